@@ -1,0 +1,208 @@
+//! A whole loop: its memory, its graph, and what it leaves behind.
+
+use super::{Graph, Ty, Value};
+
+macro_rules! ids {
+    ($($(#[$doc:meta])* $name:ident,)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub struct $name(pub usize);
+    )*};
+}
+
+ids! {
+    /// An index into [`Signature::params`].
+    ParamId,
+    /// An index into [`Signature::streams`].
+    StreamId,
+    /// An index into [`Signature::tables`].
+    TableId,
+    /// The name of an [`InnerLoop`](super::InnerLoop), unique in its kernel.
+    LoopId,
+}
+
+/// The most iterations that a caller asks of a kernel that uses
+/// [`Op::Iteration`](super::Op::Iteration) or has a [`Pick`]. Others take any count.
+pub const MAX_COUNTED_TRIPS: u64 = (1 << 31) - (1 << 16);
+
+/// The widest constant stride whose records are read whole. See [`Stream`].
+pub const MAX_RECORD: i64 = 4;
+
+/// The vector part of one loop. It becomes this function:
+///
+/// ```text
+/// unsafe fn(count: usize, streams…, tables…, params…) -> (usize, reductions…, picks…)
+/// ```
+///
+/// It runs the first iterations of `0..count`, as many as it likes, and returns how many. Those
+/// have had all of their effects, and the others none. When it ran none, the other results mean
+/// nothing.
+///
+/// Iterations are independent: a step may do the loads of many before the stores of any.
+#[derive(Clone, Debug, Default)]
+pub struct Kernel {
+    /// What the caller passes. Passes never change it.
+    pub signature: Signature,
+    /// What an iteration computes.
+    pub graph: Graph,
+    /// The kernel stops before the first iteration in which this holds, or sooner.
+    pub exit: Option<Value>,
+    /// No two of them write one element, in any iterations that run in one step.
+    pub stores: Vec<Store>,
+    /// Each gives one result.
+    pub reductions: Vec<Reduction>,
+    /// Each gives a `u32` and then its payloads.
+    pub picks: Vec<Pick>,
+    /// A `u64`: iterations are independent only when they are fewer than this apart, so no step
+    /// may have more lanes.
+    pub window: Option<ParamId>,
+    /// The usual `count`, where the source shows it. It guides the plan and promises nothing.
+    pub expected_trips: Option<u64>,
+    /// The user's loop would round differently, so the kernel leaves it no remainder: it stops
+    /// only at `count` or exactly at the exit.
+    pub runs_to_end: bool,
+}
+
+/// A kernel's arguments after the count, in order.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Signature {
+    /// Passed as `*const T`, or `*mut T` if writable.
+    pub streams: Vec<Stream>,
+    /// The element types of the gathers' tables, passed as `*const T`. No store changes a table.
+    pub tables: Vec<Ty>,
+    /// Scalars, passed by value.
+    pub params: Vec<Ty>,
+}
+
+/// A position in memory that moves by the same number of elements in each iteration.
+///
+/// The caller proves every access of iterations `0..count` in bounds, whatever its mask. Offsets
+/// are not negative. Where the stride is a constant `s` with `2 <= |s| <= MAX_RECORD`, the whole
+/// record of `|s|` elements from `offset - offset % |s|` around each access may be read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Stream {
+    /// Never `bool`.
+    pub element: Ty,
+    /// How far it moves in an iteration. Only loads use a stride of 0.
+    pub stride: Stride,
+    /// For each inner loop that moves it, an `i64` count of elements per round.
+    pub inner_strides: Vec<(LoopId, ParamId)>,
+    /// Whether a store uses it.
+    pub writable: bool,
+}
+
+/// A signed distance in elements.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Stride {
+    /// Known now.
+    Constant(i64),
+    /// An `i64` that the caller passes.
+    Dynamic(ParamId),
+}
+
+/// A write of one element in each iteration.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Store {
+    /// Where.
+    pub stream: StreamId,
+    /// Elements from the stream's position.
+    pub offset: i64,
+    /// What.
+    pub value: Value,
+    /// Where this is false, the element is not written, not even with its own value.
+    pub mask: Option<Value>,
+}
+
+/// `total = start`, and then in each iteration `total = total ∘ input` for each input in turn.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reduction {
+    /// The `∘`.
+    pub op: Reduce,
+    /// An invariant of the inputs' type.
+    pub start: Value,
+    /// A conditional input selects between its value and the identity.
+    pub inputs: Vec<Value>,
+    /// A float sum or product that must keep its order and stay unfused. In any other float sum,
+    /// an input that is a product may be fused.
+    pub ordered: bool,
+}
+
+/// The operator of a [`Reduction`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Reduce {
+    /// Sum. The float identity is −0.
+    Add,
+    /// Product.
+    Mul,
+    /// Conjunction of integers or `bool`s.
+    And,
+    /// Disjunction of integers or `bool`s.
+    Or,
+    /// Exclusive disjunction of integers or `bool`s.
+    Xor,
+    /// [`Binary::Min`](super::Binary::Min). The float identity is NaN.
+    Min,
+    /// [`Binary::Max`](super::Binary::Max). The float identity is NaN.
+    Max,
+    /// `if input < total { input } else { total }` of floats. Either zero may win a tie.
+    Least,
+    /// `if input > total { input } else { total }` of floats. Either zero may win a tie.
+    Greatest,
+}
+
+/// The last iteration that won a contest: argmin, argmax, or a variable's last assignment.
+///
+/// Its results are that iteration's number, or `u32::MAX` if none won, and then its payloads.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Pick {
+    /// Iterations in which this is false take no part.
+    pub mask: Option<Value>,
+    /// With no contest, every iteration that takes part wins.
+    pub contest: Option<Contest>,
+    /// Values to report from the winner.
+    pub payloads: Vec<Value>,
+}
+
+/// `if key beats best { best = key; this iteration wins }`. A NaN neither beats nor is beaten.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Contest {
+    /// A number.
+    pub key: Value,
+    /// The invariant first value of `best`.
+    pub start: Value,
+    /// Whether the greater key wins, or the lesser.
+    pub greater_wins: bool,
+    /// Whether an equal key wins too.
+    pub tie_wins: bool,
+}
+
+impl Kernel {
+    /// The values that have an effect or give a result.
+    pub fn roots_mut(&mut self) -> Vec<&mut Value> {
+        let mut roots: Vec<&mut Value> = self.exit.iter_mut().collect();
+        for store in &mut self.stores {
+            roots.push(&mut store.value);
+            roots.extend(&mut store.mask);
+        }
+        for reduction in &mut self.reductions {
+            roots.push(&mut reduction.start);
+            roots.extend(&mut reduction.inputs);
+        }
+        for pick in &mut self.picks {
+            roots.extend(&mut pick.mask);
+            roots.extend(pick.contest.iter_mut().flat_map(|c| [&mut c.key, &mut c.start]));
+            roots.extend(&mut pick.payloads);
+        }
+        roots
+    }
+
+    /// The types of the results after the count of iterations.
+    pub fn result_types(&self) -> Vec<Ty> {
+        let mut types: Vec<Ty> = self.reductions.iter().map(|r| self.graph.ty(r.start)).collect();
+        for pick in &self.picks {
+            types.push(Ty::U32);
+            types.extend(pick.payloads.iter().map(|&payload| self.graph.ty(payload)));
+        }
+        types
+    }
+}

@@ -1,0 +1,8 @@
+//! The loop compiler behind `simd_core::vectorize`.
+//!
+//! This crate serves `simd-macros`, the report and the tests, and has no stable interface.
+#![forbid(unsafe_code)]
+
+pub mod ir;
+pub mod target;
+pub mod vector;

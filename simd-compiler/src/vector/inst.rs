@@ -1,0 +1,93 @@
+//! Operations on whole registers.
+
+use super::{Access, Lanes, Reg};
+use crate::ir::{Binary, Compare, ParamId, Reduce, SmallFloat, TableId, Unary};
+
+/// The lower-numbered or the higher-numbered lanes of a register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Half {
+    /// The first half.
+    Low,
+    /// The second half.
+    High,
+}
+
+/// What defines a register. The register's own type is the result's.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Inst {
+    /// These bits in every lane; for a mask, 0 or 1.
+    Const(u64),
+    /// A parameter in every lane; a `bool` gives a mask.
+    Param(ParamId),
+    /// A copy, to start a register that is assigned later.
+    Copy(Reg),
+    /// `first, first + 1, …` in an integer type, wrapping.
+    LaneNumbers(Lanes),
+    /// This number of iterations in every integer lane, wrapping.
+    LaneCount(Lanes),
+    /// The mask of lanes whose iteration is below the count, where lane 0 is this far into the step.
+    Active(Lanes),
+    /// A load with any stride, 0 and negative ones included. Integer lanes may be wider than the
+    /// stream's elements, which extend by their own signedness.
+    Load(Access),
+    /// A table's elements at the indices, whose lanes are as wide as the result's: 32 or 64 bits.
+    /// Narrower integer elements extend by their own signedness. Every lane is in bounds.
+    Gather(TableId, Reg),
+    /// The last lane of the first register, and then all but the last lane of the second.
+    ShiftIn(Reg, Reg),
+    /// A lane operation on a vector, or `Not` on a mask.
+    Unary(Unary, Reg),
+    /// A lane operation on vectors, or `And`, `Or` or `Xor` on masks. Integer `Div` has lanes of
+    /// 32 or 64 bits.
+    Binary(Binary, Reg, Reg),
+    /// `Shl`, `Shr` or `RoundingShr` by a constant in `1..bits`.
+    ShiftBy(Binary, Reg, u32),
+    /// The mask of a comparison.
+    Compare(Compare, Reg, Reg),
+    /// `a * b + c`: rounded once for floats, wrapping for integers.
+    MulAdd(Reg, Reg, Reg),
+    /// `if mask { a } else { b }`, of vectors.
+    Select(Reg, Reg, Reg),
+    /// The same bits as another vector type, of any lane width.
+    Bitcast(Reg),
+    /// Rust's `as` between a float and an integer of the same width.
+    Convert(Reg),
+    /// Half of the lanes at twice the width: an integer by its own signedness, `f32`, or a mask.
+    Widen(Half, Reg),
+    /// The lanes of both registers at half the width: integers truncate, `f64` rounds, or masks.
+    Narrow(Reg, Reg),
+    /// As [`Inst::Narrow`], but integers are clamped to the result's range.
+    SaturatingNarrow(Reg, Reg),
+    /// The exact products of half of the integer lanes of two registers of one type.
+    WideningMul(Half, Reg, Reg),
+    /// Half of the `f16` bit patterns of a `u16` register, as `f32`.
+    DecodeF16(Half, Reg),
+    /// Two `f32` registers rounded to `f16`, as `u16` bit patterns.
+    EncodeF16(Reg, Reg),
+    /// An accumulator with narrow lanes added in. Which of its lanes takes which term is
+    /// unspecified, so only its total means anything.
+    Accumulate(Reg, Terms),
+    /// All lanes combined in any order, in every lane. Never `Least` or `Greatest`.
+    Reduce(Reduce, Reg),
+}
+
+/// What [`Inst::Accumulate`] adds. The planner asks a target only for those that it does well.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Terms {
+    /// The integer lanes of a narrower register.
+    Sum(Reg),
+    /// The exact products of the integer lanes of two narrower registers.
+    Products(Reg, Reg),
+    /// The absolute differences of the lanes of two `u8` registers.
+    AbsDiffs(Reg, Reg),
+    /// The products of the raw small floats of two registers, times `2^-downscale`, into `f32`.
+    SmallFloatProducts {
+        /// The two factors.
+        factors: [(SmallFloat, Reg); 2],
+        /// Only FP8 has a scale.
+        downscale: u8,
+        /// A register of `lanes` small floats takes several instructions; this is one of them, so
+        /// that each can have an accumulator of its own. It is below 2 for 16 bits and 4 for FP8.
+        part: u8,
+    },
+}

@@ -1,0 +1,134 @@
+//! The shape of a planned kernel.
+
+use super::Inst;
+use crate::ir::{LoopId, ParamId, Reduce, Signature, StreamId, Ty};
+use crate::target::Target;
+
+/// A register of the program, and an index into [`Program::registers`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Reg(pub usize);
+
+/// What a register holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum RegTy {
+    /// A full vector of numbers; never of `bool`.
+    Vector(Ty),
+    /// One truth value for each lane of a vector whose lanes have this many bits.
+    Mask(u32),
+}
+
+/// A number of iterations. On a scalable target it is the number at a vector length of 128 bits,
+/// and grows in proportion.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Lanes(pub u32);
+
+/// A [`Kernel`](crate::ir::Kernel) planned for one target.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Program {
+    /// The target whose instructions it may use.
+    pub target: Target,
+    /// The kernel's arguments.
+    pub signature: Signature,
+    /// The type of each register.
+    pub registers: Vec<RegTy>,
+    /// A stage whose step has more lanes than this `u64` is skipped.
+    pub window: Option<ParamId>,
+    /// Runs first. Its registers are visible everywhere after it.
+    pub setup: Vec<Stmt>,
+    /// Each takes up where the one before stopped. Their registers are their own.
+    pub stages: Vec<Stage>,
+    /// Runs last.
+    pub finish: Vec<Stmt>,
+    /// The kernel's results: lane 0 of each register. A `bool` is a `u8` lane of 0 or 1.
+    pub results: Vec<(Reg, Ty)>,
+}
+
+/// One loop over the iterations.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Stage {
+    /// How many iterations one pass through the body covers.
+    pub step: Lanes,
+    /// When the body runs.
+    pub kind: StageKind,
+    /// One step.
+    pub body: Vec<Stmt>,
+}
+
+/// When a [`Stage`] runs its body.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StageKind {
+    /// While a whole step remains.
+    Whole,
+    /// While any iteration remains, on scalable targets. The last step may be short: the body
+    /// masks its memory accesses and updates with [`Inst::Active`].
+    Predicated,
+}
+
+/// Where a register's lanes lie in memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Access {
+    /// The stream, whose stride spaces the lanes.
+    pub stream: StreamId,
+    /// Elements from the stream's position.
+    pub offset: i64,
+    /// The iteration of lane 0, counted from the step's first.
+    pub first: Lanes,
+    /// Which lanes touch memory.
+    pub extent: Extent,
+}
+
+/// Which lanes of an [`Access`] touch memory. A load gives any value in the others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Extent {
+    /// Every lane.
+    All,
+    /// This many leading lanes, a power of two, on fixed-width targets.
+    Leading(u32),
+    /// Those that a mask selects. On fixed-width targets, only for stores.
+    Masked(Reg),
+}
+
+/// One step of a program.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Stmt {
+    /// Defines a register.
+    Let(Reg, Inst),
+    /// Gives a register that is already defined the value of another.
+    Assign(Reg, Reg),
+    /// Loads whole records of 2 to 4 elements, one field into each register. The stream's stride
+    /// is the number of fields, or its negation.
+    LoadRecords(Vec<Reg>, Access),
+    /// Stores a register, with any stride. On scalable targets its integer lanes may be wider than
+    /// the stream's elements, and are truncated.
+    Store(Access, Reg),
+    /// The inverse of [`Stmt::LoadRecords`].
+    StoreRecords(Access, Vec<Reg>),
+    /// Ends the stage, with this step not counted, if any lane of the masks is set.
+    Leave {
+        /// Masks of one width.
+        masks: Vec<Reg>,
+        /// The masks cover the step's iterations in order and the kernel has no effect but its
+        /// count. So the iterations before the first set lane count, and no later stage runs.
+        exact: bool,
+    },
+    /// For each lane in order, and each input in turn: lane 0 of `total` becomes `total ∘ input`.
+    FoldInOrder {
+        /// Float addition or multiplication.
+        op: Reduce,
+        /// A register that is already defined. Its other lanes mean nothing.
+        total: Reg,
+        /// Registers of the same type.
+        inputs: Vec<Reg>,
+    },
+    /// An inner loop. Registers that its body defines are not visible after it.
+    Loop {
+        /// Streams with an inner stride for this name move in each round, and move back after.
+        id: LoopId,
+        /// A `u64` bound on the rounds, which may be 0.
+        trips: Option<ParamId>,
+        /// One round.
+        body: Vec<Stmt>,
+    },
+    /// Ends the innermost [`Stmt::Loop`] if no lane of these masks, all of one width, is set.
+    BreakIfNone(Vec<Reg>),
+}

@@ -1,0 +1,1 @@
+//! The attributes that `simd-core` re-exports.
