@@ -6,6 +6,8 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+pub use simd_macros::{lanewise, vectorize};
+
 /// What generated code calls. It changes with the macros and is no part of the interface.
 #[doc(hidden)]
 pub mod __private {}
