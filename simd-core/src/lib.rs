@@ -6,8 +6,21 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+mod detect;
+mod dispatch;
+mod target;
+
+#[cfg(feature = "std")]
+pub use dispatch::with_target;
 pub use simd_macros::{lanewise, vectorize};
+pub use target::{ParseTargetError, Target};
 
 /// What generated code calls. It changes with the macros and is no part of the interface.
 #[doc(hidden)]
-pub mod __private {}
+pub mod __private {
+    #[cfg(feature = "std")]
+    pub use crate::dispatch::observe;
+    #[cfg(feature = "trace")]
+    pub use crate::dispatch::{KernelRun, trace};
+    pub use crate::dispatch::{choose, choose_fast, choose_slow, is_forced, record};
+}

@@ -1,0 +1,66 @@
+//! Which targets the CPU runs.
+
+#[cfg(all(feature = "std", target_arch = "aarch64"))]
+mod aarch64;
+#[cfg(feature = "std")]
+mod cpu;
+
+#[cfg(feature = "std")]
+pub(crate) use cpu::available;
+
+use crate::target::{Target, TargetSet};
+
+/// The targets that the build's own features promise.
+#[cfg(not(feature = "std"))]
+#[inline(always)]
+pub(crate) const fn available() -> TargetSet {
+    const { runnable(BUILT_IN) }
+}
+
+/// Each target's own extension, and whether the whole build assumes it.
+const BUILT_IN: &[(Target, bool)] = &[
+    (Target::Neon, cfg!(all(target_arch = "aarch64", target_feature = "neon"))),
+    (Target::Dotprod, cfg!(target_feature = "dotprod")),
+    (Target::I8mm, cfg!(target_feature = "i8mm")),
+    (Target::Bf16, cfg!(target_feature = "bf16")),
+    (Target::Sve, cfg!(target_feature = "sve")),
+    (Target::Sve2, cfg!(target_feature = "sve2")),
+    (Target::Fp8, cfg!(target_feature = "fp8fma")),
+    (Target::Sme, cfg!(target_feature = "sme")),
+    (Target::Sme2, cfg!(target_feature = "sme2")),
+    (
+        Target::Avx2,
+        cfg!(all(target_feature = "avx2", target_feature = "fma", target_feature = "f16c")),
+    ),
+];
+
+/// The targets whose own extension is present, along with those of all that they imply.
+///
+/// `extensions` lists each target after those that it implies.
+const fn runnable(mut extensions: &[(Target, bool)]) -> TargetSet {
+    // Generated code assumes both, which rules out 32-bit x86, ILP32 and big-endian Arm.
+    let layout_fits = cfg!(all(target_pointer_width = "64", target_endian = "little"));
+    let mut targets = Target::Scalar.lineage();
+    while let &[(target, present), ref rest @ ..] = extensions {
+        if layout_fits && present && target.lineage().is_subset(targets.with(target)) {
+            targets = targets.with(target);
+        }
+        extensions = rest;
+    }
+    targets
+}
+
+#[cfg(all(test, target_pointer_width = "64", target_endian = "little"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_missing_extension_takes_along_all_that_imply_it() {
+        let all_but = |missing| runnable(&Target::ALL.map(|target| (target, target != missing)));
+        assert_eq!(all_but(Target::Neon), Target::Avx2.lineage());
+        let no_dotprod = Target::Fp8.lineage().with(Target::Bf16).with(Target::Avx2);
+        assert_eq!(all_but(Target::Dotprod), no_dotprod);
+        let no_sve = Target::Sme2.lineage().with(Target::Bf16).with(Target::Avx2);
+        assert_eq!(all_but(Target::Sve), no_sve);
+    }
+}

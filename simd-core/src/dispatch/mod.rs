@@ -1,0 +1,73 @@
+//! Which variant of a function runs.
+//!
+//! `ranked` is always a constant list of one function's variants, best first. The scalar original
+//! need not be in it.
+
+#[cfg(feature = "std")]
+mod overrides;
+mod policy;
+#[cfg(feature = "std")]
+mod state;
+#[cfg(feature = "trace")]
+mod trace;
+
+#[cfg(feature = "std")]
+pub use overrides::{observe, with_target};
+#[cfg(feature = "trace")]
+pub use trace::{KernelRun, trace};
+
+use crate::Target;
+
+/// Without `std` nothing is detected and nothing overrides, so every choice is a constant.
+#[cfg(not(feature = "std"))]
+mod state {
+    use super::policy::Policy;
+
+    #[inline(always)]
+    pub(super) const fn shared() -> Policy {
+        const { Policy::best_of(crate::detect::available()) }
+    }
+
+    pub(super) use shared as current;
+}
+
+/// The variant to run.
+#[inline(always)]
+pub fn choose(ranked: &'static [Target]) -> Target {
+    match choose_fast(ranked) {
+        Some(variant) => variant,
+        None => choose_slow(ranked),
+    }
+}
+
+/// The variant to run, from one relaxed load and one test per variant.
+///
+/// `None` before the first [`choose_slow`], and while any thread overrides or observes dispatch.
+#[inline(always)]
+pub fn choose_fast(ranked: &'static [Target]) -> Option<Target> {
+    state::shared().pick(ranked)
+}
+
+/// The variant to run, after detecting the CPU if need be and heeding this thread's override.
+#[cold]
+pub fn choose_slow(ranked: &'static [Target]) -> Target {
+    let variant = state::current().pick(ranked).unwrap_or(Target::Scalar);
+    #[cfg(feature = "std")]
+    overrides::note_choice(variant);
+    variant
+}
+
+/// Whether `with_target` or `SIMD_TARGET` names the target, so that size thresholds do not apply.
+#[inline]
+pub fn is_forced() -> bool {
+    let shared = state::shared();
+    if shared.is_decisive() { shared.is_pinned() } else { state::current().is_pinned() }
+}
+
+/// Notes that a kernel of `variant` ran `iterations` of its loop. Only tests listen.
+#[inline(always)]
+#[cfg_attr(not(feature = "trace"), expect(unused_variables, reason = "nothing listens"))]
+pub fn record(variant: Target, iterations: usize) {
+    #[cfg(feature = "trace")]
+    trace::push(KernelRun { variant, iterations });
+}

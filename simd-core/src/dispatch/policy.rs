@@ -1,0 +1,106 @@
+//! All that decides a dispatch, in one word.
+
+use crate::target::{Target, TargetSet};
+
+/// The rules for choosing among variants.
+///
+/// ```text
+/// │ threads that override or observe │ the pinned target, if any │ barred targets │
+///                                   22                          11                0
+/// ```
+///
+/// Every set bit is a reason to pass over some variant, so each variant costs one test against a
+/// constant mask.
+#[derive(Clone, Copy)]
+pub(super) struct Policy(pub(super) usize);
+
+const TARGETS: usize = Target::ALL.len();
+const BARRED: usize = (1 << TARGETS) - 1;
+const PINNED: usize = BARRED << TARGETS;
+const THREADS: usize = !(BARRED | PINNED);
+/// Scalar is barred only before detection.
+const INDECISIVE: usize = THREADS | 1 << Target::Scalar as usize;
+
+#[cfg(feature = "std")]
+impl Policy {
+    /// Picks nothing.
+    pub(super) const UNDETECTED: Self = Self(BARRED);
+    /// What a thread adds to the shared policy to send all dispatchers down the slow path.
+    pub(super) const ONE_THREAD: usize = 1 << THREADS.trailing_zeros();
+
+    /// Picks `target`'s variant, else the best one that it implies.
+    pub(super) const fn pinned_to(target: Target) -> Self {
+        Self(Self::best_of(target.lineage()).0 | 1 << TARGETS << target as usize)
+    }
+}
+
+impl Policy {
+    /// Picks the best variant among `targets`.
+    pub(super) const fn best_of(targets: TargetSet) -> Self {
+        Self(BARRED & !(targets.0 as usize))
+    }
+
+    /// Whether [`Self::pick`] has an answer.
+    #[inline(always)]
+    pub(super) fn is_decisive(self) -> bool {
+        self.0 & INDECISIVE == 0
+    }
+
+    #[inline(always)]
+    pub(super) fn is_pinned(self) -> bool {
+        self.0 & PINNED != 0
+    }
+
+    /// Slice patterns, unlike iterators, make no calls in a debug build.
+    #[inline(always)]
+    pub(super) fn pick(self, ranked: &[Target]) -> Option<Target> {
+        let mut later = 0;
+        let mut rest = ranked;
+        while let [variant, tail @ ..] = rest {
+            later |= 1 << *variant as usize;
+            rest = tail;
+        }
+        rest = ranked;
+        while let [variant, tail @ ..] = rest {
+            let own = 1 << *variant as usize;
+            later &= !own;
+            // A pinned target's own variant wins even if it ranks below one that it implies.
+            if self.0 & (THREADS | later << TARGETS | own) == 0 {
+                return Some(*variant);
+            }
+            rest = tail;
+        }
+        if self.is_decisive() { Some(Target::Scalar) } else { None }
+    }
+}
+
+#[cfg(all(test, feature = "std"))]
+mod tests {
+    use super::*;
+    use Target::*;
+
+    #[test]
+    fn the_best_available_variant_wins() {
+        let ranked = [Sme2, Sve, I8mm, Neon];
+        for (cpu, best) in [(Sme2, Sme2), (Sme, I8mm), (Fp8, Sve), (Bf16, Neon), (Avx2, Scalar)] {
+            assert_eq!(Policy::best_of(cpu.lineage()).pick(&ranked), Some(best), "{cpu}");
+        }
+    }
+
+    #[test]
+    fn a_pin_picks_its_own_variant_else_the_best_that_it_implies() {
+        let ranked = [I8mm, Neon, Sve];
+        for (pin, best) in [(Sve, Sve), (Sve2, Neon), (Sme, I8mm), (Scalar, Scalar)] {
+            assert_eq!(Policy::pinned_to(pin).pick(&ranked), Some(best), "{pin}");
+        }
+    }
+
+    #[test]
+    fn nothing_is_picked_before_detection_or_under_an_override() {
+        let overridden = Policy(Policy::best_of(Neon.lineage()).0 + Policy::ONE_THREAD);
+        for ranked in [&[][..], &[Neon], &[Neon, Scalar]] {
+            assert_eq!(Policy::UNDETECTED.pick(ranked), None);
+            assert_eq!(overridden.pick(ranked), None);
+        }
+    }
+}
