@@ -31,7 +31,8 @@ pub enum Inst {
     /// stream's elements, which extend by their own signedness.
     Load(Access),
     /// A table's elements at the indices, whose lanes are as wide as the result's: 32 or 64 bits.
-    /// Narrower integer elements extend by their own signedness. Every lane is in bounds.
+    /// Narrower integer elements extend by their own signedness, and `f32` elements at 64-bit
+    /// indices give their bits in `u64` lanes. Every lane is in bounds.
     Gather(TableId, Reg),
     /// The last lane of the first register, and then all but the last lane of the second.
     ShiftIn(Reg, Reg),
@@ -48,10 +49,20 @@ pub enum Inst {
     MulAdd(Reg, Reg, Reg),
     /// `if mask { a } else { b }`, of vectors.
     Select(Reg, Reg, Reg),
+    /// `if a < b { a } else { b }` of floats, on AVX2.
+    Lesser(Reg, Reg),
+    /// `if a > b { a } else { b }` of floats, on AVX2.
+    Greater(Reg, Reg),
+    /// Integer lanes of all ones where a mask of the same width is set, and of zero elsewhere.
+    MaskBits(Reg),
+    /// The mask of the lanes before a mask's first set lane, or of all, on scalable targets.
+    Before(Reg),
     /// The same bits as another vector type, of any lane width.
     Bitcast(Reg),
     /// Rust's `as` between a float and an integer of the same width.
     Convert(Reg),
+    /// [`Inst::Convert`] from `f32` to `i32` of lanes that are known to fit, on AVX2.
+    ConvertInRange(Reg),
     /// Half of the lanes at twice the width: an integer by its own signedness, `f32`, or a mask.
     Widen(Half, Reg),
     /// The lanes of both registers at half the width: integers truncate, `f64` rounds, or masks.

@@ -50,8 +50,13 @@ pub struct Stage {
     pub step: Lanes,
     /// When the body runs.
     pub kind: StageKind,
+    /// Runs before the first step, and not at all if the count or the window allows none. Its
+    /// registers are visible in `body` and `leave`.
+    pub enter: Vec<Stmt>,
     /// One step.
     pub body: Vec<Stmt>,
+    /// Runs after the last step if `enter` ran, also when [`Stmt::Leave`] ended the stage.
+    pub leave: Vec<Stmt>,
 }
 
 /// When a [`Stage`] runs its body.
@@ -107,8 +112,8 @@ pub enum Stmt {
     Leave {
         /// Masks of one width.
         masks: Vec<Reg>,
-        /// The masks cover the step's iterations in order and the kernel has no effect but its
-        /// count. So the iterations before the first set lane count, and no later stage runs.
+        /// The masks cover the step's iterations in order, and those before the first set lane
+        /// have had all of their effects. So they count, and no later stage runs.
         exact: bool,
     },
     /// For each lane in order, and each input in turn: lane 0 of `total` becomes `total ∘ input`.
