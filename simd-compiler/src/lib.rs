@@ -4,5 +4,6 @@
 #![forbid(unsafe_code)]
 
 pub mod ir;
+pub mod math;
 pub mod target;
 pub mod vector;
