@@ -5,5 +5,6 @@
 
 pub mod ir;
 pub mod math;
+pub mod passes;
 pub mod target;
 pub mod vector;

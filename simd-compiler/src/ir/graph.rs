@@ -1,7 +1,7 @@
 //! The graph of values, and the way to build one.
 
-use std::collections::HashMap;
-
+use super::hash::FastMap;
+use super::logic::Logic;
 use super::{Binary, Compare, Op, Ty, Unary};
 
 /// A node of a [`Graph`]. Operands come before their users.
@@ -28,7 +28,8 @@ pub struct Node {
 #[derive(Clone, Debug, Default)]
 pub struct Graph {
     nodes: Vec<Node>,
-    known: HashMap<Node, Value>,
+    known: FastMap<Node, Value>,
+    pub(super) logic: Logic,
 }
 
 impl std::ops::Index<Value> for Graph {
@@ -40,13 +41,22 @@ impl std::ops::Index<Value> for Graph {
 }
 
 impl Graph {
-    /// The value of `op`.
+    /// The value of `op`. That is a constant or one of the values that `op` depends on, where it
+    /// plainly equals one; nothing is reshaped.
     pub fn add(&mut self, op: Op, ty: Ty) -> Value {
         let node = Node { op, ty };
         if let Some(&value) = self.known.get(&node) {
             return value;
         }
+        self.fold(&node).unwrap_or_else(|| self.push(node))
+    }
+
+    /// Appends a node that is new and does not fold.
+    pub(super) fn push(&mut self, node: Node) -> Value {
         let value = Value(self.nodes.len() as u32);
+        if node.ty == Ty::Bool {
+            self.logic.define(value, &node.op);
+        }
         self.nodes.push(node.clone());
         self.known.insert(node, value);
         value
@@ -76,15 +86,20 @@ impl Graph {
         self.constant(value).filter(|_| ty.is_integer()).map(|bits| ty.integer_value(bits))
     }
 
+    /// A float constant's value.
+    pub fn float_constant(&self, value: Value) -> Option<f64> {
+        let ty = self.ty(value);
+        self.constant(value).filter(|_| ty.is_float()).map(|bits| ty.float_value(bits))
+    }
+
     /// An integer constant, wrapped to `ty`.
     pub fn integer(&mut self, ty: Ty, value: i128) -> Value {
-        self.add(Op::Const(value as u64 & ty.mask()), ty)
+        self.add(Op::Const(ty.integer_bits(value)), ty)
     }
 
     /// A float constant, rounded to `ty`.
     pub fn float(&mut self, ty: Ty, value: f64) -> Value {
-        let bits = if ty == Ty::F32 { (value as f32).to_bits().into() } else { value.to_bits() };
-        self.add(Op::Const(bits), ty)
+        self.add(Op::Const(ty.float_bits(value)), ty)
     }
 
     /// `true` or `false`.
@@ -119,11 +134,11 @@ impl Graph {
 
     /// See [`Op::Cast`].
     pub fn cast(&mut self, a: Value, to: Ty) -> Value {
-        if self.ty(a) == to { a } else { self.add(Op::Cast(a), to) }
+        self.add(Op::Cast(a), to)
     }
 
     /// See [`Op::Bitcast`].
     pub fn bitcast(&mut self, a: Value, to: Ty) -> Value {
-        if self.ty(a) == to { a } else { self.add(Op::Bitcast(a), to) }
+        self.add(Op::Bitcast(a), to)
     }
 }

@@ -150,6 +150,24 @@ pub enum Reduce {
     Greatest,
 }
 
+impl Reduce {
+    /// The bits of the input that changes no total.
+    pub fn identity(self, ty: Ty) -> u64 {
+        match (self, ty.is_float()) {
+            (Self::Add, true) => ty.float_bits(-0.0),
+            (Self::Mul, true) => ty.float_bits(1.0),
+            (Self::Min | Self::Max, true) => ty.float_bits(f64::NAN),
+            (Self::Least, _) => ty.float_bits(f64::INFINITY),
+            (Self::Greatest, _) => ty.float_bits(f64::NEG_INFINITY),
+            (Self::Add | Self::Or | Self::Xor, _) => 0,
+            (Self::Mul, _) => 1,
+            (Self::And, _) => ty.mask(),
+            (Self::Min, _) => ty.integer_bits(ty.max_value()),
+            (Self::Max, _) => ty.integer_bits(ty.min_value()),
+        }
+    }
+}
+
 /// The last iteration that won a contest: argmin, argmax, or a variable's last assignment.
 ///
 /// Its results are that iteration's number, or `u32::MAX` if none won, and then its payloads.
@@ -178,6 +196,18 @@ pub struct Contest {
 
 impl Kernel {
     /// The values that have an effect or give a result.
+    pub fn roots(&self) -> Vec<Value> {
+        let mut effects = Self {
+            exit: self.exit,
+            stores: self.stores.clone(),
+            reductions: self.reductions.clone(),
+            picks: self.picks.clone(),
+            ..Self::default()
+        };
+        effects.roots_mut().into_iter().map(|root| *root).collect()
+    }
+
+    /// The places that hold [`Kernel::roots`].
     pub fn roots_mut(&mut self) -> Vec<&mut Value> {
         let mut roots: Vec<&mut Value> = self.exit.iter_mut().collect();
         for store in &mut self.stores {

@@ -4,12 +4,28 @@
 //! Whatever would panic or leave the loop is collected in [`Kernel::exit`], and the user's own
 //! loop resumes from there.
 
+mod eval;
+mod fold;
 mod graph;
+mod hash;
+mod interpret;
 mod kernel;
+mod logic;
 mod op;
+mod print;
+mod rewrite;
+mod scopes;
+mod small_float;
 mod ty;
+mod verify;
 
+pub use eval::eval;
 pub use graph::{Graph, Node, Value};
+pub(crate) use hash::FastMap;
+pub use interpret::{Arguments, Buffer, Outcome, interpret};
 pub use kernel::*;
 pub use op::*;
-pub use ty::{SmallFloat, Ty};
+pub use scopes::Scopes;
+pub use small_float::SmallFloat;
+pub use ty::Ty;
+pub use verify::{Malformed, verify};

@@ -70,6 +70,14 @@ pub enum Binary {
     RoundingShr,
 }
 
+impl Binary {
+    /// Whether its operands may change places.
+    pub fn commutes(self) -> bool {
+        use Binary::*;
+        !matches!(self, Sub | Div | Shl | Shr | CopySign | SaturatingSub | RoundingShr)
+    }
+}
+
 /// A comparison of two numbers of one type. Only `Ne` holds for NaN.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Compare {
@@ -222,6 +230,15 @@ impl Op {
             }
         }
         op
+    }
+
+    /// Whether it reads no value.
+    pub fn is_leaf(&self) -> bool {
+        use Op::*;
+        matches!(
+            self,
+            Const(_) | Param(_) | Iteration | Load(..) | LoopCounter(_) | LoopCarried(..)
+        )
     }
 
     /// The values that it reads.

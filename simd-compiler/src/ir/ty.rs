@@ -95,6 +95,26 @@ impl Ty {
         if value > self.max_value() { value - (1 << self.bits()) } else { value }
     }
 
+    /// The bits of an integer, wrapped to this type.
+    pub fn integer_bits(self, value: i128) -> u64 {
+        value as u64 & self.mask()
+    }
+
+    /// The number that `bits` stands for in this float type.
+    pub fn float_value(self, bits: u64) -> f64 {
+        if self == Self::F32 { f32::from_bits(bits as u32).into() } else { f64::from_bits(bits) }
+    }
+
+    /// The bits of a number, rounded to this float type.
+    pub fn float_bits(self, value: f64) -> u64 {
+        if self == Self::F32 { (value as f32).to_bits().into() } else { value.to_bits() }
+    }
+
+    /// Its highest bit alone.
+    pub fn sign_bit(self) -> u64 {
+        1 << (self.bits() - 1)
+    }
+
     /// The name in Rust.
     pub fn name(self) -> &'static str {
         match self {
@@ -116,28 +136,5 @@ impl Ty {
 impl std::fmt::Display for Ty {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(self.name())
-    }
-}
-
-/// A float format that lanes hold as raw bits and compute with as `f32`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum SmallFloat {
-    /// `half::f16`.
-    F16,
-    /// `half::bf16`.
-    Bf16,
-    /// `float8::F8E4M3`.
-    E4M3,
-    /// `float8::F8E5M2`.
-    E5M2,
-}
-
-impl SmallFloat {
-    /// The type of its raw bits.
-    pub fn storage(self) -> Ty {
-        match self {
-            Self::F16 | Self::Bf16 => Ty::U16,
-            Self::E4M3 | Self::E5M2 => Ty::U8,
-        }
     }
 }

@@ -1,0 +1,236 @@
+//! Runs a kernel one iteration at a time: the oracle for the passes and the planner.
+
+use super::{
+    Binary, Compare, FastMap, InnerLoop, Kernel, LoopId, Node, Op, Reduce, Scopes, StreamId,
+    Stride, Ty, Value, eval,
+};
+
+/// The memory of one stream.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Buffer {
+    /// Little-endian elements.
+    pub bytes: Vec<u8>,
+    /// The element at which the stream starts.
+    pub origin: usize,
+}
+
+/// A kernel's arguments, in the order of its [`Signature`](super::Signature).
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Arguments {
+    /// How many iterations to run.
+    pub count: usize,
+    /// Stores change these.
+    pub streams: Vec<Buffer>,
+    /// Little-endian elements.
+    pub tables: Vec<Vec<u8>>,
+    /// Zero-extended bits.
+    pub params: Vec<u64>,
+}
+
+/// What a kernel returns.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Outcome {
+    /// The count, or the number of the first iteration whose exit holds.
+    pub iterations: usize,
+    /// Zero-extended bits, of [`Kernel::result_types`]. The payloads of a pick with no winner are 0.
+    pub results: Vec<u64>,
+}
+
+/// Runs a kernel as far as it may go. Reductions keep their order.
+///
+/// # Panics
+///
+/// On an access out of bounds, or an [`Op::Math`] that is not yet expanded.
+pub fn interpret(kernel: &Kernel, arguments: &mut Arguments) -> Outcome {
+    let scopes = Scopes::new(kernel);
+    let mut bodies = Bodies::default();
+    for value in kernel.live_values() {
+        bodies.entry(scopes.inner_loop(value)).or_default().push(value);
+    }
+    let bits = vec![0; kernel.graph.values().len()];
+    let (previous, rounds) = (bits.clone(), FastMap::default());
+    let mut machine =
+        Machine { kernel, bodies: &bodies, arguments, iteration: 0, bits, previous, rounds };
+    machine.run()
+}
+
+/// The values of each inner loop, and of the iteration itself.
+type Bodies = FastMap<Option<LoopId>, Vec<Value>>;
+
+#[derive(Default)]
+struct Round {
+    counter: u64,
+    carried: Vec<u64>,
+}
+
+struct Machine<'a> {
+    kernel: &'a Kernel,
+    bodies: &'a Bodies,
+    arguments: &'a mut Arguments,
+    iteration: usize,
+    bits: Vec<u64>,
+    previous: Vec<u64>,
+    rounds: FastMap<LoopId, Round>,
+}
+
+impl Machine<'_> {
+    fn run(&mut self) -> Outcome {
+        let kernel = self.kernel;
+        let mut totals = vec![0; kernel.reductions.len()];
+        let mut bests = vec![0; kernel.picks.len()];
+        let no_winner = |payloads| [vec![u32::MAX.into()], vec![0; payloads]].concat();
+        let mut winners: Vec<_> =
+            kernel.picks.iter().map(|p| no_winner(p.payloads.len())).collect();
+        while self.iteration < self.arguments.count {
+            std::mem::swap(&mut self.bits, &mut self.previous);
+            self.run_body(None);
+            if kernel.exit.is_some_and(|exit| self.get(exit) != 0) {
+                break;
+            }
+            self.store();
+            self.reduce(&mut totals);
+            self.pick(&mut bests, &mut winners);
+            self.iteration += 1;
+        }
+        Outcome { iterations: self.iteration, results: [totals, winners.concat()].concat() }
+    }
+
+    fn get(&self, value: Value) -> u64 {
+        self.bits[value.index()]
+    }
+
+    fn allows(&self, mask: Option<Value>) -> bool {
+        mask.is_none_or(|mask| self.get(mask) != 0)
+    }
+
+    fn run_body(&mut self, scope: Option<LoopId>) {
+        for &value in self.bodies.get(&scope).into_iter().flatten() {
+            self.bits[value.index()] = self.compute(value);
+        }
+    }
+
+    fn compute(&mut self, value: Value) -> u64 {
+        let graph = &self.kernel.graph;
+        let Node { ref op, ty } = graph[value];
+        match *op {
+            Op::Param(param) => self.arguments.params[param.0],
+            Op::Iteration => self.iteration as u64,
+            Op::Load(stream, offset) => {
+                read(&self.arguments.streams[stream.0].bytes, ty, self.position(stream, offset))
+            }
+            Op::Gather(table, index) => {
+                read(&self.arguments.tables[table.0], ty, self.get(index) as usize)
+            }
+            Op::Previous { first, .. } if self.iteration == 0 => self.get(first),
+            Op::Previous { value, .. } => self.previous[value.index()],
+            Op::Loop(ref inner) => {
+                self.run_loop(inner);
+                0
+            }
+            Op::LoopCounter(id) => self.rounds[&id].counter,
+            Op::LoopCarried(id, slot) => self.rounds[&id].carried[slot],
+            Op::LoopResult(node, slot) => match &graph[node].op {
+                Op::Loop(inner) => self.rounds[&inner.id].carried[slot],
+                _ => unreachable!("{node} is not a loop"),
+            },
+            _ => eval(graph, op, ty, |a| Some(self.get(a))).expect("math is expanded"),
+        }
+    }
+
+    fn run_loop(&mut self, inner: &InnerLoop) {
+        let trips = inner.trips.map_or(u64::MAX, |trips| self.arguments.params[trips.0]);
+        let mut carried: Vec<u64> = inner.carried.iter().map(|c| self.get(c.start)).collect();
+        for counter in 0..trips {
+            self.rounds.insert(inner.id, Round { counter, carried: carried.clone() });
+            self.run_body(Some(inner.id));
+            if !self.allows(inner.proceed) {
+                break;
+            }
+            carried = inner.carried.iter().map(|c| self.get(c.next)).collect();
+        }
+        self.rounds.insert(inner.id, Round { counter: 0, carried });
+    }
+
+    fn position(&self, id: StreamId, offset: i64) -> usize {
+        let stream = &self.kernel.signature.streams[id.0];
+        let params = &self.arguments.params;
+        let stride = match stream.stride {
+            Stride::Constant(stride) => stride,
+            Stride::Dynamic(param) => params[param.0] as i64,
+        };
+        let mut position = self.arguments.streams[id.0].origin as i64 + offset;
+        position += stride * self.iteration as i64;
+        for (inner, stride) in &stream.inner_strides {
+            position +=
+                self.rounds.get(inner).map_or(0, |r| r.counter as i64) * params[stride.0] as i64;
+        }
+        position as usize
+    }
+
+    fn store(&mut self) {
+        for store in &self.kernel.stores {
+            if self.allows(store.mask) {
+                let size = self.kernel.graph.ty(store.value).bytes() as usize;
+                let start = self.position(store.stream, store.offset) * size;
+                let bytes = self.get(store.value).to_le_bytes();
+                let memory = &mut self.arguments.streams[store.stream.0].bytes;
+                memory[start..][..size].copy_from_slice(&bytes[..size]);
+            }
+        }
+    }
+
+    fn reduce(&self, totals: &mut [u64]) {
+        for (reduction, total) in self.kernel.reductions.iter().zip(totals) {
+            if self.iteration == 0 {
+                *total = self.get(reduction.start);
+            }
+            let ty = self.kernel.graph.ty(reduction.start);
+            for &input in &reduction.inputs {
+                *total = combine(reduction.op, ty, *total, self.get(input));
+            }
+        }
+    }
+
+    fn pick(&self, bests: &mut [u64], winners: &mut [Vec<u64>]) {
+        for ((pick, best), winner) in self.kernel.picks.iter().zip(bests).zip(winners) {
+            let mut wins = self.allows(pick.mask);
+            if let Some(contest) = pick.contest {
+                if self.iteration == 0 {
+                    *best = self.get(contest.start);
+                }
+                let key = self.get(contest.key);
+                let (low, high) = if contest.greater_wins { (*best, key) } else { (key, *best) };
+                let beats = if contest.tie_wins { Compare::Le } else { Compare::Lt };
+                wins &= beats.eval(self.kernel.graph.ty(contest.key), low, high);
+                *best = if wins { key } else { *best };
+            }
+            if wins {
+                *winner = vec![self.iteration as u64];
+                winner.extend(pick.payloads.iter().map(|&payload| self.get(payload)));
+            }
+        }
+    }
+}
+
+fn read(memory: &[u8], ty: Ty, index: usize) -> u64 {
+    let size = ty.bytes() as usize;
+    let mut bytes = [0; 8];
+    bytes[..size].copy_from_slice(&memory[index * size..][..size]);
+    u64::from_le_bytes(bytes)
+}
+
+fn combine(op: Reduce, ty: Ty, total: u64, input: u64) -> u64 {
+    let binary = match op {
+        Reduce::Least if Compare::Lt.eval(ty, input, total) => return input,
+        Reduce::Greatest if Compare::Lt.eval(ty, total, input) => return input,
+        Reduce::Least | Reduce::Greatest => return total,
+        Reduce::Add => Binary::Add,
+        Reduce::Mul => Binary::Mul,
+        Reduce::And => Binary::And,
+        Reduce::Or => Binary::Or,
+        Reduce::Xor => Binary::Xor,
+        Reduce::Min => Binary::Min,
+        Reduce::Max => Binary::Max,
+    };
+    binary.eval(ty, total, input)
+}
