@@ -14,6 +14,10 @@ pub fn eval(graph: &Graph, op: &Op, ty: Ty, bits: impl Fn(Value) -> Option<u64>)
         Op::MulAdd(a, b, c) => mul_add(ty, bits(a)?, bits(b)?, bits(c)?),
         Op::Select(condition, a, b) => bits(if bits(condition)? != 0 { a } else { b })?,
         Op::Cast(a) => cast(graph.ty(a), ty, bits(a)?),
+        Op::CastOrMin(a) => match Ty::F32.float_value(bits(a)?) {
+            x if x < 2_147_483_648.0 => saturate(ty, x as i128),
+            _ => ty.sign_bit(),
+        },
         Op::SaturatingCast(a) => saturate(ty, graph.ty(a).integer_value(bits(a)?)),
         Op::Bitcast(a) => bits(a)?,
         Op::Decode(format, a) => format.decode(bits(a)? as u16).to_bits().into(),

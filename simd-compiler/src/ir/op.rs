@@ -151,6 +151,9 @@ pub enum Op {
     Select(Value, Value, Value),
     /// Rust's `as`, between numbers or from `bool` to an integer.
     Cast(Value),
+    /// An `f32` truncated to an `i32`, or `i32::MIN` if it is NaN or does not fit. That is x86's
+    /// own conversion, and only legalising for AVX2 makes it.
+    CastOrMin(Value),
     /// An integer clamped to the range of a narrower integer type.
     SaturatingCast(Value),
     /// The same bits as another type of the same width.
@@ -212,6 +215,7 @@ impl Op {
             Self::Gather(_, a)
             | Self::Unary(_, a)
             | Self::Cast(a)
+            | Self::CastOrMin(a)
             | Self::SaturatingCast(a)
             | Self::Bitcast(a)
             | Self::Decode(_, a)

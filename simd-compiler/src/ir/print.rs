@@ -58,6 +58,7 @@ impl Graph {
             Op::MulAdd(..) => "mul_add".into(),
             Op::Select(..) => "select".into(),
             Op::Cast(_) => ty.name().into(),
+            Op::CastOrMin(_) => "i32_or_min".into(),
             Op::SaturatingCast(_) => format!("saturate_{ty}"),
             Op::Bitcast(_) => format!("bitcast_{ty}"),
             Op::Decode(format, _) => format!("decode_{}", snake_case(format)),

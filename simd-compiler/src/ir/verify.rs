@@ -104,6 +104,7 @@ fn is_well_formed(kernel: &Kernel, scopes: &Scopes, value: Value) -> bool {
             graph.ty(condition) == Ty::Bool && graph.ty(a) == ty && graph.ty(b) == ty
         }
         Op::Cast(a) => ty.is_integer() || ty.is_float() && graph.ty(a) != Ty::Bool,
+        Op::CastOrMin(a) => graph.ty(a) == Ty::F32 && ty == Ty::I32,
         Op::SaturatingCast(a) => {
             ty.is_integer() && graph.ty(a).is_integer() && ty.bits() < graph.ty(a).bits()
         }

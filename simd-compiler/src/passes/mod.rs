@@ -1,8 +1,10 @@
 //! Rewrites of a kernel that keep its meaning.
 
 mod range;
+mod terms;
 
 pub use range::{Range, Ranges};
+pub use terms::{SmallFloatProduct, Term};
 
 use crate::ir::Kernel;
 use crate::target::Target;
