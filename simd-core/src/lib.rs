@@ -8,6 +8,7 @@ extern crate std;
 
 mod detect;
 mod dispatch;
+mod matrix;
 mod target;
 
 #[cfg(feature = "std")]
@@ -23,4 +24,9 @@ pub mod __private {
     #[cfg(feature = "trace")]
     pub use crate::dispatch::{KernelRun, trace};
     pub use crate::dispatch::{choose, choose_fast, choose_slow, is_forced, record};
+
+    /// Matrix products.
+    pub mod matrix {
+        pub use crate::matrix::*;
+    }
 }
