@@ -3,6 +3,7 @@
 //! This crate serves `simd-macros`, the report and the tests, and has no stable interface.
 #![forbid(unsafe_code)]
 
+pub mod emit;
 pub mod ir;
 pub mod math;
 pub mod passes;

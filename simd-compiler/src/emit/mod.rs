@@ -1,0 +1,3 @@
+//! From a planned program to Rust source.
+
+pub mod scalable;
