@@ -1,0 +1,3 @@
+//! Every test that runs vector code. `scripts/test-arm` repeats them on each emulated CPU.
+
+mod dispatch;

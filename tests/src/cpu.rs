@@ -1,0 +1,33 @@
+//! The vector lengths of the CPU under test.
+
+#[cfg(target_arch = "aarch64")]
+use std::arch::asm;
+
+use simd_core::Target;
+
+/// The length of `target`'s vectors on this thread, in bytes.
+///
+/// # Panics
+///
+/// If the CPU lacks `target`.
+pub fn vector_bytes(target: Target) -> usize {
+    assert!(target.is_available());
+    match target {
+        #[cfg(target_arch = "aarch64")]
+        Target::Sve | Target::Sve2 | Target::Fp8 => {
+            let bytes;
+            // SAFETY: the CPU has SVE, and the instruction only writes its output.
+            unsafe { asm!(".arch_extension sve", "rdvl {}, #1", out(reg) bytes) };
+            bytes
+        }
+        #[cfg(target_arch = "aarch64")]
+        Target::Sme | Target::Sme2 => {
+            let bytes;
+            // SAFETY: the CPU has SME, and the instruction is legal outside streaming mode.
+            unsafe { asm!(".arch_extension sme", "rdsvl {}, #1", out(reg) bytes) };
+            bytes
+        }
+        Target::Avx2 => 32,
+        _ => 16,
+    }
+}

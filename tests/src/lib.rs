@@ -1,0 +1,3 @@
+//! The harness of the differential tests.
+
+pub mod cpu;
