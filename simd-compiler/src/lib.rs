@@ -3,9 +3,11 @@
 //! This crate serves `simd-macros`, the report and the tests, and has no stable interface.
 #![forbid(unsafe_code)]
 
+pub mod backend;
 pub mod emit;
 pub mod ir;
 pub mod math;
 pub mod passes;
+pub mod plan;
 pub mod target;
 pub mod vector;

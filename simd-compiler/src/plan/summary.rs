@@ -1,0 +1,109 @@
+//! What a plan amounts to, for the dispatcher and the report.
+
+use crate::ir::{Reduce, Ty};
+
+/// The decisions behind one variant. On a scalable target, numbers of iterations are those at a
+/// vector length of 128 bits.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Summary {
+    /// The iterations in one register of the narrowest type.
+    pub lanes: u32,
+    /// How many times `lanes` one step of the main loop covers.
+    pub unroll: u32,
+    /// What follows the main loop.
+    pub tail: Tail,
+    /// The kernel's reductions, in order.
+    pub reductions: Vec<ReductionSummary>,
+    /// The special instructions that it uses, sorted.
+    pub idioms: Vec<Idiom>,
+    /// Its slow parts, sorted.
+    pub warnings: Vec<Warning>,
+    /// With a smaller count it runs no iteration.
+    pub least_count: u64,
+    /// For a streaming variant, the least count that repays the change of mode.
+    pub pays_from: Option<u64>,
+    /// The main loop's estimated time for one iteration.
+    pub cost: Cost,
+}
+
+/// Thousandths of a cycle on a core like Neoverse V2, or like Skylake for AVX2. It is a rough
+/// figure, good for ranking variants of one architecture.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Cost(pub u64);
+
+/// How the iterations after the last whole vector run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Tail {
+    /// In the user's own loop.
+    #[default]
+    Remainder,
+    /// In narrower vectors, and what is left then in the user's own loop.
+    Narrower,
+    /// In one more vector, which overlaps the one before.
+    Overlapping,
+    /// In a vector with inactive lanes.
+    Predicated,
+}
+
+/// How a reduction runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ReductionSummary {
+    /// Its operator.
+    pub op: Reduce,
+    /// The type of its total.
+    pub ty: Ty,
+    /// Whether it keeps the scalar order.
+    pub ordered: bool,
+    /// How many registers of the main loop hold a part of it.
+    pub accumulators: u32,
+}
+
+macro_rules! described {
+    ($(#[$doc:meta])* $name:ident { $($variant:ident = $text:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum $name {
+            $(#[doc = $text] $variant,)*
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.write_str(match self {
+                    $(Self::$variant => $text,)*
+                })
+            }
+        }
+    };
+}
+
+described! {
+    /// A pattern that has instructions of its own.
+    Idiom {
+        FusedMultiplyAdd = "fused multiply-add",
+        DotProduct = "widening dot product",
+        MixedSignDotProduct = "mixed-sign dot product",
+        SmallFloatDotProduct = "small-float dot product",
+        AbsDiffSum = "sum of absolute differences",
+        WideningSum = "widening sum",
+        Count = "count",
+        WideningMultiply = "widening multiply",
+        SaturatingNarrow = "saturating narrow",
+        RoundingShift = "rounding shift",
+        Records = "interleaved records",
+        EarlyExit = "early exit",
+        Pick = "choice of an iteration",
+        OuterLoop = "outer-loop vectorisation",
+    }
+}
+
+described! {
+    /// Something that keeps a loop well below the speed of its vector width.
+    Warning {
+        Gather = "gather",
+        Scatter = "scatter",
+        MaskedStore = "masked store, lane by lane",
+        Division = "division or square root",
+        OrderedReduction = "reduction in scalar order",
+        Spill = "register spill",
+    }
+}
