@@ -1,7 +1,7 @@
 //! Detection, and which variant runs.
 
 use simd_core::Target;
-use simd_tests::cpu::vector_bytes;
+use simd_harness::vector_bytes;
 
 /// The scripts name what each emulated CPU must offer. Of a real one, only the baseline is known.
 #[test]

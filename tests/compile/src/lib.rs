@@ -1,0 +1,9 @@
+//! The assembly that a user's release build has for a piece of source.
+//!
+//! Tests for AArch64 need `scripts/arm-env` on another host. Mark them `#[ignore]`; CI runs them.
+
+mod assembly;
+mod rustc;
+
+pub use assembly::{Assembly, Loop};
+pub use rustc::{AARCH64, X86_64};

@@ -1,3 +1,0 @@
-//! The harness of the differential tests.
-
-pub mod cpu;
