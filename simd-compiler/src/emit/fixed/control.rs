@@ -1,0 +1,153 @@
+//! Stages, statements and inner loops.
+
+use super::{Name, Printer, lanes, list, visit};
+use crate::ir::{LoopId, ParamId, StreamId, Stride};
+use crate::vector::{Lanes, Reg, Stage, StageKind, Stmt};
+
+impl Printer<'_> {
+    pub(super) fn stages(&mut self) {
+        let program = self.program;
+        let may_stop = program.stages.iter().any(|stage| Exits::of(stage).exact);
+        if may_stop {
+            self.line("let mut _stopped = false;");
+        }
+        // Fewer iterations than this are left, where the stage before is sure to have finished.
+        let mut bound = None;
+        for stage in &program.stages {
+            assert_eq!(stage.kind, StageKind::Whole, "a fixed-width target has no predicates");
+            let (step, exits) = (stage.step.0, Exits::of(stage));
+            let mut guard = format!("_left >= {step}");
+            if let Some(window) = program.window {
+                guard += &format!(" && {} >= {step}", Name(window));
+            }
+            if may_stop {
+                guard += " && !_stopped";
+            }
+            self.line(format_args!("if {guard} {{"));
+            self.block(&stage.enter);
+            self.steps(stage, exits, bound.is_none_or(|bound| bound > 2 * step));
+            self.block(&stage.leave);
+            self.line("}");
+            bound = (program.window.is_none() && !exits.inexact).then_some(step);
+        }
+    }
+
+    fn steps(&mut self, stage: &Stage, exits: Exits, repeats: bool) {
+        let label = if exits.exact || exits.inexact { "'steps: " } else { "" };
+        self.line(format_args!("{label}{}{{", if repeats { "loop " } else { "" }));
+        self.block(&stage.body);
+        self.advance(stage.step);
+        if repeats {
+            self.line(format_args!("keep_rolled();\nif _left < {} {{ break; }}", stage.step.0));
+        }
+        self.line("}");
+    }
+
+    fn advance(&mut self, step: Lanes) {
+        for (id, stream) in self.program.signature.streams.iter().enumerate() {
+            if stream.stride != Stride::Constant(0) {
+                let distance = self.distance(StreamId(id), step.0, 0);
+                self.line(format_args!(
+                    "{0} = {0}.wrapping_offset({distance});",
+                    Name(StreamId(id))
+                ));
+            }
+        }
+        self.line(format_args!("_left -= {};", step.0));
+    }
+
+    pub(super) fn block(&mut self, block: &[Stmt]) {
+        for stmt in block {
+            match stmt {
+                Stmt::Let(reg, inst) => self.define(*reg, self.value(*reg, inst)),
+                Stmt::Assign(to, from) => {
+                    self.line(format_args!("{} = {};", Name(*to), Name(*from)));
+                }
+                Stmt::LoadRecords(fields, access) => self.load_records(fields, access),
+                Stmt::Store(access, value) => self.store(access, *value),
+                Stmt::StoreRecords(access, fields) => self.store_records(access, fields),
+                Stmt::Leave { masks, exact } => self.leave(masks, *exact),
+                Stmt::FoldInOrder { op, total, inputs } => {
+                    let (ty, op, count) = (self.ty(*total), lanes::operator(*op), inputs.len());
+                    let (total, inputs) = (Name(*total), list(inputs.iter().copied().map(Name)));
+                    self.line(format_args!(
+                        "{total} = _V::fold_in_order::<{ty}, {op}, {count}>({total}, [{inputs}]);"
+                    ));
+                }
+                Stmt::Loop { id, trips, body } => self.inner_loop(*id, *trips, body),
+                Stmt::BreakIfNone(masks) => {
+                    self.line(format_args!("if !_V::any({}) {{ break; }}", union(masks)));
+                }
+            }
+        }
+    }
+
+    fn leave(&mut self, masks: &[Reg], exact: bool) {
+        self.line(format_args!("if _V::any({}) {{", union(masks)));
+        if exact {
+            let (ty, count) = (self.ty(masks[0]), masks.len());
+            let masks = list(masks.iter().copied().map(Name));
+            self.line(format_args!("_left -= _V::first_set::<{ty}, {count}>([{masks}]);"));
+            self.line("_stopped = true;");
+        }
+        self.line("break 'steps;\n}");
+    }
+
+    /// The loop moves copies of the streams' positions, so nothing has to move back.
+    fn inner_loop(&mut self, id: LoopId, trips: Option<ParamId>, body: &[Stmt]) {
+        let streams = self.program.signature.streams.iter().enumerate();
+        let moves: Vec<_> = streams
+            .filter_map(|(index, stream)| {
+                let &(_, stride) = stream.inner_strides.iter().find(|(mover, _)| *mover == id)?;
+                Some((Name(StreamId(index)), Name(stride)))
+            })
+            .collect();
+        self.line("{");
+        for (stream, _) in &moves {
+            self.line(format_args!("let mut {stream} = {stream};"));
+        }
+        match trips {
+            Some(trips) => self.line(format_args!(
+                "let mut _rounds = {};\nwhile _rounds != 0 {{\n_rounds -= 1;",
+                Name(trips)
+            )),
+            None => self.line("loop {"),
+        }
+        self.block(body);
+        for (stream, stride) in &moves {
+            self.line(format_args!("{stream} = {stream}.wrapping_offset({stride} as isize);"));
+        }
+        self.line("keep_rolled();\n}\n}");
+    }
+}
+
+/// The kinds of [`Stmt::Leave`] in a stage.
+#[derive(Clone, Copy, Default)]
+struct Exits {
+    exact: bool,
+    inexact: bool,
+}
+
+impl Exits {
+    fn of(stage: &Stage) -> Self {
+        let mut exits = Self::default();
+        visit(&stage.body, &mut |stmt| match stmt {
+            Stmt::Leave { exact: true, .. } => exits.exact = true,
+            Stmt::Leave { exact: false, .. } => exits.inexact = true,
+            _ => {}
+        });
+        exits
+    }
+}
+
+/// The disjunction of some masks, as a balanced tree.
+fn union(masks: &[Reg]) -> String {
+    match masks {
+        [] => unreachable!("a test has a mask"),
+        [mask] => Name(*mask).to_string(),
+        _ => {
+            let (low, high) = masks.split_at(masks.len() / 2);
+            format!("_V::or({}, {})", union(low), union(high))
+        }
+    }
+}

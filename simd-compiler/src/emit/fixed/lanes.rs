@@ -1,0 +1,179 @@
+//! The expression for each instruction.
+
+use super::{Name, Printer};
+use crate::ir::{Binary, Compare, Reduce, SmallFloat, Ty, Unary};
+use crate::vector::{Half, Inst, Reg, RegTy, Terms};
+
+/// `_V::name::<generics>(registers)`.
+macro_rules! call {
+    ($name:expr, [$($generic:expr),*], $($reg:expr),+) => {
+        call($name, &[$(&$generic),*], &[$($reg),+])
+    };
+}
+
+impl Printer<'_> {
+    /// The value that `inst` gives to `reg`.
+    pub(super) fn value(&self, reg: Reg, inst: &Inst) -> String {
+        let ty = self.ty(reg);
+        let is_mask = matches!(self.program.registers[reg.0], RegTy::Mask(_));
+        match *inst {
+            Inst::Const(bits) if is_mask => constant(ty, bits.wrapping_neg()),
+            Inst::Const(bits) => constant(ty, bits),
+            Inst::Param(id) if is_mask => format!("_V::splat(-({} as {ty}))", Name(id)),
+            Inst::Param(id) => format!("_V::splat({})", Name(id)),
+            Inst::Copy(a) | Inst::MaskBits(a) | Inst::Bitcast(a) => Name(a).to_string(),
+            Inst::LaneNumbers(first) => format!("_V::lane_numbers::<{ty}>({})", first.0),
+            Inst::LaneCount(count) => constant(ty, count.0.into()),
+            Inst::Active(first) => {
+                format!("_V::leading_mask::<{ty}>(_left.saturating_sub({}))", first.0)
+            }
+            Inst::Load(ref access) => self.load(reg, access),
+            Inst::Gather(table, indices) => {
+                let element = self.program.signature.tables[table.0];
+                format!("_V::gather::<{element}, {ty}>(_t{}, {})", table.0, Name(indices))
+            }
+            Inst::ShiftIn(a, b) => call!("shift_in", [ty], a, b),
+            Inst::Unary(Unary::Not, a) => call!("not", [], a),
+            Inst::Unary(op, a) => call!(unary(op), [ty], a),
+            Inst::Binary(op @ (Binary::And | Binary::Or | Binary::Xor), a, b) => {
+                call!(binary(op), [], a, b)
+            }
+            Inst::Binary(Binary::RoundingShr, a, b) => {
+                let amount = call!("first", [ty], b);
+                format!("_V::rounding_shr_by::<{ty}>({}, {amount} as u32)", Name(a))
+            }
+            Inst::Binary(op, a, b) => call!(binary(op), [ty], a, b),
+            Inst::ShiftBy(op, a, amount) => {
+                format!("_V::{}_by::<{ty}>({}, {amount})", binary(op), Name(a))
+            }
+            Inst::Compare(op, a, b) => call!(compare(op), [self.ty(a)], a, b),
+            Inst::MulAdd(a, b, c) => call!("mul_add", [ty], a, b, c),
+            Inst::Select(mask, a, b) => call!("select", [ty], mask, a, b),
+            Inst::Lesser(a, b) => call!("lesser", [ty], a, b),
+            Inst::Greater(a, b) => call!("greater", [ty], a, b),
+            Inst::Before(_) => unreachable!("only scalable targets have {inst:?}"),
+            Inst::Convert(a) if ty.is_float() => call!("to_float", [self.ty(a)], a),
+            Inst::Convert(a) => call!("to_integer", [ty], a),
+            Inst::ConvertInRange(a) => call!("to_i32_or_min", [], a),
+            Inst::Widen(half, a) => call!("widen", [self.ty(a), is_high(half)], a),
+            Inst::Narrow(a, b) if is_mask => call!("narrow_mask", [self.ty(a)], a, b),
+            Inst::Narrow(a, b) => call!("narrow", [self.ty(a)], a, b),
+            Inst::SaturatingNarrow(a, b) => call!("saturating_narrow", [self.ty(a), ty], a, b),
+            Inst::WideningMul(half, a, b) => {
+                call!("widening_mul", [self.ty(a), is_high(half)], a, b)
+            }
+            Inst::DecodeF16(half, a) => call!("decode_f16", [is_high(half)], a),
+            Inst::EncodeF16(a, b) => call!("encode_f16", [], a, b),
+            Inst::Accumulate(total, terms) => self.accumulate(total, terms),
+            Inst::Reduce(op, a) => call!("reduce", [ty, operator(op)], a),
+        }
+    }
+
+    fn accumulate(&self, total: Reg, terms: Terms) -> String {
+        let (ty, total) = (self.ty(total), Name(total));
+        match terms {
+            Terms::Sum(a) => format!("_T::add_lanes::<{}, {ty}>({total}, {})", self.ty(a), Name(a)),
+            Terms::Products(a, b) => {
+                let types = format!("{}, {}, {ty}", self.ty(a), self.ty(b));
+                format!("_T::add_products::<{types}>({total}, {}, {})", Name(a), Name(b))
+            }
+            Terms::AbsDiffs(a, b) => {
+                format!("_T::add_abs_diffs::<{ty}>({total}, {}, {})", Name(a), Name(b))
+            }
+            Terms::SmallFloatProducts { factors: [(left, a), (right, b)], part, .. } => {
+                let format = match (left, right) {
+                    (SmallFloat::F16, SmallFloat::F16) => "f16",
+                    (SmallFloat::Bf16, SmallFloat::Bf16) => "bf16",
+                    _ => unreachable!("no fixed-width target multiplies {left:?} by {right:?}"),
+                };
+                let (a, b, second) = (Name(a), Name(b), part == 1);
+                format!("_T::add_{format}_products::<{second}>({total}, {a}, {b})")
+            }
+        }
+    }
+}
+
+fn call(name: &str, generics: &[&dyn std::fmt::Display], regs: &[Reg]) -> String {
+    use std::fmt::Write;
+    let mut text = format!("_V::{name}");
+    for (index, generic) in generics.iter().enumerate() {
+        let open = if index == 0 { "::<" } else { ", " };
+        let close = if index + 1 == generics.len() { ">" } else { "" };
+        write!(text, "{open}{generic}{close}").expect("a string takes any text");
+    }
+    for (index, &reg) in regs.iter().enumerate() {
+        let open = if index == 0 { "(" } else { ", " };
+        write!(text, "{open}{}", Name(reg)).expect("a string takes any text");
+    }
+    text + ")"
+}
+
+fn constant(ty: Ty, bits: u64) -> String {
+    format!("_V::words({:#x})", (bits & ty.mask()) * (u64::MAX / ty.mask()))
+}
+
+fn is_high(half: Half) -> bool {
+    half == Half::High
+}
+
+fn unary(op: Unary) -> &'static str {
+    match op {
+        Unary::Neg => "neg",
+        Unary::Not => "not",
+        Unary::Abs => "abs",
+        Unary::Sqrt => "sqrt",
+        Unary::Floor => "floor",
+        Unary::Ceil => "ceil",
+        Unary::Trunc => "trunc",
+        Unary::Round => "round",
+        Unary::RoundEven => "round_ties_even",
+        Unary::CountOnes => "count_ones",
+        Unary::LeadingZeros => "leading_zeros",
+    }
+}
+
+fn binary(op: Binary) -> &'static str {
+    match op {
+        Binary::Add => "add",
+        Binary::Sub => "sub",
+        Binary::Mul => "mul",
+        Binary::Div => "div",
+        Binary::And => "and",
+        Binary::Or => "or",
+        Binary::Xor => "xor",
+        Binary::Shl => "shl",
+        Binary::Shr => "shr",
+        Binary::Min => "min",
+        Binary::Max => "max",
+        Binary::CopySign => "copysign",
+        Binary::SaturatingAdd => "saturating_add",
+        Binary::SaturatingSub => "saturating_sub",
+        Binary::AbsDiff => "abs_diff",
+        Binary::MulHigh => "mul_high",
+        Binary::RoundingAverage => "rounding_average",
+        Binary::RoundingShr => "rounding_shr",
+    }
+}
+
+fn compare(op: Compare) -> &'static str {
+    match op {
+        Compare::Eq => "equal",
+        Compare::Ne => "not_equal",
+        Compare::Lt => "less",
+        Compare::Le => "less_or_equal",
+    }
+}
+
+/// The constant that names a reduction's operator.
+pub(super) fn operator(op: Reduce) -> &'static str {
+    match op {
+        Reduce::Add => "ADD",
+        Reduce::Mul => "MUL",
+        Reduce::And => "AND",
+        Reduce::Or => "OR",
+        Reduce::Xor => "XOR",
+        Reduce::Min => "MIN",
+        Reduce::Max => "MAX",
+        Reduce::Least | Reduce::Greatest => unreachable!("no register is reduced by {op:?}"),
+    }
+}

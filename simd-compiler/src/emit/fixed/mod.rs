@@ -1,0 +1,141 @@
+//! Prints a program for a fixed-width target as Rust over `simd-core`'s register operations.
+//!
+//! In the text, `_V` is the instruction set and `_T` the target, which may add instructions to it.
+//! Every variable's name starts with an underscore, so that none can draw a warning.
+
+mod control;
+mod lanes;
+mod memory;
+
+use std::fmt::{self, Display, Write};
+
+use crate::ir::{ParamId, StreamId, Ty};
+use crate::target::Target;
+use crate::vector::{Program, Reg, RegTy, Stmt};
+
+/// The items of a module that defines `run`, the program's function.
+pub fn function(program: &Program) -> String {
+    let mut printer = Printer::new(program);
+    printer.header();
+    printer.block(&program.setup);
+    printer.stages();
+    printer.block(&program.finish);
+    printer.results();
+    printer.text
+}
+
+struct Printer<'a> {
+    program: &'a Program,
+    /// For each register, whether it changes after its definition.
+    assigned: Vec<bool>,
+    text: String,
+}
+
+impl<'a> Printer<'a> {
+    fn new(program: &'a Program) -> Self {
+        let mut assigned = vec![false; program.registers.len()];
+        let stages = program.stages.iter().flat_map(|s| [&s.enter, &s.body, &s.leave]);
+        for block in stages.chain([&program.setup, &program.finish]) {
+            visit(block, &mut |stmt| {
+                if let Stmt::Assign(reg, _) | Stmt::FoldInOrder { total: reg, .. } = stmt {
+                    assigned[reg.0] = true;
+                }
+            });
+        }
+        Self { program, assigned, text: String::new() }
+    }
+
+    fn header(&mut self) {
+        let Program { target, signature, results, .. } = self.program;
+        let (isa, token) = match target {
+            Target::Neon => ("Neon", "Neon"),
+            Target::Dotprod => ("Neon", "Dotprod"),
+            Target::I8mm => ("Neon", "I8mm"),
+            Target::Bf16 => ("Neon", "Bf16"),
+            Target::Avx2 => ("Avx2", "Avx2"),
+            _ => unreachable!("{target} has no fixed width"),
+        };
+        self.line("use simd_core::__private::vector::*;");
+        self.line(format_args!("type _V = {isa};\ntype _T = {token};"));
+        self.line("#[inline]");
+        self.line(format_args!("#[target_feature(enable = \"{}\")]", target.stable_features()));
+
+        let streams = signature.streams.iter().enumerate().map(|(id, stream)| {
+            let kind = if stream.writable { "mut" } else { "const" };
+            format!(", mut {}: *{kind} {}", Name(StreamId(id)), stream.element)
+        });
+        let tables = signature.tables.iter().enumerate();
+        let params = signature.params.iter().enumerate();
+        let arguments: String = streams
+            .chain(tables.map(|(id, ty)| format!(", _t{id}: *const {ty}")))
+            .chain(params.map(|(id, ty)| format!(", {}: {ty}", Name(ParamId(id)))))
+            .collect();
+        let types = list(results.iter().map(|(_, ty)| ty));
+        self.line(format_args!(
+            "pub unsafe fn run(count: usize{arguments}) -> (usize, {types}) {{ unsafe {{"
+        ));
+        self.line("let mut _left = count;");
+    }
+
+    fn results(&mut self) {
+        let values = list(self.program.results.iter().map(|&(reg, ty)| match ty {
+            Ty::Bool => format!("_V::first::<u8>({}) != 0", Name(reg)),
+            _ => format!("_V::first::<{ty}>({})", Name(reg)),
+        }));
+        self.line(format_args!("(count - _left, {values})\n}} }}"));
+    }
+
+    fn line(&mut self, text: impl Display) {
+        writeln!(self.text, "{text}").expect("a string takes any text");
+    }
+
+    fn define(&mut self, reg: Reg, value: impl Display) {
+        let mutable = if self.assigned[reg.0] { "mut " } else { "" };
+        self.line(format_args!("let {mutable}{} = {value};", Name(reg)));
+    }
+
+    /// The type of a register's lanes. A mask's lanes are 0 or −1.
+    fn ty(&self, reg: Reg) -> Ty {
+        match self.program.registers[reg.0] {
+            RegTy::Vector(ty) => ty,
+            RegTy::Mask(bits) => Ty::integer(true, bits),
+        }
+    }
+
+    /// How many lanes of this type fill a register.
+    fn lanes(&self, ty: Ty) -> u32 {
+        let bytes = if self.program.target == Target::Avx2 { 32 } else { 16 };
+        bytes / ty.bytes()
+    }
+}
+
+/// Calls `each` for every statement, those of inner loops included.
+fn visit<'a>(block: &'a [Stmt], each: &mut impl FnMut(&'a Stmt)) {
+    for stmt in block {
+        each(stmt);
+        if let Stmt::Loop { body, .. } = stmt {
+            visit(body, each);
+        }
+    }
+}
+
+/// The items with commas between them.
+fn list(items: impl IntoIterator<Item = impl Display>) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+}
+
+/// Displays the variable that holds a register, a stream's position or a parameter.
+#[derive(Clone, Copy)]
+struct Name<T>(T);
+
+macro_rules! names {
+    ($($id:ty => $prefix:literal),*) => {$(
+        impl Display for Name<$id> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(f, concat!($prefix, "{}"), self.0.0)
+            }
+        }
+    )*};
+}
+
+names!(Reg => "_v", StreamId => "_s", ParamId => "_p");
