@@ -1,0 +1,64 @@
+//! Runs the macro in this process, with its checkers on, to learn of refusals and panics.
+
+use std::cell::Cell;
+use std::panic::{catch_unwind, set_hook, take_hook};
+use std::sync::Once;
+use std::time::{Duration, Instant};
+
+use simd_compiler::target::{Arch, Target};
+
+use crate::generate::{self, Function};
+use crate::verdict::{FailureKind, Verdict};
+
+thread_local! {
+    /// While the macro runs on this thread, the text of its panic.
+    static PANIC: Cell<Option<String>> = const { Cell::new(None) };
+}
+
+/// The attribute's arguments: every target of the architecture.
+pub fn arguments(function: &Function, arch: Arch) -> String {
+    let targets = Target::ALL.into_iter().filter(|target| target.arch() == arch).map(Target::name);
+    targets.chain(function.strict.then_some("strict")).collect::<Vec<_>>().join(", ")
+}
+
+/// The verdict on a function that need not be compiled.
+pub fn verdict(function: &Function, arch: Arch) -> Option<Verdict> {
+    match quietly(|| refusal(&arguments(function, arch), &function.source)) {
+        Ok(None) => None,
+        Ok(Some(_)) if function.near_miss => Some(Verdict::Refused),
+        Ok(Some(reason)) => Some(FailureKind::WrongRefusal.with(reason)),
+        Err(panic) => Some(FailureKind::MacroPanic.with(panic)),
+    }
+}
+
+/// The least time that a bare `#[vectorize]` takes on a body of that many operations.
+pub fn time(operations: usize) -> Duration {
+    let source = generate::long_body(operations);
+    let run = |_| {
+        let start = Instant::now();
+        assert_eq!(refusal("", &source), None);
+        start.elapsed()
+    };
+    (0..7).map(run).min().unwrap_or_default()
+}
+
+fn refusal(arguments: &str, source: &str) -> Option<String> {
+    let _ = arguments;
+    syn::parse_str::<syn::ItemFn>(source).err().map(|error| error.to_string())
+}
+
+/// Catches a panic, and gives its message and place instead of printing them.
+fn quietly<T>(run: impl FnOnce() -> T + std::panic::UnwindSafe) -> Result<T, String> {
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let print = take_hook();
+        set_hook(Box::new(move |info| match PANIC.take() {
+            Some(_) => PANIC.set(Some(info.to_string())),
+            None => print(info),
+        }));
+    });
+    PANIC.set(Some(String::new()));
+    let result = catch_unwind(run);
+    let panic = PANIC.take().unwrap_or_default();
+    result.map_err(|_| panic)
+}

@@ -1,0 +1,121 @@
+//! Loops that look vectorisable and may not be. The macro must refuse them or get them right.
+
+use super::loops::Body;
+use super::memory::Role;
+use super::{Generator, Ty};
+
+/// In these, `OUT` is a slice of `4 * n + 48` integers, `S` and `R` are variables that the
+/// function returns, `D` and `E` are small parameters, and `INDEX` is a slice of indices.
+const BODIES: &[&str] = &[
+    // Dependences through memory.
+    "OUT[i + 1] = OUT[i] + $T;",
+    "OUT[i] = OUT[i + 1] ^ $T;",
+    "OUT[i + DISTANCE] = OUT[i] * 3 + $T;",
+    "OUT[i] = OUT[i + DISTANCE] - $T;",
+    "OUT[i + D] = OUT[i] + $T;",
+    "OUT[i + D] += OUT[i + E] ^ $T;",
+    "OUT[i] = $bare;\nOUT[i + 1] = $bare;",
+    "OUT[i + D] = $bare;\nOUT[i + E] = $bare;",
+    "OUT[i] = $bare;\nS += OUT[i + 1];",
+    "OUT[i + 1] = $bare;\nS ^= OUT[i];",
+    "OUT[i + D] = $bare;\nS += OUT[i + E];",
+    "OUT[2 * i] = OUT[i] + $T;",
+    "OUT[i] = OUT[2 * i] + $T;",
+    "OUT[2 * i + 2] = OUT[2 * i] + $T;",
+    "OUT[2 * i + 3] = OUT[2 * i] + $T;",
+    "OUT[3 * i + D] = OUT[3 * i + 1] + $T;",
+    "OUT[2 * i] = $bare;\nOUT[2 * i + 1] = $bare;\nOUT[2 * i + 2] += $bare;",
+    "OUT[i] = OUT[n - 1 - i] + $T;",
+    "OUT[i] = OUT[n + i] + $T;",
+    "OUT[i] = OUT[D] + $T;",
+    "OUT[D] += $bare;",
+    "OUT[D] = $bare;",
+    "OUT[i * (D % 3)] += $bare;",
+    "OUT[i / 2] += $bare;",
+    "OUT[i % 5] ^= $bare;",
+    "OUT[INDEX[i] as usize] += $bare;",
+    "OUT[INDEX[i] as usize] = $bare;",
+    "OUT[i] = OUT[INDEX[i] as usize] + $T;",
+    "if $test {\nOUT[i + 1] = OUT[i];\n}",
+    "OUT[i + 1] = $bare;\nif OUT[i] == $invariant {\nbreak;\n}",
+    "OUT.swap(i, i + 1);",
+    // Dependences through variables.
+    "S += $bare;\nOUT[i] = S;",
+    "OUT[i] = S;\nS = S.max($bare);",
+    "S = S * 3 + $T;",
+    "S = $T - S;",
+    "S += $bare;\nS ^= $bare;",
+    "S = (S + $T) >> 1;",
+    "S = S.saturating_add($bare);",
+    "S = (S + $T).min($invariant);",
+    "S = (S + $T) % 101;",
+    "S = (S as u8).wrapping_add($T as u8) as $ty;",
+    "S += S & $T;",
+    "S = S + $T + S;",
+    "S += $bare;\nR += S;",
+    "(S, R) = (R, S + $T);",
+    "OUT[i] = S;\nS = R;\nR = $bare;",
+    "if $test {\nS = 0;\n}\nS += $bare;",
+    "if $test {\nS += $bare;\n} else {\nS *= 3;\n}",
+    "if $test {\nS = $bare;\n}\nOUT[i] = S;",
+    "if $test {\ncontinue;\n}\nOUT[i] = S;\nS = $bare;",
+    "if $test {\nS += 1;\n}\nOUT[i] = S;",
+    "S += $bare;\nif S > $invariant {\nbreak;\n}",
+    "if S < $invariant {\nS += $bare;\n}",
+    "if $x > S {\nS = $y;\n}",
+    "if $x > S {\nS = $x;\nR += 1;\n}",
+    "if $x > S {\nS = $x;\nOUT[i] = 1;\n}",
+    "if $x > S {\nR = S;\nS = $x;\n}",
+    "if $x > S {\nS = $x;\n} else {\nR = $y;\n}",
+    "if $x > S || ($test) {\nS = $x;\nR = i as $ty;\n}",
+    "if $x >= S {\nR = i as $ty;\n}\nS = S.max($x);",
+    "if ($x as u8) > S as u8 {\nS = $x;\n}",
+    "S = $bare;\nS = S * S;\nOUT[i] = S;",
+    "if $test {\nOUT[CURSOR] = $bare;\nCURSOR += 1;\n}",
+    "OUT[CURSOR] = $bare;\nCURSOR += 1 + ($T & 1) as usize;",
+];
+
+/// The same for floats, under `strict`.
+const FLOAT_BODIES: &[&str] = &[
+    "OUT[i] = S;\nS += 0.1;",
+    "S = S * 0.5 + $T;",
+    "S += $bare;\nOUT[i] = S;",
+    "S = $T - S;",
+    "S /= $bare;",
+    "S = if S < $x { S } else { $x };\nS += 0.0;",
+    "if !($x <= S) {\nS = $x;\nR = i as $ty;\n}",
+    "OUT[i + D] = OUT[i] * $T;",
+];
+
+impl Generator {
+    pub(super) fn near_miss(&mut self) -> String {
+        self.near_miss = true;
+        self.body = Body::indexed();
+        let (ty, bodies) = choose! { self;
+            1 => (self.integer_type(), BODIES),
+            1 if self.strict => (self.pick(&Ty::FLOATS), FLOAT_BODIES),
+        };
+        let mut template = self.pick(bodies).to_owned();
+        for name in ["OUT", "DISTANCE", "INDEX", "CURSOR", "S", "R", "D", "E"] {
+            if template.contains(name) {
+                let text = self.part(|this| this.near_miss_name(name, ty));
+                template = template.replace(name, &text);
+            }
+        }
+        let depth = self.between(0..=1) as u32;
+        let body = self.fill(&template, ty, depth);
+        let range = self.pick(&["0..n", "0..n", "0..n", "(0..n).rev()", "(0..n).step_by(2)"]);
+        format!("for i in {range} {{\n{body}\n}}")
+    }
+
+    fn near_miss_name(&mut self, name: &str, ty: Ty) -> String {
+        match name {
+            "OUT" => self.slice(ty, Role::Output, "4 * n + 48"),
+            "DISTANCE" => self.pick(&[2, 3, 4, 7, 8, 15, 16, 31, 32, 33]).to_string(),
+            "INDEX" => self.indices("n", "48"),
+            "CURSOR" => self.variable("cursor", Ty::Usize, "0"),
+            "S" | "R" => self.returned_variable("state", ty),
+            _ => self.size("distance", "offset", 40),
+        }
+    }
+}

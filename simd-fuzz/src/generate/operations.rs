@@ -1,0 +1,159 @@
+//! The lane operations, as weighted templates. `Generator::fill` explains the holes.
+
+use super::Ty;
+
+/// A weight and a template.
+pub type Operation = (u32, &'static str);
+
+const ANY: &[Operation] = &[(8, "(if $test { $bare } else { $bare })")];
+
+const NUMBER: &[Operation] = &[
+    (14, "($T + $T)"),
+    (8, "($T - $T)"),
+    (10, "($T * $T)"),
+    (4, "($T + $digits)"),
+    (4, "($T * $digits)"),
+    (3, "$T.clamp($bounds)"),
+    (2, "(if $x < $y { $x } else { $y })"),
+    (2, "(if $x >= $y { $x } else { $y })"),
+    (2, "(if $test { $bare } else if $test { $bare } else { $bare })"),
+];
+
+const INTEGER: &[Operation] = &[
+    (4, "($T & $T)"),
+    (3, "($T | $T)"),
+    (4, "($T ^ $T)"),
+    (4, "($T & $digits)"),
+    (2, "(!$T)"),
+    (4, "($T << $shift)"),
+    (6, "($T >> $shift)"),
+    (2, "($T >> ($integer & 7))"),
+    (1, "($T << ($integer & 7))"),
+    (1, "($T << $integer)"),
+    (1, "$T.wrapping_shl($u32)"),
+    (1, "$T.wrapping_shr($u32)"),
+    (2, "$T.wrapping_add($bare)"),
+    (2, "$T.wrapping_sub($bare)"),
+    (2, "$T.wrapping_mul($bare)"),
+    (1, "$T.wrapping_neg()"),
+    (4, "$T.min($bare)"),
+    (4, "$T.max($bare)"),
+    (2, "$T.min($digits)"),
+    (3, "$T.saturating_add($bare)"),
+    (3, "$T.saturating_sub($bare)"),
+    (1, "$T.saturating_mul($bare)"),
+    (3, "($T.abs_diff($bare) as $ty)"),
+    (3, "($T / $divisor)"),
+    (2, "($T % $divisor)"),
+    (1, "$T.pow(2)"),
+    (1, "$T.wrapping_pow(3)"),
+    (1, "$T.rotate_left($shift)"),
+    (1, "$T.rotate_right($u32)"),
+    (1, "($T.count_ones() as $ty)"),
+    (1, "($T.leading_zeros() as $ty)"),
+];
+
+const SIGNED: &[Operation] = &[
+    (3, "(-$T)"),
+    (3, "$T.abs()"),
+    (1, "$T.wrapping_abs()"),
+    (1, "($T.unsigned_abs() as $ty)"),
+    (1, "$T.signum()"),
+];
+
+const MAY_PANIC: &[Operation] = &[
+    (1, "($T / $T)"),
+    (1, "($T / ($T | 1))"),
+    (1, "($T % $T.max(1))"),
+    (1, "(if $x == 0 { 0 } else { $T / $x })"),
+];
+
+const FLOAT: &[Operation] = &[
+    (5, "($T / $T)"),
+    (2, "($T / $digits)"),
+    (3, "(-$T)"),
+    (3, "$T.abs()"),
+    (3, "($T.min($bare) + 0.0)"),
+    (3, "($T.max($bare) + 0.0)"),
+    (2, "($T.max(0.0) + 0.0)"),
+    (1, "$T.min(1.5)"),
+    (2, "$T.sqrt()"),
+    (4, "$T.mul_add($bare, $bare)"),
+    (2, "$T.floor()"),
+    (1, "$T.ceil()"),
+    (2, "$T.round()"),
+    (1, "$T.round_ties_even()"),
+    (1, "$T.trunc()"),
+    (1, "$T.copysign($input)"),
+    (1, "$T.recip()"),
+    (1, "$T.signum()"),
+    (1, "$T.powi(2)"),
+    (1, "$T.powi(3)"),
+];
+
+// The masks keep the exponent from being all ones, which could make a signalling NaN.
+const F32: &[Operation] = &[(1, "f32::from_bits($u32 & 0xFEFF_FFFF)")];
+const F64: &[Operation] = &[(1, "f64::from_bits($u64 & 0xFFDF_FFFF_FFFF_FFFF)")];
+
+const HALF: &[Operation] =
+    &[(8, "($T + $T)"), (4, "($T - $T)"), (6, "($T * $T)"), (2, "($T / $T)"), (2, "(-$T)")];
+
+const BOOL: &[Operation] = &[
+    (14, "($T && $T)"),
+    (14, "($T || $T)"),
+    (6, "(!$T)"),
+    (3, "($T & $T)"),
+    (3, "($T | $T)"),
+    (3, "($T ^ $T)"),
+    (2, "($T == $T)"),
+];
+
+const TEST_OF_NUMBER: &[Operation] =
+    &[(10, "($T $compare $T)"), (10, "($T $compare $digits)"), (3, "($x == $invariant)")];
+
+const TEST_OF_INTEGER: &[Operation] =
+    &[(2, "matches!($bare, $pattern)"), (2, "($T & 1 == 0)"), (1, "($T % 3 != 0)")];
+
+const TEST_OF_BYTE: &[Operation] = &[
+    (1, "$T.is_ascii_digit()"),
+    (1, "$T.is_ascii_alphabetic()"),
+    (1, "$T.is_ascii_whitespace()"),
+    (1, "$T.is_ascii_uppercase()"),
+    (1, "$T.is_ascii_punctuation()"),
+    (1, "$T.is_ascii_hexdigit()"),
+];
+
+const TEST_OF_FLOAT: &[Operation] = &[(2, "$T.is_nan()"), (2, "$T.is_finite()")];
+
+const TEST_OF_HALF: &[Operation] = &[(1, "($T $compare $T)")];
+
+/// The operations that give a `ty`.
+pub fn giving(ty: Ty, may_panic: bool) -> Vec<Operation> {
+    open(&[
+        (ty.is_number(), NUMBER),
+        (ty.is_integer(), INTEGER),
+        (ty.is_signed(), SIGNED),
+        (ty.is_integer() && may_panic, MAY_PANIC),
+        (ty.is_float(), FLOAT),
+        (ty == Ty::F32, F32),
+        (ty == Ty::F64, F64),
+        (matches!(ty, Ty::F16 | Ty::Bf16), HALF),
+        (ty == Ty::Bool, BOOL),
+        (true, ANY),
+    ])
+}
+
+/// The operations that turn a `ty` into a `bool`.
+pub fn testing(ty: Ty) -> Vec<Operation> {
+    open(&[
+        (ty.is_number(), TEST_OF_NUMBER),
+        (ty.is_integer(), TEST_OF_INTEGER),
+        (ty == Ty::U8, TEST_OF_BYTE),
+        (ty.is_float(), TEST_OF_FLOAT),
+        (matches!(ty, Ty::F16 | Ty::Bf16), TEST_OF_HALF),
+    ])
+}
+
+fn open(tables: &[(bool, &[Operation])]) -> Vec<Operation> {
+    tables.iter().filter(|(open, _)| *open).flat_map(|(_, table)| table.iter().copied()).collect()
+}
