@@ -8,11 +8,13 @@ extern crate std;
 
 mod detect;
 mod dispatch;
+mod erf;
 mod matrix;
 mod target;
 
 #[cfg(feature = "std")]
 pub use dispatch::with_target;
+pub use erf::erf;
 pub use simd_macros::{lanewise, vectorize};
 pub use target::{ParseTargetError, Target};
 

@@ -1,0 +1,121 @@
+//! What each polynomial approximates. Pairs are for `f32` and `f64`.
+
+use super::fit::Goal;
+use crate::wide::{LN_2, Wide};
+
+pub struct Polynomial {
+    pub name: &'static str,
+    pub formula: &'static str,
+    pub intervals: [[f64; 2]; 2],
+    pub terms: [usize; 2],
+    pub goal: fn(Wide) -> Goal,
+}
+
+/// The goal of `P` in `exact = known + factor * P`.
+fn tail(exact: Wide, known: Wide, factor: Wide) -> Goal {
+    Goal { value: (exact - known) / factor, weight: (factor / exact).high }
+}
+
+/// The goal of `P` in `function(x) = x + x³ P(x²)`.
+fn odd_tail(function: fn(Wide) -> Wide, square: Wide) -> Goal {
+    let x = square.sqrt();
+    tail(function(x), x, x * square)
+}
+
+pub const EXP: Polynomial = Polynomial {
+    name: "EXP",
+    formula: "eʳ = 1 + r + r² P(r)",
+    intervals: [[-0.3467, 0.3467]; 2],
+    terms: [5, 10],
+    goal: |r| tail(r.exp(), r + 1.0, r * r),
+};
+
+pub const EXP2: Polynomial = Polynomial {
+    name: "EXP2",
+    formula: "2ʳ = 1 + r P(r)",
+    intervals: [[-0.5, 0.5]; 2],
+    terms: [6, 11],
+    goal: |r| tail((r * *LN_2).exp(), Wide::ONE, r),
+};
+
+pub const EXP_M1: Polynomial = Polynomial {
+    name: "EXP_M1",
+    formula: "eʳ − 1 = r + r² P(r)",
+    intervals: EXP.intervals,
+    terms: [5, 10],
+    goal: |r| tail(r.exp_m1(), r, r * r),
+};
+
+pub const LN: Polynomial = Polynomial {
+    name: "LN",
+    formula: "ln(1 + f) = f + f² P(f)",
+    intervals: [[-0.2929, 0.4143]; 2],
+    terms: [9, 20],
+    goal: |f| tail(f.ln_1p(), f, f * f),
+};
+
+pub const ATANH: Polynomial = Polynomial {
+    name: "ATANH",
+    formula: "2 atanh s = 2s + ⅔ s³ + s⁵ P(s²)",
+    intervals: [[0.0, 0.02944]; 2],
+    terms: [3, 7],
+    goal: |square| {
+        let s = square.sqrt();
+        tail(s.atanh() * 2.0, (s + s * square / 3.0) * 2.0, s * square * square)
+    },
+};
+
+pub const SIN: Polynomial = Polynomial {
+    name: "SIN",
+    formula: "sin r = r + r³ P(r²)",
+    // Beyond (π/4)², because the quadrant of a large argument is found a little inexactly.
+    intervals: [[0.0, 0.634], [0.0, 0.621]],
+    terms: [3, 6],
+    goal: |square| odd_tail(Wide::sin, square),
+};
+
+pub const COS: Polynomial = Polynomial {
+    name: "COS",
+    formula: "cos r = 1 + r² P(r²)",
+    intervals: SIN.intervals,
+    terms: [4, 7],
+    goal: |square| tail(square.sqrt().cos(), Wide::ONE, square),
+};
+
+pub const TANH: Polynomial = Polynomial {
+    name: "TANH",
+    formula: "tanh x = x + x³ P(x²)",
+    intervals: [[0.0, 0.5625 * 0.5625]; 2],
+    terms: [4, 10],
+    goal: |square| odd_tail(Wide::tanh, square),
+};
+
+pub const ATAN: Polynomial = Polynomial {
+    name: "ATAN",
+    formula: "atan z = z + z³ P(z²)",
+    intervals: [[0.0, 1.0]; 2],
+    terms: [8, 19],
+    goal: |square| odd_tail(Wide::atan, square),
+};
+
+pub const ERF_NEAR: Polynomial = Polynomial {
+    name: "ERF_NEAR",
+    formula: "erf x = x + x P(x²)",
+    intervals: [[0.0, 1.0]; 2],
+    terms: [7, 12],
+    goal: |square| tail(square.sqrt().erf(), square.sqrt(), square.sqrt()),
+};
+
+pub const ERF_FAR: Polynomial = Polynomial {
+    name: "ERF_FAR",
+    formula: "erf(1 + t) = 1 − 2^P(t)",
+    intervals: [[0.0, 3.0], [0.0, 5.0]],
+    terms: [7, 18],
+    goal: |t| {
+        let complement = Wide::ONE - (t + 1.0).erf();
+        Goal { value: complement.ln() / *LN_2, weight: (complement * *LN_2).high }
+    },
+};
+
+pub const ALL: [Polynomial; 11] =
+    [EXP, EXP2, EXP_M1, LN, ATANH, SIN, COS, TANH, ATAN, ERF_NEAR, ERF_FAR];
