@@ -1,4 +1,16 @@
-//! The emitter for SVE and streaming SVE: a program becomes one `asm!` block.
+//! The emitter for SVE and streaming SVE.
+//!
+//! Stable Rust cannot hold a scalable vector, so a program becomes one `asm!` block, in three
+//! stages: `select` chooses `machine` instructions, `allocate` gives them registers, and `print`
+//! writes the text. The code is right at every vector length from 128 to 2048 bits.
+
+mod allocate;
+mod check;
+mod machine;
+mod print;
+mod select;
+
+use machine::{Inst, Offset, Operand, Place, Placed};
 
 use crate::vector::Program;
 
@@ -20,6 +32,35 @@ pub fn function(program: &Program) -> String {
 
 /// As [`function`], or `None` if the target is a streaming one and the program needs a gather or
 /// a scatter.
-pub fn emit(_program: &Program) -> Option<Emitted> {
-    unimplemented!("instruction selection")
+pub fn emit(program: &Program) -> Option<Emitted> {
+    let mut code = select::select(program);
+    if program.target.is_streaming() && code.insts.iter().any(is_gather_or_scatter) {
+        return None;
+    }
+    allocate::commute(&mut code);
+    let placed = allocate::allocate(&code);
+    let source = print::function(program, &placed);
+    if cfg!(any(test, feature = "verify"))
+        && let Err(fault) =
+            check::allocation(&code, &placed).and_then(|()| check::clobbers(&source))
+    {
+        panic!("after register allocation: {fault}\n{source}");
+    }
+    Some(Emitted {
+        source,
+        spills: placed.iter().filter(|placed| is_spill_in_loop(placed)).count(),
+        uses_own_instructions: code.insts.iter().any(|inst| inst.op.target() == program.target),
+    })
+}
+
+fn is_gather_or_scatter(inst: &Inst) -> bool {
+    matches!(
+        inst.operands.last(),
+        Some(Operand::Address(_, Offset::Words(..) | Offset::Doublewords(..)))
+    )
+}
+
+fn is_spill_in_loop(Placed { inst, origin }: &Placed) -> bool {
+    let is_move = matches!(inst.as_copy(), Some((Place::Register(..), Place::Register(..))));
+    origin.is_none() && inst.heat > 0 && !is_move
 }
