@@ -11,6 +11,7 @@ mod dispatch;
 mod erf;
 mod matrix;
 mod target;
+pub mod vector;
 
 #[cfg(feature = "std")]
 pub use dispatch::with_target;
@@ -26,6 +27,11 @@ pub mod __private {
     #[cfg(feature = "trace")]
     pub use crate::dispatch::{KernelRun, trace};
     pub use crate::dispatch::{choose, choose_fast, choose_slow, is_forced, record};
+
+    /// Operations on registers.
+    pub mod vector {
+        pub use crate::vector::generated::*;
+    }
 
     /// Matrix products.
     pub mod matrix {

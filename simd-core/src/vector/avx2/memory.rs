@@ -1,0 +1,73 @@
+//! AVX2's loads and stores.
+
+use core::arch::x86_64::*;
+
+use super::{Avx2, R, half};
+use crate::vector::isa::blocks::{self, Unaligned};
+use crate::vector::isa::element::*;
+use crate::vector::isa::{Memory, Registers};
+
+impl Memory for Avx2 {
+    avx2! {
+        fn load<T: Element>(from: *const T, offset: isize) -> R {
+            (*(from.wrapping_offset(offset) as *const Unaligned<R>)).0
+        }
+
+        fn store<T: Element>(to: *mut T, offset: isize, a: R) {
+            (*(to.wrapping_offset(offset) as *mut Unaligned<R>)).0 = a;
+        }
+
+        fn load_leading<T: Element>(from: *const T, offset: isize, count: usize) -> R {
+            blocks::load_bytes::<Self>(from.wrapping_offset(offset).cast(), count * T::BYTES)
+        }
+
+        fn store_leading<T: Element>(to: *mut T, offset: isize, count: usize, a: R) {
+            blocks::store_bytes::<Self>(to.wrapping_offset(offset).cast(), count * T::BYTES, a)
+        }
+
+        // The first half of the records goes to the low blocks, so no shuffle crosses a block.
+        fn load_records<T: Element, const K: usize>(from: *const T, offset: isize) -> [R; K] {
+            let from = from.wrapping_offset(offset).cast::<Unaligned<__m128i>>();
+            let mut pairs = [Self::words(0); K];
+            for_lanes!(block in K => {
+                let (low, high) = (*from.wrapping_add(block), *from.wrapping_add(K + block));
+                pairs[block] = _mm256_set_m128i(high.0, low.0);
+            });
+            blocks::deinterleave::<Self, T, K>(pairs)
+        }
+
+        fn store_records<T: Element, const K: usize>(to: *mut T, offset: isize, fields: [R; K]) {
+            let to = to.wrapping_offset(offset).cast::<Unaligned<R>>();
+            let pairs = blocks::interleave::<Self, T, K>(fields);
+            let block = |at: usize| match at < K {
+                true => half::<false>(pairs[at]),
+                false => half::<true>(pairs[at - K]),
+            };
+            for_lanes!(index in K => {
+                let register = _mm256_set_m128i(block(2 * index + 1), block(2 * index));
+                *to.wrapping_add(index) = Unaligned(register);
+            });
+        }
+
+        fn store_strided_masked<T: Element>(
+            to: *mut T,
+            offset: isize,
+            stride: isize,
+            mask: R,
+            a: R,
+        ) {
+            blocks::store_strided_masked::<Self, T>(to.wrapping_offset(offset), stride, mask, a)
+        }
+
+        fn store_masked<T: Element>(to: *mut T, offset: isize, mask: R, a: R) {
+            let to = to.wrapping_offset(offset);
+            match T::BITS {
+                32 => _mm256_maskstore_epi32(to.cast(), mask, a),
+                64 => _mm256_maskstore_epi64(to.cast(), mask, a),
+                _ => blocks::store_strided_masked::<Self, T>(to, 1, mask, a),
+            }
+        }
+    }
+
+    leading_records!();
+}

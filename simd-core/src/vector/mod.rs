@@ -1,0 +1,55 @@
+//! Vectors for use by hand: safe, and generic over the instruction set and its width.
+//!
+//! A token that implements [`Simd`] proves that the CPU has some features, and makes
+//! [`Vector`]s. Comparing them gives [`Mask`]s. These are the operations that
+//! [`vectorize`](crate::vectorize) builds its fixed-width variants from.
+//!
+//! ```
+//! use simd_core::vector::{Portable, Simd, Vector};
+//!
+//! #[inline(always)]
+//! fn sum<S: Simd>(simd: S, values: &[f32]) -> f32 {
+//!     let mut chunks = values.chunks_exact(Vector::<f32, S>::LANES);
+//!     let mut total = simd.load_partial(chunks.remainder(), 0.0);
+//!     for chunk in &mut chunks {
+//!         total += simd.load(chunk);
+//!     }
+//!     total.reduce_add()
+//! }
+//!
+//! let values = [0.5; 100];
+//! #[cfg(target_arch = "x86_64")]
+//! if let Some(avx2) = simd_core::vector::Avx2::new() {
+//!     assert_eq!(avx2.run(|| sum(avx2, &values)), 50.0);
+//! }
+//! assert_eq!(sum(Portable::<16>, &values), 50.0);
+//! ```
+
+#[macro_use]
+mod macros;
+
+mod access;
+mod convert;
+mod isa;
+mod lane;
+mod mask;
+mod portable;
+mod token;
+mod value;
+
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+mod avx2;
+#[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
+mod neon;
+
+pub use lane::{Float, Integer, Lane, Signed, Widen};
+pub use mask::Mask;
+pub use token::*;
+pub use value::Vector;
+
+/// What generated code imports.
+pub(crate) mod generated {
+    pub use super::isa::{ADD, AND, MAX, MIN, MUL, OR, XOR};
+    pub use super::isa::{Accumulate, Arithmetic, Conversion, Memory, Registers, keep_rolled};
+    pub use super::token::*;
+}

@@ -1,0 +1,118 @@
+//! The NEON back end.
+
+/// Operations that need only NEON.
+macro_rules! neon {
+    ($($operations:tt)*) => { with_features! { "neon" $($operations)* } };
+}
+
+/// Runs an instruction that has no stable intrinsic. It changes `{d}` and reads the others.
+macro_rules! instruction {
+    ($template:literal, d = $d:expr $(, $name:ident = $source:expr)*) => {{
+        let mut result: R = $d;
+        core::arch::asm!(
+            $template,
+            d = inout(vreg) result,
+            $($name = in(vreg) $source,)*
+            options(pure, nomem, nostack, preserves_flags),
+        );
+        result
+    }};
+    ($template:literal $(, $name:ident = $source:expr)*) => {{
+        let result: R;
+        core::arch::asm!(
+            $template,
+            d = lateout(vreg) result,
+            $($name = in(vreg) $source,)*
+            options(pure, nomem, nostack, preserves_flags),
+        );
+        result
+    }};
+}
+
+mod accumulate;
+mod arithmetic;
+mod conversion;
+mod memory;
+
+use core::arch::aarch64::*;
+use core::mem::transmute;
+
+use super::Neon;
+use super::isa::blocks::{self, Blocks, Table};
+use super::isa::element::*;
+use super::isa::{Memory, Registers};
+
+type R = uint8x16_t;
+
+impl Registers for Neon {
+    type Register = R;
+
+    neon! {
+        fn words(word: u64) -> R { transmute::<[u64; 2], R>([word, word]) }
+
+        fn splat<T: Element>(value: T) -> R {
+            let word = value.to_word();
+            match T::BITS {
+                8 => vdupq_n_u8(word as u8),
+                16 => raw!(vdupq_n_u16, (word as u16)),
+                32 => raw!(vdupq_n_u32, (word as u32)),
+                _ => raw!(vdupq_n_u64, (word)),
+            }
+        }
+
+        fn and(a: R, b: R) -> R { vandq_u8(a, b) }
+        fn or(a: R, b: R) -> R { vorrq_u8(a, b) }
+        fn xor(a: R, b: R) -> R { veorq_u8(a, b) }
+        fn not(a: R) -> R { vmvnq_u8(a) }
+        fn select<T: Element>(mask: R, a: R, b: R) -> R { vbslq_u8(mask, a, b) }
+
+        fn shift_in<T: Element>(a: R, b: R) -> R {
+            match T::BITS {
+                8 => vextq_u8::<15>(a, b),
+                16 => vextq_u8::<14>(a, b),
+                32 => vextq_u8::<12>(a, b),
+                _ => vextq_u8::<8>(a, b),
+            }
+        }
+
+        fn reverse<T: Element>(a: R, count: usize) -> R { blocks::reverse::<Self, T>(a, count) }
+
+        fn any(mask: R) -> bool { Self::first::<u64>(raw!(vpmaxq_u32, (mask, mask))) != 0 }
+        fn count_set<T: Element>(mask: R) -> usize { blocks::count_set::<Self, T>(mask) }
+
+        fn first_set<T: Element, const N: usize>(masks: [R; N]) -> usize {
+            blocks::first_set::<Self, T, N>(masks)
+        }
+    }
+}
+
+impl Blocks for Neon {
+    const BITS_PER_BYTE: u32 = 4;
+
+    neon! {
+        fn repeat(table: &Table) -> R { transmute::<Table, R>(*table) }
+        fn load_block(from: *const u8) -> R { Self::load(from, 0) }
+        fn store_block(to: *mut u8, a: R) { Self::store(to, 0, a) }
+        fn shuffle(a: R, indices: R) -> R { vqtbl1q_u8(a, indices) }
+
+        fn zip<T: Element>(a: R, b: R) -> [R; 2] {
+            match T::BITS {
+                8 => [vzip1q_u8(a, b), vzip2q_u8(a, b)],
+                16 => [raw!(vzip1q_u16, (a, b)), raw!(vzip2q_u16, (a, b))],
+                32 => [raw!(vzip1q_u32, (a, b)), raw!(vzip2q_u32, (a, b))],
+                _ => [raw!(vzip1q_u64, (a, b)), raw!(vzip2q_u64, (a, b))],
+            }
+        }
+
+        fn unzip<T: Element>(a: R, b: R) -> [R; 2] {
+            match T::BITS {
+                8 => [vuzp1q_u8(a, b), vuzp2q_u8(a, b)],
+                16 => [raw!(vuzp1q_u16, (a, b)), raw!(vuzp2q_u16, (a, b))],
+                32 => [raw!(vuzp1q_u32, (a, b)), raw!(vuzp2q_u32, (a, b))],
+                _ => Self::zip::<T>(a, b),
+            }
+        }
+
+        fn bitmask(mask: R) -> u64 { raw!(vshrn_n_u16::<4>, (mask)) }
+    }
+}
