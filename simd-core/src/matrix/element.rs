@@ -1,12 +1,37 @@
 //! The types of factors and of sums.
 
+/// A number that is nothing but its bits. Kernels are chosen by its format, at compile time.
+pub trait Element: Copy + 'static {
+    const FORMAT: Format;
+}
+
+macro_rules! formats {
+    ($($format:ident: $element:ty),*) => {
+        #[derive(Clone, Copy, Debug)]
+        pub enum Format {
+            $($format),*
+        }
+
+        $(impl Element for $element {
+            const FORMAT: Format = Format::$format;
+        })*
+    };
+}
+formats! {
+    I8: i8, U8: u8, I16: i16, U16: u16, I32: i32,
+    E4M3: E4M3, E5M2: E5M2, F16: F16, Bf16: Bf16, F32: f32, F64: f64
+}
+
 /// A type that products are added up in: `i32` (wrapping), `f32` or `f64`.
-pub trait Sum: Copy + 'static {
+pub trait Sum: Factor<Self> {
     /// What changes no sum when added to it: −0.0 for floats.
     const IDENTITY: Self;
 
-    /// `self + a * b`.
-    fn plus_product(self, a: Self, b: Self) -> Self;
+    /// `self + other`.
+    fn plus(self, other: Self) -> Self;
+
+    /// `self * other`.
+    fn times(self, other: Self) -> Self;
 }
 
 macro_rules! float_sums {
@@ -15,8 +40,13 @@ macro_rules! float_sums {
             const IDENTITY: Self = -0.0;
 
             #[inline(always)]
-            fn plus_product(self, a: Self, b: Self) -> Self {
-                self + a * b
+            fn plus(self, other: Self) -> Self {
+                self + other
+            }
+
+            #[inline(always)]
+            fn times(self, other: Self) -> Self {
+                self * other
             }
         }
     )*};
@@ -27,13 +57,18 @@ impl Sum for i32 {
     const IDENTITY: Self = 0;
 
     #[inline(always)]
-    fn plus_product(self, a: Self, b: Self) -> Self {
-        self.wrapping_add(a.wrapping_mul(b))
+    fn plus(self, other: Self) -> Self {
+        self.wrapping_add(other)
+    }
+
+    #[inline(always)]
+    fn times(self, other: Self) -> Self {
+        self.wrapping_mul(other)
     }
 }
 
 /// An element of an operand, which converts exactly to `C` before it is multiplied.
-pub trait Factor<C>: Copy + 'static {
+pub trait Factor<C>: Element {
     /// The same value as a `C`.
     fn widen(self) -> C;
 }

@@ -1,24 +1,58 @@
 //! Matrix products, which generated code calls for the loop nests that are contractions.
+//!
+//! Nearly all of it is generic over the elements, so only a crate that has such a nest compiles it,
+//! and only for its own types.
 
 mod element;
+mod scratch;
+#[cfg(all(
+    target_pointer_width = "64",
+    target_endian = "little",
+    any(
+        all(target_arch = "aarch64", target_feature = "neon"),
+        all(target_arch = "x86_64", target_feature = "sse2"),
+    ),
+))]
+mod simd;
 mod view;
 
+/// Where no target can run, every product is a scalar one.
+#[cfg(not(all(
+    target_pointer_width = "64",
+    target_endian = "little",
+    any(
+        all(target_arch = "aarch64", target_feature = "neon"),
+        all(target_arch = "x86_64", target_feature = "sse2"),
+    ),
+)))]
+mod simd {
+    use super::{Factor, Product, Sum, Target, multiply_scalar};
+
+    pub(super) unsafe fn multiply<A: Factor<C>, B: Factor<C>, C: Sum>(
+        _: Target,
+        product: &Product<A, B, C>,
+    ) {
+        // SAFETY: the caller's promise.
+        unsafe { multiply_scalar(product) }
+    }
+}
+
 use core::ops::Range;
+use core::slice;
 
 pub use element::{Bf16, E4M3, E5M2, F16, Factor, Sum};
-pub use view::{Matrix, Shape};
+use scratch::{STACK_BYTES, with_scratch};
+pub use view::{Matrix, Mode, Shape};
+use view::{Product, pieces};
 
 use crate::Target;
-use crate::dispatch::{is_forced, record};
+use crate::dispatch::is_forced;
 
-/// What each sum of a product starts from.
-#[derive(Clone, Copy, Debug)]
-pub enum Mode<C> {
-    /// This value. The output is not read.
-    Overwrite(C),
-    /// The element of the output.
-    Accumulate,
-}
+/// Up to this many rows or columns, a product is that many matrix-vector products.
+const FEW: usize = 4;
+
+/// The most that one [`Block`] holds.
+const BLOCK_BYTES: usize = 256 << 10;
 
 /// A finished rectangle of a product.
 #[derive(Debug)]
@@ -37,30 +71,34 @@ pub fn is_worthwhile(Shape { m, n, k }: Shape) -> bool {
     m.saturating_mul(n).saturating_mul(k) >= 256 || is_forced()
 }
 
-/// Computes `c = start + a · b`, where `mode` gives the start.
+/// Computes `c = start + a · b`, where `mode` gives the start, with the best kernel of `target` or
+/// of a target that it implies.
 ///
 /// # Safety
 ///
 /// The CPU runs `target`. Every element of `a` (`m` × `k`) and `b` (`k` × `n`) can be read, and every
 /// element of `c` (`m` × `n`) written. Those of `c` are distinct and overlap neither operand.
+#[inline]
 pub unsafe fn multiply<A: Factor<C>, B: Factor<C>, C: Sum>(
-    _target: Target,
+    target: Target,
     shape: Shape,
     a: Matrix<A>,
     b: Matrix<B>,
     c: Matrix<C>,
     mode: Mode<C>,
 ) {
-    for (i, j) in (0..shape.m).flat_map(|i| (0..shape.n).map(move |j| (i, j))) {
-        // SAFETY: the indices are within the shape.
-        unsafe {
-            let start = if let Mode::Overwrite(start) = mode { start } else { *c.at(i, j) };
-            *c.at(i, j) = (0..shape.k).fold(start, |sum, p| {
-                sum.plus_product((*a.at(i, p)).widen(), (*b.at(p, j)).widen())
-            });
+    if shape.m == 0 || shape.n == 0 {
+        return;
+    }
+    let product = Product { shape, a, b, c, mode };
+    // SAFETY: the caller's promise.
+    unsafe {
+        if target == Target::Scalar || shape.k == 0 {
+            multiply_scalar(&product);
+        } else {
+            simd::multiply(target, &product);
         }
     }
-    record(Target::Scalar, shape.m.saturating_mul(shape.n).saturating_mul(shape.k));
 }
 
 /// Computes `a · b`, with sums that start from [`Sum::IDENTITY`], and hands each part of it to
@@ -71,17 +109,51 @@ pub unsafe fn multiply<A: Factor<C>, B: Factor<C>, C: Sum>(
 /// As for [`multiply`]. `finish` writes to neither operand.
 pub unsafe fn multiply_blocks<A: Factor<C>, B: Factor<C>, C: Sum>(
     target: Target,
-    shape: Shape,
+    Shape { m, n, k }: Shape,
     a: Matrix<A>,
     b: Matrix<B>,
     finish: &mut dyn FnMut(Block<'_, C>),
 ) {
-    for (i, j) in (0..shape.m).flat_map(|i| (0..shape.n).map(move |j| (i, j))) {
-        let mut sums = [C::IDENTITY];
-        let (a, b) = (Matrix { start: a.at(i, 0), ..a }, Matrix { start: b.at(0, j), ..b });
-        let c = Matrix::new(sums.as_mut_ptr(), 1, 1);
-        // SAFETY: one row and one column of the caller's operands, and a local output.
-        unsafe { multiply(target, Shape { m: 1, n: 1, ..shape }, a, b, c, Mode::Accumulate) };
-        finish(Block { rows: i..i + 1, columns: j..j + 1, sums: &sums });
+    if m == 0 || n == 0 {
+        return;
+    }
+    // Each block packs its operands anew, so it should be large and square. Vectors pack nothing.
+    let limit = if m.min(n) <= FEW { STACK_BYTES } else { BLOCK_BYTES };
+    let wanted = m.saturating_mul(n).saturating_mul(size_of::<C>());
+    with_scratch(wanted.min(limit), &mut |scratch, bytes| {
+        let (sums, room) = (scratch.cast::<C>(), bytes / size_of::<C>());
+        let (height, width) = if wanted == bytes {
+            (m, n)
+        } else {
+            let width = 1 << (room / m).max(room.isqrt()).ilog2();
+            (room / n.min(width), width)
+        };
+        for columns in pieces(n, width) {
+            for rows in pieces(m, height) {
+                let shape = Shape { m: rows.len(), n: columns.len(), k };
+                let (a, b) = (a.offset(rows.start, 0), b.offset(0, columns.start));
+                let c = Matrix::new(sums, shape.n as isize, 1);
+                // SAFETY: these are parts of the caller's operands. The block fits the scratch
+                // memory, and the product initialises all of it.
+                let sums = unsafe {
+                    multiply(target, shape, a, b, c, Mode::Overwrite(C::IDENTITY));
+                    slice::from_raw_parts(sums, shape.m * shape.n)
+                };
+                finish(Block { rows, columns: columns.clone(), sums });
+            }
+        }
+    });
+}
+
+#[cold]
+unsafe fn multiply_scalar<A: Factor<C>, B: Factor<C>, C: Sum>(product: &Product<A, B, C>) {
+    let Product { shape, a, b, c, mode } = *product;
+    for i in 0..shape.m {
+        for j in 0..shape.n {
+            // SAFETY: the indices are within the shape.
+            let term = |p| unsafe { (*a.at(i, p)).widen().times((*b.at(p, j)).widen()) };
+            // SAFETY: likewise.
+            unsafe { mode.store(c.at(i, j), (0..shape.k).map(term).fold(mode.start(), C::plus)) };
+        }
     }
 }
