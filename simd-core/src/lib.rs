@@ -10,6 +10,7 @@ mod detect;
 mod dispatch;
 mod erf;
 mod matrix;
+pub mod scalar;
 mod target;
 pub mod vector;
 

@@ -64,7 +64,15 @@ impl Graph {
 
     /// Every value, operands first.
     pub fn values(&self) -> impl DoubleEndedIterator<Item = Value> + ExactSizeIterator + use<> {
-        (0..self.nodes.len() as u32).map(Value)
+        self.values_from(0)
+    }
+
+    /// Every value but the first `index`.
+    pub fn values_from(
+        &self,
+        index: usize,
+    ) -> impl DoubleEndedIterator<Item = Value> + ExactSizeIterator + use<> {
+        (index as u32..self.nodes.len() as u32).map(Value)
     }
 
     /// A value's type.

@@ -14,6 +14,13 @@ pub struct Buffer {
     pub origin: usize,
 }
 
+impl Buffer {
+    /// The bits of an element, counted from the start of the bytes.
+    pub fn element(&self, ty: Ty, index: usize) -> u64 {
+        read(&self.bytes, ty, index)
+    }
+}
+
 /// A kernel's arguments, in the order of its [`Signature`](super::Signature).
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Arguments {
@@ -116,7 +123,7 @@ impl Machine<'_> {
             Op::Param(param) => self.arguments.params[param.0],
             Op::Iteration => self.iteration as u64,
             Op::Load(stream, offset) => {
-                read(&self.arguments.streams[stream.0].bytes, ty, self.position(stream, offset))
+                self.arguments.streams[stream.0].element(ty, self.position(stream, offset))
             }
             Op::Gather(table, index) => {
                 read(&self.arguments.tables[table.0], ty, self.get(index) as usize)

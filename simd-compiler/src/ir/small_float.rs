@@ -78,7 +78,7 @@ impl SmallFloat {
                 Self::F16 => sign | 0x7e00 | (magnitude >> 13) as u16 & 0x3ff,
                 Self::Bf16 => sign | 0x0040 | (magnitude >> 16) as u16,
                 Self::E4M3 => sign | 0x7f,
-                Self::E5M2 => sign | 0x7e,
+                Self::E5M2 => sign | 0x7e | (magnitude >> 21) as u16 & 1,
             };
         }
         let binade = ((magnitude >> 23) as i32 - 127 + self.bias() - 1).max(0);

@@ -18,6 +18,12 @@ pub enum Ty {
 }
 
 impl Ty {
+    /// Every type.
+    pub const ALL: [Self; 11] = {
+        use Ty::*;
+        [Bool, I8, I16, I32, I64, U8, U16, U32, U64, F32, F64]
+    };
+
     /// The integer type of this width, which is 8, 16, 32 or 64.
     pub fn integer(signed: bool, bits: u32) -> Self {
         match (signed, bits) {
