@@ -38,7 +38,10 @@ pub const MAX_RECORD: i64 = 4;
 /// have had all of their effects, and the others none. When it ran none, the other results mean
 /// nothing.
 ///
-/// Iterations are independent: a step may do the loads of many before the stores of any.
+/// Iterations are independent: a step may do the loads of many before the stores of any. The
+/// reverse is not so, because a store may overwrite what an earlier iteration loads.
+///
+/// The starts of reductions, contests and [`Op::Previous`](super::Op::Previous) read no memory.
 #[derive(Clone, Debug, Default)]
 pub struct Kernel {
     /// What the caller passes. Passes never change it.
@@ -87,7 +90,8 @@ pub struct Stream {
     pub stride: Stride,
     /// For each inner loop that moves it, an `i64` count of elements per round.
     pub inner_strides: Vec<(LoopId, ParamId)>,
-    /// Whether a store uses it.
+    /// Whether a store uses it or the slice that it lies in. Memory that a store writes is read
+    /// through no other streams.
     pub writable: bool,
 }
 

@@ -16,6 +16,8 @@ mod print;
 mod rewrite;
 mod scopes;
 mod small_float;
+#[cfg(test)]
+mod tests;
 mod ty;
 mod verify;
 

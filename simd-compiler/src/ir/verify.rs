@@ -57,6 +57,20 @@ fn has_param(kernel: &Kernel, param: ParamId, ty: Ty) -> bool {
     kernel.signature.params.get(param.0) == Some(&ty)
 }
 
+/// Whether it depends on parameters and constants alone, and so exists even with no iterations.
+fn is_known_before(kernel: &Kernel, value: Value) -> bool {
+    let mut pending = std::collections::BTreeSet::from([value]);
+    while let Some(value) = pending.pop_last() {
+        match &kernel.graph[value].op {
+            Op::Const(_) | Op::Param(_) => {}
+            Op::Gather(..) | Op::Previous { .. } | Op::Loop(_) => return false,
+            op if op.is_leaf() => return false,
+            op => pending.extend(op.operands()),
+        }
+    }
+    true
+}
+
 fn verify_signature(kernel: &Kernel) -> Result<(), Malformed> {
     for stream in &kernel.signature.streams {
         require(stream.element != Ty::Bool, "a stream holds `bool`")?;
@@ -88,7 +102,7 @@ fn is_well_formed(kernel: &Kernel, scopes: &Scopes, value: Value) -> bool {
                 && matches!(graph.ty(index), Ty::U32 | Ty::U64)
         }
         Op::Previous { first, .. } => {
-            all_alike() && scopes.is_invariant(first) && scopes.inner_loop(value).is_none()
+            all_alike() && is_known_before(kernel, first) && scopes.inner_loop(value).is_none()
         }
         Op::Unary(op, _) => all_alike() && unary_accepts(op, ty),
         Op::Binary(Binary::RoundingShr, _, amount) => {
@@ -176,14 +190,20 @@ fn verify_effects(kernel: &Kernel, scopes: &Scopes) -> Result<(), Malformed> {
         };
         let alike = reduction.inputs.iter().all(|&input| ty(input) == total);
         require(accepted && alike, "a reduction's types do not fit")?;
-        require(scopes.is_invariant(reduction.start), "a reduction's start varies")?;
+        require(
+            is_known_before(kernel, reduction.start),
+            "a reduction starts from a lane's value",
+        )?;
     }
     for pick in &kernel.picks {
         require(is_mask(pick.mask), "a pick's mask is not a `bool`")?;
         if let Some(contest) = pick.contest {
             let key = ty(contest.key);
             require(key != Ty::Bool && key == ty(contest.start), "a contest's types do not fit")?;
-            require(scopes.is_invariant(contest.start), "a contest's start varies")?;
+            require(
+                is_known_before(kernel, contest.start),
+                "a contest starts from a lane's value",
+            )?;
         }
     }
     Ok(())
