@@ -41,7 +41,7 @@ opcodes! {
         Add Sub Mul Sdiv Sdivr Udiv Udivr Neg Abs Smin Umin Smax Umax Sabd Uabd Smulh Umulh
         Sqadd Uqadd Sqsub Uqsub Mla Mls Mad Msb Sdot Udot
         And Orr Eor Bic Not Cnt Clz Lsl Lslr Lsr Lsrr Asr Asrr
-        Fadd Fsub Fmul Fdiv Fdivr Fneg Fabs Fabd Fsqrt Fminnm Fmaxnm
+        Fadd Fsub Fmul Fdiv Fdivr Fneg Fabs Fabd Fsqrt Fmin Fmax Fminnm Fmaxnm
         Fmla Fmls Fnmla Fnmls Fmad Fmsb Fnmad Fnmsb
         Frintm Frintp Frintz Frinta Frintn Fcvt Fcvtzs Fcvtzu Scvtf Ucvtf
         Cmpeq Cmpne Cmplt Cmple Cmpgt Cmpge Cmplo Cmpls Cmphi Cmphs
@@ -101,7 +101,7 @@ impl Op {
         use Op::*;
         Some(match self {
             Mul | Smulh | Umulh | Smin | Umin | Smax | Umax | Sabd | Uabd | Srhadd | Urhadd
-            | Fabd | Fminnm | Fmaxnm => self,
+            | Fabd | Fmin | Fmax | Fminnm | Fmaxnm => self,
             Sdiv => Sdivr,
             Udiv => Udivr,
             Fdiv => Fdivr,

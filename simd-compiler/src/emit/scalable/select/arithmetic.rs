@@ -165,7 +165,7 @@ impl Selector<'_> {
     /// `a op b` in one instruction with what defines `b`.
     fn fused(&mut self, op: Binary, a: Reg, b: Reg) -> Option<Var> {
         let (ty, size, x) = (self.ty(a), self.size(a), self.var(a));
-        Some(match (op, self.fusable(b)?) {
+        Some(match (op, self.fusable(self.before_sign_change(b))?) {
             (_, &Inst::Select(mask, value, otherwise))
                 if self.constant(otherwise).is_some_and(|bits| is_identity(op, ty, bits))
                     && !self.facts[a.0].may_signal =>
@@ -186,7 +186,7 @@ impl Selector<'_> {
                 if self.has_sve2() && self.facts[a.0].uses == 1 && !self.facts[a.0].is_assigned =>
             {
                 let operands = vec![lanes(self.var(y), size), Operand::Integer(amount.into())];
-                self.asm.onto(by_sign(ty, Ssra, Usra), size, x, operands)
+                self.asm.onto(by_sign(self.ty(y), Ssra, Usra), size, x, operands)
             }
             (_, inst) => self.widening_arithmetic(op, a, inst)?,
         })

@@ -9,43 +9,56 @@ use crate::emit::scalable::machine::Size;
 use crate::ir::Binary;
 use crate::vector::{Inst, Reg, Stage, Stmt};
 
+/// Where a register's value comes from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Origin {
+    Outside,
+    Body,
+    /// An accumulator from outside with terms added, any of which may go to any lane.
+    Total,
+}
+
 /// The least width from which on nothing in the stage's body depends on positions.
 pub fn narrowest_width(selector: &Selector, stage: &Stage) -> Option<Size> {
     if !selector.has_sve2() {
         return None;
     }
-    let mut definitions = vec![None; selector.program.registers.len()];
+    let mut origins = vec![Origin::Outside; selector.program.registers.len()];
     // The registers whose lanes must be in the order of their iterations.
     let mut ordered: Vec<Reg> = Vec::new();
     facts::walk(&stage.body, &mut |stmt| {
         let sources = facts::sources(stmt);
-        let total = match stmt {
-            Stmt::Let(_, inst) => added_to(selector, inst),
+        let is_total = |reg: &Reg| match origins[reg.0] {
+            Origin::Outside => selector.facts[reg.0].is_assigned,
+            origin => origin == Origin::Total,
+        };
+        let total = match *stmt {
+            Stmt::Let(_, ref inst) => addend(inst).filter(is_total),
+            Stmt::Assign(reg, value) if origins[reg.0] == Origin::Outside => {
+                Some(value).filter(|value| origins[value.0] == Origin::Total)
+            }
             _ => None,
         };
         // What comes from outside the body was laid out there.
         ordered.extend(sources.iter().filter(|&&reg| {
-            definitions[reg.0].is_none() && !selector.facts[reg.0].is_uniform && Some(reg) != total
+            origins[reg.0] != Origin::Body
+                && !selector.facts[reg.0].is_uniform
+                && Some(reg) != total
         }));
         match stmt {
             Stmt::Let(reg, inst) => {
-                definitions[reg.0] = Some(inst);
+                origins[reg.0] = if total.is_some() { Origin::Total } else { Origin::Body };
                 let regroups =
                     matches!(inst, Inst::Bitcast(a) if selector.size(*a) != selector.size(*reg));
-                let reads_total = total.is_some_and(|total| definitions[total.0].is_none())
-                    && selector.facts[reg.0].uses > 1;
-                if facts::varies_by_lane(inst) || regroups || reads_total {
+                if facts::varies_by_lane(inst) || regroups {
                     ordered.extend(sources.iter().chain([reg]));
                 }
             }
-            Stmt::Assign(reg, value) => {
-                let total = definitions[value.0].and_then(|inst| added_to(selector, inst));
-                if definitions[reg.0].is_none() && total.is_none() {
-                    ordered.push(*reg);
-                }
+            Stmt::Assign(reg, _) if origins[reg.0] == Origin::Outside && total.is_none() => {
+                ordered.push(*reg);
             }
             Stmt::LoadRecords(fields, _) => ordered.extend(fields),
-            Stmt::Leave { exact: false, .. } | Stmt::BreakIfNone(_) => {}
+            Stmt::Assign(..) | Stmt::Leave { exact: false, .. } | Stmt::BreakIfNone(_) => {}
             _ => ordered.extend(sources),
         }
     });
@@ -55,13 +68,10 @@ pub fn narrowest_width(selector: &Selector, stage: &Stage) -> Option<Size> {
     Size::ALL.into_iter().find(is_free)
 }
 
-/// The accumulator to which an instruction adds. Any of its lanes may take any term.
-fn added_to(selector: &Selector, inst: &Inst) -> Option<Reg> {
+/// The operand to which an instruction adds.
+fn addend(inst: &Inst) -> Option<Reg> {
     match *inst {
-        Inst::Accumulate(total, _) => Some(total),
-        Inst::MulAdd(_, _, total) | Inst::Binary(Binary::Add, total, _) => {
-            selector.facts[total.0].is_assigned.then_some(total)
-        }
+        Inst::Accumulate(a, _) | Inst::MulAdd(_, _, a) | Inst::Binary(Binary::Add, a, _) => Some(a),
         _ => None,
     }
 }

@@ -79,10 +79,25 @@ impl Selector<'_> {
         matches!(self.definition(reg), Some(Inst::Load(load)) if load.extent == Extent::Masked(mask))
     }
 
+    /// The instruction for `if mask { bound } else { x }` where that clamps a float and keeps a NaN.
+    /// A bound of zero would lose the sign of a zero.
+    fn clamping(&self, mask: Reg, bound: Reg, x: Reg) -> Option<Op> {
+        let ty = self.ty(x);
+        self.constant(bound).filter(|&bits| ty.is_float() && ty.float_value(bits).abs() > 0.0)?;
+        match *self.definition(mask)? {
+            Inst::Compare(Compare::Lt | Compare::Le, a, b) if (a, b) == (bound, x) => Some(Fmin),
+            Inst::Compare(Compare::Lt | Compare::Le, a, b) if (a, b) == (x, bound) => Some(Fmax),
+            _ => None,
+        }
+    }
+
     /// `if mask { a } else { b }`
     pub(super) fn choose(&mut self, mask: Reg, a: Reg, b: Reg) -> Var {
         if self.constant(b) == Some(0) && self.is_zero_outside(a, mask) {
             return self.var(a);
+        }
+        if let Some(op) = self.clamping(mask, a, b) {
+            return self.apply(op, self.size(a), self.var(b), self.var(a));
         }
         if let Some(merged) = self.merged_into(b, a, self.var(mask)) {
             return merged;

@@ -153,6 +153,20 @@ impl<'a> Selector<'a> {
         if is_local && uses == 1 && !is_uniform { self.definition(reg) } else { None }
     }
 
+    /// The integer register of which `reg` only changes the signedness, or else `reg`.
+    fn before_sign_change(&self, reg: Reg) -> Reg {
+        match self.fusable(reg) {
+            Some(&Inst::Bitcast(a))
+                if self.ty(a).is_integer()
+                    && self.ty(reg).is_integer()
+                    && self.size(a) == self.size(reg) =>
+            {
+                a
+            }
+            _ => reg,
+        }
+    }
+
     fn constant(&self, reg: Reg) -> Option<u64> {
         match self.bindings[reg.0].inst {
             Some(&Inst::Const(bits)) => Some(bits),

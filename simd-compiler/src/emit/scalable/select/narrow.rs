@@ -161,6 +161,7 @@ impl Selector<'_> {
 
     /// Of integers or masks.
     pub(super) fn narrow(&mut self, to: Ty, sources: [Reg; 2], saturates: bool) -> Var {
+        let sources = sources.map(|reg| if saturates { reg } else { self.before_sign_change(reg) });
         let (from, size) = (self.ty(sources[0]), Size::of(to.bits()));
         let interleaves = self.is_interleaved(size.wider());
         if saturates && let Some((how, mut vars)) = self.multivector(to, sources) {

@@ -84,7 +84,7 @@ impl Selector<'_> {
             }
             (Binary::Add | Binary::Sub, &Inst::Widen(half, y)) => {
                 let ty = self.ty(y);
-                if let Some(&Inst::Widen(same_half, x)) = self.fusable(a)
+                if let Some(&Inst::Widen(same_half, x)) = self.fusable(self.before_sign_change(a))
                     && (same_half, self.ty(x)) == (half, ty)
                 {
                     let ops = match op {
