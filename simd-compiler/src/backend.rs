@@ -1,9 +1,10 @@
 //! Everything after the front end: from a kernel to the source of its variants.
 
 use crate::ir::Kernel;
+use crate::plan::{self, Plan};
 pub use crate::plan::{Cost, Idiom, ReductionSummary, Summary, Tail, Warning};
 use crate::target::Target;
-use crate::{math, passes};
+use crate::{emit, math, passes};
 
 /// A kernel compiled for one target.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,13 +37,32 @@ impl Prepared {
     /// The first target in `target`'s lineage that has something of its own to offer this kernel.
     /// Both compile to the same variant.
     pub fn effective_target(&self, target: Target) -> Target {
-        let is_base = |target: &Target| matches!(target, Target::Neon | Target::Sve);
-        target.lineage().find(is_base).unwrap_or(target)
+        let serves = |&target: &Target| plan::has_own_code(&self.kernel, target);
+        target.lineage().find(serves).expect("the root of a lineage serves every kernel")
     }
 
     /// The variant that serves `target`.
     pub fn compile(&self, target: Target) -> Variant {
         let target = self.effective_target(target);
-        unimplemented!("planning for {target}: {}", passes::legalise(&self.kernel, target))
+        let kernel = passes::legalise(&self.kernel, target);
+        if target.is_scalable() {
+            return compile_scalable(&kernel, target);
+        }
+        let Plan { program, summary } = plan::plan(&kernel, target, u32::MAX);
+        Variant { target, source: emit::fixed::function(&program), summary }
+    }
+}
+
+/// Unrolls less for as long as registers run out.
+fn compile_scalable(kernel: &Kernel, target: Target) -> Variant {
+    let mut max_unroll = u32::MAX;
+    loop {
+        let Plan { program, mut summary } = plan::plan(kernel, target, max_unroll);
+        let emitted = emit::scalable::emit(&program).expect("the target can run the kernel");
+        if emitted.spills == 0 || summary.unroll == 1 {
+            summary.warnings.extend((emitted.spills > 0).then_some(Warning::Spill));
+            return Variant { target, source: emitted.source, summary };
+        }
+        max_unroll = summary.unroll / 2;
     }
 }

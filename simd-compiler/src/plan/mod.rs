@@ -1,5 +1,154 @@
 //! From a kernel to a register-level program for one target.
+//!
+//! A *step* covers some number of iterations. In it a value of `b` bits fills
+//! `iterations × b / register bits` registers, its *parts*, so mixed widths and unrolling are one
+//! mechanism. Where that is less than one register, only the leading lanes are present.
+//!
+//! The planner lowers one step of a single vector, measures it, chooses the stages from that
+//! (`shape`), and lowers a step for each. Lowering is on demand, from the kernel's effects
+//! backwards, so a value that an idiom swallows is never computed.
 
+mod accumulators;
+mod builder;
+mod carried;
+mod cost;
+mod dots;
+mod facts;
+mod inner;
+mod machine;
+mod masks;
+mod memory;
+mod picks;
+mod prune;
+mod reductions;
+mod shape;
+mod step;
 mod summary;
+mod sums;
+mod targets;
+#[cfg(test)]
+mod tests;
+mod values;
+mod widths;
 
+use std::collections::BTreeSet;
+
+use builder::Builder;
+use cost::Usage;
+use facts::Facts;
+use machine::Machine;
+use shape::Shape;
+use step::Step;
 pub use summary::*;
+pub use targets::has_own_code;
+
+use crate::ir::{FastMap, Graph, Kernel, Value};
+use crate::target::Target;
+use crate::vector::{Program, Reg};
+
+/// A kernel planned for one target.
+#[derive(Clone, Debug)]
+pub struct Plan {
+    /// What to emit.
+    pub program: Program,
+    /// What was decided.
+    pub summary: Summary,
+}
+
+/// Plans a kernel that is legal for `target`, unrolling it at most `max_unroll` times.
+pub fn plan(kernel: &Kernel, target: Target, max_unroll: u32) -> Plan {
+    let facts = Facts::new(kernel);
+    let machine = Machine::new(target, kernel);
+    let lower = |shape: &Shape| Planner::new(kernel, &facts, machine, shape.lanes).lower(shape);
+
+    // Extending loads and idioms may leave the narrowest type without a register of its own.
+    let mut lanes = machine.lanes(facts.narrowest);
+    let mut probe = lower(&Shape::probe(lanes));
+    if machine.lanes(probe.narrowest) != lanes {
+        lanes = machine.lanes(probe.narrowest);
+        probe = lower(&Shape::probe(lanes));
+    }
+    let usage = Usage::of(&probe.program, machine);
+    let shape = Shape::choose(kernel, &facts, machine, lanes, &usage, max_unroll);
+    let lowered = lower(&shape);
+    let summary = Summary::new(kernel, machine, &shape, &lowered);
+    Plan { program: lowered.program, summary }
+}
+
+/// A program, and what lowering it showed.
+struct Lowered {
+    program: Program,
+    /// The width of the narrowest lanes that differ from each other.
+    narrowest: u32,
+    idioms: BTreeSet<Idiom>,
+    /// For each reduction, how many registers the first stage gives it.
+    accumulators: Vec<u32>,
+}
+
+/// The state of lowering one kernel. Each file of this module adds the methods for one concern.
+struct Planner<'a> {
+    kernel: &'a Kernel,
+    graph: &'a Graph,
+    facts: &'a Facts,
+    machine: Machine,
+    /// The iterations in one register of the narrowest type.
+    lanes: u32,
+    code: Builder,
+    step: Step,
+    // Registers that pass from stage to stage.
+    banks: Vec<accumulators::Bank>,
+    winners: Vec<picks::Winners>,
+    counters: Vec<Reg>,
+    previous: FastMap<Value, Reg>,
+    // What `Lowered` reports.
+    narrowest: u32,
+    idioms: BTreeSet<Idiom>,
+    accumulators: Vec<u32>,
+}
+
+impl<'a> Planner<'a> {
+    fn new(kernel: &'a Kernel, facts: &'a Facts, machine: Machine, lanes: u32) -> Self {
+        Self {
+            kernel,
+            graph: &kernel.graph,
+            facts,
+            machine,
+            lanes,
+            code: Builder::new(),
+            step: Step::outside(lanes),
+            banks: Vec::new(),
+            winners: Vec::new(),
+            counters: Vec::new(),
+            previous: FastMap::default(),
+            narrowest: 64,
+            idioms: BTreeSet::new(),
+            accumulators: Vec::new(),
+        }
+    }
+
+    fn lower(mut self, shape: &Shape) -> Lowered {
+        self.start_counters();
+        self.start_picks();
+        let stages = shape.stages.iter().map(|&stage| self.stage(stage)).collect();
+
+        self.step = Step::outside(self.lanes);
+        self.code.open_epilogue();
+        let mut results = self.finish_reductions();
+        results.extend(self.finish_picks());
+        let finish = self.code.close();
+
+        let mut program = Program {
+            target: self.machine.target,
+            signature: self.kernel.signature.clone(),
+            window: self.kernel.window,
+            setup: self.code.close(),
+            registers: self.code.into_registers(),
+            stages,
+            finish,
+            results: results.into_iter().zip(self.kernel.result_types()).collect(),
+        };
+        prune::remove_dead_code(&mut program);
+        let Self { narrowest, idioms, accumulators, .. } = self;
+        Lowered { program, narrowest, idioms, accumulators }
+    }
+}

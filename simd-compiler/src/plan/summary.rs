@@ -1,6 +1,14 @@
 //! What a plan amounts to, for the dispatcher and the report.
 
-use crate::ir::{Reduce, Ty};
+use super::Lowered;
+use super::cost::Usage;
+use super::machine::Machine;
+use super::shape::Shape;
+use crate::ir::{Kernel, Reduce, Ty};
+
+/// Streaming mode pays once a loop has this much work, in thousandths of a cycle. Entering and
+/// leaving it takes some hundred cycles, and results come back from its unit slowly.
+const STREAMING_WORK: u64 = 2_000_000;
 
 /// The decisions behind one variant. On a scalable target, numbers of iterations are those at a
 /// vector length of 128 bits.
@@ -24,6 +32,37 @@ pub struct Summary {
     pub pays_from: Option<u64>,
     /// The main loop's estimated time for one iteration.
     pub cost: Cost,
+}
+
+impl Summary {
+    pub(super) fn new(kernel: &Kernel, machine: Machine, shape: &Shape, lowered: &Lowered) -> Self {
+        let mut usage = Usage::of(&lowered.program, machine);
+        // The scalable emitter allocates registers itself, and knows.
+        if !machine.is_scalable() && usage.variables + usage.temporaries > machine.registers() {
+            usage.warnings.insert(Warning::Spill);
+        }
+        let step = shape.stages[0].lanes;
+        let cost = usage.time.div_ceil(step.into());
+        let reductions = kernel.reductions.iter().zip(&lowered.accumulators);
+        let reductions = reductions.map(|(reduction, &accumulators)| ReductionSummary {
+            op: reduction.op,
+            ty: kernel.graph.ty(reduction.start),
+            ordered: reduction.ordered,
+            accumulators: accumulators.max(1),
+        });
+        let shortest = shape.stages.iter().map(|stage| stage.lanes).min();
+        Self {
+            lanes: shape.lanes.min(step),
+            unroll: step.div_ceil(shape.lanes),
+            tail: shape.tail(),
+            reductions: reductions.collect(),
+            idioms: lowered.idioms.iter().copied().collect(),
+            warnings: usage.warnings.into_iter().collect(),
+            least_count: shortest.filter(|_| !machine.is_scalable()).map_or(1, u64::from),
+            pays_from: machine.target.is_streaming().then(|| STREAMING_WORK.div_ceil(cost)),
+            cost: Cost(cost),
+        }
+    }
 }
 
 /// Thousandths of a cycle on a core like Neoverse V2, or like Skylake for AVX2. It is a rough

@@ -25,7 +25,8 @@ pub enum Inst {
     LaneNumbers(Lanes),
     /// This number of iterations in every integer lane, wrapping.
     LaneCount(Lanes),
-    /// The mask of lanes whose iteration is below the count, where lane 0 is this far into the step.
+    /// The mask of lanes whose iteration is below the count and has not run yet, where lane 0 is
+    /// this far into the step.
     Active(Lanes),
     /// A load with any stride, 0 and negative ones included. Integer lanes may be wider than the
     /// stream's elements, which extend by their own signedness.
@@ -75,8 +76,8 @@ pub enum Inst {
     DecodeF16(Half, Reg),
     /// Two `f32` registers rounded to `f16`, as `u16` bit patterns.
     EncodeF16(Reg, Reg),
-    /// An accumulator with narrow lanes added in. Which of its lanes takes which term is
-    /// unspecified, so only its total means anything.
+    /// An accumulator with narrow lanes added in. Each of its lanes takes equally many terms, and
+    /// the same ones for the same types, but which is unspecified.
     Accumulate(Reg, Terms),
     /// All lanes combined in any order, in every lane. Never `Least` or `Greatest`.
     Reduce(Reduce, Reg),
@@ -87,7 +88,8 @@ pub enum Inst {
 pub enum Terms {
     /// The integer lanes of a narrower register.
     Sum(Reg),
-    /// The exact products of the integer lanes of two narrower registers.
+    /// The exact products of the integer lanes of two narrower registers. On AVX2, `u8` by `i8`
+    /// into `i16` is asked for only where any two products sum to an `i16`.
     Products(Reg, Reg),
     /// The absolute differences of the lanes of two `u8` registers.
     AbsDiffs(Reg, Reg),

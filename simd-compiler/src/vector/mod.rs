@@ -4,6 +4,10 @@
 //! decided, so an emitter only chooses instructions.
 
 mod inst;
+#[cfg(test)]
+pub(crate) mod interpret;
+mod operands;
+mod print;
 mod program;
 
 pub use inst::*;

@@ -67,6 +67,10 @@ pub enum StageKind {
     /// While any iteration remains, on scalable targets. The last step may be short: the body
     /// masks its memory accesses and updates with [`Inst::Active`].
     Predicated,
+    /// While any iteration remains, on fixed-width targets, provided that the count is at least
+    /// one step. A last step that would be short moves back to end at the count, and so repeats
+    /// some iterations. [`Inst::Active`] masks those out of updates that must happen once.
+    Overlapping,
 }
 
 /// Where a register's lanes lie in memory.

@@ -14,9 +14,17 @@ impl Printer<'_> {
         // Fewer iterations than this are left, where the stage before is sure to have finished.
         let mut bound = None;
         for stage in &program.stages {
-            assert_eq!(stage.kind, StageKind::Whole, "a fixed-width target has no predicates");
             let (step, exits) = (stage.step.0, Exits::of(stage));
-            let mut guard = format!("_left >= {step}");
+            // The least `_left` for which a step runs, and the most for which only one does.
+            let (least, once) = match stage.kind {
+                StageKind::Whole => (step, 2 * step - 1),
+                StageKind::Overlapping => (1, step),
+                StageKind::Predicated => unreachable!("a fixed-width target has no predicates"),
+            };
+            let mut guard = format!("_left >= {least}");
+            if stage.kind == StageKind::Overlapping {
+                guard += &format!(" && count >= {step}");
+            }
             if let Some(window) = program.window {
                 guard += &format!(" && {} >= {step}", Name(window));
             }
@@ -25,22 +33,47 @@ impl Printer<'_> {
             }
             self.line(format_args!("if {guard} {{"));
             self.block(&stage.enter);
-            self.steps(stage, exits, bound.is_none_or(|bound| bound > 2 * step));
+            self.steps(stage, exits, least, bound.is_none_or(|bound| bound - 1 > once));
             self.block(&stage.leave);
             self.line("}");
             bound = (program.window.is_none() && !exits.inexact).then_some(step);
         }
     }
 
-    fn steps(&mut self, stage: &Stage, exits: Exits, repeats: bool) {
+    fn steps(&mut self, stage: &Stage, exits: Exits, least: u32, repeats: bool) {
         let label = if exits.exact || exits.inexact { "'steps: " } else { "" };
+        let overlaps = stage.kind == StageKind::Overlapping;
+        if overlaps {
+            self.line("let mut _overlap: usize;");
+        }
         self.line(format_args!("{label}{}{{", if repeats { "loop " } else { "" }));
+        if overlaps {
+            self.line(format_args!("_overlap = {}usize.saturating_sub(_left);", stage.step.0));
+            self.skip("_overlap.wrapping_neg()");
+        }
         self.block(&stage.body);
         self.advance(stage.step);
+        if overlaps && exits.inexact {
+            self.line("_overlap = 0;");
+        }
         if repeats {
-            self.line(format_args!("keep_rolled();\nif _left < {} {{ break; }}", stage.step.0));
+            self.line(format_args!("keep_rolled();\nif _left < {least} {{ break; }}"));
         }
         self.line("}");
+        if overlaps && exits.inexact {
+            self.skip("_overlap");
+        }
+    }
+
+    /// Moves on by a `usize` of iterations, which wraps to move back.
+    fn skip(&mut self, iterations: &str) {
+        for id in (0..self.program.signature.streams.len()).map(StreamId) {
+            let (name, stride) = (Name(id), self.distance(id, 1, 0));
+            self.line(format_args!(
+                "{name} = {name}.wrapping_offset(({iterations} as isize).wrapping_mul({stride}));"
+            ));
+        }
+        self.line(format_args!("_left = _left.wrapping_sub({iterations});"));
     }
 
     fn advance(&mut self, step: Lanes) {

@@ -25,7 +25,7 @@ impl Printer<'_> {
             Inst::LaneNumbers(first) => format!("_V::lane_numbers::<{ty}>({})", first.0),
             Inst::LaneCount(count) => constant(ty, count.0.into()),
             Inst::Active(first) => {
-                format!("_V::leading_mask::<{ty}>(_left.saturating_sub({}))", first.0)
+                format!("_V::not(_V::leading_mask::<{ty}>(_overlap.saturating_sub({})))", first.0)
             }
             Inst::Load(ref access) => self.load(reg, access),
             Inst::Gather(table, indices) => {

@@ -92,6 +92,7 @@ impl<'a> Selector<'a> {
                 self.branch_if(done, Condition::Hs, whole(count), skip);
                 None
             }
+            StageKind::Overlapping => unreachable!("a scalable target has predicates instead"),
         };
         self.place_cursors(is_first);
         self.block(&stage.enter);

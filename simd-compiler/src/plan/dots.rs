@@ -1,0 +1,156 @@
+//! Integer dot products: the best exact way to multiply narrow lanes on each target.
+
+use super::sums::{Addends, Sum, product, times};
+use super::widths::half;
+use super::{Idiom, Planner};
+use crate::ir::{Binary, Ty, Value};
+use crate::passes::Range;
+use crate::target::Target;
+use crate::vector::{Half, Inst, Reg, Terms};
+
+/// How a target multiplies narrow lanes for a sum.
+#[derive(Clone, Copy)]
+enum Route {
+    /// One instruction multiplies lanes of the first type and adds them into the second.
+    Dot(Ty, Ty),
+    /// A widening multiply of lanes of this type.
+    Widening(Ty),
+    /// Factors of both signednesses are widened first.
+    Extended,
+    MixedBytes,
+    Avx2Bytes,
+}
+
+impl Planner<'_> {
+    /// Adds the products of two narrow integers, unless it is best to widen them first.
+    pub(super) fn add_products(&mut self, sum: Sum, a: Value, b: Value) -> Option<Idiom> {
+        let (machine, narrow) = (self.machine, self.graph.ty(a));
+        let [left, right] = [a, b].map(|factor| self.facts.ranges.of(factor));
+        let holds_both = |ty: &Ty| left.fits(*ty) && right.fits(*ty);
+        let common = [narrow.signed(), narrow.unsigned()].into_iter().find(holds_both);
+        let wide = |ty: Ty, ratio: u32| Ty::integer(ty.is_signed(), ty.bits() * ratio);
+        let route = match (narrow.bits(), common) {
+            (8, _) if machine.is_avx2() => Route::Avx2Bytes,
+            (8, None) if machine.has_dot() => Route::MixedBytes,
+            (8, Some(ty)) if machine.has_dot() => Route::Dot(ty, wide(ty, 4)),
+            (16, Some(ty)) if machine.is_scalable() => Route::Dot(ty, wide(ty, 4)),
+            (16, Some(Ty::I16))
+                if machine.is_avx2()
+                    && (sum.bits <= 32 || times(product(left, right), 2).fits(Ty::I32)) =>
+            {
+                Route::Dot(Ty::I16, Ty::I32)
+            }
+            (32, Some(ty)) if machine.is_scalable() && machine.target != Target::Sve => {
+                Route::Dot(ty, wide(ty, 2))
+            }
+            (_, Some(ty)) if !machine.is_scalable() => Route::Widening(ty),
+            (8 | 16, None) => Route::Extended,
+            _ => return None,
+        };
+
+        // A zero in one factor is enough, and the mixed routes need it in the signed one.
+        let (a, b) = if left.min < 0 && right.min >= 0 { (b, a) } else { (a, b) };
+        let right = self.fresh_addends(b);
+        let left = if a == b { right.clone() } else { self.addends(a) };
+        match route {
+            Route::Dot(ty, wide) => {
+                let [left, right] = [left, right].map(|factor| self.retyped(&factor, ty));
+                self.add_dots(sum, wide, &left, &right);
+            }
+            Route::Widening(ty) => {
+                let [left, right] = [left, right].map(|factor| self.retyped(&factor, ty));
+                self.add_wide_products(sum, &left, &right, |planner, half, a, b| {
+                    planner.code.vector(Inst::WideningMul(half, a, b), wide(ty, 2))
+                });
+            }
+            Route::Extended => self.add_wide_products(sum, &left, &right, |planner, half, a, b| {
+                let [a, b] = [a, b].map(|factor| {
+                    let extended = wide(planner.code.ty(factor), 2);
+                    let factor = planner.code.vector(Inst::Widen(half, factor), extended);
+                    planner.code.bitcast(factor, extended.signed())
+                });
+                planner.code.binary(Binary::Mul, a, b)
+            }),
+            Route::MixedBytes => self.add_mixed_bytes(sum, &left, &right),
+            Route::Avx2Bytes => self.add_bytes_on_avx2(sum, left, right),
+        }
+        Some(if common.is_some() { Idiom::DotProduct } else { Idiom::MixedSignDotProduct })
+    }
+
+    /// Adds the exact products that `multiply` gives for each half.
+    fn add_wide_products(
+        &mut self,
+        sum: Sum,
+        a: &Addends,
+        b: &Addends,
+        multiply: impl Fn(&mut Self, Half, Reg, Reg) -> Reg,
+    ) {
+        let regs = self.parts(self.lane_ty(a).bits() * 2).map(|part| {
+            let narrow = part as usize / 2;
+            multiply(self, half(part), a.regs[narrow], b.regs[narrow])
+        });
+        let products = Addends { regs: regs.collect(), range: product(a.range, b.range) };
+        self.add_lanes(sum, products);
+    }
+
+    /// Without USDOT, `u × s = (u − 128) × s + 128 × s`, and `u − 128` is a signed byte.
+    fn add_mixed_bytes(&mut self, sum: Sum, unsigned: &Addends, signed: &Addends) {
+        if self.machine.target == Target::I8mm {
+            return self.add_dots(sum, Ty::I32, unsigned, signed);
+        }
+        let centred = self.map(unsigned, Range::of_type(Ty::I8), |planner, reg| {
+            let centred = planner.with_constant(Binary::Xor, reg, 0x80);
+            planner.code.bitcast(centred, Ty::I8)
+        });
+        self.add_dots(sum, Ty::I32, &centred, signed);
+        self.add_lanes(Sum { weight: 128, ..sum }, signed.clone());
+    }
+
+    fn with_constant(&mut self, op: Binary, reg: Reg, bits: u64) -> Reg {
+        let constant = self.code.constant(self.code.ty(reg), bits);
+        self.code.binary(op, reg, constant)
+    }
+
+    /// AVX2 multiplies unsigned bytes by signed ones and adds pairs, but saturates at 16 bits. No
+    /// pair does so if the unsigned bytes are at most 128.
+    fn add_bytes_on_avx2(&mut self, sum: Sum, a: Addends, b: Addends) {
+        let (a, b) = if b.range.fits(Ty::I8) { (a, b) } else { (b, a) };
+        if !b.range.fits(Ty::I8) {
+            // Two large unsigned bytes: the even ones and the odd ones are multiplied as words.
+            let [a, b] = [a, b].map(|bytes| self.even_and_odd_bytes(&bytes));
+            return self.add_dots(sum, Ty::I32, &a, &b);
+        }
+        let (unsigned, b) = (self.retyped(&a, Ty::U8), self.retyped(&b, Ty::I8));
+        if a.range.min >= 0 && times(product(a.range, b.range), 2).fits(Ty::I16) {
+            return self.add_dots(sum, Ty::I16, &unsigned, &b);
+        }
+        let [low, top] = [0x7f, 0x80].map(|bits: u8| {
+            let range = Range::new(0, bits.into());
+            self.map(&unsigned, range, |planner, reg| {
+                planner.with_constant(Binary::And, reg, bits.into())
+            })
+        });
+        if a.range.min >= 0 {
+            self.add_dots(sum, Ty::I16, &low, &b);
+            return self.add_dots(sum, Ty::I16, &top, &b);
+        }
+        // A signed byte is `low − top`. Two products may sum to 2¹⁵, but their negation fits.
+        let negated = (0..b.regs.len()).map(|part| {
+            let [low, top] = [&low, &top]
+                .map(|a| self.partial_sum(Ty::I16, &[Terms::Products(a.regs[part], b.regs[part])]));
+            self.code.binary(Binary::Sub, top, low)
+        });
+        let negated = Addends { regs: negated.collect(), range: Range::of_type(Ty::I16) };
+        self.add_lanes(Sum { weight: -1, ..sum }, negated);
+    }
+
+    fn even_and_odd_bytes(&mut self, bytes: &Addends) -> Addends {
+        let words = bytes.regs.iter().flat_map(|&reg| {
+            let words = self.code.bitcast(reg, Ty::U16);
+            let even = self.with_constant(Binary::And, words, 0xff);
+            let odd = self.code.vector(Inst::ShiftBy(Binary::Shr, words, 8), Ty::U16);
+            [even, odd].map(|words| self.code.bitcast(words, Ty::I16))
+        });
+        Addends { regs: words.collect(), range: bytes.range }
+    }
+}

@@ -1,0 +1,84 @@
+//! What is known about each value before lowering.
+
+use crate::ir::{FastMap, Kernel, LoopId, Op, Scopes, Ty, Value};
+use crate::passes::Ranges;
+
+/// The width of a mask that no comparison gives a width to.
+pub(super) const DEFAULT_MASK_BITS: u32 = 32;
+
+/// Lowering recurses through operands, but never through more of them than this.
+const MAX_RECURSION: u32 = 48;
+
+pub(super) struct Facts {
+    pub scopes: Scopes,
+    pub ranges: Ranges,
+    /// No register has narrower lanes.
+    pub narrowest: u32,
+    /// Whether a step needs the iterations' numbers.
+    pub counts_iterations: bool,
+    /// Whether running an iteration again, after later ones, gives it the same inputs.
+    pub is_repeatable: bool,
+    /// The carried values that are read after their loop.
+    pub loop_results: Vec<(Value, usize)>,
+    /// For each scope, the values to lower first and in this order, which bounds the recursion.
+    pub milestones: FastMap<Option<LoopId>, Vec<Value>>,
+    mask_bits: Vec<Option<u32>>,
+}
+
+impl Facts {
+    pub fn new(kernel: &Kernel) -> Self {
+        let graph = &kernel.graph;
+        let mut facts = Self {
+            scopes: Scopes::new(kernel),
+            ranges: Ranges::new(graph),
+            narrowest: 64,
+            counts_iterations: !kernel.picks.is_empty(),
+            is_repeatable: kernel.window.is_none(),
+            loop_results: Vec::new(),
+            milestones: FastMap::default(),
+            mask_bits: vec![None; graph.values().len()],
+        };
+        let mut heights = vec![0; graph.values().len()];
+        for value in kernel.live_values() {
+            let (op, ty) = (&graph[value].op, graph.ty(value));
+            let operands = op.operands();
+            match *op {
+                Op::Iteration => facts.counts_iterations = true,
+                Op::Previous { .. } => facts.is_repeatable = false,
+                Op::Load(stream, _) if kernel.signature.streams[stream.0].writable => {
+                    facts.is_repeatable = false;
+                }
+                Op::LoopResult(node, slot) => facts.loop_results.push((node, slot)),
+                _ => {}
+            }
+
+            let bits = if ty == Ty::Bool { DEFAULT_MASK_BITS } else { ty.bits() };
+            facts.narrowest = facts.narrowest.min(bits);
+            if ty == Ty::Bool && !facts.scopes.is_uniform(value) {
+                facts.mask_bits[value.index()] = Some(match op {
+                    Op::Compare(_, a, _) => graph.ty(*a).bits(),
+                    Op::LoopResult(..) => DEFAULT_MASK_BITS,
+                    _ => {
+                        let widths = operands.iter().filter_map(|&mask| facts.mask_bits(mask));
+                        widths.min().unwrap_or(DEFAULT_MASK_BITS)
+                    }
+                });
+            }
+
+            let height = operands.iter().map(|operand| heights[operand.index()] + 1).max();
+            match height {
+                Some(MAX_RECURSION..) if !matches!(op, Op::Loop(_)) => {
+                    facts.milestones.entry(facts.scopes.inner_loop(value)).or_default().push(value);
+                }
+                _ => heights[value.index()] = height.unwrap_or(0),
+            }
+        }
+        facts.is_repeatable &= !facts.counts_iterations;
+        facts
+    }
+
+    /// The width at which a `bool` is computed, unless all lanes agree on it and any will do.
+    pub fn mask_bits(&self, value: Value) -> Option<u32> {
+        self.mask_bits[value.index()]
+    }
+}

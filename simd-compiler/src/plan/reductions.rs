@@ -1,0 +1,292 @@
+//! Reductions: their updates in a step, and their results.
+
+use super::accumulators::Share;
+use super::builder::tree;
+use super::{Idiom, Planner};
+use crate::ir::{Binary, Compare, Op, Reduce, Reduction, Ty, Unary, Value};
+use crate::passes::SmallFloatProduct;
+use crate::vector::{Inst, Reg, RegTy, Stmt, Terms};
+
+/// Whether taking an input twice is the same as taking it once.
+fn is_idempotent(op: Reduce) -> bool {
+    !matches!(op, Reduce::Add | Reduce::Mul | Reduce::Xor)
+}
+
+impl Planner<'_> {
+    /// Updates the accumulators, and returns the statements of the reductions that keep their order.
+    pub(super) fn reductions(&mut self) -> Vec<Stmt> {
+        let mut folds = Vec::new();
+        for (index, reduction) in self.kernel.reductions.iter().enumerate() {
+            if self.keeps_order(reduction) {
+                folds.extend(self.fold_in_order(index));
+                continue;
+            }
+            let mut inputs = reduction.inputs.clone();
+            if reduction.op == Reduce::Add {
+                inputs.retain(|&input| {
+                    !(self.add_narrow_term(index, input) || self.add_small_floats(index, input))
+                });
+            }
+            let share = self.plain_share(index);
+            for part in self.parts(share.ty.bits()) {
+                inputs.iter().for_each(|&input| self.take_input(share, input, part));
+            }
+        }
+        folds
+    }
+
+    fn keeps_order(&self, reduction: &Reduction) -> bool {
+        reduction.ordered
+            && self.graph.ty(reduction.start).is_float()
+            && matches!(reduction.op, Reduce::Add | Reduce::Mul)
+    }
+
+    /// The share of the inputs that are taken as they are.
+    fn plain_share(&self, index: usize) -> Share {
+        let reduction = &self.kernel.reductions[index];
+        let ty = match self.graph.ty(reduction.start) {
+            Ty::Bool => {
+                let widths = reduction.inputs.iter().filter_map(|&mask| self.facts.mask_bits(mask));
+                RegTy::Mask(widths.min().unwrap_or(self.narrowest_bits()))
+            }
+            ty => RegTy::Vector(ty),
+        };
+        Share { reduction: index, ty, weight: 1 }
+    }
+
+    /// Whether the start goes into the accumulators, rather than joining them at the end.
+    fn begins_with_start(&self, reduction: &Reduction) -> bool {
+        self.keeps_order(reduction)
+            || matches!(reduction.op, Reduce::Least | Reduce::Greatest)
+            || self.is_slow_extremum(reduction)
+    }
+
+    /// What an accumulator holds before its first input.
+    pub(super) fn empty_accumulator(&mut self, share: Share) -> Reg {
+        let reduction = &self.kernel.reductions[share.reduction];
+        if self.begins_with_start(reduction) {
+            return self.number(reduction.start, 0);
+        }
+        self.identity(reduction.op, share.ty)
+    }
+
+    fn identity(&mut self, op: Reduce, ty: RegTy) -> Reg {
+        let lane = if let RegTy::Vector(ty) = ty { ty } else { Ty::Bool };
+        self.code.emit(Inst::Const(op.identity(lane)), ty)
+    }
+
+    /// AVX2 needs three instructions for a minimum that a NaN loses. But a total that starts as a
+    /// number stays one, and then the single instruction for [`Reduce::Least`] does the same.
+    fn is_slow_extremum(&self, reduction: &Reduction) -> bool {
+        self.machine.is_avx2()
+            && self.graph.ty(reduction.start).is_float()
+            && matches!(reduction.op, Reduce::Min | Reduce::Max)
+    }
+
+    fn starts_as_number(&self, reduction: &Reduction) -> bool {
+        self.graph.float_constant(reduction.start).is_some_and(|start| !start.is_nan())
+    }
+
+    /// An unrolled stage leaves a start of NaN to the stage after it.
+    pub(super) fn leave_if_start_is_nan(&mut self) {
+        for reduction in &self.kernel.reductions {
+            if self.is_unrolled()
+                && self.is_slow_extremum(reduction)
+                && !self.starts_as_number(reduction)
+            {
+                let start = self.number(reduction.start, 0);
+                let masks = vec![self.code.compare(Compare::Ne, start, start)];
+                self.code.push(Stmt::Leave { masks, exact: false });
+            }
+        }
+    }
+
+    fn is_unrolled(&self) -> bool {
+        self.step.shape.lanes > self.lanes
+    }
+
+    /// The operator with which this stage computes a reduction.
+    pub(super) fn operator(&self, index: usize) -> Reduce {
+        let reduction = &self.kernel.reductions[index];
+        let is_number = self.is_unrolled() || self.starts_as_number(reduction);
+        match reduction.op {
+            Reduce::Min if is_number && self.is_slow_extremum(reduction) => Reduce::Least,
+            Reduce::Max if is_number && self.is_slow_extremum(reduction) => Reduce::Greatest,
+            op => op,
+        }
+    }
+
+    /// `total ∘ input` in each lane.
+    pub(super) fn combine(&mut self, op: Reduce, total: Reg, input: Reg) -> Reg {
+        let binary = match op {
+            Reduce::Add => Binary::Add,
+            Reduce::Mul => Binary::Mul,
+            Reduce::And => Binary::And,
+            Reduce::Or => Binary::Or,
+            Reduce::Xor => Binary::Xor,
+            Reduce::Min => Binary::Min,
+            Reduce::Max => Binary::Max,
+            Reduce::Least | Reduce::Greatest if self.machine.is_avx2() => {
+                let inst = if op == Reduce::Least { Inst::Lesser } else { Inst::Greater };
+                return self.code.vector(inst(input, total), self.code.ty(total));
+            }
+            Reduce::Least | Reduce::Greatest => {
+                let (low, high) = if op == Reduce::Least { (input, total) } else { (total, input) };
+                let wins = self.code.compare(Compare::Lt, low, high);
+                return self.code.select(wins, input, total);
+            }
+        };
+        self.code.binary(binary, total, input)
+    }
+
+    /// All lanes combined, in every lane.
+    pub(super) fn across_lanes(&mut self, op: Reduce, vector: Reg) -> Reg {
+        let op = match op {
+            Reduce::Least => Reduce::Min,
+            Reduce::Greatest => Reduce::Max,
+            op => op,
+        };
+        self.code.vector(Inst::Reduce(op, vector), self.code.ty(vector))
+    }
+
+    fn take_input(&mut self, share: Share, input: Value, part: u32) {
+        let (op, bits) = (self.operator(share.reduction), share.ty.bits());
+        self.narrowest = self.narrowest.min(bits);
+        let mut mask =
+            if is_idempotent(op) { self.effective(bits, part) } else { self.fresh(bits, part) };
+        // Without predicated instructions, masking the input keeps the accumulator's chain short.
+        let input_mask = if self.machine.is_scalable() { None } else { mask.take() };
+
+        let factors =
+            self.fusable_factors(input).filter(|_| op == Reduce::Add && input_mask.is_none());
+        let update = if let Some((is_negated, a, b)) = factors {
+            self.idioms.insert(Idiom::FusedMultiplyAdd);
+            let (mut a, b) = (self.number(a, part), self.number(b, part));
+            if is_negated {
+                a = self.code.emit(Inst::Unary(Unary::Neg, a), share.ty);
+            }
+            (a, Some(b))
+        } else {
+            let input = self.any_value(input, bits, part);
+            (self.or_identity(op, input_mask, input), None)
+        };
+        self.accumulate(share, |planner, total| {
+            let next = match update {
+                (a, Some(b)) => planner.code.emit(Inst::MulAdd(a, b, total), share.ty),
+                (input, None) => planner.combine(op, total, input),
+            };
+            mask.map_or(next, |mask| planner.code.select(mask, next, total))
+        });
+    }
+
+    /// Whether a float product is negated, and its factors.
+    fn fusable_factors(&self, input: Value) -> Option<(bool, Value, Value)> {
+        let (is_negated, product) = match self.graph[input].op {
+            Op::Unary(Unary::Neg, product) => (true, product),
+            _ => (false, input),
+        };
+        let Op::Binary(Binary::Mul, a, b) = self.graph[product].op else { return None };
+        self.graph.ty(input).is_float().then_some((is_negated, a, b))
+    }
+
+    /// `input` in the lanes of a mask, and the identity elsewhere.
+    pub(super) fn or_identity(&mut self, op: Reduce, mask: Option<Reg>, input: Reg) -> Reg {
+        let Some(mask) = mask else { return input };
+        let identity = self.identity(op, self.code.reg_ty(input));
+        self.code.select(mask, input, identity)
+    }
+
+    /// Adds `input` straight from the raw bits of its factors, if the target can.
+    fn add_small_floats(&mut self, index: usize, input: Value) -> bool {
+        let found = SmallFloatProduct::of(self.graph, input, self.machine.target);
+        let Some(SmallFloatProduct { factors: [(left, a), (right, b)], downscale }) = found else {
+            return false;
+        };
+        self.idioms.insert(Idiom::SmallFloatDotProduct);
+        let (share, storage) = (self.plain_share(index), left.storage());
+        for part in self.parts(storage.bits()) {
+            let (mut a, mut b) = (self.number(a, part), self.number(b, part));
+            if let Some(mask) = self.fresh(storage.bits(), part) {
+                // Their product is −0, which changes no sum.
+                let zeros = [storage.sign_bit(), 0].map(|bits| self.code.constant(storage, bits));
+                (a, b) = (self.code.select(mask, a, zeros[0]), self.code.select(mask, b, zeros[1]));
+            }
+            for part in 0..(32 / storage.bits()) as u8 {
+                let factors = [(left, a), (right, b)];
+                self.accumulate_terms(
+                    share,
+                    Terms::SmallFloatProducts { factors, downscale, part },
+                );
+            }
+        }
+        true
+    }
+
+    pub(super) fn accumulate_terms(&mut self, share: Share, terms: Terms) {
+        self.accumulate(share, |planner, total| {
+            planner.code.emit(Inst::Accumulate(total, terms), share.ty)
+        });
+    }
+
+    fn fold_in_order(&mut self, index: usize) -> Vec<Stmt> {
+        let Reduction { op, ref inputs, .. } = self.kernel.reductions[index];
+        let share = self.plain_share(index);
+        let (bank, bits) = (self.bank(share), share.ty.bits());
+        self.narrowest = self.narrowest.min(bits);
+        let folds = self.parts(bits).filter(|_| !inputs.is_empty()).map(|part| {
+            let mask = self.fresh(bits, part);
+            let inputs = inputs.iter().map(|&input| {
+                let input = self.number(input, part);
+                self.or_identity(op, mask, input)
+            });
+            Stmt::FoldInOrder { op, inputs: inputs.collect(), total: self.banks[bank].total }
+        });
+        folds.collect()
+    }
+
+    pub(super) fn finish_reductions(&mut self) -> Vec<Reg> {
+        (0..self.kernel.reductions.len()).map(|index| self.finish_reduction(index)).collect()
+    }
+
+    fn finish_reduction(&mut self, index: usize) -> Reg {
+        let reduction = &self.kernel.reductions[index];
+        let (op, ty) = (self.operator(index), self.graph.ty(reduction.start));
+        let mut totals: Vec<Reg> = Vec::new();
+        for bank in self.banks.clone().into_iter().filter(|bank| bank.share.reduction == index) {
+            if self.keeps_order(reduction) {
+                return bank.total;
+            }
+            let total = self.weighted(bank.total, bank.share.weight);
+            let bits = bank.share.ty.bits();
+            match totals.iter_mut().find(|other| self.code.ty(**other).bits() == bits) {
+                Some(other) => {
+                    let total = self.code.bitcast(total, self.code.ty(*other));
+                    *other = self.combine(op, *other, total);
+                }
+                None => totals.push(total),
+            }
+        }
+        // Only lane 0 matters from here on, and its low bits come first.
+        let result_ty = if ty == Ty::Bool { Ty::U8 } else { ty };
+        for total in &mut totals {
+            let reduced = self.across_lanes(op, *total);
+            *total = self.code.bitcast(reduced, result_ty);
+        }
+        if totals.is_empty() || !self.begins_with_start(reduction) {
+            totals.push(self.as_vector(reduction.start, result_ty.bits(), 0));
+        }
+        tree(totals, |a, b| self.combine(op, a, b))
+    }
+
+    /// An accumulator as a vector, times its weight.
+    fn weighted(&mut self, total: Reg, weight: i64) -> Reg {
+        match self.code.reg_ty(total) {
+            RegTy::Mask(bits) => self.zero_or_one(total, Ty::integer(false, bits)),
+            RegTy::Vector(_) if weight == 1 => total,
+            RegTy::Vector(ty) => {
+                let weight = self.code.constant(ty, weight as u64);
+                self.code.binary(Binary::Mul, total, weight)
+            }
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! Chooses the stages: how far to unroll, and how to run what is left.
+
+use super::Tail;
+use super::cost::Usage;
+use super::facts::Facts;
+use super::machine::Machine;
+use crate::ir::Kernel;
+use crate::vector::StageKind;
+
+/// A step should take about this many thousandths of a cycle. That hides the latency of a float
+/// addition, and the loop's own instructions.
+const STEP_TIME: u64 = 4000;
+/// The most statements that unrolling may make of a step.
+const MAX_UNROLLED_SIZE: u32 = 128;
+/// A step with more statements is not copied for the sake of a few iterations.
+const LARGE_SIZE: u32 = 48;
+/// Below this many iterations, the user's own loop is as quick as a vector.
+const SHORTEST_VECTOR: u32 = 4;
+
+#[derive(Clone, Copy)]
+pub(super) struct StageShape {
+    /// The iterations of a step.
+    pub lanes: u32,
+    pub kind: StageKind,
+    /// The most accumulators of one kind.
+    pub accumulators: u32,
+    /// How many iterations' instructions are interleaved.
+    pub slice: u32,
+}
+
+impl StageShape {
+    pub fn plain(lanes: u32, kind: StageKind) -> Self {
+        Self { lanes, kind, accumulators: 1, slice: lanes }
+    }
+}
+
+pub(super) struct Shape {
+    /// The iterations in one register of the narrowest type.
+    pub lanes: u32,
+    pub stages: Vec<StageShape>,
+}
+
+impl Shape {
+    /// A single vector that uses the fewest registers, to be measured.
+    pub fn probe(lanes: u32) -> Self {
+        let stage = StageShape { slice: 1, ..StageShape::plain(lanes, StageKind::Whole) };
+        Self { lanes, stages: vec![stage] }
+    }
+
+    /// `usage` is that of [`Shape::probe`].
+    pub fn choose(
+        kernel: &Kernel,
+        facts: &Facts,
+        machine: Machine,
+        lanes: u32,
+        usage: &Usage,
+        max_unroll: u32,
+    ) -> Self {
+        // Invariants that do not fit are read from memory, which costs little.
+        let invariants = usage.invariants.min(machine.registers() / 4);
+        let spare =
+            machine.registers().saturating_sub(invariants + usage.variables + usage.temporaries);
+        let unroll = unroll(kernel, machine, lanes, usage, spare).min(max_unroll);
+        let spare = spare.saturating_sub((unroll - 1) * usage.held);
+        let accumulators = floor_power_of_two((1 + spare / usage.variables.max(1)).min(8));
+        let spare = spare - (accumulators - 1) * usage.variables;
+        let interleaved = if spare >= usage.temporaries { 2 } else { 1 };
+        let slice = machine.lanes(usage.widest.max(8)) * interleaved;
+
+        let mut steps = Vec::new();
+        if machine.is_scalable() {
+            if unroll > 1 || usage.size <= LARGE_SIZE {
+                steps.push((lanes * unroll, StageKind::Whole));
+            }
+            steps.push((lanes, StageKind::Predicated));
+        } else {
+            steps = fixed_steps(kernel, facts, lanes, unroll, usage);
+        }
+        let stages = steps.into_iter().enumerate().map(|(index, (lanes, kind))| {
+            let accumulators = if index == 0 { accumulators } else { 1 };
+            StageShape { lanes, kind, accumulators, slice }
+        });
+        Self { lanes, stages: stages.collect() }
+    }
+
+    pub fn tail(&self) -> Tail {
+        let has = |kind| self.stages.iter().any(|stage| stage.kind == kind);
+        if has(StageKind::Predicated) {
+            Tail::Predicated
+        } else if has(StageKind::Overlapping) {
+            Tail::Overlapping
+        } else if self.stages.iter().any(|stage| stage.lanes < self.lanes) {
+            Tail::Narrower
+        } else {
+            Tail::Remainder
+        }
+    }
+}
+
+fn floor_power_of_two(n: u32) -> u32 {
+    1 << n.max(1).ilog2()
+}
+
+/// How many vectors the main loop's step covers, given the registers that one leaves spare.
+fn unroll(kernel: &Kernel, machine: Machine, lanes: u32, usage: &Usage, spare: u32) -> u32 {
+    let widest_parts = (lanes / machine.lanes(usage.widest.max(8))).max(1);
+    let has_float_chain =
+        kernel.reductions.iter().any(|r| !r.ordered && kernel.graph.ty(r.start).is_float());
+    let is_slow = usage.warnings.iter().any(|&warning| warning != super::Warning::Division);
+    let wanted = if is_slow {
+        1
+    } else if usage.has_inner_loop {
+        // The rounds of one vector wait for each other.
+        8 / widest_parts
+    } else {
+        let for_time = STEP_TIME.div_ceil(usage.time).next_power_of_two() as u32;
+        for_time.max(2 / widest_parts).min(if has_float_chain { 8 } else { 4 })
+    };
+    let by_registers = 1 + spare / usage.held.max(1);
+    let by_size = MAX_UNROLLED_SIZE / usage.size.max(1);
+    let by_trips =
+        kernel.expected_trips.map_or(8, |trips| (trips / u64::from(lanes)).min(8) as u32);
+    floor_power_of_two(wanted.min(by_registers).min(by_size).min(by_trips))
+}
+
+/// The unrolled step, a single vector, and ever shorter ones.
+fn fixed_steps(
+    kernel: &Kernel,
+    facts: &Facts,
+    lanes: u32,
+    unroll: u32,
+    usage: &Usage,
+) -> Vec<(u32, StageKind)> {
+    let is_ordered = kernel.reductions.iter().any(|reduction| reduction.ordered);
+    let overlaps = facts.is_repeatable && !is_ordered;
+    let kind = if overlaps { StageKind::Overlapping } else { StageKind::Whole };
+    let mut steps = Vec::new();
+    // An overlapping stage works out where it stands in every step, so it is not the main loop.
+    if unroll > 1 || overlaps && usage.size <= LARGE_SIZE {
+        steps.push((lanes * unroll, StageKind::Whole));
+    }
+    steps.push((lanes, kind));
+
+    // Shorter steps after an overlapping one serve only short counts. A fold in order takes every
+    // lane's time, present or not.
+    let shortest = match () {
+        _ if is_ordered => lanes,
+        _ if overlaps || usage.size > LARGE_SIZE => 2 * SHORTEST_VECTOR,
+        _ => SHORTEST_VECTOR,
+    };
+    let mut step = lanes;
+    while step > shortest {
+        step = (step / 4).max(shortest);
+        steps.push((step, kind));
+    }
+    if kernel.runs_to_end {
+        steps.push((1, StageKind::Whole));
+    } else if let Some(trips) = kernel.expected_trips.filter(|&trips| trips >= step.into()) {
+        steps.retain(|&(step, _)| u64::from(step) <= trips);
+        // After an exit, the shorter steps still have work to do.
+        let divides = |&(step, _): &(u32, _)| trips.is_multiple_of(step.into());
+        if let Some(last) = steps.iter().position(divides).filter(|_| kernel.exit.is_none()) {
+            steps.truncate(last + 1);
+            steps[last].1 = StageKind::Whole;
+        }
+    }
+    steps
+}

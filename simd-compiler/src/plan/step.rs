@@ -1,0 +1,184 @@
+//! One stage: the order of work in its step, its exit, and which of its lanes count.
+
+use std::ops::Range;
+
+use super::accumulators::Slots;
+use super::builder::BODY;
+use super::inner::{OpenLoop, Rounds};
+use super::picks::Winners;
+use super::shape::StageShape;
+use super::{Idiom, Planner};
+use crate::ir::{Compare, FastMap, LoopId, StreamId, Ty, Value};
+use crate::vector::{Inst, Lanes, Reg, RegTy, Stage, StageKind, Stmt};
+
+/// What is known within one step.
+pub(super) struct Step {
+    pub shape: StageShape,
+    /// The register of each value, at a width and for a part.
+    pub lowered: FastMap<(Value, u32, u32), Reg>,
+    /// The fields of each record, by its offset and its part.
+    pub records: FastMap<(StreamId, i64, u32), Vec<Reg>>,
+    pub loops: FastMap<LoopId, Rounds>,
+    /// The inner loops that are being lowered, outermost first.
+    pub open_loops: Vec<OpenLoop>,
+    /// The accumulators of each bank.
+    pub slots: Vec<Slots>,
+    /// For each pick, the contests that unrolling added.
+    pub rivals: Vec<Vec<Winners>>,
+    /// Each [`Op::Previous`](crate::ir::Op::Previous) whose value has yet to be saved.
+    pub unsaved: Vec<Value>,
+    /// The assignments that end the step.
+    pub updates: Vec<(Reg, Reg)>,
+    /// In a predicated step with an exit, the lanes before it, at the narrowest width.
+    before_exit: Option<Reg>,
+}
+
+impl Step {
+    fn new(shape: StageShape) -> Self {
+        Self {
+            shape,
+            lowered: FastMap::default(),
+            records: FastMap::default(),
+            loops: FastMap::default(),
+            open_loops: Vec::new(),
+            slots: Vec::new(),
+            rivals: Vec::new(),
+            unsaved: Vec::new(),
+            updates: Vec::new(),
+            before_exit: None,
+        }
+    }
+
+    /// For the code before and after the stages, which sees single vectors.
+    pub fn outside(lanes: u32) -> Self {
+        Self::new(StageShape::plain(lanes, StageKind::Whole))
+    }
+}
+
+impl Planner<'_> {
+    pub(super) fn stage(&mut self, shape: StageShape) -> Stage {
+        self.step = Step::new(shape);
+        self.code.open();
+        self.code.open();
+        self.body();
+        let body = self.code.close();
+
+        self.step.updates.clear();
+        self.code.open_epilogue();
+        self.merge_accumulators();
+        self.merge_rivals();
+        self.assign_updates();
+        let leave = self.code.close();
+        Stage { step: Lanes(shape.lanes), kind: shape.kind, enter: self.code.close(), body, leave }
+    }
+
+    /// Every load comes before every store, and every effect after the test of the exit.
+    fn body(&mut self) {
+        self.leave_if_start_is_nan();
+        self.lower_milestones(None);
+        let stop = self.kernel.exit.and_then(|exit| self.test_exit(exit));
+        let mut effects = self.stores();
+        effects.extend(self.reductions());
+        self.picks();
+        self.advance_counters();
+        self.save_previous_values();
+        effects.into_iter().for_each(|effect| self.code.push(effect));
+        self.assign_updates();
+        stop.into_iter().for_each(|stop| self.code.push(stop));
+    }
+
+    fn assign_updates(&mut self) {
+        self.code.assign(std::mem::take(&mut self.step.updates));
+    }
+
+    pub(super) fn lower_milestones(&mut self, scope: Option<LoopId>) {
+        for &value in self.facts.milestones.get(&scope).into_iter().flatten() {
+            self.all_parts(value);
+        }
+    }
+
+    /// Leaves before any effect. A predicated step instead has the effects of the lanes before
+    /// the exit, and ends with the statement that this returns.
+    fn test_exit(&mut self, exit: Value) -> Option<Stmt> {
+        self.idioms.insert(Idiom::EarlyExit);
+        let kernel = self.kernel;
+        let has_effects =
+            !(kernel.stores.is_empty() && kernel.reductions.is_empty() && kernel.picks.is_empty());
+        let is_predicated = self.step.shape.kind == StageKind::Predicated;
+        let finishes_step = has_effects && is_predicated;
+        let bits = match self.facts.mask_bits(exit) {
+            Some(bits) if !finishes_step => bits,
+            _ => self.narrowest_bits(),
+        };
+        let mut masks = Vec::new();
+        for part in self.parts(bits) {
+            let (mask, present) = (self.mask(exit, bits, part), self.present(bits, part));
+            masks.push(self.code.and(mask, present));
+        }
+        if finishes_step {
+            self.step.before_exit = Some(self.code.emit(Inst::Before(masks[0]), RegTy::Mask(bits)));
+            return Some(Stmt::Leave { masks, exact: true });
+        }
+        let exact = !has_effects && (is_predicated || !self.machine.is_scalable());
+        self.code.push(Stmt::Leave { masks, exact });
+        None
+    }
+
+    /// The width of the lanes of which a single vector is one register.
+    pub(super) fn narrowest_bits(&self) -> u32 {
+        self.machine.lanes(1) / self.lanes
+    }
+
+    /// The parts of a value of this width.
+    pub(super) fn parts(&self, bits: u32) -> Range<u32> {
+        0..self.step.shape.lanes.div_ceil(self.machine.lanes(bits))
+    }
+
+    /// How far into the step a part begins.
+    pub(super) fn first_lane(&self, bits: u32, part: u32) -> Lanes {
+        Lanes(part * self.machine.lanes(bits))
+    }
+
+    /// Whether the step is too short to fill a register of this width.
+    pub(super) fn is_partial(&self, bits: u32) -> bool {
+        self.step.shape.lanes < self.machine.lanes(bits)
+    }
+
+    /// The lanes that the step fills, unless it fills all. A narrowed mask may be set in the others.
+    pub(super) fn leading(&mut self, bits: u32) -> Option<Reg> {
+        self.is_partial(bits).then(|| {
+            let ty = Ty::integer(false, bits);
+            let numbers = self.code.vector(Inst::LaneNumbers(Lanes(0)), ty);
+            let count = self.code.vector(Inst::LaneCount(Lanes(self.step.shape.lanes)), ty);
+            self.code.compare(Compare::Lt, numbers, count)
+        })
+    }
+
+    /// The lanes of a part that hold an iteration, unless all do.
+    pub(super) fn present(&mut self, bits: u32, part: u32) -> Option<Reg> {
+        let leading = self.leading(bits);
+        let active = self.active(StageKind::Predicated, bits, part);
+        self.code.both(leading, active)
+    }
+
+    /// The lanes whose effects happen, perhaps for a second time, unless all do.
+    pub(super) fn effective(&mut self, bits: u32, part: u32) -> Option<Reg> {
+        let present = self.present(bits, part);
+        let before_exit = self.step.before_exit.map(|mask| self.resize_all(&[mask], bits, part));
+        self.code.both(present, before_exit)
+    }
+
+    /// The lanes whose effects happen for the first time, unless all do.
+    pub(super) fn fresh(&mut self, bits: u32, part: u32) -> Option<Reg> {
+        let effective = self.effective(bits, part);
+        let active = self.active(StageKind::Overlapping, bits, part);
+        self.code.both(effective, active)
+    }
+
+    /// [`Inst::Active`], if the stage is of this kind.
+    fn active(&mut self, kind: StageKind, bits: u32, part: u32) -> Option<Reg> {
+        let active = Inst::Active(self.first_lane(bits, part));
+        (self.step.shape.kind == kind)
+            .then(|| self.code.emit_within(BODY, active, RegTy::Mask(bits)))
+    }
+}

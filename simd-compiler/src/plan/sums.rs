@@ -1,0 +1,223 @@
+//! Integer sums of narrow terms: dot products, distances, counts and plain widening sums.
+//!
+//! Terms climb to the total's width through the instructions that add neighbouring lanes. Lanes at
+//! least as wide as the total may wrap, so they last for the whole loop. Narrower ones are flushed
+//! within the step, as late as their ranges allow, so no count can overflow them.
+
+use super::accumulators::Share;
+use super::{Idiom, Planner};
+use crate::ir::{Binary, Reduce, Ty, Value};
+use crate::passes::{Range, Term};
+use crate::target::Target;
+use crate::vector::{Inst, Reg, RegTy, Terms};
+
+/// Where terms are going.
+#[derive(Clone, Copy)]
+pub(super) struct Sum {
+    pub reduction: usize,
+    /// The width of the total.
+    pub bits: u32,
+    pub weight: i64,
+}
+
+impl Sum {
+    fn share(self, ty: Ty) -> Share {
+        Share { reduction: self.reduction, ty: RegTy::Vector(ty), weight: self.weight }
+    }
+}
+
+/// The registers of all parts of an integer, and bounds on their lanes.
+#[derive(Clone)]
+pub(super) struct Addends {
+    pub regs: Vec<Reg>,
+    pub range: Range,
+}
+
+/// The sum of up to `count` values of a range.
+pub(super) fn times(range: Range, count: usize) -> Range {
+    Range::new(range.min.min(0) * count as i128, range.max.max(0) * count as i128)
+}
+
+pub(super) fn product(a: Range, b: Range) -> Range {
+    let corners = [a.min * b.min, a.min * b.max, a.max * b.min, a.max * b.max];
+    corners.into_iter().fold(Range::new(0, 0), |all, x| Range::new(all.min.min(x), all.max.max(x)))
+}
+
+impl Planner<'_> {
+    /// Adds `input` to a sum without widening it first, if that is better.
+    pub(super) fn add_narrow_term(&mut self, reduction: usize, input: Value) -> bool {
+        let Some(term) = Term::of(self.graph, input) else { return false };
+        let sum = Sum { reduction, bits: self.graph.ty(input).bits(), weight: 1 };
+        let idiom = match term {
+            Term::Count(condition) => self.add_count(sum, condition),
+            Term::Product(a, b) => match self.add_products(sum, a, b) {
+                Some(idiom) => idiom,
+                None => return false,
+            },
+            Term::AbsDiff(a, b) => self.add_distances(sum, a, b),
+            // SVE cannot add pairs of lanes, but its loads extend for free.
+            Term::Narrow(a) if self.machine.target == Target::Sve && self.own_bits(a) == 32 => {
+                return false;
+            }
+            Term::Narrow(a) => {
+                let addends = self.fresh_addends(a);
+                self.add_lanes(sum, addends);
+                Idiom::WideningSum
+            }
+        };
+        self.idioms.insert(idiom);
+        true
+    }
+
+    pub(super) fn addends(&mut self, value: Value) -> Addends {
+        self.narrowest = self.narrowest.min(self.own_bits(value));
+        Addends { regs: self.all_parts(value), range: self.facts.ranges.of(value) }
+    }
+
+    /// A value with zeros in the lanes that do not count.
+    pub(super) fn fresh_addends(&mut self, value: Value) -> Addends {
+        let addends = self.addends(value);
+        self.zero_stale_lanes(addends)
+    }
+
+    fn zero_stale_lanes(&mut self, mut addends: Addends) -> Addends {
+        for (part, reg) in (0..).zip(&mut addends.regs) {
+            let mask = self.fresh(self.code.ty(*reg).bits(), part);
+            *reg = self.or_identity(Reduce::Add, mask, *reg);
+        }
+        Addends { range: times(addends.range, 1), ..addends }
+    }
+
+    pub(super) fn lane_ty(&self, addends: &Addends) -> Ty {
+        self.code.ty(addends.regs[0])
+    }
+
+    pub(super) fn map(
+        &mut self,
+        addends: &Addends,
+        range: Range,
+        f: impl Fn(&mut Self, Reg) -> Reg,
+    ) -> Addends {
+        Addends { regs: addends.regs.iter().map(|&reg| f(self, reg)).collect(), range }
+    }
+
+    /// The same numbers in another type of their width, which holds them.
+    pub(super) fn retyped(&mut self, addends: &Addends, ty: Ty) -> Addends {
+        self.map(addends, addends.range, |planner, reg| planner.code.bitcast(reg, ty))
+    }
+
+    /// A constant in place of each register.
+    fn repeated(&mut self, like: &Addends, ty: Ty, value: i128) -> Addends {
+        let constant = self.code.constant(ty, ty.integer_bits(value));
+        Addends { regs: vec![constant; like.regs.len()], range: Range::new(value, value) }
+    }
+
+    fn add_count(&mut self, sum: Sum, condition: Value) -> Idiom {
+        let ty = Ty::integer(false, self.facts.mask_bits(condition).unwrap_or(sum.bits));
+        self.narrowest = self.narrowest.min(ty.bits());
+        let mut count = self.code.constant(ty, 0);
+        for part in self.parts(ty.bits()) {
+            let (mask, fresh) =
+                (self.mask(condition, ty.bits(), part), self.fresh(ty.bits(), part));
+            let mask = self.code.and(mask, fresh);
+            if ty.bits() >= sum.bits {
+                self.accumulate(sum.share(ty), |planner, total| planner.increment(total, mask));
+            } else {
+                count = self.increment(count, mask);
+            }
+        }
+        if ty.bits() < sum.bits {
+            let range = Range::new(0, self.parts(ty.bits()).end.into());
+            self.add_lanes(sum, Addends { regs: vec![count], range });
+        }
+        Idiom::Count
+    }
+
+    fn add_distances(&mut self, sum: Sum, a: Value, b: Value) -> Idiom {
+        let (a, b) = (self.addends(a), self.addends(b));
+        let ty = self.lane_ty(&a);
+        let range = Range::new(0, (a.range.max - b.range.min).max(b.range.max - a.range.min));
+        let mut pairs = a.regs.into_iter().zip(b.regs).collect::<Vec<_>>();
+        if self.machine.is_avx2() {
+            for (part, (a, b)) in (0..).zip(&mut pairs) {
+                if let Some(mask) = self.fresh(ty.bits(), part) {
+                    *a = self.code.select(mask, *a, *b);
+                }
+            }
+            if ty == Ty::U8 {
+                let terms = pairs.into_iter().map(|(a, b)| Terms::AbsDiffs(a, b)).collect();
+                self.add_terms(sum, Ty::U64, terms, times(range, 8));
+                return Idiom::AbsDiffSum;
+            }
+        }
+        let distances = pairs.into_iter().map(|(a, b)| {
+            let distance = self.code.binary(Binary::AbsDiff, a, b);
+            self.code.bitcast(distance, ty.unsigned())
+        });
+        let mut distances = Addends { regs: distances.collect(), range };
+        if !self.machine.is_avx2() {
+            distances = self.zero_stale_lanes(distances);
+        }
+        self.add_lanes(sum, distances);
+        Idiom::AbsDiffSum
+    }
+
+    /// Adds all lanes to the sum.
+    pub(super) fn add_lanes(&mut self, sum: Sum, addends: Addends) {
+        let (ty, range) = (self.lane_ty(&addends), addends.range);
+        let (machine, bits) = (self.machine, ty.bits());
+        if bits >= sum.bits {
+            for reg in addends.regs {
+                self.accumulate(sum.share(ty), |planner, total| {
+                    planner.code.binary(Binary::Add, total, reg)
+                });
+            }
+            return;
+        }
+        let (addends, wide_bits) = if machine.is_avx2() && range.fits(Ty::U8) {
+            // The upper bytes of wider lanes are zero, so they add nothing.
+            (self.retyped(&addends, Ty::U8), 64)
+        } else if machine.is_avx2() && bits == 8 {
+            let ones = self.repeated(&addends, Ty::U8, 1);
+            return self.add_dots(sum, Ty::I16, &ones, &addends);
+        } else if machine.is_avx2() && bits == 16 && range.fits(Ty::I16) {
+            let (addends, ones) =
+                (self.retyped(&addends, Ty::I16), self.repeated(&addends, Ty::I16, 1));
+            return self.add_dots(sum, Ty::I32, &addends, &ones);
+        } else if machine.is_scalable() && bits < 32 {
+            (addends, bits * 4)
+        } else if machine.has_dot() && bits == 8 && sum.bits >= 32 {
+            let ones = self.repeated(&addends, ty, 1);
+            return self.add_dots(sum, Ty::integer(ty.is_signed(), 32), &addends, &ones);
+        } else {
+            (addends, bits * 2)
+        };
+        let ty = self.lane_ty(&addends);
+        let terms = addends.regs.into_iter().map(Terms::Sum).collect();
+        let range = times(range, (wide_bits / ty.bits()) as usize);
+        self.add_terms(sum, Ty::integer(ty.is_signed(), wide_bits), terms, range);
+    }
+
+    /// Adds terms through lanes of `ty`, to each of which one of them adds a number in `range`.
+    fn add_terms(&mut self, sum: Sum, ty: Ty, terms: Vec<Terms>, range: Range) {
+        if ty.bits() >= sum.bits {
+            return terms.into_iter().for_each(|terms| self.accumulate_terms(sum.share(ty), terms));
+        }
+        let run = (1..=terms.len()).take_while(|&run| times(range, run).fits(ty)).last();
+        let run = run.expect("a lane holds its share of one register");
+        let regs = terms.chunks(run).map(|run| self.partial_sum(ty, run)).collect();
+        self.add_lanes(sum, Addends { regs, range: times(range, run) });
+    }
+
+    pub(super) fn partial_sum(&mut self, ty: Ty, terms: &[Terms]) -> Reg {
+        let zero = self.code.constant(ty, 0);
+        terms.iter().fold(zero, |sum, &terms| self.code.vector(Inst::Accumulate(sum, terms), ty))
+    }
+
+    /// Adds products with the instruction that sums neighbouring ones into lanes of `ty`.
+    pub(super) fn add_dots(&mut self, sum: Sum, ty: Ty, a: &Addends, b: &Addends) {
+        let terms = a.regs.iter().zip(&b.regs).map(|(&a, &b)| Terms::Products(a, b)).collect();
+        let per_lane = ty.bits() / self.lane_ty(a).bits();
+        self.add_terms(sum, ty, terms, times(product(a.range, b.range), per_lane as usize));
+    }
+}

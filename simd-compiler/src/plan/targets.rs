@@ -1,0 +1,95 @@
+//! Which targets have something of their own to offer a kernel.
+
+use super::memory::{is_record_stride, store_groups};
+use crate::ir::{Binary, Graph, Kernel, Op, Reduce, Stride, Value};
+use crate::passes::{SmallFloatProduct, Term};
+use crate::target::Target;
+
+/// Whether `target` can run an optimised kernel, and in another way than its parent does.
+pub fn has_own_code(kernel: &Kernel, target: Target) -> bool {
+    let graph = &kernel.graph;
+    let bits = |value| graph.ty(value).bits();
+    let mut terms = sum_inputs(kernel).filter_map(|input| Some((input, Term::of(graph, input)?)));
+    match target {
+        Target::Neon | Target::Sve | Target::Avx2 => true,
+        Target::Dotprod => terms.any(|(input, term)| match term {
+            Term::Product(a, _) => bits(a) == 8,
+            Term::Narrow(a) | Term::AbsDiff(a, _) => bits(a) == 8 && bits(input) >= 32,
+            Term::Count(_) => false,
+        }),
+        Target::I8mm => terms.any(|(_, term)| {
+            matches!(term, Term::Product(a, b) if bits(a) == 8 && graph.ty(a) != graph.ty(b))
+        }),
+        Target::Bf16 | Target::Fp8 => {
+            sum_inputs(kernel).any(|input| SmallFloatProduct::of(graph, input, target).is_some())
+        }
+        Target::Sve2 => {
+            let rounds = |value: Value| {
+                matches!(
+                    graph[value].op,
+                    Op::Binary(Binary::RoundingShr | Binary::RoundingAverage, ..)
+                )
+            };
+            // Only these sums end in a step of twice the width.
+            terms.any(|(input, term)| match term {
+                Term::Product(a, _) | Term::Narrow(a) | Term::AbsDiff(a, _) => {
+                    bits(input) == 64 && bits(a) != 16
+                }
+                Term::Count(_) => bits(input) == 64,
+            }) || has_paired_lanes(kernel)
+                || graph.values().any(rounds)
+        }
+        Target::Sme => false,
+        Target::Sme2 => is_legal_when_streaming(kernel),
+    }
+}
+
+fn sum_inputs(kernel: &Kernel) -> impl Iterator<Item = Value> {
+    let sums = kernel.reductions.iter().filter(|sum| sum.op == Reduce::Add && !sum.ordered);
+    sums.flat_map(|sum| sum.inputs.iter().copied())
+}
+
+/// Whether it has a saturating narrow, or a widening multiply that is no part of a dot product.
+pub(super) fn has_paired_lanes(kernel: &Kernel) -> bool {
+    let graph = &kernel.graph;
+    let mut in_dot_products = Vec::new();
+    for input in sum_inputs(kernel) {
+        if let Some(Term::Product(a, b)) = Term::of(graph, input) {
+            in_dot_products.push([Some(a), Some(b)]);
+        }
+    }
+    graph.values().any(|value| match graph[value].op {
+        Op::SaturatingCast(_) => true,
+        Op::Binary(Binary::Mul, a, b) => {
+            let halves = [a, b].map(|factor| half_width_source(graph, factor));
+            halves[0].is_some()
+                && (halves[1].is_some() || graph.constant(b).is_some())
+                && !in_dot_products.contains(&halves)
+        }
+        _ => false,
+    })
+}
+
+/// The integer of half the width of which `value` is an extension.
+pub(super) fn half_width_source(graph: &Graph, value: Value) -> Option<Value> {
+    let Op::Cast(source) = graph[value].op else { return None };
+    let (from, to) = (graph.ty(source), graph.ty(value));
+    (from.is_integer() && to.is_integer() && from.bits() * 2 == to.bits()).then_some(source)
+}
+
+/// Streaming mode has no gathers and no scatters.
+fn is_legal_when_streaming(kernel: &Kernel) -> bool {
+    let streams = &kernel.signature.streams;
+    let is_dense = |stride| matches!(stride, Stride::Constant(-1..=1));
+    let loads_are_dense = kernel.graph.values().all(|value| match kernel.graph[value].op {
+        Op::Gather(..) => false,
+        Op::Load(stream, _) => {
+            is_dense(streams[stream.0].stride) || is_record_stride(streams[stream.0].stride)
+        }
+        _ => true,
+    });
+    let stores_are_dense = store_groups(kernel)
+        .iter()
+        .all(|fields| fields.len() > 1 || is_dense(streams[fields[0].stream.0].stride));
+    loads_are_dense && stores_are_dense
+}

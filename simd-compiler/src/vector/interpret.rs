@@ -1,0 +1,409 @@
+//! Runs a program by the letter of its documentation, to test the planner.
+//!
+//! It panics on whatever the documentation forbids, and puts noise wherever that allows any value.
+
+use super::{Access, Extent, Half, Inst, Program, Reg, RegTy, Stage, StageKind, Stmt, Terms};
+use crate::ir::{Arguments, Binary, Compare, LoopId, Outcome, Reduce, SmallFloat, Stride, Ty};
+use crate::target::Target;
+
+/// Runs a program on registers that are `scale` times their least length.
+pub fn run(program: &Program, arguments: &mut Arguments, scale: usize) -> Outcome {
+    let bits = scale * if program.target == Target::Avx2 { 256 } else { 128 };
+    let registers = vec![None; program.registers.len()];
+    let (rounds, noise) = (Vec::new(), 1);
+    let mut machine =
+        Machine { program, arguments, scale, bits, registers, done: 0, start: 0, rounds, noise };
+    machine.block(&program.setup);
+    for stage in &program.stages {
+        if machine.stage(stage) == Some(Jump::Stop) {
+            break;
+        }
+    }
+    machine.block(&program.finish);
+    let results = program.results.iter().map(|&(reg, ty)| {
+        assert_eq!(machine.ty(reg), if ty == Ty::Bool { Ty::U8 } else { ty });
+        machine.get(reg)[0]
+    });
+    Outcome { iterations: machine.done, results: results.collect() }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Jump {
+    Break,
+    Leave,
+    Stop,
+}
+
+struct Machine<'a> {
+    program: &'a Program,
+    arguments: &'a mut Arguments,
+    scale: usize,
+    bits: usize,
+    /// The lanes of each register that is in scope.
+    registers: Vec<Option<Vec<u64>>>,
+    /// The iterations that are complete.
+    done: usize,
+    /// The first iteration of this step.
+    start: usize,
+    rounds: Vec<(LoopId, i64)>,
+    noise: u64,
+}
+
+impl Machine<'_> {
+    fn stage(&mut self, stage: &Stage) -> Option<Jump> {
+        let (step, count) = (stage.step.0 as usize * self.scale, self.arguments.count);
+        let window = self.program.window.map_or(u64::MAX, |id| self.arguments.params[id.0]);
+        let is_scalable = self.program.target.is_scalable();
+        let next = |done: usize| match stage.kind {
+            _ if done == count || window < step as u64 => None,
+            StageKind::Whole => (done + step <= count).then_some(done),
+            StageKind::Predicated if is_scalable => Some(done),
+            StageKind::Overlapping if !is_scalable => Some(done.min(count.checked_sub(step)?)),
+            kind => panic!("the target has no {kind:?} stage"),
+        };
+        next(self.done)?;
+        self.block(&stage.enter);
+        let mut jump = None;
+        while let Some(start) = next(self.done).filter(|_| jump.is_none()) {
+            self.start = start;
+            jump = self.block(&stage.body);
+            self.forget(&stage.body);
+            if jump.is_none() {
+                self.done = count.min(start + step);
+            }
+        }
+        self.block(&stage.leave);
+        self.forget(&stage.enter);
+        self.forget(&stage.leave);
+        jump
+    }
+
+    fn forget(&mut self, block: &[Stmt]) {
+        block.iter().flat_map(Stmt::defined).for_each(|reg| self.registers[reg.0] = None);
+    }
+
+    fn block(&mut self, block: &[Stmt]) -> Option<Jump> {
+        block.iter().find_map(|stmt| self.stmt(stmt))
+    }
+
+    fn stmt(&mut self, stmt: &Stmt) -> Option<Jump> {
+        match *stmt {
+            Stmt::Let(reg, ref inst) => {
+                let lanes = self.inst(reg, inst);
+                self.set(reg, lanes);
+            }
+            Stmt::Assign(to, from) => {
+                assert!(self.registers[to.0].is_some(), "{to} is not defined");
+                self.set(to, self.alike(to, from));
+            }
+            Stmt::LoadRecords(ref fields, access) => {
+                for (offset, &field) in (access.offset..).zip(fields) {
+                    let lanes = self.load(field, Access { offset, ..access });
+                    self.set(field, lanes);
+                }
+            }
+            Stmt::Store(access, value) => self.store(access, value),
+            Stmt::StoreRecords(access, ref fields) => {
+                for (offset, &field) in (access.offset..).zip(fields) {
+                    self.store(Access { offset, ..access }, field);
+                }
+            }
+            Stmt::Leave { ref masks, exact } => {
+                let lane = self.first_set(masks)?;
+                if exact {
+                    self.done = self.start + lane;
+                }
+                return Some(if exact { Jump::Stop } else { Jump::Leave });
+            }
+            Stmt::FoldInOrder { op, total, ref inputs } => {
+                let inputs: Vec<_> = inputs.iter().map(|&input| self.alike(total, input)).collect();
+                let mut lanes = self.noise(total);
+                let in_order =
+                    (0..lanes.len()).flat_map(|lane| inputs.iter().map(move |x| x[lane]));
+                let combine = |a, b| operator(op).eval(self.ty(total), a, b);
+                lanes[0] = in_order.fold(self.get(total)[0], combine);
+                self.set(total, lanes);
+            }
+            Stmt::Loop { id, trips, ref body } => {
+                let trips = trips.map(|trips| self.arguments.params[trips.0] as i64);
+                for round in 0..trips.unwrap_or(i64::MAX) {
+                    assert!(round < 1000, "a lane never stops");
+                    self.rounds.push((id, round));
+                    let jump = self.block(body);
+                    self.rounds.pop();
+                    self.forget(body);
+                    if jump.is_some() {
+                        break;
+                    }
+                }
+            }
+            Stmt::BreakIfNone(ref masks) => {
+                return self.first_set(masks).is_none().then_some(Jump::Break);
+            }
+        }
+        None
+    }
+
+    fn first_set(&self, masks: &[Reg]) -> Option<usize> {
+        assert_eq!(self.ty(masks[0]), Ty::Bool);
+        masks.iter().flat_map(|&mask| self.alike(masks[0], mask)).position(|lane| lane != 0)
+    }
+
+    /// The type of a register's lanes; `bool` for a mask.
+    fn ty(&self, reg: Reg) -> Ty {
+        if let RegTy::Vector(ty) = self.program.registers[reg.0] { ty } else { Ty::Bool }
+    }
+
+    fn lanes(&self, reg: Reg) -> usize {
+        self.bits / self.program.registers[reg.0].bits() as usize
+    }
+
+    fn get(&self, reg: Reg) -> Vec<u64> {
+        self.registers[reg.0].clone().unwrap_or_else(|| panic!("{reg} is not in scope"))
+    }
+
+    /// The lanes of `reg`, whose type must be that of `other`.
+    fn alike(&self, other: Reg, reg: Reg) -> Vec<u64> {
+        assert_eq!(self.program.registers[reg.0], self.program.registers[other.0], "{reg}");
+        self.get(reg)
+    }
+
+    /// The lanes of a mask for `vector`.
+    fn mask(&self, vector: Reg, mask: Reg) -> Vec<u64> {
+        let bits = self.ty(vector).bits();
+        assert_eq!(self.program.registers[mask.0], RegTy::Mask(bits), "{mask}");
+        self.get(mask)
+    }
+
+    fn set(&mut self, reg: Reg, mut lanes: Vec<u64>) {
+        assert_eq!(lanes.len(), self.lanes(reg), "{reg}");
+        lanes.iter_mut().for_each(|lane| *lane &= self.ty(reg).mask());
+        self.registers[reg.0] = Some(lanes);
+    }
+
+    fn noise(&mut self, reg: Reg) -> Vec<u64> {
+        let (count, mask) = (self.lanes(reg), self.ty(reg).mask());
+        let next = |_| {
+            self.noise = self.noise.wrapping_mul(0x5851_f42d_4c95_7f2d).wrapping_add(1);
+            self.noise.rotate_left(32) & mask
+        };
+        (0..count).map(next).collect()
+    }
+
+    /// For each lane that touches memory, its number and the range of its bytes.
+    fn places(&self, reg: Reg, access: Access) -> Vec<(usize, std::ops::Range<usize>)> {
+        let (stream, params) =
+            (&self.program.signature.streams[access.stream.0], &self.arguments.params);
+        let stride = match stream.stride {
+            Stride::Constant(stride) => stride,
+            Stride::Dynamic(id) => params[id.0] as i64,
+        };
+        let mut base = self.arguments.streams[access.stream.0].origin as i64 + access.offset;
+        for &(id, stride) in &stream.inner_strides {
+            let round =
+                self.rounds.iter().find(|round| round.0 == id).expect("its loop is running");
+            base += round.1 * params[stride.0] as i64;
+        }
+        let touches = match access.extent {
+            Extent::All => vec![1; self.lanes(reg)],
+            Extent::Leading(count) if !self.program.target.is_scalable() => vec![1; count as usize],
+            Extent::Leading(_) => panic!("a scalable target has no leading lanes"),
+            Extent::Masked(mask) => self.mask(reg, mask),
+        };
+        let (first, size) =
+            (self.start + access.first.0 as usize * self.scale, stream.element.bytes() as usize);
+        let place = |lane: usize| {
+            assert!(first + lane < self.arguments.count || stride == 0, "lane {lane} is too far");
+            let start = (base + stride * (first + lane) as i64) as usize * size;
+            (lane, start..start + size)
+        };
+        (0..touches.len()).filter(|&lane| touches[lane] != 0).map(place).collect()
+    }
+
+    fn load(&mut self, reg: Reg, access: Access) -> Vec<u64> {
+        let is_masked = matches!(access.extent, Extent::Masked(_));
+        assert!(!is_masked || self.program.target.is_scalable(), "a masked load");
+        let element = self.program.signature.streams[access.stream.0].element;
+        let mut lanes = self.noise(reg);
+        for (lane, bytes) in self.places(reg, access) {
+            lanes[lane] = read(element, &self.arguments.streams[access.stream.0].bytes[bytes]);
+        }
+        lanes
+    }
+
+    fn store(&mut self, access: Access, reg: Reg) {
+        let element = self.program.signature.streams[access.stream.0].element;
+        assert!(self.ty(reg) == element || self.program.target.is_scalable(), "{reg} is wider");
+        let lanes = self.get(reg);
+        for (lane, bytes) in self.places(reg, access) {
+            let memory = &mut self.arguments.streams[access.stream.0].bytes[bytes];
+            memory.copy_from_slice(&lanes[lane].to_le_bytes()[..memory.len()]);
+        }
+    }
+
+    fn inst(&mut self, reg: Reg, inst: &Inst) -> Vec<u64> {
+        let (ty, count) = (self.ty(reg), self.lanes(reg));
+        let each = |lane: &dyn Fn(usize) -> u64| (0..count).map(lane).collect();
+        let zip = |a: Vec<u64>, b: Vec<u64>, f: &dyn Fn(u64, u64) -> u64| each(&|i| f(a[i], b[i]));
+        let map = |a: Vec<u64>, f: &dyn Fn(u64) -> u64| a.into_iter().map(f).collect::<Vec<_>>();
+        match *inst {
+            Inst::Const(bits) => vec![bits; count],
+            Inst::Param(id) => vec![self.arguments.params[id.0]; count],
+            Inst::Copy(a) => self.alike(reg, a),
+            Inst::LaneNumbers(first) => each(&|i| (first.0 as usize * self.scale + i) as u64),
+            Inst::LaneCount(lanes) => vec![u64::from(lanes.0) * self.scale as u64; count],
+            Inst::Active(first) => {
+                let first = self.start + first.0 as usize * self.scale;
+                each(&|i| (self.done..self.arguments.count).contains(&(first + i)).into())
+            }
+            Inst::Load(access) => self.load(reg, access),
+            Inst::Gather(table, indices) => {
+                let element = self.program.signature.tables[table.0];
+                let mut elements = self.arguments.tables[table.0].chunks(element.bytes() as usize);
+                let at = |index| elements.clone().nth(index as usize).expect("it is in bounds");
+                let lanes = map(self.get(indices), &|index| read(element, at(index)));
+                assert!(elements.next().is_some() && ty.bits() >= 32);
+                lanes
+            }
+            Inst::ShiftIn(a, b) => {
+                [&self.alike(reg, a)[count - 1..], &self.alike(reg, b)[..count - 1]].concat()
+            }
+            Inst::Unary(op, a) => map(self.alike(reg, a), &|a| op.eval(ty, a)),
+            Inst::Binary(op, a, b) => {
+                zip(self.alike(reg, a), self.alike(reg, b), &|a, b| op.eval(ty, a, b))
+            }
+            Inst::ShiftBy(op, a, amount) => {
+                map(self.alike(reg, a), &|a| op.eval(ty, a, amount.into()))
+            }
+            Inst::Compare(op, a, b) => {
+                zip(self.get(a), self.alike(a, b), &|x, y| op.eval(self.ty(a), x, y).into())
+            }
+            Inst::MulAdd(a, b, c) => {
+                let [a, b, c] = [a, b, c].map(|operand| self.alike(reg, operand));
+                each(&|i| match [a[i], b[i], c[i]].map(|bits| ty.float_value(bits)) {
+                    [a, b, c] if ty == Ty::F64 => a.mul_add(b, c).to_bits(),
+                    [a, b, c] => (a as f32).mul_add(b as f32, c as f32).to_bits().into(),
+                })
+            }
+            Inst::Select(mask, a, b) => {
+                let (mask, a, b) = (self.mask(reg, mask), self.alike(reg, a), self.alike(reg, b));
+                each(&|i| if mask[i] != 0 { a[i] } else { b[i] })
+            }
+            Inst::Lesser(a, b) => zip(self.get(a), self.get(b), &|a, b| {
+                if Compare::Lt.eval(ty, a, b) { a } else { b }
+            }),
+            Inst::Greater(a, b) => zip(self.get(a), self.get(b), &|a, b| {
+                if Compare::Lt.eval(ty, b, a) { a } else { b }
+            }),
+            Inst::MaskBits(mask) => map(self.mask(reg, mask), &u64::wrapping_neg),
+            Inst::Before(mask) => {
+                let first = self.first_set(&[mask]).unwrap_or(count);
+                each(&|i| (i < first).into())
+            }
+            Inst::Bitcast(a) => {
+                let size = self.ty(a).bytes() as usize;
+                let bytes =
+                    self.get(a).into_iter().flat_map(|a| a.to_le_bytes().into_iter().take(size));
+                let bytes: Vec<u8> = bytes.collect();
+                bytes.chunks(ty.bytes() as usize).map(|bytes| read(ty, bytes)).collect()
+            }
+            Inst::Convert(a) => map(self.get(a), &|bits| cast(self.ty(a), ty, bits)),
+            Inst::ConvertInRange(a) => map(self.get(a), &|bits| match Ty::F32.float_value(bits) {
+                ..2_147_483_648.0 => cast(Ty::F32, ty, bits),
+                _ => ty.sign_bit(),
+            }),
+            Inst::Widen(half, a) => map(self.half(half, a), &|bits| cast(self.ty(a), ty, bits)),
+            Inst::Narrow(a, b) => map(self.both(a, b), &|bits| cast(self.ty(a), ty, bits)),
+            Inst::SaturatingNarrow(a, b) => map(self.both(a, b), &|bits| {
+                self.ty(a).integer_value(bits).clamp(ty.min_value(), ty.max_value()) as u64
+            }),
+            Inst::WideningMul(half, a, b) => {
+                assert_eq!(self.ty(a), self.ty(b));
+                let value = |bits| self.ty(a).integer_value(bits);
+                zip(self.half(half, a), self.half(half, b), &|a, b| (value(a) * value(b)) as u64)
+            }
+            Inst::DecodeF16(half, a) => map(self.half(half, a), &|bits| {
+                SmallFloat::F16.decode(bits as u16).to_bits().into()
+            }),
+            Inst::EncodeF16(a, b) => map(self.both(a, b), &|bits| {
+                SmallFloat::F16.encode(f32::from_bits(bits as u32)).into()
+            }),
+            Inst::Accumulate(total, terms) => self.accumulate(ty, self.alike(reg, total), terms),
+            Inst::Reduce(op, a) => {
+                let total =
+                    self.alike(reg, a).into_iter().reduce(|a, b| operator(op).eval(ty, a, b));
+                vec![total.expect("a register has lanes"); count]
+            }
+        }
+    }
+
+    fn half(&self, half: Half, reg: Reg) -> Vec<u64> {
+        let mut low = self.get(reg);
+        let high = low.split_off(low.len() / 2);
+        if half == Half::Low { low } else { high }
+    }
+
+    fn both(&self, a: Reg, b: Reg) -> Vec<u64> {
+        [self.get(a), self.alike(a, b)].concat()
+    }
+
+    fn accumulate(&self, ty: Ty, mut total: Vec<u64>, terms: Terms) -> Vec<u64> {
+        let values = |reg| self.get(reg).into_iter().map(move |x| self.ty(reg).integer_value(x));
+        let terms: Vec<i128> = match terms {
+            Terms::Sum(a) => values(a).collect(),
+            Terms::Products(a, b) => values(a).zip(values(b)).map(|(a, b)| a * b).collect(),
+            Terms::AbsDiffs(a, b) => values(a).zip(values(b)).map(|(a, b)| (a - b).abs()).collect(),
+            Terms::SmallFloatProducts { factors, downscale, part } => {
+                let [a, b] = factors.map(|(format, reg)| {
+                    values(reg)
+                        .map(|bits| f64::from(format.decode(bits as u16)))
+                        .collect::<Vec<_>>()
+                });
+                let ratio = a.len() / total.len();
+                for (lane, total) in total.iter_mut().enumerate() {
+                    let at = lane * ratio + usize::from(part);
+                    let product = a[at] * b[at] * 0.5f64.powi(downscale.into());
+                    *total = ty.float_bits(ty.float_value(*total) + product);
+                }
+                return total;
+            }
+        };
+        let shares =
+            terms.chunks(terms.len() / total.len()).map(|share| share.iter().sum::<i128>());
+        let saturates = self.program.target == Target::Avx2 && ty == Ty::I16;
+        let add = |(total, share): (u64, i128)| {
+            assert!(!saturates || i16::try_from(share).is_ok(), "{share} saturates");
+            total.wrapping_add(share as u64)
+        };
+        total.into_iter().zip(shares).map(add).collect()
+    }
+}
+
+/// An element's bits, extended by its own signedness.
+fn read(element: Ty, bytes: &[u8]) -> u64 {
+    let bits = bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+    element.integer_value(bits) as u64
+}
+
+fn cast(from: Ty, to: Ty, bits: u64) -> u64 {
+    match (from.is_float(), to) {
+        (true, Ty::F32 | Ty::F64) => to.float_bits(from.float_value(bits)),
+        (true, _) => (from.float_value(bits) as i128).clamp(to.min_value(), to.max_value()) as u64,
+        (false, Ty::F32) => (from.integer_value(bits) as f32).to_bits().into(),
+        (false, Ty::F64) => (from.integer_value(bits) as f64).to_bits(),
+        (false, _) => from.integer_value(bits) as u64,
+    }
+}
+
+fn operator(op: Reduce) -> Binary {
+    match op {
+        Reduce::Add => Binary::Add,
+        Reduce::Mul => Binary::Mul,
+        Reduce::And => Binary::And,
+        Reduce::Or => Binary::Or,
+        Reduce::Xor => Binary::Xor,
+        Reduce::Min => Binary::Min,
+        Reduce::Max => Binary::Max,
+        Reduce::Least | Reduce::Greatest => panic!("no register is reduced by {op:?}"),
+    }
+}

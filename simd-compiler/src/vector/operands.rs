@@ -1,0 +1,99 @@
+//! The registers that instructions and statements read.
+
+use super::{Access, Extent, Inst, Reg, RegTy, Stmt, Terms};
+
+impl RegTy {
+    /// The width of a lane.
+    pub fn bits(self) -> u32 {
+        match self {
+            Self::Vector(ty) => ty.bits(),
+            Self::Mask(bits) => bits,
+        }
+    }
+}
+
+impl Access {
+    fn visit_mask(&self, visit: &mut dyn FnMut(Reg)) {
+        if let Extent::Masked(mask) = self.extent {
+            visit(mask);
+        }
+    }
+}
+
+impl Inst {
+    /// Calls `visit` on each register that it reads.
+    pub fn visit_operands(&self, visit: &mut dyn FnMut(Reg)) {
+        use Inst::*;
+        match *self {
+            Const(_) | Param(_) | LaneNumbers(_) | LaneCount(_) | Active(_) => {}
+            Load(ref access) => access.visit_mask(visit),
+            Copy(a)
+            | Gather(_, a)
+            | Unary(_, a)
+            | ShiftBy(_, a, _)
+            | MaskBits(a)
+            | Before(a)
+            | Bitcast(a)
+            | Convert(a)
+            | ConvertInRange(a)
+            | Widen(_, a)
+            | DecodeF16(_, a)
+            | Reduce(_, a) => visit(a),
+            ShiftIn(a, b)
+            | Binary(_, a, b)
+            | Compare(_, a, b)
+            | Lesser(a, b)
+            | Greater(a, b)
+            | Narrow(a, b)
+            | SaturatingNarrow(a, b)
+            | WideningMul(_, a, b)
+            | EncodeF16(a, b)
+            | Accumulate(a, Terms::Sum(b)) => {
+                visit(a);
+                visit(b);
+            }
+            MulAdd(a, b, c)
+            | Select(a, b, c)
+            | Accumulate(
+                a,
+                Terms::Products(b, c)
+                | Terms::AbsDiffs(b, c)
+                | Terms::SmallFloatProducts { factors: [(_, b), (_, c)], .. },
+            ) => {
+                visit(a);
+                visit(b);
+                visit(c);
+            }
+        }
+    }
+}
+
+impl Stmt {
+    /// Calls `visit` on each register that it reads, leaving out an inner loop's body.
+    pub fn visit_operands(&self, visit: &mut dyn FnMut(Reg)) {
+        let (access, regs) = match self {
+            Self::Let(_, inst) => return inst.visit_operands(visit),
+            Self::Assign(_, from) => return visit(*from),
+            Self::Loop { .. } => return,
+            Self::LoadRecords(_, access) => (Some(access), &[][..]),
+            Self::Store(access, value) => (Some(access), std::slice::from_ref(value)),
+            Self::StoreRecords(access, fields) => (Some(access), &fields[..]),
+            Self::Leave { masks, .. } | Self::BreakIfNone(masks) => (None, &masks[..]),
+            Self::FoldInOrder { total, inputs, .. } => {
+                visit(*total);
+                (None, &inputs[..])
+            }
+        };
+        access.inspect(|access| access.visit_mask(visit));
+        regs.iter().for_each(|&reg| visit(reg));
+    }
+
+    /// The registers that it defines.
+    pub fn defined(&self) -> &[Reg] {
+        match self {
+            Self::Let(reg, _) => std::slice::from_ref(reg),
+            Self::LoadRecords(fields, _) => fields,
+            _ => &[],
+        }
+    }
+}
