@@ -2,6 +2,7 @@
 
 use super::{Name, Printer};
 use crate::ir::{Binary, Compare, Reduce, SmallFloat, Ty, Unary};
+use crate::target::Target;
 use crate::vector::{Half, Inst, Reg, RegTy, Terms};
 
 /// `_V::name::<generics>(registers)`.
@@ -73,6 +74,13 @@ impl Printer<'_> {
         let (ty, total) = (self.ty(total), Name(total));
         match terms {
             Terms::Sum(a) => format!("_T::add_lanes::<{}, {ty}>({total}, {})", self.ty(a), Name(a)),
+            // The planner asks for this only where no pair of products saturates.
+            Terms::Products(a, b)
+                if self.program.target == Target::Avx2
+                    && (self.ty(a), self.ty(b), ty.bits()) == (Ty::U8, Ty::I8, 16) =>
+            {
+                format!("_V::add_small_products({total}, {}, {})", Name(a), Name(b))
+            }
             Terms::Products(a, b) => {
                 let types = format!("{}, {}, {ty}", self.ty(a), self.ty(b));
                 format!("_T::add_products::<{types}>({total}, {}, {})", Name(a), Name(b))

@@ -49,6 +49,17 @@ impl Accumulate for Avx2 {
     }
 }
 
+impl Avx2 {
+    avx2! {
+        /// Adds the products of `u8` and `i8` lanes to 16-bit lanes, where each sum of two
+        /// neighbouring products is known to fit an `i16`.
+        #[doc(hidden)]
+        pub fn add_small_products(total: R, unsigned: R, signed: R) -> R {
+            _mm256_add_epi16(total, _mm256_maddubs_epi16(unsigned, signed))
+        }
+    }
+}
+
 avx2! {
     /// The sums of four neighbouring products of bytes, in `i32` lanes.
     ///

@@ -1,0 +1,116 @@
+//! Operations that change the lane type.
+
+use simd_core::__private::vector::Conversion;
+use simd_core::vector::{Lane, Portable, Simd, Vector};
+
+use crate::inputs::{Inputs, raw, typed};
+
+/// Checks an operation on slices that starts at the first two operands and the results.
+macro_rules! check {
+    ($inputs:ident, |$simd:ident, $a:ident, $b:pat_param, $to:ident| $vector:expr, $scalar:expr) => {
+        let expected = $inputs.expect(|$a, $b, _| $scalar);
+        each_back_end!($simd => $inputs.check($simd, stringify!($scalar), &expected,
+            &|$simd, [$a, $b, _], $to| $vector));
+    };
+}
+
+fn load_pair<S: Simd, T: Lane>(simd: S, from: &[T]) -> [Vector<T, S>; 2] {
+    [simd.load(from), simd.load(&from[Vector::<T, S>::LANES..])]
+}
+
+fn store_pair<S: Simd, T: Lane>([low, high]: [Vector<T, S>; 2], to: &mut [T]) {
+    low.store(to);
+    high.store(&mut to[Vector::<T, S>::LANES..]);
+}
+
+macro_rules! casts {
+    ($ty:ident, $($to:ty),*) => {
+        let inputs = Inputs::<$ty>::new();
+        $(check!(inputs, |simd, a, _, to| simd.load(a).cast::<$to>().store(to), a as $to);)*
+    };
+}
+
+macro_rules! widths {
+    ($ty:ident, $wide:ty) => {
+        let (narrow, wide) = (Inputs::<$ty>::new(), Inputs::<$wide>::new());
+        check!(narrow, |simd, a, _, to| store_pair(simd.load(a).widen(), to), a as $wide);
+        check!(
+            wide,
+            |simd, a, _, to| Vector::<$ty, _>::narrow(load_pair(simd, a)).store(to),
+            a as $ty
+        );
+    };
+}
+
+macro_rules! products {
+    ($ty:ident, $wide:ty) => {
+        let inputs = Inputs::<$ty>::new();
+        check!(
+            inputs,
+            |simd, a, b, to| store_pair(simd.load(a).widening_mul(simd.load(b)), to),
+            a as $wide * b as $wide
+        );
+    };
+}
+
+macro_rules! saturation {
+    ($ty:ident, $($to:ty),*) => {
+        let inputs = Inputs::<$ty>::new();
+        $(check!(
+            inputs,
+            |simd, a, _, to| Vector::saturating_narrow(load_pair(simd, a)).store(to),
+            (a as i128).clamp(<$to>::MIN.into(), <$to>::MAX.into()) as $to
+        );)*
+    };
+}
+
+fn extend<S: Simd, T: Lane, W: Lane>(simd: S, from: &[T], to: &mut [W]) {
+    for at in (0..Vector::<T, S>::LANES).step_by(Vector::<W, S>::LANES) {
+        let leading = raw(simd.load_partial(&from[at..], T::default()));
+        // SAFETY: the token proves the features.
+        typed(simd, unsafe { S::Isa::extend::<T, W>(leading) }).store(&mut to[at..]);
+    }
+}
+
+macro_rules! extension {
+    ($ty:ident, $($to:ty),*) => {
+        let inputs = Inputs::<$ty>::new();
+        $(check!(inputs, |simd, a, _, to| extend(simd, a, to), a as $to);)*
+    };
+}
+
+tests!(casts: f32(i32, u32) f64(i64, u64) i32(f32, u32) u32(f32) i64(f64) u64(f64));
+tests!(widths: i8(i16) i16(i32) i32(i64) u8(u16) u16(u32) u32(u64) f32(f64));
+tests!(products: i8(i16) i16(i32) i32(i64) u8(u16) u16(u32) u32(u64));
+tests!(saturation: i16(i8, u8) i32(i16, u16) i64(i32, u32) u16(i8, u8) u32(i16, u16) u64(i32, u32));
+tests!(extension: i8(u16, i32, u64) u8(u16, i32, u64) i16(u32, i64) u16(u32, i64) i32(u64) u32(i64));
+
+#[cfg(feature = "half")]
+#[test]
+fn f16_matches_the_half_crate() {
+    use half::f16;
+
+    let halves = Inputs::<u16>::new();
+    check!(
+        halves,
+        |simd, a, _, to| store_pair(simd.load(a).decode_f16(), to),
+        f16::from_bits(a).to_f32_const()
+    );
+
+    // Each `f16`, and the floats around the tie between it and the next.
+    let near = halves.0[0].iter().zip([0, 0xfff, 0x1000, 0x1001, 0x1000].iter().cycle());
+    let near = near.map(|(&a, rest)| f32::from_bits(f16::from_bits(a).to_f32().to_bits() | rest));
+    let values: Vec<f32> = near.chain(Inputs::new().0[0].iter().copied()).collect();
+    let singles = Inputs([values.clone(), values.clone(), values]);
+    check!(
+        singles,
+        |simd, a, _, to| {
+            let bits = Vector::encode_f16(load_pair(simd, a));
+            (bits & simd.splat(0x7fff))
+                .gt(simd.splat(0x7c00))
+                .select(simd.splat(!0), bits)
+                .store(to)
+        },
+        if a.is_nan() { !0 } else { f16::from_f32_const(a).to_bits() }
+    );
+}
