@@ -53,3 +53,7 @@ pub(crate) mod generated {
     pub use super::isa::{Accumulate, Arithmetic, Conversion, Memory, Registers, keep_rolled};
     pub use super::token::*;
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/traits.md")]
+struct Manual;
