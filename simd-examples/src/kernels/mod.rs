@@ -1,0 +1,14 @@
+//! One module for each theme.
+
+pub mod audio;
+pub mod maps;
+pub mod math;
+pub mod nests;
+pub mod pixels;
+pub mod quantised;
+pub mod reductions;
+pub mod search;
+pub mod thumbnail;
+pub mod transformer;
+
+use super::{lanewise, vectorize};
