@@ -31,7 +31,9 @@ impl<'a> Selector<'a> {
         let mut results = vec![whole(self.done)];
         for &(reg, _) in &program.results {
             let low_bits = Operand::Reg(self.var(reg), View::Scalar(Size::D));
-            results.push(whole(self.asm.scalar(Op::Fmov, vec![low_bits])));
+            let word = self.asm.scalar(Op::Fmov, vec![low_bits]);
+            // Equal results still need an output each.
+            results.push(whole(self.asm.snapshot(word)));
         }
         if !self.detours.is_empty() {
             let end = self.asm.label();

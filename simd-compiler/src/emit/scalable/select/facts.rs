@@ -111,6 +111,8 @@ pub fn varies_by_lane(inst: &Inst) -> bool {
 
 /// Returns whether it found more registers that may hold a signalling NaN.
 fn spread_signalling(program: &Program, stmts: &[&Stmt], facts: &mut [Facts]) -> bool {
+    let is_float =
+        |reg: Reg| matches!(program.registers[reg.0], RegTy::Vector(ty) if ty.is_float());
     let mut found = false;
     for stmt in stmts {
         let signals = |reg: &Reg| facts[reg.0].may_signal;
@@ -133,7 +135,7 @@ fn spread_signalling(program: &Program, stmts: &[&Stmt], facts: &mut [Facts]) ->
                 (std::slice::from_ref(reg), may_signal)
             }
             Stmt::Assign(reg, value) => (std::slice::from_ref(reg), signals(value)),
-            Stmt::LoadRecords(fields, _) => (&fields[..], true),
+            Stmt::LoadRecords(fields, _) => (&fields[..], is_float(fields[0])),
             _ => continue,
         };
         for reg in regs.iter().filter(|_| may_signal) {
