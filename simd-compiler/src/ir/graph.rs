@@ -80,6 +80,20 @@ impl Graph {
         self[value].ty
     }
 
+    /// Whether it depends on parameters and constants alone, and so exists even with no iterations.
+    pub fn is_known_before(&self, value: Value) -> bool {
+        let mut pending = std::collections::BTreeSet::from([value]);
+        while let Some(value) = pending.pop_last() {
+            match &self[value].op {
+                Op::Const(_) | Op::Param(_) => {}
+                Op::Gather(..) | Op::Previous { .. } | Op::Loop(_) => return false,
+                op if op.is_leaf() => return false,
+                op => pending.extend(op.operands()),
+            }
+        }
+        true
+    }
+
     /// A constant's bits.
     pub fn constant(&self, value: Value) -> Option<u64> {
         match self[value].op {

@@ -57,20 +57,6 @@ fn has_param(kernel: &Kernel, param: ParamId, ty: Ty) -> bool {
     kernel.signature.params.get(param.0) == Some(&ty)
 }
 
-/// Whether it depends on parameters and constants alone, and so exists even with no iterations.
-fn is_known_before(kernel: &Kernel, value: Value) -> bool {
-    let mut pending = std::collections::BTreeSet::from([value]);
-    while let Some(value) = pending.pop_last() {
-        match &kernel.graph[value].op {
-            Op::Const(_) | Op::Param(_) => {}
-            Op::Gather(..) | Op::Previous { .. } | Op::Loop(_) => return false,
-            op if op.is_leaf() => return false,
-            op => pending.extend(op.operands()),
-        }
-    }
-    true
-}
-
 fn verify_signature(kernel: &Kernel) -> Result<(), Malformed> {
     for stream in &kernel.signature.streams {
         require(stream.element != Ty::Bool, "a stream holds `bool`")?;
@@ -102,7 +88,7 @@ fn is_well_formed(kernel: &Kernel, scopes: &Scopes, value: Value) -> bool {
                 && matches!(graph.ty(index), Ty::U32 | Ty::U64)
         }
         Op::Previous { first, .. } => {
-            all_alike() && is_known_before(kernel, first) && scopes.inner_loop(value).is_none()
+            all_alike() && kernel.graph.is_known_before(first) && scopes.inner_loop(value).is_none()
         }
         Op::Unary(op, _) => all_alike() && unary_accepts(op, ty),
         Op::Binary(Binary::RoundingShr, _, amount) => {
@@ -191,7 +177,7 @@ fn verify_effects(kernel: &Kernel, scopes: &Scopes) -> Result<(), Malformed> {
         let alike = reduction.inputs.iter().all(|&input| ty(input) == total);
         require(accepted && alike, "a reduction's types do not fit")?;
         require(
-            is_known_before(kernel, reduction.start),
+            kernel.graph.is_known_before(reduction.start),
             "a reduction starts from a lane's value",
         )?;
     }
@@ -201,7 +187,7 @@ fn verify_effects(kernel: &Kernel, scopes: &Scopes) -> Result<(), Malformed> {
             let key = ty(contest.key);
             require(key != Ty::Bool && key == ty(contest.start), "a contest's types do not fit")?;
             require(
-                is_known_before(kernel, contest.start),
+                kernel.graph.is_known_before(contest.start),
                 "a contest starts from a lane's value",
             )?;
         }

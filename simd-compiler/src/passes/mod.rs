@@ -16,34 +16,29 @@ mod tests;
 pub use helpers::Helper;
 pub use legalise::legalise;
 pub use range::{Range, Ranges};
-pub use terms::{SmallFloatProduct, Term};
+pub use terms::{SmallFloatProduct, Term, Weighted};
 
 use crate::ir::Kernel;
 use rewriter::Rewriter;
-
-type Pass = fn(&mut Rewriter);
-
-const PASSES: [(&str, Pass); 5] = [
-    ("idioms", |r| r.apply(idioms::RULES)),
-    ("sums", sums::split),
-    ("invariants", |r| r.apply(invariants::RULES)),
-    ("decided conditions", drop_decided_conditions),
-    ("narrowing", narrow::narrow),
-];
 
 /// Simplifies a kernel, whatever the target.
 pub fn optimise(kernel: &Kernel) -> Kernel {
     kernel.check_after("the front end");
     let mut r = Rewriter::new(kernel.clone());
-    for (name, pass) in PASSES {
-        pass(&mut r);
-        r.kernel.check_after(name);
-    }
+    r.apply(idioms::RULES);
+    r.kernel.check_after("finding idioms");
+    let weights = sums::split(&mut r);
+    r.kernel.check_after("splitting sums");
+    r.apply(invariants::RULES);
+    drop_decided_conditions(&mut r.kernel);
+    r.kernel.check_after("clamping invariants");
+    narrow::narrow(&mut r);
+    weights.restore(&mut r);
+    r.kernel.check_after("narrowing");
     r.finish()
 }
 
-fn drop_decided_conditions(r: &mut Rewriter) {
-    let kernel = &mut r.kernel;
+fn drop_decided_conditions(kernel: &mut Kernel) {
     let graph = &kernel.graph;
     let is = |truth: bool, condition| graph.constant(condition) == Some(truth.into());
     kernel.exit.take_if(|exit| is(false, *exit));

@@ -3,7 +3,7 @@
 use crate::ir::{Binary, Graph, Op, SmallFloat, Ty, Value};
 use crate::target::Target;
 
-/// An input of an integer sum. Each part is narrower than the sum, and extends by its own
+/// A term of an integer sum. Each part is narrower than the sum, and extends by its own
 /// signedness.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Term {
@@ -44,6 +44,39 @@ impl Term {
             _ => {}
         }
         narrow.map(Self::Narrow)
+    }
+}
+
+/// An input of an integer sum as `term * constant * factor`. The terms may be summed first, and
+/// their total multiplied once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Weighted {
+    /// Of the sum's type. `None` stands for 1, where the whole input is known before the loop.
+    pub term: Option<Value>,
+    /// The weight, as far as it is known now.
+    pub constant: i64,
+    /// The rest of it, of the sum's type. See [`Graph::is_known_before`].
+    pub factor: Option<Value>,
+}
+
+impl Weighted {
+    /// Takes an input apart.
+    pub fn of(graph: &Graph, input: Value) -> Self {
+        let (term, weight) = match graph[input].op {
+            _ if graph.is_known_before(input) => (None, input),
+            Op::Binary(Binary::Mul, term, weight) if graph.is_known_before(weight) => {
+                (Some(term), weight)
+            }
+            Op::Binary(Binary::Shl, term, amount) if graph.constant(amount).is_some() => {
+                let constant = 1i64.wrapping_shl(graph.constant(amount).unwrap_or(0) as u32);
+                return Self { term: Some(term), constant, factor: None };
+            }
+            _ => return Self { term: Some(input), constant: 1, factor: None },
+        };
+        match graph.integer_constant(weight) {
+            Some(constant) => Self { term, constant: constant as i64, factor: None },
+            None => Self { term, constant: 1, factor: Some(weight) },
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::notation::parse;
 use crate::ir::{Binary, Op, Store};
-use crate::passes::{Term, optimise};
+use crate::passes::{Term, Weighted, optimise};
 
 fn check(table: &str) {
     super::check_table(table, Clone::clone);
@@ -224,7 +224,19 @@ fn terms_of_sums() {
         ("mul(i64(a_i16), i64(b_i16))", "i16 * i16"),
         ("mul(i32(a_i16), i32(b_u8))", "i16 * i16"),
         ("mul(sub(i32(a_u8), 128), sub(i32(b_u8), 128))", "i8 * i8"),
-        ("mul(sub(i32(a_u8), i32(p_u8)), i32(b_i8))", "i16 * i16"),
+        ("mul(sub(i32(a_u8), i32(p_u8)), i32(b_i8))", "u8 * i8, some of i8"),
+        (
+            "mul(add(i32(a_u8), p_i32), add(q_i32, i32(b_u8)))",
+            "u8 * u8, some of u8, some of u8, some of one",
+        ),
+        ("mul(sub(i32(a_i8), 3), sub(i32(a_i8), 3))", "u8 * u8"),
+        ("mul(sub(i32(a_i8), p_i32), sub(i32(a_i8), p_i32))", "i8 * i8, some of i8, some of one"),
+        (
+            "sub(mul(i32(a_i16), i32(b_i16)), mul(i32(c_i16), i32(d_i16)))",
+            "i16 * i16, -1 of i16 * i16",
+        ),
+        ("mul(mul(i32(a_i8), i32(b_i8)), p_i32)", "some of i8 * i8"),
+        ("i64(mul(sub(i32(a_u8), p_i32), i32(b_i8)))", "i32"),
         ("mul(u32(and(a_u8, 15)), u32(shr(b_u8, 4)))", "u8 * u8"),
         (
             "add(mul(i32(and(a_u8, 15)), i32(b_i8)), mul(i32(shr(a_u8, 4)), i32(c_i8)))",
@@ -246,12 +258,21 @@ fn terms_of_sums() {
         super::oracle::assert_passes_keep_meaning(&kernel, 0, 300);
         let kernel = optimise(&kernel);
         let ty = |value| kernel.graph.ty(value);
-        let describe = |&input| match Term::of(&kernel.graph, input) {
-            Some(Term::Count(_)) => "count".into(),
-            Some(Term::Product(a, b)) => format!("{} * {}", ty(a), ty(b)),
-            Some(Term::AbsDiff(a, b)) => format!("|{} - {}|", ty(a), ty(b)),
-            Some(Term::Narrow(a)) => ty(a).to_string(),
-            None => "wide".into(),
+        let describe = |&input| {
+            let Weighted { term, constant, factor } = Weighted::of(&kernel.graph, input);
+            let term = match term.map(|term| Term::of(&kernel.graph, term)) {
+                Some(Some(Term::Count(_))) => "count".into(),
+                Some(Some(Term::Product(a, b))) => format!("{} * {}", ty(a), ty(b)),
+                Some(Some(Term::AbsDiff(a, b))) => format!("|{} - {}|", ty(a), ty(b)),
+                Some(Some(Term::Narrow(a))) => ty(a).to_string(),
+                Some(None) => "wide".into(),
+                None => "one".into(),
+            };
+            match (constant, factor) {
+                (1, None) => term,
+                (_, None) => format!("{constant} of {term}"),
+                _ => format!("some of {term}"),
+            }
         };
         let terms: Vec<_> = kernel.reductions[0].inputs.iter().map(describe).collect();
         assert_eq!(terms.join(", "), expected, "{text}\n{kernel}");

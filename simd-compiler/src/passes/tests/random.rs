@@ -238,7 +238,7 @@ impl Generator {
         let (a, b) = (self.value(ty, depth), self.operand(ty, depth / 2));
         let amount = self.amount(ty);
         let (bias, amount) = (self.integer(ty, 1 << (amount - 1)), self.integer(ty, amount));
-        match self.rng.below(7) {
+        match self.rng.below(8) {
             0 | 1 => {
                 let (op, sum) = (self.rng.pick(&[Add, Add, SaturatingAdd]), self.binary(Add, a, b));
                 let x = self.rng.pick(&[a, sum]);
@@ -258,6 +258,14 @@ impl Generator {
             4 => {
                 let difference = self.binary(Sub, a, b);
                 self.binary(Mul, difference, difference)
+            }
+            6 => {
+                let [x, y] = [(); 2].map(|()| {
+                    let (op, x, offset) =
+                        (self.rng.pick(&[Add, Sub]), self.leaf(ty), self.operand(ty, 0));
+                    self.binary(op, x, offset)
+                });
+                self.binary(Mul, x, y)
             }
             5 => {
                 let first = self.constant(ty);
