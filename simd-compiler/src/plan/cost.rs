@@ -40,6 +40,8 @@ pub(super) struct Usage {
     /// multiplies them.
     pub held: u32,
     pub has_inner_loop: bool,
+    /// Whether it has a rare loop, of which the figures cover only the test.
+    pub has_cold_code: bool,
     pub warnings: BTreeSet<Warning>,
 }
 
@@ -134,6 +136,11 @@ impl Meter<'_> {
                 self.usage.warnings.insert(Warning::OrderedReduction);
                 let latency = if self.machine.is_avx2() { 4 } else { 2 };
                 work.serial_cycles += latency * self.lanes(*total) * inputs.len() as u64;
+            }
+            Stmt::Loop { rare: true, body, .. } => {
+                let test = body.iter().take_while(|stmt| !matches!(stmt, Stmt::BreakIfNone(_)));
+                work.arithmetic += self.block(&body[..=test.count()]).arithmetic;
+                self.usage.has_cold_code = true;
             }
             Stmt::Loop { body, .. } => {
                 self.usage.has_inner_loop = true;

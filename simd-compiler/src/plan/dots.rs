@@ -6,7 +6,7 @@ use super::{Idiom, Planner};
 use crate::ir::{Binary, Ty, Value};
 use crate::passes::Range;
 use crate::target::Target;
-use crate::vector::{Half, Inst, Reg, Terms};
+use crate::vector::{Half, Inst, Reg};
 
 /// How a target multiplies narrow lanes for a sum.
 #[derive(Clone, Copy)]
@@ -72,7 +72,7 @@ impl Planner<'_> {
                 planner.code.binary(Binary::Mul, a, b)
             }),
             Route::MixedBytes => self.add_mixed_bytes(sum, &left, &right),
-            Route::Avx2Bytes => self.add_bytes_on_avx2(sum, left, right),
+            Route::Avx2Bytes => self.add_bytes_on_avx2(sum, &left, &right),
         }
         Some(if common.is_some() { Idiom::DotProduct } else { Idiom::MixedSignDotProduct })
     }
@@ -99,58 +99,25 @@ impl Planner<'_> {
             return self.add_dots(sum, Ty::I32, unsigned, signed);
         }
         let centred = self.map(unsigned, Range::of_type(Ty::I8), |planner, reg| {
-            let centred = planner.with_constant(Binary::Xor, reg, 0x80);
+            let top_bit = planner.code.constant(Ty::U8, 0x80);
+            let centred = planner.code.binary(Binary::Xor, reg, top_bit);
             planner.code.bitcast(centred, Ty::I8)
         });
         self.add_dots(sum, Ty::I32, &centred, signed);
         self.add_lanes(Sum { weight: 128, ..sum }, signed.clone());
     }
 
-    fn with_constant(&mut self, op: Binary, reg: Reg, bits: u64) -> Reg {
-        let constant = self.code.constant(self.code.ty(reg), bits);
-        self.code.binary(op, reg, constant)
-    }
-
-    /// AVX2 multiplies unsigned bytes by signed ones and adds pairs, but saturates at 16 bits. No
-    /// pair does so if the unsigned bytes are at most 128.
-    fn add_bytes_on_avx2(&mut self, sum: Sum, a: Addends, b: Addends) {
-        let (a, b) = if b.range.fits(Ty::I8) { (a, b) } else { (b, a) };
-        if !b.range.fits(Ty::I8) {
-            // Two large unsigned bytes: the even ones and the odd ones are multiplied as words.
-            let [a, b] = [a, b].map(|bytes| self.even_and_odd_bytes(&bytes));
-            return self.add_dots(sum, Ty::I32, &a, &b);
+    /// AVX2 has a quick way to multiply unsigned bytes by signed ones, if no pair overflows 16 bits.
+    fn add_bytes_on_avx2(&mut self, sum: Sum, a: &Addends, b: &Addends) {
+        let is_small = times(product(a.range, b.range), 2).fits(Ty::I16);
+        for (unsigned, signed) in [(a, b), (b, a)] {
+            if is_small && unsigned.range.fits(Ty::U8) && signed.range.fits(Ty::I8) {
+                let (unsigned, signed) =
+                    (self.retyped(unsigned, Ty::U8), self.retyped(signed, Ty::I8));
+                return self.add_dots(sum, Ty::I16, &unsigned, &signed);
+            }
         }
-        let (unsigned, b) = (self.retyped(&a, Ty::U8), self.retyped(&b, Ty::I8));
-        if a.range.min >= 0 && times(product(a.range, b.range), 2).fits(Ty::I16) {
-            return self.add_dots(sum, Ty::I16, &unsigned, &b);
-        }
-        let [low, top] = [0x7f, 0x80].map(|bits: u8| {
-            let range = Range::new(0, bits.into());
-            self.map(&unsigned, range, |planner, reg| {
-                planner.with_constant(Binary::And, reg, bits.into())
-            })
-        });
-        if a.range.min >= 0 {
-            self.add_dots(sum, Ty::I16, &low, &b);
-            return self.add_dots(sum, Ty::I16, &top, &b);
-        }
-        // A signed byte is `low − top`. Two products may sum to 2¹⁵, but their negation fits.
-        let negated = (0..b.regs.len()).map(|part| {
-            let [low, top] = [&low, &top]
-                .map(|a| self.partial_sum(Ty::I16, &[Terms::Products(a.regs[part], b.regs[part])]));
-            self.code.binary(Binary::Sub, top, low)
-        });
-        let negated = Addends { regs: negated.collect(), range: Range::of_type(Ty::I16) };
-        self.add_lanes(Sum { weight: -1, ..sum }, negated);
-    }
-
-    fn even_and_odd_bytes(&mut self, bytes: &Addends) -> Addends {
-        let words = bytes.regs.iter().flat_map(|&reg| {
-            let words = self.code.bitcast(reg, Ty::U16);
-            let even = self.with_constant(Binary::And, words, 0xff);
-            let odd = self.code.vector(Inst::ShiftBy(Binary::Shr, words, 8), Ty::U16);
-            [even, odd].map(|words| self.code.bitcast(words, Ty::I16))
-        });
-        Addends { regs: words.collect(), range: bytes.range }
+        let is_signed = self.lane_ty(a).is_signed() || self.lane_ty(b).is_signed();
+        self.add_dots(sum, Ty::integer(is_signed, 32), a, b);
     }
 }

@@ -3,7 +3,7 @@
 use super::builder::{BODY, Depth, Rank};
 use super::facts::DEFAULT_MASK_BITS;
 use super::{Idiom, Planner};
-use crate::ir::{Binary, InnerLoop, LoopId, Op, Ty, Value};
+use crate::ir::{Binary, Graph, InnerLoop, LoopId, Op, Ty, Value, eval};
 use crate::vector::{Inst, Reg, RegTy, Stmt};
 
 /// The variables of an inner loop.
@@ -18,6 +18,18 @@ pub(super) struct OpenLoop {
     id: LoopId,
     /// The parts of the mask of lanes that still run it, if they can stop on their own.
     running: Option<Vec<Reg>>,
+}
+
+/// Whether a loop's first round is sure to be its last. The IR has no branches, so that is how it
+/// sets aside the work for unusual inputs.
+fn is_rare(graph: &Graph, inner: &InnerLoop) -> bool {
+    let in_second_round = |value: Value| match graph[value].op {
+        Op::LoopCarried(id, slot) if id == inner.id => graph.constant(inner.carried[slot].next),
+        _ => graph.constant(value),
+    };
+    inner
+        .proceed
+        .is_some_and(|test| eval(graph, &graph[test].op, Ty::Bool, in_second_round) == Some(0))
 }
 
 impl Planner<'_> {
@@ -43,7 +55,6 @@ impl Planner<'_> {
     fn inner_loop(&mut self, node: Value) -> LoopId {
         let Op::Loop(inner) = &self.graph[node].op else { unreachable!("{node} is a loop") };
         if !self.step.loops.contains_key(&inner.id) {
-            self.idioms.insert(Idiom::OuterLoop);
             let depth = self.loop_depth(node).unwrap_or(BODY);
             let loops = self.step.open_loops.split_off(depth - BODY);
             let blocks = self.code.suspend(depth);
@@ -57,6 +68,8 @@ impl Planner<'_> {
     }
 
     fn lower_loop(&mut self, node: Value, inner: &InnerLoop, depth: Depth) {
+        let rare = is_rare(self.graph, inner);
+        self.idioms.extend((!rare).then_some(Idiom::OuterLoop));
         let zero = self.code.constant(Ty::U32, 0);
         let counter = self.code.variable(depth, zero);
         let mut carried: Vec<Vec<Reg>> = Vec::new();
@@ -81,7 +94,7 @@ impl Planner<'_> {
         self.round(node, inner);
         let body = self.code.close();
         self.step.open_loops.pop();
-        self.code.push(Stmt::Loop { id: inner.id, trips: inner.trips, body });
+        self.code.push(Stmt::Loop { id: inner.id, trips: inner.trips, rare, body });
         variables.iter().for_each(|&variable| self.code.changes_at(variable, depth));
     }
 

@@ -1,7 +1,7 @@
 //! What the planner needs to know about a target.
 
 use super::targets::has_paired_lanes;
-use crate::ir::Kernel;
+use crate::ir::{Kernel, Stream, Stride};
 use crate::target::Target;
 
 /// A target, as one kernel uses it.
@@ -37,6 +37,18 @@ impl Machine {
 
     pub fn is_scalable(self) -> bool {
         self.target.is_scalable()
+    }
+
+    /// Whether a fixed-width target can run this kernel in a predicated stage.
+    pub fn can_predicate(self, kernel: &Kernel) -> bool {
+        let is_maskable = |stream: &Stream| match stream.stride {
+            Stride::Constant(1) => stream.element.bits() >= 32,
+            stride => stride == Stride::Constant(0),
+        };
+        self.is_avx2()
+            && kernel.exit.is_none()
+            && kernel.window.is_none()
+            && kernel.signature.streams.iter().all(is_maskable)
     }
 
     /// Whether a store should truncate wider lanes.

@@ -3,7 +3,7 @@
 use super::builder::{BODY, ENTER};
 use super::{Idiom, Planner};
 use crate::ir::{FastMap, Kernel, MAX_RECORD, Op, Store, StreamId, Stride, Ty, Value};
-use crate::vector::{Access, Extent, Inst, Lanes, Reg, RegTy, Stmt};
+use crate::vector::{Access, Extent, Inst, Lanes, Reg, RegTy, StageKind, Stmt};
 
 /// How many fields the records of this stride have, if it is one of records.
 fn record_size(stride: Stride) -> Option<i64> {
@@ -47,10 +47,17 @@ impl Planner<'_> {
         self.kernel.signature.streams[stream.0].stride
     }
 
+    /// Whether a mask keeps an access within the step's iterations, rather than its extent.
+    fn masks_accesses(&self) -> bool {
+        self.machine.is_scalable() || self.step.shape.kind == StageKind::Predicated
+    }
+
     /// Whether loads from a stream go straight into wider lanes.
     pub(super) fn extends(&self, stream: StreamId) -> bool {
         match self.stride(stream) {
-            Stride::Constant(1 | -1) => self.machine.extends_loads,
+            Stride::Constant(1 | -1) => {
+                self.machine.extends_loads && (self.machine.is_scalable() || !self.masks_accesses())
+            }
             stride => !is_record_stride(stride),
         }
     }
@@ -69,7 +76,7 @@ impl Planner<'_> {
         }
 
         self.narrowest = self.narrowest.min(ty.bits());
-        let mask = if self.machine.is_scalable() { self.present(ty.bits(), part) } else { None };
+        let mask = if self.masks_accesses() { self.present(ty.bits(), part) } else { None };
         let access = self.access(stream, offset, ty.bits(), part, mask);
         let (depth, ty) = (loop_depth.unwrap_or(BODY), RegTy::Vector(ty));
         let Some(size) = record_size(self.stride(stream)) else {
@@ -129,7 +136,7 @@ impl Planner<'_> {
             for part in self.parts(bits) {
                 let regs: Vec<Reg> = values.iter().map(|&value| self.number(value, part)).collect();
                 let mut mask = mask.map(|mask| self.mask(mask, bits, part));
-                if mask.is_some() || self.machine.is_scalable() {
+                if mask.is_some() || self.masks_accesses() {
                     let effective = self.effective(bits, part);
                     mask = self.code.both(mask, effective);
                 }

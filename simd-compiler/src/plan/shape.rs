@@ -69,12 +69,12 @@ impl Shape {
 
         let mut steps = Vec::new();
         if machine.is_scalable() {
-            if unroll > 1 || usage.size <= LARGE_SIZE {
+            if unroll > 1 || !is_large(usage) {
                 steps.push((lanes * unroll, StageKind::Whole));
             }
             steps.push((lanes, StageKind::Predicated));
         } else {
-            steps = fixed_steps(kernel, facts, lanes, unroll, usage);
+            steps = fixed_steps(kernel, facts, machine, lanes, unroll, usage);
         }
         let stages = steps.into_iter().enumerate().map(|(index, (lanes, kind))| {
             let accumulators = if index == 0 { accumulators } else { 1 };
@@ -95,6 +95,10 @@ impl Shape {
             Tail::Remainder
         }
     }
+}
+
+fn is_large(usage: &Usage) -> bool {
+    usage.size > LARGE_SIZE || usage.has_cold_code
 }
 
 fn floor_power_of_two(n: u32) -> u32 {
@@ -127,16 +131,20 @@ fn unroll(kernel: &Kernel, machine: Machine, lanes: u32, usage: &Usage, spare: u
 fn fixed_steps(
     kernel: &Kernel,
     facts: &Facts,
+    machine: Machine,
     lanes: u32,
     unroll: u32,
     usage: &Usage,
 ) -> Vec<(u32, StageKind)> {
+    if kernel.runs_to_end && machine.can_predicate(kernel) {
+        return vec![(lanes * unroll, StageKind::Whole), (lanes, StageKind::Predicated)];
+    }
     let is_ordered = kernel.reductions.iter().any(|reduction| reduction.ordered);
     let overlaps = facts.is_repeatable && !is_ordered;
     let kind = if overlaps { StageKind::Overlapping } else { StageKind::Whole };
     let mut steps = Vec::new();
     // An overlapping stage works out where it stands in every step, so it is not the main loop.
-    if unroll > 1 || overlaps && usage.size <= LARGE_SIZE {
+    if unroll > 1 || overlaps && !is_large(usage) {
         steps.push((lanes * unroll, StageKind::Whole));
     }
     steps.push((lanes, kind));
@@ -145,7 +153,7 @@ fn fixed_steps(
     // lane's time, present or not.
     let shortest = match () {
         _ if is_ordered => lanes,
-        _ if overlaps || usage.size > LARGE_SIZE => 2 * SHORTEST_VECTOR,
+        _ if overlaps || is_large(usage) => 2 * SHORTEST_VECTOR,
         _ => SHORTEST_VECTOR,
     };
     let mut step = lanes;

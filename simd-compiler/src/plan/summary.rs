@@ -51,14 +51,15 @@ impl Summary {
             accumulators: accumulators.max(1),
         });
         let shortest = shape.stages.iter().map(|stage| stage.lanes).min();
+        let tail = shape.tail();
         Self {
             lanes: shape.lanes.min(step),
             unroll: step.div_ceil(shape.lanes),
-            tail: shape.tail(),
+            tail,
             reductions: reductions.collect(),
             idioms: lowered.idioms.iter().copied().collect(),
             warnings: usage.warnings.into_iter().collect(),
-            least_count: shortest.filter(|_| !machine.is_scalable()).map_or(1, u64::from),
+            least_count: shortest.filter(|_| tail != Tail::Predicated).map_or(1, u64::from),
             pays_from: machine.target.is_streaming().then(|| STREAMING_WORK.div_ceil(cost)),
             cost: Cost(cost),
         }

@@ -209,7 +209,7 @@ impl Planner<'_> {
         self.add_lanes(sum, Addends { regs, range: times(range, run) });
     }
 
-    pub(super) fn partial_sum(&mut self, ty: Ty, terms: &[Terms]) -> Reg {
+    fn partial_sum(&mut self, ty: Ty, terms: &[Terms]) -> Reg {
         let zero = self.code.constant(ty, 0);
         terms.iter().fold(zero, |sum, &terms| self.code.vector(Inst::Accumulate(sum, terms), ty))
     }

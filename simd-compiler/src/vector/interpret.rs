@@ -3,7 +3,9 @@
 //! It panics on whatever the documentation forbids, and puts noise wherever that allows any value.
 
 use super::{Access, Extent, Half, Inst, Program, Reg, RegTy, Stage, StageKind, Stmt, Terms};
-use crate::ir::{Arguments, Binary, Compare, LoopId, Outcome, Reduce, SmallFloat, Stride, Ty};
+use crate::ir::{
+    Arguments, Binary, Compare, LoopId, Outcome, Reduce, SmallFloat, Stream, Stride, Ty,
+};
 use crate::target::Target;
 
 /// Runs a program on registers that are `scale` times their least length.
@@ -57,7 +59,9 @@ impl Machine<'_> {
         let next = |done: usize| match stage.kind {
             _ if done == count || window < step as u64 => None,
             StageKind::Whole => (done + step <= count).then_some(done),
-            StageKind::Predicated if is_scalable => Some(done),
+            StageKind::Predicated if is_scalable || self.program.target == Target::Avx2 => {
+                Some(done)
+            }
             StageKind::Overlapping if !is_scalable => Some(done.min(count.checked_sub(step)?)),
             kind => panic!("the target has no {kind:?} stage"),
         };
@@ -124,7 +128,7 @@ impl Machine<'_> {
                 lanes[0] = in_order.fold(self.get(total)[0], combine);
                 self.set(total, lanes);
             }
-            Stmt::Loop { id, trips, ref body } => {
+            Stmt::Loop { id, trips, ref body, .. } => {
                 let trips = trips.map(|trips| self.arguments.params[trips.0] as i64);
                 for round in 0..trips.unwrap_or(i64::MAX) {
                     assert!(round < 1000, "a lane never stops");
@@ -221,9 +225,12 @@ impl Machine<'_> {
     }
 
     fn load(&mut self, reg: Reg, access: Access) -> Vec<u64> {
-        let is_masked = matches!(access.extent, Extent::Masked(_));
-        assert!(!is_masked || self.program.target.is_scalable(), "a masked load");
-        let element = self.program.signature.streams[access.stream.0].element;
+        let Stream { element, stride, .. } = self.program.signature.streams[access.stream.0];
+        if matches!(access.extent, Extent::Masked(_)) && !self.program.target.is_scalable() {
+            assert!(
+                element == self.ty(reg) && element.bits() >= 32 && stride == Stride::Constant(1)
+            );
+        }
         let mut lanes = self.noise(reg);
         for (lane, bytes) in self.places(reg, access) {
             lanes[lane] = read(element, &self.arguments.streams[access.stream.0].bytes[bytes]);

@@ -96,9 +96,10 @@ impl Program {
                 Stmt::FoldInOrder { op, total, inputs } => {
                     writeln!(f, "{total} <- {op:?} in order {}", list(inputs))
                 }
-                Stmt::Loop { id, trips, body } => {
+                Stmt::Loop { id, trips, rare, body } => {
                     let bound = trips.map(|trips| format!(" up to p{}", trips.0));
-                    writeln!(f, "loop {}{}", id.0, bound.unwrap_or_default())?;
+                    let rare = if *rare { "rare " } else { "" };
+                    writeln!(f, "{rare}loop {}{}", id.0, bound.unwrap_or_default())?;
                     self.block(f, depth + 1, body)
                 }
                 Stmt::BreakIfNone(masks) => writeln!(f, "break unless {}", list(masks)),

@@ -64,8 +64,9 @@ pub struct Stage {
 pub enum StageKind {
     /// While a whole step remains.
     Whole,
-    /// While any iteration remains, on scalable targets. The last step may be short: the body
-    /// masks its memory accesses and updates with [`Inst::Active`].
+    /// While any iteration remains. The last step may be short: the body masks its memory accesses
+    /// and updates with [`Inst::Active`]. Of the fixed-width targets only AVX2 has it, for
+    /// consecutive elements of 32 or 64 bits.
     Predicated,
     /// While any iteration remains, on fixed-width targets, provided that the count is at least
     /// one step. A last step that would be short moves back to end at the count, and so repeats
@@ -93,7 +94,7 @@ pub enum Extent {
     All,
     /// This many leading lanes, a power of two, on fixed-width targets.
     Leading(u32),
-    /// Those that a mask selects. On fixed-width targets, only for stores.
+    /// Those that a mask selects. A fixed-width target masks loads only in a predicated stage.
     Masked(Reg),
 }
 
@@ -135,6 +136,8 @@ pub enum Stmt {
         id: LoopId,
         /// A `u64` bound on the rounds, which may be 0.
         trips: Option<ParamId>,
+        /// Whether its first [`Stmt::BreakIfNone`] almost always ends it, so that the rest is cold.
+        rare: bool,
         /// One round.
         body: Vec<Stmt>,
     },

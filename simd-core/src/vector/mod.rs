@@ -50,7 +50,9 @@ pub use value::Vector;
 /// What generated code imports.
 pub(crate) mod generated {
     pub use super::isa::{ADD, AND, MAX, MIN, MUL, OR, XOR};
-    pub use super::isa::{Accumulate, Arithmetic, Conversion, Memory, Registers, keep_rolled};
+    pub use super::isa::{
+        Accumulate, Arithmetic, Conversion, Memory, Registers, keep_rolled, rarely,
+    };
     pub use super::token::*;
 }
 

@@ -18,8 +18,7 @@ impl Printer<'_> {
             // The least `_left` for which a step runs, and the most for which only one does.
             let (least, once) = match stage.kind {
                 StageKind::Whole => (step, 2 * step - 1),
-                StageKind::Overlapping => (1, step),
-                StageKind::Predicated => unreachable!("a fixed-width target has no predicates"),
+                StageKind::Overlapping | StageKind::Predicated => (1, step),
             };
             let mut guard = format!("_left >= {least}");
             if stage.kind == StageKind::Overlapping {
@@ -32,6 +31,7 @@ impl Printer<'_> {
                 guard += " && !_stopped";
             }
             self.line(format_args!("if {guard} {{"));
+            self.stage = stage.kind;
             self.block(&stage.enter);
             self.steps(stage, exits, least, bound.is_none_or(|bound| bound - 1 > once));
             self.block(&stage.leave);
@@ -86,7 +86,12 @@ impl Printer<'_> {
                 ));
             }
         }
-        self.line(format_args!("_left -= {};", step.0));
+        match self.stage {
+            StageKind::Predicated => {
+                self.line(format_args!("_left = _left.saturating_sub({});", step.0))
+            }
+            _ => self.line(format_args!("_left -= {};", step.0)),
+        }
     }
 
     pub(super) fn block(&mut self, block: &[Stmt]) {
@@ -107,7 +112,7 @@ impl Printer<'_> {
                         "{total} = _V::fold_in_order::<{ty}, {op}, {count}>({total}, [{inputs}]);"
                     ));
                 }
-                Stmt::Loop { id, trips, body } => self.inner_loop(*id, *trips, body),
+                Stmt::Loop { id, trips, rare, body } => self.inner_loop(*id, *trips, *rare, body),
                 Stmt::BreakIfNone(masks) => {
                     self.line(format_args!("if !_V::any({}) {{ break; }}", union(masks)));
                 }
@@ -127,7 +132,7 @@ impl Printer<'_> {
     }
 
     /// The loop moves copies of the streams' positions, so nothing has to move back.
-    fn inner_loop(&mut self, id: LoopId, trips: Option<ParamId>, body: &[Stmt]) {
+    fn inner_loop(&mut self, id: LoopId, trips: Option<ParamId>, rare: bool, body: &[Stmt]) {
         let streams = self.program.signature.streams.iter().enumerate();
         let moves: Vec<_> = streams
             .filter_map(|(index, stream)| {
@@ -150,7 +155,7 @@ impl Printer<'_> {
         for (stream, stride) in &moves {
             self.line(format_args!("{stream} = {stream}.wrapping_offset({stride} as isize);"));
         }
-        self.line("keep_rolled();\n}\n}");
+        self.line(if rare { "rarely();\n}\n}" } else { "keep_rolled();\n}\n}" });
     }
 }
 

@@ -3,7 +3,7 @@
 use super::{Name, Printer};
 use crate::ir::{Binary, Compare, Reduce, SmallFloat, Ty, Unary};
 use crate::target::Target;
-use crate::vector::{Half, Inst, Reg, RegTy, Terms};
+use crate::vector::{Half, Inst, Reg, RegTy, StageKind, Terms};
 
 /// `_V::name::<generics>(registers)`.
 macro_rules! call {
@@ -25,6 +25,9 @@ impl Printer<'_> {
             Inst::Copy(a) | Inst::MaskBits(a) | Inst::Bitcast(a) => Name(a).to_string(),
             Inst::LaneNumbers(first) => format!("_V::lane_numbers::<{ty}>({})", first.0),
             Inst::LaneCount(count) => constant(ty, count.0.into()),
+            Inst::Active(first) if self.stage == StageKind::Predicated => {
+                format!("_V::leading_mask::<{ty}>(_left.saturating_sub({}))", first.0)
+            }
             Inst::Active(first) => {
                 format!("_V::not(_V::leading_mask::<{ty}>(_overlap.saturating_sub({})))", first.0)
             }

@@ -57,6 +57,9 @@ impl Printer<'_> {
     pub(super) fn load(&self, reg: Reg, access: &Access) -> String {
         let span = self.span(access, reg);
         let Span { element, lane, count, .. } = span;
+        if let Extent::Masked(mask) = access.extent {
+            return format!("_V::load_masked({}, {})", self.lowest(span), Name(mask));
+        }
         match span.stride {
             Stride::Constant(0) => {
                 format!("_V::load_splat::<{element}, {lane}>({})", self.place(span, 0))

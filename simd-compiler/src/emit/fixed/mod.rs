@@ -11,7 +11,7 @@ use std::fmt::{self, Display, Write};
 
 use crate::ir::{ParamId, StreamId, Ty};
 use crate::target::Target;
-use crate::vector::{Program, Reg, RegTy, Stmt};
+use crate::vector::{Program, Reg, RegTy, StageKind, Stmt};
 
 /// The items of a module that defines `run`, the program's function.
 pub fn function(program: &Program) -> String {
@@ -28,6 +28,8 @@ struct Printer<'a> {
     program: &'a Program,
     /// For each register, whether it changes after its definition.
     assigned: Vec<bool>,
+    /// The kind of the stage that is being printed.
+    stage: StageKind,
     text: String,
 }
 
@@ -42,7 +44,7 @@ impl<'a> Printer<'a> {
                 }
             });
         }
-        Self { program, assigned, text: String::new() }
+        Self { program, assigned, stage: StageKind::Whole, text: String::new() }
     }
 
     fn header(&mut self) {

@@ -84,7 +84,7 @@ fn arguments(kernel: &Kernel, count: usize, rng: &mut Rng) -> Arguments {
 
 /// Checks the program of each target that has its own.
 pub fn check(kernel: &Kernel, rng: &mut Rng) {
-    let optimised = optimise(kernel);
+    let optimised = crate::math::expand(&optimise(kernel));
     for target in Target::ALL.into_iter().filter(|&target| has_own_code(&optimised, target)) {
         let kernel = legalise(&optimised, target);
         let plan = plan(&kernel, target, u32::MAX);

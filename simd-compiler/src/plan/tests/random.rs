@@ -239,6 +239,13 @@ impl Generator {
                     Op::Previous { value: self.value(ty, depth - 1), first: self.invariant(ty) };
                 self.add(op, ty)
             }
+            12 if ty.is_float() && self.rng.one_in(8) => {
+                let op = Op::Math(
+                    self.rng.pick(&[Math::Exp, Math::Sin]),
+                    vec![self.value(ty, depth - 1)],
+                );
+                self.add(op, ty)
+            }
             6 if self.loops < 3 => self.inner_loop(ty, depth - 1),
             7 => {
                 let [c, a, b] = [Ty::Bool, ty, ty].map(|ty| self.value(ty, depth - 1));

@@ -71,3 +71,14 @@ impl Memory for Avx2 {
 
     leading_records!();
 }
+
+impl Avx2 {
+    avx2! {
+        /// Loads the lanes of 32 or 64 bits that a mask selects, and touches no others.
+        #[doc(hidden)]
+        pub fn load_masked<T: Element>(from: *const T, offset: isize, mask: R) -> R {
+            const { assert!(T::BITS >= 32) };
+            _mm256_maskload_epi32(from.wrapping_offset(offset).cast(), mask)
+        }
+    }
+}

@@ -35,6 +35,11 @@ pub use conversion::Conversion;
 pub use memory::Memory;
 pub use registers::Registers;
 
+/// Tells LLVM that the path which calls it is seldom taken.
+#[cold]
+#[inline]
+pub fn rarely() {}
+
 /// Keeps LLVM from unrolling or vectorising the loop that holds it, and costs no instruction.
 #[inline(always)]
 pub fn keep_rolled() {

@@ -200,7 +200,13 @@ impl<'a> Selector<'a> {
         self.asm.branch(Condition::None, *self.breaks.last().expect("only inner loops break"));
     }
 
-    pub(super) fn inner_loop(&mut self, id: LoopId, trips: Option<ParamId>, body: &'a [Stmt]) {
+    pub(super) fn inner_loop(
+        &mut self,
+        id: LoopId,
+        trips: Option<ParamId>,
+        rare: bool,
+        body: &'a [Stmt],
+    ) {
         let [top, end] = [(); 2].map(|()| self.asm.label());
         let rounds = trips.map(|trips| {
             self.branch_if(self.param(trips), Condition::Eq, Operand::Integer(0), end);
@@ -216,7 +222,8 @@ impl<'a> Selector<'a> {
             }
         }
 
-        self.asm.heat += 1;
+        let heat = self.asm.heat;
+        self.asm.heat = if rare { 0 } else { heat + 1 };
         self.asm.place(top);
         self.breaks.push(end);
         self.block(body);
@@ -228,7 +235,7 @@ impl<'a> Selector<'a> {
             Some(rounds) => self.count_down(rounds, Operand::Integer(1), Condition::Ne, top),
             None => self.asm.jump(top),
         }
-        self.asm.heat -= 1;
+        self.asm.heat = heat;
         self.asm.place(end);
         self.cursors = outer_cursors;
     }

@@ -218,7 +218,7 @@ impl<'a> Selector<'a> {
                 self.fold_in_order(*op, *total, inputs);
                 self.bindings[total.0].written = self.now;
             }
-            Stmt::Loop { id, trips, body } => self.inner_loop(*id, *trips, body),
+            Stmt::Loop { id, trips, rare, body } => self.inner_loop(*id, *trips, *rare, body),
             Stmt::BreakIfNone(masks) => self.break_if_none(masks),
         }
     }
