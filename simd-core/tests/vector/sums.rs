@@ -70,6 +70,11 @@ fn check_total<S: Simd, T: Lane, U: Lane, A: Integer>(
     term: fn(u64, u64) -> u64,
 ) {
     let lanes = Vector::<T, S>::LANES;
+    let shares =
+        add(simd.splat(A::default()), simd.splat(T::from_word(2)), simd.splat(U::from_word(1)));
+    let share = A::from_word(term(2, 1) * u64::from(A::BITS / T::BITS));
+    assert!(shares.eq(simd.splat(share)).all(), "{simd:?}: the lanes have unequal shares");
+
     let extremes =
         [T::ONES, T::TOP_BIT, T::TOP_BIT - 1].map(|word| vec![T::from_word(word); lanes]);
     let extremes = extremes.iter().flat_map(|a| extremes.iter().map(move |b| (&a[..], &b[..])));

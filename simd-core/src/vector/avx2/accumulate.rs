@@ -13,7 +13,7 @@ impl Accumulate for Avx2 {
 
     avx2! {
         fn add_lanes<T: Element, A: Element>(total: R, a: R) -> R {
-            if const { T::KIND == U8 && A::BITS > 8 } {
+            if const { T::KIND == U8 && A::BITS == 64 } {
                 Self::add::<A>(total, _mm256_sad_epu8(a, Self::words(0)))
             } else if const { T::KIND == I8 && A::BITS == 64 } {
                 let biased = Self::xor(a, Self::constant::<T>(0x80));
@@ -44,7 +44,10 @@ impl Accumulate for Avx2 {
         }
 
         fn add_abs_diffs<A: Element>(total: R, a: R, b: R) -> R {
-            Self::add::<A>(total, _mm256_sad_epu8(a, b))
+            match A::BITS {
+                64 => Self::add::<A>(total, _mm256_sad_epu8(a, b)),
+                _ => Self::add_lanes::<u8, A>(total, Self::abs_diff::<u8>(a, b)),
+            }
         }
     }
 }

@@ -8,8 +8,8 @@ pub type Register<S> = <<S as Accumulate>::Isa as Registers>::Register;
 
 /// A target: an instruction set, and the best way that it has to accumulate.
 ///
-/// Each operation adds terms to `total`, whose lane type is `A`. Which lane takes which term is
-/// unspecified, and integers wrap.
+/// Each operation adds terms to `total`, whose lane type is `A`. Each lane takes equally many, but
+/// which is unspecified. Integers wrap.
 pub trait Accumulate: Sized {
     /// The back end of every other operation.
     type Isa: Conversion + Memory;
