@@ -2,9 +2,10 @@
 
 use core::arch::x86_64::*;
 use core::marker::PhantomData;
+use core::mem::transmute as cast;
 
 use super::fixed::{self, Outer};
-use super::lanes::{self, Instruction, cast, read, splat};
+use super::lanes::{self, Instruction, read, splat};
 use super::matvec::{Dots, Lanewise};
 use super::tile::Tile;
 use crate::Target;
@@ -43,16 +44,19 @@ pub(super) unsafe fn add_scaled<A: Element, B: Element, C: Sum, const W: usize>(
 ) {
     // SAFETY: the caller has `W` registers' worth of elements there.
     unsafe {
-        let scale = splat(scale);
-        for (w, sums) in sums.iter_mut().enumerate() {
-            let row = load::<B, C>(row.add(w * lanes::count::<C>()));
-            *sums = by_format! { A, B, C;
-                // With the upper half of each pair zero, this is a cheaper 32-bit multiplication.
-                (I8 | U8 | I16, I8 | U8 | I16, I32) => {
-                    Pairs::multiply_add(*sums, _mm256_and_si256(scale, splat(0xFFFF)), row)
-                },
-                _ => Plain::<C>::multiply_add(*sums, scale, row),
-            };
+        if is!(A, B, C => (I8 | U8 | I16, I8 | U8 | I16, I32)) {
+            // With the upper half of each pair zero, this is a cheaper 32-bit multiplication.
+            let scale = splat(read::<i32>(&scale) & 0xFFFF);
+            repeat!(w, W, {
+                let row = load::<B, C>(row.add(w * lanes::count::<C>()));
+                sums[w] = Pairs::multiply_add(sums[w], scale, row);
+            });
+        } else {
+            let scale = splat(scale);
+            repeat!(w, W, {
+                let row = load::<B, C>(row.add(w * lanes::count::<C>()));
+                sums[w] = Plain::<C>::multiply_add(sums[w], scale, row);
+            });
         }
     }
 }

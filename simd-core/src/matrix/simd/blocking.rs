@@ -16,6 +16,13 @@ const MOST_STEPS: usize = 256;
 /// An operand of up to this size stays in the level 1 cache in any order, so packing gains nothing.
 const SMALL_BYTES: usize = 32 << 10;
 
+/// With up to this many rows in `a`, each element of `b` is used too few times to repay packing.
+const STREAMED_ROWS: usize = 12;
+
+/// The rows of a large `b` that are then read side by side. More would evict each other from the
+/// level 1 cache when their stride is a power of two.
+const STREAMED_STEPS: usize = 8;
+
 /// The rows of `a` to pack at once when they are adjacent in memory, to use whole cache lines.
 const ADJACENT_ROWS: usize = 48;
 
@@ -90,19 +97,22 @@ pub(super) unsafe fn multiply<A: Copy, B: Copy, C: Sum>(
         && !tile.b.converts
         && (group, b.column_stride) == (1, 1)
         && n >= columns / 2
-        && is_small(n, size_of::<B>());
+        && (m <= STREAMED_ROWS || is_small(n, size_of::<B>()));
     let a = Operand { matrix: a, lanes: m, packer: &tile.a, in_place: a_in_place };
     let b = Operand { matrix: b.transposed(), lanes: n, packer: &tile.b, in_place: b_in_place };
     let (a_step, b_step) = (a.step_bytes(), b.step_bytes());
 
-    let steps = balance(k.div_ceil(group), MOST_STEPS);
+    let is_streamed = b_in_place && !is_small(n, size_of::<B>());
+    let steps = balance(k.div_ceil(group), if is_streamed { STREAMED_STEPS } else { MOST_STEPS });
     let a_rows = match (a_in_place, a.matrix.column_stride) {
         (true, _) => m,
         (false, 1) => 1,
         (false, _) => m.min(ADJACENT_ROWS),
     };
-    let b_panels =
-        balance(n.div_ceil(columns), (tile.block_bytes / (steps * b_step).max(1)).max(1));
+    let (panel_bytes, mut b_panels) = (steps * tile.b.layout.step_bytes(), n.div_ceil(columns));
+    if b_panels.saturating_mul(panel_bytes) > tile.block_bytes {
+        b_panels = balance(b_panels, (tile.block_bytes / panel_bytes).max(1));
+    }
     let blocks = Blocks { steps, a_panels: a_rows.div_ceil(rows), b_panels };
     let wanted = steps * (blocks.a_panels * a_step + b_panels * b_step);
     if wanted == 0 {

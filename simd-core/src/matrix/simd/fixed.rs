@@ -67,7 +67,7 @@ unsafe fn run<I: Outer, C: Sum>(strip: &Strip<C>) {
 }
 
 #[inline(always)]
-unsafe fn run_rows<I: Outer, C: Sum, const R: usize>(&strip: &Strip<C>) {
+unsafe fn run_rows<I: Outer, C: Sum, const R: usize>(strip: &Strip<C>) {
     let wide = TILE_VECTORS * lanes::count::<C>() / I::HEIGHT;
     // Register rows past the last row repeat it.
     let (mut a, last) = ([strip.a.start; R], (strip.rows - 1) / I::HEIGHT);
@@ -89,9 +89,9 @@ unsafe fn run_rows<I: Outer, C: Sum, const R: usize>(&strip: &Strip<C>) {
             let (b, c) =
                 (strip.b.panel(done / wide).offset(lane * strip.b.lane_stride), strip.c.add(done));
             if is_wide {
-                run_tile::<I, C, R, TILE_VECTORS>(&strip, &a, b, c, redone, count);
+                run_tile::<I, C, R, TILE_VECTORS>(strip, &a, b, c, redone, count);
             } else {
-                run_tile::<I, C, R, { TILE_VECTORS / 2 }>(&strip, &a, b, c, redone, count);
+                run_tile::<I, C, R, { TILE_VECTORS / 2 }>(strip, &a, b, c, redone, count);
             }
         }
         done += count;
@@ -100,7 +100,6 @@ unsafe fn run_rows<I: Outer, C: Sum, const R: usize>(&strip: &Strip<C>) {
 
 /// Computes a tile, and writes `count` of its columns, from `first`, to `c`.
 #[inline(always)]
-#[expect(clippy::needless_range_loop, reason = "an index names a register in several arrays")]
 unsafe fn run_tile<I: Outer, C: Sum, const R: usize, const W: usize>(
     strip: &Strip<C>,
     a: &[*const u8; R],
@@ -115,21 +114,24 @@ unsafe fn run_tile<I: Outer, C: Sum, const R: usize, const W: usize>(
         if I::SPARE_ROWS > 0 {
             sums[R - 1] = [splat(C::IDENTITY); W];
         }
+        // Taken from the stride, this is no constant, so LLVM does not pair the loads. In its model of
+        // Neoverse V2, dispatch bounds this loop, and a pair takes more slots than two loads.
+        let apart = strip.b.lane_stride as usize * (lanes::count::<C>() / I::HEIGHT);
         let mut offset = 0_isize;
-        for _ in 0..strip.steps {
+        repeat!(step, strip.steps, {
             let mut right = [read::<I::Right>(b); W];
-            for w in 1..W {
-                right[w] = read(b.add(w * size_of::<I::Right>()));
-            }
-            for r in 0..R {
+            repeat!(w, W, {
+                right[w] = read(b.add(w * apart));
+            });
+            repeat!(r, R, {
                 let left = I::left(a[r].offset(offset), r == R - 1);
-                for w in 0..W {
+                repeat!(w, W, {
                     sums[r][w] = I::multiply_add(sums[r][w], left, right[w]);
-                }
-            }
+                });
+            });
             offset = offset.wrapping_add(strip.a.step_stride);
             b = b.wrapping_offset(strip.b.step_stride);
-        }
+        });
         I::finish(&mut sums);
 
         let (vectors, lanes) = (W / I::HEIGHT, lanes::count::<C>());
@@ -147,12 +149,12 @@ unsafe fn run_tile<I: Outer, C: Sum, const R: usize, const W: usize>(
                 count,
             );
         }
-        for r in 0..R - I::SPARE_ROWS {
-            for w in 0..W {
+        repeat!(r, R - I::SPARE_ROWS, {
+            repeat!(w, W, {
                 let row = c.offset((r * I::HEIGHT + w / vectors) as isize * strip.c_stride);
                 store(strip.mode, row.add(w % vectors * lanes), sums[r][w]);
-            }
-        }
+            });
+        });
     }
 }
 
@@ -168,9 +170,10 @@ pub(super) unsafe fn store<C: Sum>(mode: Mode<C>, output: *mut C, sums: Vector) 
     }
 }
 
+/// Writes the first `rows` × `columns` of the sums, whose rows are `width` apart.
 #[inline(never)]
 #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma,f16c"))]
-unsafe fn store_clipped<C: Sum>(
+pub(super) unsafe fn store_clipped<C: Sum>(
     mode: Mode<C>,
     sums: *const C,
     width: usize,
@@ -183,16 +186,16 @@ unsafe fn store_clipped<C: Sum>(
     // SAFETY: the caller has this many rows and columns of both.
     unsafe {
         for column in (0..columns / lanes).map(|vector| vector * lanes) {
-            for row in 0..rows {
+            repeat!(row, rows, {
                 let output = c.offset(row as isize * c_stride).add(column);
                 store(mode, output, read(sums.add(row * width + column)));
-            }
+            });
         }
         for column in columns - columns % lanes..columns {
-            for row in 0..rows {
+            repeat!(row, rows, {
                 let output = c.offset(row as isize * c_stride).add(column);
                 mode.store(output, *sums.add(row * width + column));
-            }
+            });
         }
     }
 }

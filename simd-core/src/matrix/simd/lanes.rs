@@ -42,18 +42,10 @@ pub(super) unsafe fn write<T: Copy>(to: *mut impl Sized, value: T) {
     unsafe { *(to as *mut Unaligned<T>) = Unaligned(value) }
 }
 
-/// The same register with lanes of another type.
-#[inline(always)]
-pub(super) unsafe fn cast<From: Copy, To: Copy>(from: From) -> To {
-    const { assert!(size_of::<From>() == size_of::<To>()) };
-    // SAFETY: the sizes agree, and a register may hold any bits.
-    unsafe { read(&raw const from) }
-}
-
 #[inline(always)]
 pub(super) unsafe fn splat<C: Sum>(value: C) -> Vector {
-    // SAFETY: no sum is narrower than an `i32`.
-    unsafe { read(&[value; count::<i32>()]) }
+    // SAFETY: no sum is narrower than four bytes, and no register wider than 32.
+    unsafe { read(&[value, value, value, value, value, value, value, value]) }
 }
 
 /// Ones in the last `bytes` bytes, and zeros before them.
@@ -69,14 +61,14 @@ pub(super) unsafe fn mask_of_last(bytes: usize) -> Vector {
 /// Segment `s` of result `i` is piece `s * ways + i` of the interleaved sequence.
 #[inline(always)]
 pub(super) unsafe fn interleave(registers: &mut [Vector; 8], ways: usize, size: usize) {
-    for _ in 0..ways.trailing_zeros() {
+    repeat!(round, ways.trailing_zeros(), {
         let before = *registers;
-        for i in 0..ways / 2 {
+        repeat!(i, ways / 2, {
             // SAFETY: the caller's promise.
             [registers[2 * i], registers[2 * i + 1]] =
                 unsafe { arch::zip(before[i], before[i + ways / 2], size) };
-        }
-    }
+        });
+    });
 }
 
 /// The sum of each register's lanes.

@@ -3,10 +3,11 @@
 //! Each element of `b` is used too few times to repay packing, so it is converted in registers.
 
 use core::marker::PhantomData;
+use core::mem::MaybeUninit;
 
 use super::arch::{self, Vector};
-use super::fixed::store;
-use super::lanes::{self, Instruction, read, splat};
+use super::fixed::{store, store_clipped};
+use super::lanes::{self, Instruction, read, splat, write};
 use crate::Target;
 use crate::matrix::element::Element;
 use crate::matrix::{FEW, Factor, Matrix, Mode, Product, Shape, Sum, pieces, with_scratch};
@@ -14,11 +15,11 @@ use crate::matrix::{FEW, Factor, Matrix, Mode, Product, Shape, Sum, pieces, with
 /// The most of strided vectors that is copied at once.
 const GATHER_BYTES: usize = 64 << 10;
 
-/// The rows of `b` that are read side by side and added up in registers.
-const BAND: usize = 16;
+/// How much of `b` one vector goes through before the next does, while it is in the level 1 cache.
+const REUSED_BYTES: usize = 16 << 10;
 
-/// The registers of sums that hide the latency of a multiply-add.
-const ACCUMULATORS: usize = 8;
+/// The rows of `b` that are read side by side and added up in registers: the least, and the most.
+const BAND: (usize, usize) = (8, 64);
 
 /// The dot products of one vector with four others.
 pub(super) trait FourDots<A, B, C> {
@@ -74,21 +75,40 @@ unsafe fn dots<D: FourDots<A, B, C>, A: Copy, B: Copy, C: Sum>(product: &Product
 unsafe fn contiguous_dots<D: FourDots<A, B, C>, A: Copy, B: Copy, C: Sum>(
     &Product { shape: Shape { m, n, k }, a, b, c, mode }: &Product<A, B, C>,
 ) {
-    for columns in pieces(n, 4) {
-        // Columns past the last repeat it.
-        let column = |i: usize| b.at(0, (columns.start + i).min(n - 1)).cast_const();
-        let others = [column(0), column(1), column(2), column(3)];
+    let reused = if m == 1 { n } else { 4 * (REUSED_BYTES / 4 / size_of::<B>() / k).max(1) };
+    for block in pieces(n, reused) {
         for i in 0..m {
-            // SAFETY: the indices are within the shape, and both operands have contiguous terms.
-            unsafe {
-                let totals = D::run(a.at(i, 0), others, k);
-                let mut output = c.at(i, columns.start);
-                for (j, total) in totals.into_iter().enumerate() {
-                    if j < columns.len() {
-                        mode.store(output, mode.start().plus(total));
-                        output = output.wrapping_offset(c.column_stride);
+            let (x, mut first) = (a.at(i, 0), b.at(0, block.start).cast_const());
+            let mut offsets = [0, 1, 2, 3].map(|j| b.column_stride.wrapping_mul(j));
+            for columns in pieces(block.len(), 4) {
+                let (count, output) = (columns.len(), c.at(i, block.start + columns.start));
+                if count < 4 {
+                    // Columns past the last repeat the first.
+                    offsets = [0, 1, 2, 3].map(|j| if j < count { offsets[j] } else { 0 });
+                }
+                // SAFETY: the columns are within the shape, and both operands have contiguous terms.
+                unsafe {
+                    let [_, second, third, fourth] = offsets;
+                    let others =
+                        [first, first.offset(second), first.offset(third), first.offset(fourth)];
+                    let totals = D::run(x, others, k);
+                    if count == 4 && c.column_stride == 1 {
+                        let before = if let Mode::Overwrite(start) = mode {
+                            [start; 4]
+                        } else {
+                            read(output)
+                        };
+                        write(output, [0, 1, 2, 3].map(|j| before[j].plus(totals[j])));
+                    } else {
+                        for (j, &total) in totals[..count].iter().enumerate() {
+                            mode.store(
+                                output.offset(j as isize * c.column_stride),
+                                mode.start().plus(total),
+                            );
+                        }
                     }
                 }
+                first = first.wrapping_offset(b.column_stride.wrapping_mul(4));
             }
         }
     }
@@ -136,14 +156,14 @@ where
                 let x = arch::select(fresh, arch::load::<A, L>(x.add(last)), splat(0));
                 Self::step(&mut odd, x, &others, last);
                 if is!(C => F32 | F64) {
-                    for i in 0..4 {
+                    repeat!(i, 4, {
                         odd[i] = arch::select(fresh, odd[i], before[i]);
-                    }
+                    });
                 }
             }
-            for i in 0..4 {
+            repeat!(i, 4, {
                 even[i] = arch::add::<C>(even[i], odd[i]);
-            }
+            });
             lanes::totals(even)
         }
     }
@@ -157,10 +177,10 @@ impl<I: Instruction<Left = Vector, Right = Vector>, L: Element> Lanewise<I, L> {
         others: &[*const B; 4],
         at: usize,
     ) {
-        for i in 0..4 {
+        repeat!(i, 4, {
             // SAFETY: the caller has a register's worth of terms there.
             sums[i] = unsafe { I::multiply_add(sums[i], x, arch::load::<B, L>(others[i].add(at))) };
-        }
+        });
     }
 }
 
@@ -170,45 +190,29 @@ pub(super) unsafe fn add_scaled_rows<A: Factor<C>, B: Factor<C>, C: Sum>(
     &Product { shape: Shape { m, n, k }, a, b, c, mut mode }: &Product<A, B, C>,
 ) {
     let lanes = lanes::count::<C>();
-    let mut scales = [[C::IDENTITY; BAND]; FEW];
-    for terms in pieces(k, BAND) {
-        for (i, scales) in scales[..m].iter_mut().enumerate() {
-            for (scale, term) in scales.iter_mut().zip(terms.clone()) {
-                // SAFETY: the indices are within the shape.
-                *scale = unsafe { (*a.at(i, term)).widen() };
-            }
-        }
+    let band = (REUSED_BYTES >> (n * size_of::<B>()).ilog2()).clamp(BAND.0, BAND.1);
+    let mut scales = [const { MaybeUninit::uninit() }; FEW * BAND.1];
+    for terms in pieces(k, band) {
+        // SAFETY: the indices are within the shape.
+        let scales = unsafe { widen(a.offset(0, terms.start), m, terms.len(), &mut scales) };
         let mut done = 0;
         while done < n {
-            let count = if n - done >= ACCUMULATORS * lanes {
-                ACCUMULATORS * lanes
-            } else {
-                lanes.min(n - done)
+            // Eight registers hide the latency of a multiply-add.
+            let registers = match n - done {
+                left if left >= 8 * lanes => 8,
+                left if left > lanes && n >= 4 * lanes => 4,
+                _ => 1,
             };
-            // The last register moves left to end with the row, and redoes some columns.
-            let redone = lanes.saturating_sub(count);
-            let rows = b.offset(terms.start, done - redone);
-            for (i, scales) in scales[..m].iter().enumerate() {
-                let (scales, output) = (&scales[..terms.len()], c.at(i, done));
+            let count = (n - done).min(registers * lanes);
+            // The last registers move left to end with the row, and redo some columns.
+            let rows = b.offset(terms.start, done + count - registers * lanes);
+            for (i, scales) in scales.chunks(terms.len()).enumerate() {
                 // SAFETY: the columns read end at `done + count`, and those written start at `done`.
                 unsafe {
-                    if count > lanes {
-                        let sums = scaled_sums::<A, B, C, ACCUMULATORS>(mode.start(), scales, rows);
-                        for (w, sums) in sums.into_iter().enumerate() {
-                            store(mode, output.add(w * lanes), sums);
-                        }
-                        continue;
-                    }
-                    let [sums] = scaled_sums::<A, B, C, 1>(mode.start(), scales, rows);
-                    if count == lanes {
-                        store(mode, output, sums);
-                        continue;
-                    }
-                    for j in 0..count {
-                        mode.store(
-                            output.add(j),
-                            read((&raw const sums).cast::<C>().add(redone + j)),
-                        );
+                    match registers {
+                        8 => add_band::<A, B, C, 8>(scales, rows, mode, c.at(i, done), count),
+                        4 => add_band::<A, B, C, 4>(scales, rows, mode, c.at(i, done), count),
+                        _ => add_band::<A, B, C, 1>(scales, rows, mode, c.at(i, done), count),
                     }
                 }
             }
@@ -218,20 +222,51 @@ pub(super) unsafe fn add_scaled_rows<A: Factor<C>, B: Factor<C>, C: Sum>(
     }
 }
 
-/// The first `W` registers of each row, times the row's scale, added up. Scales come from an `A`.
+/// Converts a corner of `a`, row after row.
 #[inline(always)]
-unsafe fn scaled_sums<A: Element, B: Element, C: Sum, const W: usize>(
-    start: C,
+unsafe fn widen<A: Factor<C>, C>(
+    a: Matrix<A>,
+    rows: usize,
+    columns: usize,
+    room: &mut [MaybeUninit<C>],
+) -> &[C] {
+    let room = &mut room[..rows * columns];
+    // SAFETY: the caller has these elements, and all of `room` is written.
+    unsafe {
+        for (i, row) in room.chunks_mut(columns).enumerate() {
+            for (j, element) in row.iter_mut().enumerate() {
+                element.write((*a.at(i, j)).widen());
+            }
+        }
+        room.assume_init_ref()
+    }
+}
+
+/// Adds up the first `W` registers of each row times the row's scale, which came from an `A`, and
+/// writes the last `count` of those sums.
+#[inline(always)]
+unsafe fn add_band<A: Element, B: Element, C: Sum, const W: usize>(
     scales: &[C],
     rows: Matrix<B>,
-) -> [Vector; W] {
-    // SAFETY: the caller has a row of that length for each scale.
+    mode: Mode<C>,
+    output: *mut C,
+    count: usize,
+) {
+    let lanes = lanes::count::<C>();
+    // SAFETY: the caller has a row of that length for each scale, and `count` elements of output.
     unsafe {
-        let (mut sums, mut row) = ([splat(start); W], rows.start);
+        let (mut sums, mut row) = ([splat(mode.start()); W], rows.start);
         for &scale in scales {
             arch::add_scaled::<A, B, C, W>(&mut sums, scale, row);
             row = row.wrapping_offset(rows.row_stride);
         }
-        sums
+        if count < W * lanes {
+            let copy = sums;
+            let sums = (&raw const copy).cast::<C>().add(W * lanes - count);
+            return store_clipped(mode, sums, 0, output, 0, 1, count);
+        }
+        for (w, sums) in sums.into_iter().enumerate() {
+            store(mode, output.add(w * lanes), sums);
+        }
     }
 }

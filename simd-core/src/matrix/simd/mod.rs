@@ -23,8 +23,21 @@ macro_rules! by_format {
     };
 }
 
+/// `for index in 0..end`, for the innermost loops. In a debug build, a step of a range costs more
+/// than the instruction that the loop is there for.
+macro_rules! repeat {
+    ($index:ident, $end:expr, $body:block) => {{
+        let mut $index = 0;
+        while $index < $end {
+            $body
+            $index += 1;
+        }
+    }};
+}
+
 #[cfg_attr(target_arch = "aarch64", path = "aarch64/mod.rs")]
 #[cfg_attr(target_arch = "x86_64", path = "avx2.rs")]
+#[expect(clippy::missing_transmute_annotations, reason = "intrinsics name the lane types")]
 mod arch;
 mod blocking;
 mod fixed;
@@ -70,6 +83,8 @@ unsafe fn try_vectors<A: Factor<C>, B: Factor<C>, C: Sum>(
 ) -> bool {
     let Product { shape, b, c, .. } = *product;
     let dots = arch::dots::<A, B, C>(target);
+    // A tile loads each register of `b` once for all rows, but converts nothing.
+    let tile_is_better = shape.m > 2 && size_of::<A>() + size_of::<B>() == 2 * size_of::<C>();
     // SAFETY: the caller's promise, and the conditions that each kernel adds are checked here.
     unsafe {
         if b.row_stride == 1 && shape.k >= dots.least_depth {
@@ -77,11 +92,13 @@ unsafe fn try_vectors<A: Factor<C>, B: Factor<C>, C: Sum>(
             note(dots.variant, shape);
         } else if b.column_stride != 1 || shape.n < lanes::count::<C>() {
             return false;
-        } else if c.column_stride == 1 {
+        } else if c.column_stride != 1 {
+            scatter(target, product);
+        } else if tile_is_better {
+            run_tile(arch::BASELINE, product);
+        } else {
             matvec::add_scaled_rows(product);
             note(arch::BASELINE, shape);
-        } else {
-            scatter(target, product);
         }
     }
     true

@@ -130,6 +130,8 @@ impl<E: Element, P: Element, const GROUP: usize> Panel<E, P, GROUP> {
     const UNIT: usize = GROUP * size_of::<P>();
     const UNITS_PER_SEGMENT: usize = SEGMENT / Self::UNIT;
     const SEGMENTS: usize = size_of::<Vector>() / SEGMENT;
+    // SAFETY: a register may hold any bits.
+    const NO_REGISTERS: [Vector; 8] = unsafe { core::mem::zeroed() };
 
     #[inline(always)]
     fn unit(&self, lane: usize, step: usize) -> *mut P {
@@ -156,22 +158,22 @@ impl<E: Element, P: Element, const GROUP: usize> Panel<E, P, GROUP> {
         let (ways, terms) = (Self::UNITS_PER_SEGMENT, lanes::count::<P>());
         for first in pieces(self.layout.width, ways).map(|lanes| lanes.start) {
             let mut rows = [self.source.start; 8];
-            for (i, row) in rows[..ways].iter_mut().enumerate() {
-                *row = self.source.at((first + i).min(self.lanes - 1), 0);
-            }
+            repeat!(i, ways, {
+                rows[i] = self.source.at((first + i).min(self.lanes - 1), 0);
+            });
             for term in pieces(depth, terms).map(|piece| piece.end - terms) {
                 // SAFETY: lanes past the last repeat it, and the last load overlaps the one before,
                 // so all stay within the source. The steps written are those of the terms read.
                 unsafe {
-                    let mut registers = [lanes::splat(0); 8];
-                    for i in 0..ways {
+                    let mut registers = Self::NO_REGISTERS;
+                    repeat!(i, ways, {
                         registers[i] = self.load(rows[i].add(term));
-                    }
+                    });
                     interleave(&mut registers, ways, Self::UNIT);
-                    for piece in 0..ways * Self::SEGMENTS {
+                    repeat!(piece, ways * Self::SEGMENTS, {
                         let segment = arch::segment(registers[piece % ways], piece / ways);
                         write(self.unit(first, term / GROUP + piece), segment);
-                    }
+                    });
                 }
             }
         }
@@ -195,22 +197,22 @@ impl<E: Element, P: Element, const GROUP: usize> Panel<E, P, GROUP> {
                 };
                 let segments = (width - first) / Self::UNITS_PER_SEGMENT;
                 for step in 0..depth / GROUP {
-                    let mut registers = [lanes::splat(0); 8];
-                    for (i, register) in registers[..GROUP].iter_mut().enumerate() {
-                        *register = self.load(self.source.at(0, step * GROUP + i).add(first));
-                    }
+                    let mut registers = Self::NO_REGISTERS;
+                    repeat!(i, GROUP, {
+                        registers[i] = self.load(self.source.at(0, step * GROUP + i).add(first));
+                    });
                     let output = self.unit(first, step);
                     if GROUP == 1 {
                         write(output, registers[0]);
                         continue;
                     }
                     interleave(&mut registers, GROUP, size_of::<P>());
-                    for piece in 0..GROUP * Self::SEGMENTS {
+                    repeat!(piece, GROUP * Self::SEGMENTS, {
                         if piece < segments {
                             let segment = arch::segment(registers[piece % GROUP], piece / GROUP);
                             write(output.byte_add(piece * SEGMENT), segment);
                         }
-                    }
+                    });
                 }
             }
         }
@@ -228,14 +230,14 @@ impl<E: Element, P: Element, const GROUP: usize> Panel<E, P, GROUP> {
             self.pad(terms.start / GROUP..terms.end.div_ceil(GROUP));
             for term in terms {
                 let output = self.unit(0, term / GROUP).add(term % GROUP);
-                for lane in 0..self.lanes {
+                repeat!(lane, self.lanes, {
                     let (from, to) = (self.source.at(lane, term), output.add(lane * GROUP));
                     if const { size_of::<P>() == 1 } {
                         write(to, read::<u8>(from) ^ u8::from(self.layout.flips_sign) << 7);
                     } else {
                         write(to, read::<P>(&(*from).widen()));
                     }
-                }
+                });
             }
         }
     }

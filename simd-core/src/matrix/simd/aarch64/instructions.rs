@@ -6,10 +6,11 @@
 use core::arch::aarch64::*;
 use core::arch::asm;
 use core::marker::PhantomData;
+use core::mem::transmute as cast;
 
 use super::neon::{Vector, zip};
 use crate::matrix::simd::fixed::Outer;
-use crate::matrix::simd::lanes::{Instruction, cast, read};
+use crate::matrix::simd::lanes::{Instruction, read};
 
 macro_rules! instructions {
     ($($name:ident($left:ty as $class:ident, $right:ty) $(in $extension:literal)? = $($line:literal)+ $(with $temporary:ident)?;)*) => {$(
@@ -139,10 +140,11 @@ impl<I: Instruction<Left = i32>> Outer for Flipped<I> {
 
     #[inline(always)]
     unsafe fn finish<const R: usize, const W: usize>(sums: &mut [[Vector; W]; R]) {
-        for r in 0..R - 1 {
+        let moved = sums[R - 1];
+        for row in &mut sums[..R - 1] {
             for w in 0..W {
                 // SAFETY: the caller's promise.
-                sums[r][w] = unsafe { cast(vsubq_s32(cast(sums[r][w]), cast(sums[R - 1][w]))) };
+                row[w] = unsafe { cast(vsubq_s32(cast(row[w]), cast(moved[w]))) };
             }
         }
     }

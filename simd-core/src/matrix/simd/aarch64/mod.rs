@@ -122,20 +122,20 @@ pub(super) unsafe fn add_scaled<A: Element, B: Element, C: Sum, const W: usize>(
     // SAFETY: the caller has `W` registers' worth of elements there. An integer's first bytes are
     // the same number in a narrower type, if it fits.
     unsafe {
-        for (w, sums) in sums.iter_mut().enumerate() {
+        repeat!(w, W, {
             let at = |register: usize| row.add(register * lanes::count::<C>());
-            *sums = by_format! { A, B, C;
+            sums[w] = by_format! { A, B, C;
                 (I8 | U8 | I16, I8 | U8 | I16, I32) => if W == 1 {
-                    SmlalLane::multiply_add(*sums, read(&scale), narrow(load::<B, C>(row)))
+                    SmlalLane::multiply_add(sums[w], read(&scale), narrow(load::<B, C>(row)))
                 } else if w % 2 == 0 {
-                    SmlalLane::multiply_add(*sums, read(&scale), read(&load::<B, i16>(at(w))))
+                    SmlalLane::multiply_add(sums[w], read(&scale), read(&load::<B, i16>(at(w))))
                 } else {
-                    Smlal2Lane::multiply_add(*sums, read(&scale), load::<B, i16>(at(w - 1)))
+                    Smlal2Lane::multiply_add(sums[w], read(&scale), load::<B, i16>(at(w - 1)))
                 },
-                (_, _, I32) => MlaLane::multiply_add(*sums, read(&scale), load::<B, C>(at(w))),
-                (_, _, F32) => Fmla32Lane::multiply_add(*sums, read(&scale), load::<B, C>(at(w))),
-                _ => Fmla64Lane::multiply_add(*sums, read(&scale), load::<B, C>(at(w))),
+                (_, _, I32) => MlaLane::multiply_add(sums[w], read(&scale), load::<B, C>(at(w))),
+                (_, _, F32) => Fmla32Lane::multiply_add(sums[w], read(&scale), load::<B, C>(at(w))),
+                _ => Fmla64Lane::multiply_add(sums[w], read(&scale), load::<B, C>(at(w))),
             };
-        }
+        });
     }
 }

@@ -2,10 +2,11 @@
 
 use core::arch::aarch64::*;
 use core::arch::asm;
+use core::mem::transmute as cast;
 
 use crate::matrix::Sum;
 use crate::matrix::element::Element;
-use crate::matrix::simd::lanes::{cast, read};
+use crate::matrix::simd::lanes::read;
 
 pub(in crate::matrix::simd) type Vector = uint8x16_t;
 
@@ -109,6 +110,7 @@ pub(in crate::matrix::simd) unsafe fn segment(register: Vector, _index: usize) -
 }
 
 #[inline(always)]
+#[expect(clippy::extra_unused_type_parameters, reason = "wider registers need it")]
 pub(in crate::matrix::simd) unsafe fn add_segments<C>(register: Vector) -> Vector {
     register
 }
