@@ -53,7 +53,11 @@ pub(crate) mod generated {
     pub use super::isa::{
         Accumulate, Arithmetic, Conversion, Memory, Registers, keep_rolled, rarely,
     };
-    pub use super::token::*;
+    // Not `Simd`, whose methods have the names of some operations.
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+    pub use super::Avx2;
+    #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
+    pub use super::{Bf16, Dotprod, I8mm, Neon};
 }
 
 #[cfg(doctest)]
