@@ -5,6 +5,7 @@
 
 use super::Planner;
 use super::builder::{ENTER, SETUP, tree};
+use crate::ir::Value;
 use crate::vector::{Reg, RegTy};
 
 /// A kind of partial result. A sum may have several, since its terms can go different ways.
@@ -13,8 +14,18 @@ pub(super) struct Share {
     /// The position of the reduction in the kernel.
     pub reduction: usize,
     pub ty: RegTy,
-    /// An integer sum takes it this many times.
-    pub weight: i64,
+    pub weight: Weight,
+}
+
+/// How many times an integer sum takes a share: a constant, times a value of the sum's type.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Weight {
+    pub constant: i64,
+    pub factor: Option<Value>,
+}
+
+impl Weight {
+    pub const ONE: Self = Self { constant: 1, factor: None };
 }
 
 /// The accumulator of one share that lasts to the end.

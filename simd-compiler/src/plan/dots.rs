@@ -104,7 +104,7 @@ impl Planner<'_> {
             planner.code.bitcast(centred, Ty::I8)
         });
         self.add_dots(sum, Ty::I32, &centred, signed);
-        self.add_lanes(Sum { weight: 128, ..sum }, signed.clone());
+        self.add_lanes(sum.times(128), signed.clone());
     }
 
     /// AVX2 has a quick way to multiply unsigned bytes by signed ones, if no pair overflows 16 bits.

@@ -1,6 +1,6 @@
 //! Reductions: their updates in a step, and their results.
 
-use super::accumulators::Share;
+use super::accumulators::{Share, Weight};
 use super::builder::tree;
 use super::{Idiom, Planner};
 use crate::ir::{Binary, Compare, Op, Reduce, Reduction, Ty, Unary, Value};
@@ -24,7 +24,7 @@ impl Planner<'_> {
             let mut inputs = reduction.inputs.clone();
             if reduction.op == Reduce::Add {
                 inputs.retain(|&input| {
-                    !(self.add_narrow_term(index, input) || self.add_small_floats(index, input))
+                    !(self.add_integers(index, input) || self.add_small_floats(index, input))
                 });
             }
             let share = self.plain_share(index);
@@ -51,7 +51,7 @@ impl Planner<'_> {
             }
             ty => RegTy::Vector(ty),
         };
-        Share { reduction: index, ty, weight: 1 }
+        Share { reduction: index, ty, weight: Weight::ONE }
     }
 
     /// Whether the start goes into the accumulators, rather than joining them at the end.
@@ -279,14 +279,14 @@ impl Planner<'_> {
     }
 
     /// An accumulator as a vector, times its weight.
-    fn weighted(&mut self, total: Reg, weight: i64) -> Reg {
-        match self.code.reg_ty(total) {
-            RegTy::Mask(bits) => self.zero_or_one(total, Ty::integer(false, bits)),
-            RegTy::Vector(_) if weight == 1 => total,
-            RegTy::Vector(ty) => {
-                let weight = self.code.constant(ty, weight as u64);
-                self.code.binary(Binary::Mul, total, weight)
-            }
-        }
+    fn weighted(&mut self, total: Reg, weight: Weight) -> Reg {
+        let ty = match self.code.reg_ty(total) {
+            RegTy::Mask(bits) => return self.zero_or_one(total, Ty::integer(false, bits)),
+            RegTy::Vector(ty) => ty,
+        };
+        let constant =
+            (weight.constant != 1).then(|| self.code.constant(ty, weight.constant as u64));
+        let factor = weight.factor.map(|factor| self.integer_as(factor, ty, 0));
+        constant.into_iter().chain(factor).fold(total, |a, b| self.code.binary(Binary::Mul, a, b))
     }
 }

@@ -4,10 +4,10 @@
 //! least as wide as the total may wrap, so they last for the whole loop. Narrower ones are flushed
 //! within the step, as late as their ranges allow, so no count can overflow them.
 
-use super::accumulators::Share;
+use super::accumulators::{Share, Weight};
 use super::{Idiom, Planner};
 use crate::ir::{Binary, Reduce, Ty, Value};
-use crate::passes::{Range, Term};
+use crate::passes::{Range, Term, Weighted};
 use crate::target::Target;
 use crate::vector::{Inst, Reg, RegTy, Terms};
 
@@ -17,10 +17,16 @@ pub(super) struct Sum {
     pub reduction: usize,
     /// The width of the total.
     pub bits: u32,
-    pub weight: i64,
+    pub weight: Weight,
 }
 
 impl Sum {
+    /// For terms that count this many times.
+    pub fn times(self, constant: i64) -> Self {
+        let constant = self.weight.constant.wrapping_mul(constant);
+        Self { weight: Weight { constant, ..self.weight }, ..self }
+    }
+
     fn share(self, ty: Ty) -> Share {
         Share { reduction: self.reduction, ty: RegTy::Vector(ty), weight: self.weight }
     }
@@ -44,10 +50,42 @@ pub(super) fn product(a: Range, b: Range) -> Range {
 }
 
 impl Planner<'_> {
-    /// Adds `input` to a sum without widening it first, if that is better.
-    pub(super) fn add_narrow_term(&mut self, reduction: usize, input: Value) -> bool {
+    /// Adds `input` to a sum if it is an integer. Its weight waits until the end.
+    pub(super) fn add_integers(&mut self, reduction: usize, input: Value) -> bool {
+        let ty = self.graph.ty(input);
+        if !ty.is_integer() {
+            return false;
+        }
+        let Weighted { term, constant, factor } = Weighted::of(self.graph, input);
+        let sum = Sum { reduction, bits: ty.bits(), weight: Weight { constant, factor } };
+        match term {
+            None => self.add_ones(sum),
+            Some(term) if self.add_narrow_term(sum, term) => {}
+            Some(_) if sum.weight == Weight::ONE => return false,
+            Some(term) => {
+                let addends = self.fresh_addends(term);
+                self.add_lanes(sum, addends);
+            }
+        }
+        true
+    }
+
+    /// Adds 1 for each iteration.
+    fn add_ones(&mut self, sum: Sum) {
+        let (ty, parts) = (Ty::integer(false, sum.bits), self.parts(sum.bits));
+        let masks: Vec<Reg> = parts.clone().filter_map(|part| self.fresh(sum.bits, part)).collect();
+        self.accumulate(sum.share(ty), |planner, total| {
+            if masks.is_empty() {
+                let per_lane = planner.code.constant(ty, parts.end.into());
+                return planner.code.binary(Binary::Add, total, per_lane);
+            }
+            masks.into_iter().fold(total, |total, mask| planner.increment(total, mask))
+        });
+    }
+
+    /// Adds `input` without widening it first, if that is better.
+    fn add_narrow_term(&mut self, sum: Sum, input: Value) -> bool {
         let Some(term) = Term::of(self.graph, input) else { return false };
-        let sum = Sum { reduction, bits: self.graph.ty(input).bits(), weight: 1 };
         let idiom = match term {
             Term::Count(condition) => self.add_count(sum, condition),
             Term::Product(a, b) => match self.add_products(sum, a, b) {

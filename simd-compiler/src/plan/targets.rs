@@ -2,14 +2,14 @@
 
 use super::memory::{is_record_stride, store_groups};
 use crate::ir::{Binary, Graph, Kernel, Op, Reduce, Stride, Value};
-use crate::passes::{SmallFloatProduct, Term};
+use crate::passes::{SmallFloatProduct, Term, Weighted};
 use crate::target::Target;
 
 /// Whether `target` can run an optimised kernel, and in another way than its parent does.
 pub fn has_own_code(kernel: &Kernel, target: Target) -> bool {
     let graph = &kernel.graph;
     let bits = |value| graph.ty(value).bits();
-    let mut terms = sum_inputs(kernel).filter_map(|input| Some((input, Term::of(graph, input)?)));
+    let mut terms = narrow_terms(kernel);
     match target {
         Target::Neon | Target::Sve | Target::Avx2 => true,
         Target::Dotprod => terms.any(|(input, term)| match term {
@@ -49,12 +49,19 @@ fn sum_inputs(kernel: &Kernel) -> impl Iterator<Item = Value> {
     sums.flat_map(|sum| sum.inputs.iter().copied())
 }
 
+/// The inputs of integer sums that have a narrow term, each with that term.
+fn narrow_terms(kernel: &Kernel) -> impl Iterator<Item = (Value, Term)> {
+    let graph = &kernel.graph;
+    let integers = sum_inputs(kernel).filter(|&input| graph.ty(input).is_integer());
+    integers.filter_map(|input| Some((input, Term::of(graph, Weighted::of(graph, input).term?)?)))
+}
+
 /// Whether it has a saturating narrow, or a widening multiply that is no part of a dot product.
 pub(super) fn has_paired_lanes(kernel: &Kernel) -> bool {
     let graph = &kernel.graph;
     let mut in_dot_products = Vec::new();
-    for input in sum_inputs(kernel) {
-        if let Some(Term::Product(a, b)) = Term::of(graph, input) {
+    for (_, term) in narrow_terms(kernel) {
+        if let Term::Product(a, b) = term {
             in_dot_products.push([Some(a), Some(b)]);
         }
     }

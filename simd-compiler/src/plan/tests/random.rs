@@ -195,8 +195,11 @@ impl Generator {
         let [product, square] =
             [(a, b), (distance, distance)].map(|(a, b)| graph.binary(Binary::Mul, a, b));
         let count = graph.cast(condition, ty);
-        let inputs = vec![self.rng.pick(&[a, count, product, product, product, distance, square])];
-        let start = self.invariant(ty);
+        let term = self.rng.pick(&[a, count, product, product, product, distance, square]);
+        let [start, zero_point, scale] = [(); 3].map(|()| self.invariant(ty));
+        let centred = self.kernel.graph.binary(Binary::Sub, term, zero_point);
+        let scaled = self.kernel.graph.binary(Binary::Mul, centred, scale);
+        let inputs = vec![self.rng.pick(&[term, term, centred, scaled])];
         self.kernel.reductions.push(Reduction { op: Reduce::Add, start, inputs, ordered: false });
     }
 
