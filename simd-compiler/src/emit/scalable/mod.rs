@@ -9,8 +9,10 @@ mod check;
 mod machine;
 mod print;
 mod select;
+#[cfg(test)]
+mod tests;
 
-use machine::{Inst, Offset, Operand, Place, Placed};
+use machine::{Inst, MAIN_HEAT, Offset, Operand, Place, Placed};
 
 use crate::vector::Program;
 
@@ -19,7 +21,7 @@ use crate::vector::Program;
 pub struct Emitted {
     /// The `run` function.
     pub source: String,
-    /// How many instructions in loops exist only because registers ran out.
+    /// How many instructions in the main loop exist only because registers ran out.
     pub spills: usize,
     /// Whether it gains from an instruction that the target's parent lacks.
     pub uses_own_instructions: bool,
@@ -48,7 +50,7 @@ pub fn emit(program: &Program) -> Option<Emitted> {
     }
     Some(Emitted {
         source,
-        spills: placed.iter().filter(|placed| is_spill_in_loop(placed)).count(),
+        spills: placed.iter().filter(|placed| is_spill_in_main_loop(placed)).count(),
         uses_own_instructions: code.insts.iter().any(|inst| inst.op.target() == program.target),
     })
 }
@@ -60,7 +62,7 @@ fn is_gather_or_scatter(inst: &Inst) -> bool {
     )
 }
 
-fn is_spill_in_loop(Placed { inst, origin }: &Placed) -> bool {
+fn is_spill_in_main_loop(Placed { inst, origin }: &Placed) -> bool {
     let is_move = matches!(inst.as_copy(), Some((Place::Register(..), Place::Register(..))));
-    origin.is_none() && inst.heat > 0 && !is_move
+    origin.is_none() && inst.heat >= MAIN_HEAT && !is_move
 }

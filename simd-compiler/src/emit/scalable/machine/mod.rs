@@ -34,6 +34,9 @@ pub const FRAME: usize = 16;
 /// The register that addresses far slots. It is never allocated.
 pub const SCRATCH: usize = 17;
 
+/// The [`Inst::heat`] of the first stage's loop. Later stages run a few steps at most, and have 1.
+pub const MAIN_HEAT: u32 = 4;
+
 /// The width of a lane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Size {

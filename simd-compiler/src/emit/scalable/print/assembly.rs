@@ -76,8 +76,12 @@ impl<'a> Assembly<'a> {
         } else if target.is_streaming() {
             assembly.lines.extend([format!(".arch_extension {target}"), "smstart sm".into()]);
         }
-        for (index, placed) in code.iter().enumerate() {
-            assembly.inst(&placed.inst, code.get(index + 1).map(|next| &next.inst));
+        let branches = code.iter().filter(|placed| placed.inst.op == Op::Branch);
+        let destinations: Vec<_> = branches.map(|placed| placed.inst.label()).collect();
+        for (index, Placed { inst, .. }) in code.iter().enumerate() {
+            if inst.op != Op::Label || destinations.contains(&inst.label()) {
+                assembly.inst(inst, code.get(index + 1).map(|next| &next.inst));
+            }
         }
         if target.is_streaming() {
             assembly.lines.push("smstop sm".into());

@@ -6,7 +6,7 @@
 use super::Selector;
 use super::builder::whole;
 use crate::emit::scalable::machine::{Offset, Op, Operand, Size, Var};
-use crate::ir::{Stream, StreamId, Stride, TableId};
+use crate::ir::{MAX_RECORD, Stream, StreamId, Stride, TableId};
 use crate::vector::{Access, Lanes};
 
 /// A contiguous instruction reaches from half this many of its own lengths below its base.
@@ -49,6 +49,15 @@ impl<'a> Selector<'a> {
         }
     }
 
+    /// How many elements a cursor stands above its stream. Going backwards, it is at the end of
+    /// a record, a whole number of registers from the lowest address of each load.
+    fn lead(&self, stream: StreamId) -> i64 {
+        match self.stream(stream).stride {
+            Stride::Constant(stride) if (-MAX_RECORD..0).contains(&stride) => -stride,
+            _ => 0,
+        }
+    }
+
     /// Points each cursor at the first iteration that is not done.
     pub(super) fn place_cursors(&mut self, at_start: bool) {
         let streams = (0..self.program.signature.streams.len()).map(StreamId);
@@ -56,8 +65,8 @@ impl<'a> Selector<'a> {
     }
 
     fn cursor(&mut self, stream: StreamId, at_start: bool) -> Var {
-        let (origin, done) = (self.origin(stream), whole(self.done));
-        let size = self.element_size(stream) as u32;
+        let (size, done) = (self.element_size(stream) as u32, whole(self.done));
+        let origin = self.asm.plus(self.origin(stream), self.lead(stream) << size);
         let position = match self.stream(stream).stride {
             Stride::Constant(0) => return origin,
             _ if at_start => origin,
@@ -90,8 +99,8 @@ impl<'a> Selector<'a> {
 
     /// A pointer to the element at `offset` of the step's iteration `first`.
     pub(super) fn pointer(&mut self, stream: StreamId, offset: i64, first: i64) -> Var {
-        let bytes = self.stream(stream).element.bytes().into();
-        let pointer = self.asm.plus(self.cursors[stream.0], offset.wrapping_mul(bytes));
+        let bytes = (offset - self.lead(stream)) << self.element_size(stream) as u32;
+        let pointer = self.asm.plus(self.cursors[stream.0], bytes);
         if first == 0 || self.stream(stream).stride == Stride::Constant(0) {
             return pointer;
         }

@@ -23,6 +23,8 @@ pub struct Builder {
     pub prologue: Vec<Inst>,
     /// The heat of the instructions that come next.
     pub heat: u32,
+    /// Whether they seldom run, so that nothing should be hoisted for their sake.
+    pub is_cold: bool,
     kinds: Vec<Kind>,
     /// The results of instructions, keyed with a placeholder for the result.
     hoisted: FastMap<Inst, Var>,
@@ -135,6 +137,7 @@ impl Builder {
         let is_pure = op.is_pure();
         let mut is_invariant = is_pure;
         key.each_source(|var| is_invariant &= self.kinds[var.0] == Kind::Invariant);
+        is_invariant &= !self.is_cold || self.hoisted.contains_key(&key);
         if let Some(&known) = if is_invariant { &self.hoisted } else { &self.recent }.get(&key) {
             return known;
         }

@@ -2,7 +2,7 @@
 
 use super::builder::{lanes, whole};
 use super::{Selector, interleave};
-use crate::emit::scalable::machine::{Condition, Label, Op, Operand, Size, Var, View};
+use crate::emit::scalable::machine::{Condition, Label, MAIN_HEAT, Op, Operand, Size, Var, View};
 use crate::ir::{LoopId, ParamId};
 use crate::vector::{Lanes, Reg, Stage, StageKind, Stmt};
 
@@ -99,7 +99,7 @@ impl<'a> Selector<'a> {
         self.place_cursors(is_first);
         self.block(&stage.enter);
 
-        self.asm.heat = if is_first { 2 } else { 1 };
+        self.asm.heat = if is_first { MAIN_HEAT } else { 1 };
         self.asm.place(top);
         self.stage =
             Some(Running { step: stage.step, reads_done: false, end, exact_exits: vec![] });
@@ -222,21 +222,45 @@ impl<'a> Selector<'a> {
             }
         }
 
-        let heat = self.asm.heat;
-        self.asm.heat = if rare { 0 } else { heat + 1 };
+        let (heat, was_cold) = (self.asm.heat, self.asm.is_cold);
+        self.asm.heat += u32::from(!rare);
         self.asm.place(top);
         self.breaks.push(end);
-        self.block(body);
+        let (rest, detour) = if rare { self.set_aside(body) } else { (body, None) };
+        self.block(rest);
         self.breaks.pop();
         for (index, bytes) in moves {
             self.advance(self.cursors[index], bytes);
         }
-        match rounds {
-            Some(rounds) => self.count_down(rounds, Operand::Integer(1), Condition::Ne, top),
-            None => self.asm.jump(top),
+        if let Some(rounds) = rounds {
+            self.count_down(rounds, Operand::Integer(1), Condition::Ne, top);
         }
-        self.asm.heat = heat;
+        if rounds.is_none() || detour.is_some() {
+            self.asm.jump(if rounds.is_none() { top } else { end });
+        }
+        if let Some(start) = detour {
+            self.detours.extend(self.asm.code.insts.drain(start..));
+        }
+        (self.asm.heat, self.asm.is_cold) = (heat, was_cold);
         self.asm.place(end);
         self.cursors = outer_cursors;
+    }
+
+    /// Lowers a rare loop up to its test, after which the usual case falls out of it. Returns the
+    /// other statements, and the position from which the code is a detour.
+    fn set_aside(&mut self, body: &'a [Stmt]) -> (&'a [Stmt], Option<usize>) {
+        for (index, stmt) in body.iter().enumerate() {
+            if let Stmt::BreakIfNone(masks) = stmt {
+                self.block(&body[..index]);
+                self.test(masks);
+                let cold = self.asm.label();
+                self.asm.branch(Condition::Any, cold);
+                let start = self.asm.code.insts.len();
+                (self.asm.heat, self.asm.is_cold) = (0, true);
+                self.asm.place(cold);
+                return (&body[index + 1..], Some(start));
+            }
+        }
+        (body, None)
     }
 }

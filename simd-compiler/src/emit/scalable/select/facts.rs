@@ -1,7 +1,7 @@
 //! What selection needs to know about a program's registers before it reaches their uses.
 
 use crate::ir::{Binary, Unary};
-use crate::vector::{Access, Extent, Inst, Program, Reg, RegTy, Stmt, Terms};
+use crate::vector::{Inst, Program, Reg, RegTy, Stmt};
 
 /// Calls `visit` with each statement, those of inner loops included.
 pub fn walk<'a>(stmts: &'a [Stmt], visit: &mut impl FnMut(&'a Stmt)) {
@@ -13,55 +13,11 @@ pub fn walk<'a>(stmts: &'a [Stmt], visit: &mut impl FnMut(&'a Stmt)) {
     }
 }
 
-fn mask_of(access: &Access) -> Option<Reg> {
-    match access.extent {
-        Extent::Masked(mask) => Some(mask),
-        Extent::All | Extent::Leading(_) => None,
-    }
-}
-
-/// The registers that an instruction reads.
-pub fn operands(inst: &Inst) -> Vec<Reg> {
-    use Inst::*;
-    match *inst {
-        Const(_) | Param(_) | LaneNumbers(_) | LaneCount(_) | Active(_) => vec![],
-        Load(access) => mask_of(&access).into_iter().collect(),
-        Copy(a) | Gather(_, a) | Unary(_, a) | ShiftBy(_, a, _) | MaskBits(a) | Before(a) => {
-            vec![a]
-        }
-        Bitcast(a) | Convert(a) | ConvertInRange(a) | Reduce(_, a) => vec![a],
-        Widen(_, a) | DecodeF16(_, a) => vec![a],
-        ShiftIn(a, b) | Binary(_, a, b) | Compare(_, a, b) | Lesser(a, b) | Greater(a, b) => {
-            vec![a, b]
-        }
-        Narrow(a, b) | SaturatingNarrow(a, b) | WideningMul(_, a, b) | EncodeF16(a, b) => {
-            vec![a, b]
-        }
-        MulAdd(a, b, c) | Select(a, b, c) => vec![a, b, c],
-        Accumulate(total, Terms::Sum(a)) => vec![total, a],
-        Accumulate(
-            total,
-            Terms::Products(a, b)
-            | Terms::AbsDiffs(a, b)
-            | Terms::SmallFloatProducts { factors: [(_, a), (_, b)], .. },
-        ) => vec![total, a, b],
-    }
-}
-
-/// The registers that a statement itself reads.
-pub fn sources(stmt: &Stmt) -> Vec<Reg> {
-    match stmt {
-        Stmt::Let(_, inst) => operands(inst),
-        Stmt::Assign(_, value) => vec![*value],
-        Stmt::LoadRecords(_, access) => mask_of(access).into_iter().collect(),
-        Stmt::Store(access, value) => mask_of(access).into_iter().chain([*value]).collect(),
-        Stmt::StoreRecords(access, fields) => {
-            mask_of(access).iter().chain(fields).copied().collect()
-        }
-        Stmt::Leave { masks, .. } | Stmt::BreakIfNone(masks) => masks.clone(),
-        Stmt::FoldInOrder { total, inputs, .. } => [&[*total], &inputs[..]].concat(),
-        Stmt::Loop { .. } => vec![],
-    }
+/// Whether every register that an instruction reads passes the test.
+pub fn all_operands(inst: &Inst, test: impl Fn(Reg) -> bool) -> bool {
+    let mut passes = true;
+    inst.visit_operands(&mut |reg| passes &= test(reg));
+    passes
 }
 
 /// One register's part in the program.
@@ -87,7 +43,7 @@ pub fn gather(program: &Program) -> Vec<Facts> {
     let mut facts = vec![Facts::default(); program.registers.len()];
     program.results.iter().for_each(|(reg, _)| facts[reg.0].uses += 1);
     for stmt in &stmts {
-        sources(stmt).iter().for_each(|reg| facts[reg.0].uses += 1);
+        stmt.visit_operands(&mut |reg| facts[reg.0].uses += 1);
         if let Stmt::Assign(reg, _) | Stmt::FoldInOrder { total: reg, .. } = stmt {
             facts[reg.0].is_assigned = true;
         }
@@ -96,7 +52,7 @@ pub fn gather(program: &Program) -> Vec<Facts> {
         if let Stmt::Let(reg, inst) = stmt {
             facts[reg.0].is_uniform = !facts[reg.0].is_assigned
                 && !varies_by_lane(inst)
-                && operands(inst).iter().all(|operand| facts[operand.0].is_uniform);
+                && all_operands(inst, |operand| facts[operand.0].is_uniform);
         }
     }
     while spread_signalling(program, &stmts, &mut facts) {}

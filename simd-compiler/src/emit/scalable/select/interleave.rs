@@ -27,7 +27,8 @@ pub fn narrowest_width(selector: &Selector, stage: &Stage) -> Option<Size> {
     // The registers whose lanes must be in the order of their iterations.
     let mut ordered: Vec<Reg> = Vec::new();
     facts::walk(&stage.body, &mut |stmt| {
-        let sources = facts::sources(stmt);
+        let mut sources = Vec::new();
+        stmt.visit_operands(&mut |reg| sources.push(reg));
         let is_total = |reg: &Reg| match origins[reg.0] {
             Origin::Outside => selector.facts[reg.0].is_assigned,
             origin => origin == Origin::Total,

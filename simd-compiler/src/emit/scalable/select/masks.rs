@@ -5,7 +5,7 @@ use super::constants::signed;
 use super::{Selector, by_type};
 use crate::emit::scalable::machine::{Op, Operand, Size, Var, View};
 use crate::ir::{Binary, Compare, Ty, Unary};
-use crate::vector::{Extent, Inst, Reg};
+use crate::vector::{Extent, Half, Inst, Reg};
 
 use Op::*;
 
@@ -43,6 +43,21 @@ impl Selector<'_> {
         };
         let guard = self.asm.guard(within, View::Zeroing);
         self.asm.predicate(op, size, vec![guard, lanes(self.var(left), size), right])
+    }
+
+    /// The lanes below the count, from the step's iteration `first` on. All widths unpack one
+    /// predicate of the whole step, which is quicker than comparing for each.
+    pub(super) fn active(&mut self, first: i64, size: Size) -> Var {
+        let step = self.stage.as_ref().map_or(0, |stage| stage.step.0.into());
+        if size > Size::B && size.lanes() < step && first % size.lanes() == 0 {
+            let into_pair = first % size.narrower().lanes();
+            let pair = self.active(first - into_pair, size.narrower());
+            let half = if into_pair == 0 { Half::Low } else { Half::High };
+            return self.unpack(half, pair, size.narrower(), false);
+        }
+        let done = self.read_done();
+        let from = self.asm.plus_scaled(done, first);
+        self.asm.predicate(Whilelo, size, vec![whole(from), whole(self.count)])
     }
 
     pub(super) fn nonzero(&mut self, vector: Var, size: Size) -> Var {

@@ -17,7 +17,7 @@ mod narrow;
 mod reduce;
 mod widen;
 
-use builder::{Builder, lanes, whole};
+use builder::{Builder, lanes};
 use constants::lane_source;
 use facts::Facts;
 
@@ -139,11 +139,11 @@ impl<'a> Selector<'a> {
     /// The instruction that defined `reg`, if running it now would give the same.
     fn definition(&self, reg: Reg) -> Option<&'a Inst> {
         let Binding { inst, written, .. } = self.bindings[reg.0];
-        let is_unchanged = |operand: &Reg| {
+        let is_unchanged = |operand: Reg| {
             !self.facts[operand.0].is_assigned
                 || written >= self.block_start && self.bindings[operand.0].written < written
         };
-        inst.filter(|inst| facts::operands(inst).iter().all(is_unchanged))
+        inst.filter(|inst| facts::all_operands(inst, is_unchanged))
     }
 
     /// As [`Self::definition`], if doing its work in the current instruction saves doing it.
@@ -245,11 +245,7 @@ impl<'a> Selector<'a> {
                 let count = self.asm.scaled(count.into());
                 self.asm.broadcast(count, size)
             }
-            Inst::Active(Lanes(first)) => {
-                let done = self.read_done();
-                let from = self.asm.plus_scaled(done, first.into());
-                self.asm.predicate(Op::Whilelo, size, vec![whole(from), whole(self.count)])
-            }
+            Inst::Active(Lanes(first)) => self.active(first.into(), size),
             Inst::Load(ref access) => self.load(access, size),
             Inst::Gather(table, indices) => self.look_up(table, indices),
             Inst::ShiftIn(a, b) if is_mask => {
