@@ -118,10 +118,11 @@ impl SmallFloatProduct {
     pub fn of(graph: &Graph, input: Value, target: Target) -> Option<Self> {
         let found = Self::find(graph, input)?;
         let formats = found.factors.map(|factor| factor.0);
-        let supported = match target {
-            Target::Bf16 => formats == [SmallFloat::Bf16; 2] && found.downscale == 0,
-            Target::Fp8 => formats.iter().all(|format| format.storage() == Ty::U8),
-            _ => false,
+        let supported = match formats {
+            // Without BFMLAL, the even and the odd lanes still decode in one instruction each.
+            [SmallFloat::Bf16, SmallFloat::Bf16] => found.downscale == 0,
+            [SmallFloat::F16, SmallFloat::F16] => found.downscale == 0 && target.is_scalable(),
+            _ => target == Target::Fp8 && formats.iter().all(|format| format.storage() == Ty::U8),
         };
         supported.then_some(found)
     }

@@ -5,11 +5,15 @@ use std::collections::BTreeSet;
 use super::Warning;
 use super::machine::Machine;
 use super::memory::is_record_stride;
-use crate::ir::{Binary, Stride, Unary};
-use crate::vector::{Access, Extent, Inst, Program, Reg, RegTy, Stmt};
+use crate::ir::{Binary, SmallFloat, Stride, Unary};
+use crate::target::Target;
+use crate::vector::{Access, Extent, Inst, Program, Reg, RegTy, Stmt, Terms};
 
 /// The rounds that an inner loop is taken to run.
 const USUAL_ROUNDS: u64 = 8;
+
+/// What it takes to count, move the streams and branch.
+const LOOP_OPERATIONS: u64 = 4;
 
 /// Operations by the units that run them.
 #[derive(Clone, Copy, Default)]
@@ -17,8 +21,38 @@ struct Work {
     arithmetic: u64,
     loads: u64,
     stores: u64,
+    /// Comparisons that set a predicate.
+    comparisons: u64,
+    /// Other operations on predicates.
+    logic: u64,
     /// Cycles spent waiting in a fold that keeps its order.
     serial_cycles: u64,
+}
+
+impl Work {
+    /// Thousandths of a cycle, as the busiest unit decides. The rates are those of llvm-mca's models.
+    fn time(self, machine: Machine) -> u64 {
+        let Self { arithmetic, loads, stores, comparisons, logic, serial_cycles } = self;
+        let all = arithmetic + loads + stores + comparisons + logic + LOOP_OPERATIONS;
+        let limits = if machine.is_avx2() {
+            vec![(arithmetic, 3), (loads, 2), (stores, 1), (all, 6)]
+        } else {
+            // The data of a store passes through a vector pipe, and NEON's paired accesses split.
+            let issued =
+                all + stores + if machine.is_scalable() { comparisons } else { loads + stores };
+            vec![
+                (arithmetic + stores + comparisons, 4),
+                (loads, 3),
+                (stores, 2),
+                (comparisons + logic, 1),
+                (issued, 6),
+            ]
+        };
+        limits
+            .into_iter()
+            .map(|(work, rate)| work * 1000 / rate)
+            .fold(serial_cycles * 1000, u64::max)
+    }
 }
 
 /// What one step uses.
@@ -39,6 +73,8 @@ pub(super) struct Usage {
     /// How many of those are live across an inner loop, an exit or the stores, so that unrolling
     /// multiplies them.
     pub held: u32,
+    /// How many registers a vector of the widest lanes fills.
+    pub widest_parts: u32,
     pub has_inner_loop: bool,
     /// Whether it has a rare loop, of which the figures cover only the test.
     pub has_cold_code: bool,
@@ -57,18 +93,9 @@ impl Usage {
         meter.spans = vec![Span::default(); program.registers.len()];
         let work = meter.block(&program.stages[0].body);
         meter.count_registers();
-        let (pipes, load_ports, store_ports) =
-            if machine.is_avx2() { (3, 2, 1) } else { (4, 3, 2) };
-        // On Arm, the data of a store passes through a vector pipe.
-        let arithmetic = work.arithmetic + if machine.is_avx2() { 0 } else { work.stores };
-        let limits = [
-            (arithmetic, pipes),
-            (work.loads, load_ports),
-            (work.stores, store_ports),
-            (work.serial_cycles, 1),
-        ];
-        let time = limits.into_iter().map(|(work, rate)| work.saturating_mul(1000) / rate);
-        Self { time: time.fold(100, u64::max), ..meter.usage }
+        let widest_parts =
+            program.stages[0].step.0.div_ceil(machine.lanes(meter.usage.widest.max(8)));
+        Self { time: work.time(machine), widest_parts, ..meter.usage }
     }
 }
 
@@ -79,6 +106,8 @@ struct Span {
     start: u32,
     end: u32,
     is_assigned: bool,
+    /// It is a variable's next value, and so shares its register.
+    replaces_variable: bool,
 }
 
 struct Meter<'a> {
@@ -98,7 +127,7 @@ impl Meter<'_> {
             let now = self.usage.size;
             stmt.visit_operands(&mut |reg| self.spans[reg.0].end = now);
             for &reg in stmt.defined() {
-                self.spans[reg.0] = Span { start: now, end: now, is_assigned: false };
+                self.spans[reg.0] = Span { start: now, end: now, ..Span::default() };
                 self.usage.widest = self.usage.widest.max(self.program.registers[reg.0].bits());
             }
             if stmt.defined().is_empty() && !matches!(stmt, Stmt::Assign(..)) {
@@ -118,8 +147,13 @@ impl Meter<'_> {
                 self.usage.warnings.insert(Warning::Gather);
                 work.loads += 2 * self.lanes(*reg);
             }
+            Stmt::Let(reg, Inst::Compare(..)) if self.is_predicate(*reg) => work.comparisons += 1,
+            Stmt::Let(reg, _) if self.is_predicate(*reg) => work.logic += 1,
             Stmt::Let(reg, inst) => work.arithmetic += self.operations(*reg, inst),
-            Stmt::Assign(to, _) => self.spans[to.0].is_assigned = true,
+            Stmt::Assign(to, from) => {
+                self.spans[to.0].is_assigned = true;
+                self.spans[from.0].replaces_variable = true;
+            }
             Stmt::LoadRecords(fields, _) => {
                 work.loads += fields.len() as u64;
                 work.arithmetic += 2 * fields.len() as u64;
@@ -130,7 +164,11 @@ impl Meter<'_> {
                 work.arithmetic += 2 * fields.len() as u64;
             }
             Stmt::Leave { masks, .. } | Stmt::BreakIfNone(masks) => {
-                work.arithmetic += masks.len() as u64 + 1;
+                if self.machine.is_scalable() {
+                    work.logic += masks.len() as u64 - 1;
+                } else {
+                    work.arithmetic += masks.len() as u64 + 1;
+                }
             }
             Stmt::FoldInOrder { total, inputs, .. } => {
                 self.usage.warnings.insert(Warning::OrderedReduction);
@@ -159,8 +197,14 @@ impl Meter<'_> {
                 };
                 add(&mut work.arithmetic, round.arithmetic);
                 add(&mut work.loads, round.loads);
+                add(&mut work.comparisons, round.comparisons);
+                add(&mut work.logic, round.logic);
             }
         }
+    }
+
+    fn is_predicate(&self, reg: Reg) -> bool {
+        self.machine.is_scalable() && matches!(self.program.registers[reg.0], RegTy::Mask(_))
     }
 
     fn lanes(&self, reg: Reg) -> u64 {
@@ -210,9 +254,21 @@ impl Meter<'_> {
                 8
             }
             Inst::Binary(Binary::Mul | Binary::MulHigh, ..) if is_integer => 2,
-            Inst::WideningMul(..) | Inst::ShiftBy(..) | Inst::Convert(_) => 2,
-            Inst::Narrow(..) | Inst::SaturatingNarrow(..) | Inst::EncodeF16(..) => 2,
-            Inst::Accumulate(..) if !self.machine.has_dot() => 2,
+            Inst::Convert(_) => 2,
+            Inst::Narrow(..) if self.machine.is_avx2() => 2,
+            Inst::SaturatingNarrow(..) | Inst::EncodeF16(..) => 2,
+            Inst::Accumulate(_, Terms::SmallFloatProducts { factors: [(format, _), _], .. }) => {
+                let has_instruction = match format {
+                    SmallFloat::Bf16 => self.machine.target == Target::Bf16,
+                    _ => self.machine.target != Target::Sve,
+                };
+                if has_instruction { 1 } else { 3 }
+            }
+            Inst::Accumulate(..)
+                if self.machine.is_avx2() || bits == 64 && self.machine.target == Target::Sve =>
+            {
+                2
+            }
             Inst::Reduce(..) => 4,
             _ => 1,
         }
@@ -220,13 +276,14 @@ impl Meter<'_> {
 
     fn count_registers(&mut self) {
         let mut changes = vec![0i32; self.usage.size as usize + 2];
-        for (span, ty) in self.spans.iter().zip(&self.program.registers) {
-            if self.machine.is_scalable() && matches!(ty, RegTy::Mask(_)) {
+        for (index, span) in self.spans.iter().enumerate() {
+            if self.is_predicate(Reg(index)) {
                 continue;
             }
             match span {
                 Span { start: 0, is_assigned: true, .. } => self.usage.variables += 1,
                 Span { start: 0, end, .. } => self.usage.invariants += u32::from(*end > 0),
+                Span { replaces_variable: true, is_assigned: false, .. } => {}
                 Span { start, end, .. } => {
                     changes[*start as usize + 1] += 1;
                     changes[*end as usize + 1] -= 1;

@@ -1,7 +1,7 @@
 //! What the planner needs to know about a target.
 
 use super::targets::has_paired_lanes;
-use crate::ir::{Kernel, Stream, Stride};
+use crate::ir::{Kernel, Stream, Stride, Ty};
 use crate::target::Target;
 
 /// A target, as one kernel uses it.
@@ -59,6 +59,15 @@ impl Machine {
     /// Whether it sums products of bytes of one signedness, four to a lane.
     pub fn has_dot(self) -> bool {
         self.is_scalable() || matches!(self.target, Target::Dotprod | Target::I8mm)
+    }
+
+    /// Whether summing neighbouring lanes of this type into wider ones beats widening them first.
+    pub fn adds_pairs(self, ty: Ty) -> bool {
+        match self.target {
+            Target::Sve => ty.bits() < 32,
+            Target::Avx2 => ty != Ty::I32,
+            _ => true,
+        }
     }
 
     /// Whether multiplying lanes of this width into wider ones beats widening them first.

@@ -1,17 +1,19 @@
 //! Chooses the stages: how far to unroll, and how to run what is left.
 
-use super::Tail;
 use super::cost::Usage;
 use super::facts::Facts;
 use super::machine::Machine;
+use super::{Tail, Warning};
 use crate::ir::Kernel;
 use crate::vector::StageKind;
 
 /// A step should take about this many thousandths of a cycle. That hides the latency of a float
 /// addition, and the loop's own instructions.
-const STEP_TIME: u64 = 4000;
+const STEP_TIME: u64 = 8000;
 /// The most statements that unrolling may make of a step.
 const MAX_UNROLLED_SIZE: u32 = 128;
+/// A step with at most this many statements costs little to copy.
+const SMALL_SIZE: u32 = 12;
 /// A step with more statements is not copied for the sake of a few iterations.
 const LARGE_SIZE: u32 = 48;
 /// Below this many iterations, the user's own loop is as quick as a vector.
@@ -69,7 +71,8 @@ impl Shape {
 
         let mut steps = Vec::new();
         if machine.is_scalable() {
-            if unroll > 1 || !is_large(usage) {
+            // Each part of a predicated step needs a predicate of its own.
+            if unroll > 1 || usage.widest_parts > 1 || !is_large(usage) {
                 steps.push((lanes * unroll, StageKind::Whole));
             }
             steps.push((lanes, StageKind::Predicated));
@@ -107,24 +110,23 @@ fn floor_power_of_two(n: u32) -> u32 {
 
 /// How many vectors the main loop's step covers, given the registers that one leaves spare.
 fn unroll(kernel: &Kernel, machine: Machine, lanes: u32, usage: &Usage, spare: u32) -> u32 {
-    let widest_parts = (lanes / machine.lanes(usage.widest.max(8))).max(1);
     let has_float_chain =
         kernel.reductions.iter().any(|r| !r.ordered && kernel.graph.ty(r.start).is_float());
-    let is_slow = usage.warnings.iter().any(|&warning| warning != super::Warning::Division);
+    let is_slow = usage.warnings.iter().any(|&warning| warning != Warning::Division);
     let wanted = if is_slow {
         1
     } else if usage.has_inner_loop {
-        // The rounds of one vector wait for each other.
-        8 / widest_parts
+        // The rounds of one vector wait for each other, which costs more than a spill.
+        (8 / usage.widest_parts).min(machine.registers() / usage.held.max(1))
     } else {
         let for_time = STEP_TIME.div_ceil(usage.time).next_power_of_two() as u32;
-        for_time.max(2 / widest_parts).min(if has_float_chain { 8 } else { 4 })
+        let most = if has_float_chain { 8 } else { 4 };
+        for_time.max(2 / usage.widest_parts).min(most).min(1 + spare / usage.held.max(1))
     };
-    let by_registers = 1 + spare / usage.held.max(1);
     let by_size = MAX_UNROLLED_SIZE / usage.size.max(1);
     let by_trips =
         kernel.expected_trips.map_or(8, |trips| (trips / u64::from(lanes)).min(8) as u32);
-    floor_power_of_two(wanted.min(by_registers).min(by_size).min(by_trips))
+    floor_power_of_two(wanted.min(by_size).min(by_trips))
 }
 
 /// The unrolled step, a single vector, and ever shorter ones.
@@ -143,9 +145,14 @@ fn fixed_steps(
     let overlaps = facts.is_repeatable && !is_ordered;
     let kind = if overlaps { StageKind::Overlapping } else { StageKind::Whole };
     let mut steps = Vec::new();
-    // An overlapping stage works out where it stands in every step, so it is not the main loop.
-    if unroll > 1 || overlaps && !is_large(usage) {
-        steps.push((lanes * unroll, StageKind::Whole));
+    if unroll > 1 {
+        // One more step of an inner loop is quicker than a few single vectors, which wait on themselves.
+        steps.push((lanes * unroll, if usage.has_inner_loop { kind } else { StageKind::Whole }));
+    }
+    // An overlapping stage works out where it stands in every step, which a short step notices.
+    let is_short = usage.size <= if unroll > 1 { SMALL_SIZE } else { LARGE_SIZE };
+    if overlaps && is_short && !usage.has_inner_loop && !usage.has_cold_code {
+        steps.push((lanes, StageKind::Whole));
     }
     steps.push((lanes, kind));
 

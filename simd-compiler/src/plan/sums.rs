@@ -8,7 +8,7 @@ use super::accumulators::{Share, Weight};
 use super::{Idiom, Planner};
 use crate::ir::{Binary, Reduce, Ty, Value};
 use crate::passes::{Range, Term, Weighted};
-use crate::target::Target;
+
 use crate::vector::{Inst, Reg, RegTy, Terms};
 
 /// Where terms are going.
@@ -93,10 +93,7 @@ impl Planner<'_> {
                 None => return false,
             },
             Term::AbsDiff(a, b) => self.add_distances(sum, a, b),
-            // SVE cannot add pairs of lanes, but its loads extend for free.
-            Term::Narrow(a) if self.machine.target == Target::Sve && self.own_bits(a) == 32 => {
-                return false;
-            }
+            Term::Narrow(a) if !self.machine.adds_pairs(self.graph.ty(a)) => return false,
             Term::Narrow(a) => {
                 let addends = self.fresh_addends(a);
                 self.add_lanes(sum, addends);

@@ -1,7 +1,7 @@
 //! Which targets have something of their own to offer a kernel.
 
 use super::memory::{is_record_stride, store_groups};
-use crate::ir::{Binary, Graph, Kernel, Op, Reduce, Stride, Value};
+use crate::ir::{Binary, Graph, Kernel, Op, Reduce, SmallFloat, Stride, Value};
 use crate::passes::{SmallFloatProduct, Term, Weighted};
 use crate::target::Target;
 
@@ -10,8 +10,12 @@ pub fn has_own_code(kernel: &Kernel, target: Target) -> bool {
     let graph = &kernel.graph;
     let bits = |value| graph.ty(value).bits();
     let mut terms = narrow_terms(kernel);
-    match target {
-        Target::Neon | Target::Sve | Target::Avx2 => true,
+    let multiplies = |format| {
+        let mut products =
+            sum_inputs(kernel).filter_map(|input| SmallFloatProduct::of(graph, input, target));
+        products.any(|product| product.factors[0].0 == format)
+    };
+    match target { Target::Neon | Target::Sve | Target::Avx2 => true,
         Target::Dotprod => terms.any(|(input, term)| match term {
             Term::Product(a, _) => bits(a) == 8,
             Term::Narrow(a) | Term::AbsDiff(a, _) => bits(a) == 8 && bits(input) >= 32,
@@ -20,9 +24,8 @@ pub fn has_own_code(kernel: &Kernel, target: Target) -> bool {
         Target::I8mm => terms.any(|(_, term)| {
             matches!(term, Term::Product(a, b) if bits(a) == 8 && graph.ty(a) != graph.ty(b))
         }),
-        Target::Bf16 | Target::Fp8 => {
-            sum_inputs(kernel).any(|input| SmallFloatProduct::of(graph, input, target).is_some())
-        }
+        Target::Bf16 => multiplies(SmallFloat::Bf16),
+Target::Fp8 => multiplies(SmallFloat::E4M3) || multiplies(SmallFloat::E5M2),
         Target::Sve2 => {
             let rounds = |value: Value| {
                 matches!(
@@ -36,7 +39,7 @@ pub fn has_own_code(kernel: &Kernel, target: Target) -> bool {
                     bits(input) == 64 && bits(a) != 16
                 }
                 Term::Count(_) => bits(input) == 64,
-            }) || has_paired_lanes(kernel)
+            }) || has_paired_lanes(kernel) || multiplies(SmallFloat::F16)
                 || graph.values().any(rounds)
         }
         Target::Sme => false,
