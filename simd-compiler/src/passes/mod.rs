@@ -11,7 +11,7 @@ mod rewriter;
 mod sums;
 mod terms;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
 pub use helpers::Helper;
 pub use legalise::legalise;

@@ -12,6 +12,8 @@ use crate::vector::StageKind;
 const STEP_TIME: u64 = 8000;
 /// The most statements that unrolling may make of a step.
 const MAX_UNROLLED_SIZE: u32 = 128;
+/// A step with at most this many statements does little but load and accumulate.
+const TINY_SIZE: u32 = 5;
 /// A step with at most this many statements costs little to copy.
 const SMALL_SIZE: u32 = 12;
 /// A step with more statements is not copied for the sake of a few iterations.
@@ -64,7 +66,9 @@ impl Shape {
             machine.registers().saturating_sub(invariants + usage.variables + usage.temporaries);
         let unroll = unroll(kernel, machine, lanes, usage, spare).min(max_unroll);
         let spare = spare.saturating_sub((unroll - 1) * usage.held);
-        let accumulators = floor_power_of_two((1 + spare / usage.variables.max(1)).min(8));
+        // LLVM moves loads up until x86's registers run out, and a longer body hides latency anyway.
+        let most = if machine.is_avx2() && usage.size > TINY_SIZE { 4 } else { 8 };
+        let accumulators = floor_power_of_two((1 + spare / usage.variables.max(1)).min(most));
         let spare = spare - (accumulators - 1) * usage.variables;
         let interleaved = if spare >= usage.temporaries { 2 } else { 1 };
         let slice = machine.lanes(usage.widest.max(8)) * interleaved;
@@ -141,6 +145,8 @@ fn fixed_steps(
     if kernel.runs_to_end && machine.can_predicate(kernel) {
         return vec![(lanes * unroll, StageKind::Whole), (lanes, StageKind::Predicated)];
     }
+    let usual_trips = kernel.expected_trips.map_or(lanes, |trips| trips.min(lanes.into()) as u32);
+    let lanes = floor_power_of_two(usual_trips.max(SHORTEST_VECTOR)).min(lanes);
     let is_ordered = kernel.reductions.iter().any(|reduction| reduction.ordered);
     let overlaps = facts.is_repeatable && !is_ordered;
     let kind = if overlaps { StageKind::Overlapping } else { StageKind::Whole };
@@ -171,7 +177,6 @@ fn fixed_steps(
     if kernel.runs_to_end {
         steps.push((1, StageKind::Whole));
     } else if let Some(trips) = kernel.expected_trips.filter(|&trips| trips >= step.into()) {
-        steps.retain(|&(step, _)| u64::from(step) <= trips);
         // After an exit, the shorter steps still have work to do.
         let divides = |&(step, _): &(u32, _)| trips.is_multiple_of(step.into());
         if let Some(last) = steps.iter().position(divides).filter(|_| kernel.exit.is_none()) {

@@ -3,7 +3,7 @@
 
 mod idioms;
 mod legalise;
-mod notation;
+pub mod notation;
 mod oracle;
 mod random;
 
