@@ -35,7 +35,7 @@ macro_rules! describe {
         }
     };
     ($($int:ty),*) => {$(
-        describe!($int as $int, Some((Self::MIN as i64, Self::MAX as i64)), |x| x as Self, f64::from);
+        describe!($int as $int, Some((Self::MIN as _, Self::MAX as _)), |x| x as Self, f64::from);
     )*};
 }
 describe!(f32 as f32, None, |x| x as f32, f64::from);

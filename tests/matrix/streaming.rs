@@ -13,7 +13,13 @@ fn state() -> (u64, usize) {
     let (modes, pending);
     // SAFETY: only tests that found SME call this.
     unsafe {
-        asm!(".arch_extension sme", "mrs {}, SVCR", "mrs {}, TPIDR2_EL0", out(reg) modes, out(reg) pending);
+        asm!(
+            ".arch_extension sme",
+            "mrs {}, SVCR",
+            "mrs {}, TPIDR2_EL0",
+            out(reg) modes,
+            out(reg) pending,
+        );
     }
     (modes, pending)
 }

@@ -79,8 +79,8 @@ pub fn is_worthwhile(Shape { m, n, k }: Shape) -> bool {
 ///
 /// # Safety
 ///
-/// The CPU runs `target`. Every element of `a` (`m` × `k`) and `b` (`k` × `n`) can be read, and every
-/// element of `c` (`m` × `n`) written. Those of `c` are distinct and overlap neither operand.
+/// The CPU runs `target`. Every element of `a` (`m` × `k`) and `b` (`k` × `n`) can be read, and
+/// every element of `c` (`m` × `n`) written. Those of `c` are distinct and overlap neither operand.
 #[inline]
 pub unsafe fn multiply<A: Factor<C>, B: Factor<C>, C: Sum>(
     target: Target,

@@ -128,10 +128,12 @@ pub(super) unsafe fn load<E: Element, P: Element>(from: *const E) -> Vector {
             (I16, F32) => cast(_mm256_cvtepi32_ps(_mm256_cvtepi16_epi32(read(from)))),
             (F16, F32) => cast(_mm256_cvtph_ps(read(from))),
             (Bf16, F32) => _mm256_slli_epi32::<16>(_mm256_cvtepu16_epi32(read(from))),
-            (E5M2, F32) => cast(_mm256_cvtph_ps(_mm_unpacklo_epi8(_mm_setzero_si128(), read_low(from)))),
+            (E5M2, F32) => {
+                cast(_mm256_cvtph_ps(_mm_unpacklo_epi8(_mm_setzero_si128(), read_low(from))))
+            },
             (E4M3, F32) => {
-                // As an `f16`, but for bit 14, which repeats the sign. Adding one flips that bit only
-                // for a NaN, so the two differ exactly where the exponent should be all ones.
+                // As an `f16`, but for bit 14, which repeats the sign. Adding one flips that bit
+                // only for a NaN, so the two differ exactly where the exponent should be all ones.
                 let shifted = _mm_slli_epi16::<7>(_mm_cvtepi8_epi16(read_low(from)));
                 let next = _mm_add_epi16(shifted, _mm_set1_epi16(1 << 7));
                 let half = _mm_xor_si128(shifted, _mm_and_si128(next, _mm_set1_epi16(1 << 14)));

@@ -10,7 +10,8 @@ use crate::matrix::{Factor, Mode, Sum};
 
 const REGISTER_ROWS: usize = 6;
 
-/// The register rows of the tile for the last few rows. Fewer would wait on latency, and save nothing.
+/// The register rows of the tile for the last few rows. Fewer would wait on latency, and save
+/// nothing.
 const FEWER_REGISTER_ROWS: usize = 4;
 
 /// An instruction that multiplies units of `a` by a register of units of `b`, each with each.
@@ -81,10 +82,12 @@ unsafe fn run_rows<I: Outer, C: Sum, const R: usize>(strip: &Strip<C>) {
         let is_wide = left > wide / 2 && (strip.b.is_padded || strip.columns >= wide);
         let width = if is_wide { wide } else { wide / 2 };
         let count = left.min(width);
-        // Without padding, the last tile moves left to end with the matrix, and redoes some columns.
+        // Without padding, the last tile moves left to end with the matrix, and redoes some
+        // columns.
         let redone = if strip.b.is_padded { 0 } else { width - count };
         let lane = (done % wide) as isize - redone as isize;
-        // SAFETY: the tile reads `width` lanes that exist, and writes the `count` columns from `done`.
+        // SAFETY: the tile reads `width` lanes that exist, and writes the `count` columns from
+        // `done`.
         unsafe {
             let (b, c) =
                 (strip.b.panel(done / wide).offset(lane * strip.b.lane_stride), strip.c.add(done));
@@ -114,8 +117,8 @@ unsafe fn run_tile<I: Outer, C: Sum, const R: usize, const W: usize>(
         if I::SPARE_ROWS > 0 {
             sums[R - 1] = [splat(C::IDENTITY); W];
         }
-        // Taken from the stride, this is no constant, so LLVM does not pair the loads. In its model of
-        // Neoverse V2, dispatch bounds this loop, and a pair takes more slots than two loads.
+        // Taken from the stride, this is no constant, so LLVM does not pair the loads. In its model
+        // of Neoverse V2, dispatch bounds this loop, and a pair takes more slots than two loads.
         let apart = strip.b.lane_stride as usize * (lanes::count::<C>() / I::HEIGHT);
         let mut offset = 0_isize;
         repeat!(step, strip.steps, {

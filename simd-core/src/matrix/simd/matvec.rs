@@ -86,7 +86,8 @@ unsafe fn contiguous_dots<D: FourDots<A, B, C>, A: Copy, B: Copy, C: Sum>(
                     // Columns past the last repeat the first.
                     offsets = [0, 1, 2, 3].map(|j| if j < count { offsets[j] } else { 0 });
                 }
-                // SAFETY: the columns are within the shape, and both operands have contiguous terms.
+                // SAFETY: the columns are within the shape, and both operands have contiguous
+                // terms.
                 unsafe {
                     let [_, second, third, fourth] = offsets;
                     let others =
@@ -207,7 +208,8 @@ pub(super) unsafe fn add_scaled_rows<A: Factor<C>, B: Factor<C>, C: Sum>(
             // The last registers move left to end with the row, and redo some columns.
             let rows = b.offset(terms.start, done + count - registers * lanes);
             for (i, scales) in scales.chunks(terms.len()).enumerate() {
-                // SAFETY: the columns read end at `done + count`, and those written start at `done`.
+                // SAFETY: the columns read end at `done + count`, and those written start at
+                // `done`.
                 unsafe {
                     match registers {
                         8 => add_band::<A, B, C, 8>(scales, rows, mode, c.at(i, done), count),

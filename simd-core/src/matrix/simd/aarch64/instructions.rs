@@ -13,7 +13,10 @@ use crate::matrix::simd::fixed::Outer;
 use crate::matrix::simd::lanes::{Instruction, read};
 
 macro_rules! instructions {
-    ($($name:ident($left:ty as $class:ident, $right:ty) $(in $extension:literal)? = $($line:literal)+ $(with $temporary:ident)?;)*) => {$(
+    ($(
+        $name:ident($left:ty as $class:ident, $right:ty) $(in $extension:literal)?
+        = $($line:literal)+ $(with $temporary:ident)?;
+    )*) => {$(
         pub(super) struct $name;
 
         impl Instruction for $name {

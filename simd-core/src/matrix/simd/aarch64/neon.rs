@@ -8,29 +8,29 @@ use crate::matrix::Sum;
 use crate::matrix::element::Element;
 use crate::matrix::simd::lanes::read;
 
-pub(in crate::matrix::simd) type Vector = uint8x16_t;
+pub type Vector = uint8x16_t;
 
 /// A register's worth of `P`, converted from as many `E`.
 #[inline(always)]
-pub(in crate::matrix::simd) unsafe fn load<E: Element, P: Element>(from: *const E) -> Vector {
+pub unsafe fn load<E: Element, P: Element>(from: *const E) -> Vector {
     // SAFETY: the caller's promise. Each arm reads exactly the elements that it converts.
     unsafe {
         by_format! { E, P;
             (I8, I16) => cast(vmovl_s8(read(from))),
             (U8, I16) => cast(vmovl_u8(read(from))),
-            (I8, I32) => cast(vmovl_s16(vget_low_s16(vmovl_s8(cast(read_low(from)))))),
+            (I8, I32) => cast(load_i8(from)),
             (U8, I32) => cast(vmovl_u16(vget_low_u16(vmovl_u8(read_low(from))))),
             (I16, I32) => cast(vmovl_s16(read(from))),
             (U16, I32) => cast(vmovl_u16(read(from))),
-            (I8, F32) => cast(vcvtq_f32_s32(vmovl_s16(vget_low_s16(vmovl_s8(cast(read_low(from))))))),
+            (I8, F32) => cast(vcvtq_f32_s32(load_i8(from))),
             (U8, F32) => cast(vcvtq_f32_u32(vmovl_u16(vget_low_u16(vmovl_u8(read_low(from)))))),
             (I16, F32) => cast(vcvtq_f32_s32(vmovl_s16(read(from)))),
             (F16, F32) => cast(widen_f16(read(from))),
             (Bf16, F32) => cast(vshll_n_u16::<16>(read(from))),
             (E5M2, F32) => cast(widen_f16(vget_low_u16(vshll_n_u8::<8>(read_low(from))))),
             (E4M3, F32) => {
-                // As an `f16`, but for bit 14, which repeats the sign. Adding one flips that bit only
-                // for a NaN, so the two differ exactly where the exponent should be all ones.
+                // As an `f16`, but for bit 14, which repeats the sign. Adding one flips that bit
+                // only for a NaN, so the two differ exactly where the exponent should be all ones.
                 let shifted = cast(vget_low_s16(vshll_n_s8::<7>(cast(read_low(from)))));
                 let next = vadd_u16(shifted, vdup_n_u16(1 << 7));
                 let half = veor_u16(shifted, vand_u16(next, vdup_n_u16(1 << 14)));
@@ -40,6 +40,12 @@ pub(in crate::matrix::simd) unsafe fn load<E: Element, P: Element>(from: *const 
             _ => read(from),
         }
     }
+}
+
+#[inline(always)]
+unsafe fn load_i8<E>(from: *const E) -> int32x4_t {
+    // SAFETY: the caller has four bytes there.
+    unsafe { vmovl_s16(vget_low_s16(vmovl_s8(cast(read_low(from))))) }
 }
 
 #[inline(always)]
@@ -53,7 +59,12 @@ fn widen_f16(halves: uint16x4_t) -> float32x4_t {
     let singles;
     // SAFETY: every NEON CPU has it, and it touches only its operands.
     unsafe {
-        asm!("fcvtl {:v}.4s, {:v}.4h", lateout(vreg) singles, in(vreg) halves, options(pure, nomem, nostack));
+        asm!(
+            "fcvtl {:v}.4s, {:v}.4h",
+            lateout(vreg) singles,
+            in(vreg) halves,
+            options(pure, nomem, nostack),
+        );
     }
     singles
 }
@@ -66,7 +77,7 @@ pub(super) unsafe fn narrow(register: Vector) -> int16x4_t {
 }
 
 #[inline(always)]
-pub(in crate::matrix::simd) unsafe fn add<C: Sum>(a: Vector, b: Vector) -> Vector {
+pub unsafe fn add<C: Sum>(a: Vector, b: Vector) -> Vector {
     // SAFETY: the caller's promise.
     unsafe {
         by_format! { C;
@@ -78,20 +89,20 @@ pub(in crate::matrix::simd) unsafe fn add<C: Sum>(a: Vector, b: Vector) -> Vecto
 }
 
 #[inline(always)]
-pub(in crate::matrix::simd) unsafe fn xor(a: Vector, b: Vector) -> Vector {
+pub unsafe fn xor(a: Vector, b: Vector) -> Vector {
     // SAFETY: the caller's promise.
     unsafe { veorq_u8(a, b) }
 }
 
 #[inline(always)]
-pub(in crate::matrix::simd) unsafe fn select(mask: Vector, set: Vector, clear: Vector) -> Vector {
+pub unsafe fn select(mask: Vector, set: Vector, clear: Vector) -> Vector {
     // SAFETY: the caller's promise.
     unsafe { vbslq_u8(mask, set, clear) }
 }
 
 /// Interleaves lanes of `size` bytes: the low halves, and the high halves.
 #[inline(always)]
-pub(in crate::matrix::simd) unsafe fn zip(a: Vector, b: Vector, size: usize) -> [Vector; 2] {
+pub unsafe fn zip(a: Vector, b: Vector, size: usize) -> [Vector; 2] {
     // SAFETY: the caller's promise.
     unsafe {
         match size {
@@ -105,12 +116,12 @@ pub(in crate::matrix::simd) unsafe fn zip(a: Vector, b: Vector, size: usize) -> 
 
 /// A register is one segment.
 #[inline(always)]
-pub(in crate::matrix::simd) unsafe fn segment(register: Vector, _index: usize) -> Vector {
+pub unsafe fn segment(register: Vector, _index: usize) -> Vector {
     register
 }
 
 #[inline(always)]
 #[expect(clippy::extra_unused_type_parameters, reason = "wider registers need it")]
-pub(in crate::matrix::simd) unsafe fn add_segments<C>(register: Vector) -> Vector {
+pub unsafe fn add_segments<C>(register: Vector) -> Vector {
     register
 }

@@ -37,7 +37,12 @@ fn streaming_bytes() -> usize {
     let bytes;
     // SAFETY: only the kernels of a target with SME call this, and it is legal in either mode.
     unsafe {
-        asm!(".arch_extension sme", "rdsvl {}, #1", out(reg) bytes, options(nomem, nostack, preserves_flags));
+        asm!(
+            ".arch_extension sme",
+            "rdsvl {}, #1",
+            out(reg) bytes,
+            options(nomem, nostack, preserves_flags),
+        );
     }
     bytes
 }
@@ -57,7 +62,12 @@ unsafe fn commit_lazy_save() {
     // SAFETY: the CPU has SME. A caller that set the register keeps the block and its buffer alive,
     // and has left ZA on, which is all that STR needs.
     unsafe {
-        asm!(".arch_extension sme", "mrs {}, TPIDR2_EL0", out(reg) pending, options(nostack, preserves_flags));
+        asm!(
+            ".arch_extension sme",
+            "mrs {}, TPIDR2_EL0",
+            out(reg) pending,
+            options(nostack, preserves_flags),
+        );
         let Some(save) = pending.as_ref() else { return };
         assert!(
             save.reserved == [0; 6],
@@ -83,49 +93,33 @@ unsafe fn commit_lazy_save() {
     }
 }
 
-/// Moves the strip's rows between ZA and the output at x13: the upper two tiles, then the lower two.
+/// Moves the strip's rows between ZA and the output at x13: the upper two tiles, then the lower
+/// two.
+#[rustfmt::skip]
 macro_rules! each_row {
-    ($op:literal, $zeroing:literal) => {
-        concat!(
-            "mov x14, x13\n",
-            each_row!($op, $zeroing, "{upper_rows:w}", "za0h", "za1h"),
-            each_row!($op, $zeroing, "{lower_rows:w}", "za2h", "za3h"),
-        )
-    };
-    ($op:literal, $zeroing:literal, $rows:literal, $left:literal, $right:literal) => {
-        concat!(
-            "mov w12, #0\n",
-            "cbz ",
-            $rows,
-            ", 8f\n",
-            "7:\n",
-            $op,
-            " {{",
-            $left,
-            ".s[w12, 0]}}, p1",
-            $zeroing,
-            ", [x14]\n",
-            $op,
-            " {{",
-            $right,
-            ".s[w12, 0]}}, p2",
-            $zeroing,
-            ", [x14, {lanes}, lsl #2]\n",
-            "add x14, x14, {c_stride}\n",
-            "add w12, w12, #1\n",
-            "cmp w12, ",
-            $rows,
-            "\n",
-            "b.lo 7b\n",
-            "8:\n",
-        )
-    };
+    ($op:tt, $zeroing:tt) => { concat!(
+        "mov x14, x13\n",
+        each_row!($op, $zeroing, "{upper_rows:w}", "za0h", "za1h"),
+        each_row!($op, $zeroing, "{lower_rows:w}", "za2h", "za3h"),
+    ) };
+    ($op:tt, $zeroing:tt, $rows:tt, $left:tt, $right:tt) => { concat!(
+        "mov w12, #0\n",
+        "cbz ", $rows, ", 8f\n",
+        "7:\n",
+        $op, " {{", $left, ".s[w12, 0]}}, p1", $zeroing, ", [x14]\n",
+        $op, " {{", $right, ".s[w12, 0]}}, p2", $zeroing, ", [x14, {lanes}, lsl #2]\n",
+        "add x14, x14, {c_stride}\n",
+        "add w12, w12, #1\n",
+        "cmp w12, ", $rows, "\n",
+        "b.lo 7b\n",
+        "8:\n",
+    ) };
 }
 
 unsafe fn run<A: Element, B: Element, C: Sum, const HAS_SME2: bool>(strip: &Strip<C>) {
     let lanes = streaming_bytes() / size_of::<C>();
-    // x9 and x10 walk the panels of `a` and `b`, and x11 counts their steps. x13 is the tile's place
-    // in the output, and x15 the columns from there to the end.
+    // x9 and x10 walk the panels of `a` and `b`, and x11 counts their steps. x13 is the tile's
+    // place in the output, and x15 the columns from there to the end.
     macro_rules! run {
         ($op:literal, $size:literal) => {
             asm!(
