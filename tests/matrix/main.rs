@@ -131,6 +131,18 @@ fn sums_of_negative_zeros_keep_their_sign() {
     }
 }
 
+/// Every width of a strip of sums, with every size of the last group of rows.
+#[test]
+fn scaled_rows_of_every_width() {
+    for types in [Types::of::<i8, u8, i32>(), Types::of::<F16, Bf16, f32>()] {
+        for target in available(&[Neon, Dotprod, I8mm, Avx2]) {
+            for (n, k) in [(8, 1), (9, 6), (16, 3), (17, 4), (31, 5), (45, 2), (64, 7), (101, 66)] {
+                types.check(target, &Case::new(2, n, k));
+            }
+        }
+    }
+}
+
 #[test]
 fn deep_and_wide_products_are_cut_into_blocks() {
     let (floats, bytes) = (Types::of::<f32, f32, f32>(), Types::of::<u8, i8, i32>());
@@ -267,7 +279,8 @@ fn every_small_float_is_decoded() {
 #[test]
 #[ignore = "needs QEMU"]
 fn each_kernel_executes_its_instruction() {
-    let (tile, dots) = (Case::new(7, 9, 8), Case::new(1, 5, 16).by_columns());
+    let tile = Case::new(7, 9, 8);
+    let (dots, rows) = (Case::new(1, 5, 16).by_columns(), Case::new(1, 16, 5));
     let signed = Types::of::<i8, i8, i32>();
     let unsigned = Types::of::<u8, u8, i32>();
     let (mixed, swapped) = (Types::of::<u8, i8, i32>(), Types::of::<i8, u8, i32>());
@@ -277,8 +290,10 @@ fn each_kernel_executes_its_instruction() {
         (Neon, tile, &[signed, floats], &["smlal v", "fmla v"]),
         (Dotprod, tile, &[signed, unsigned], &["sdot v", "udot v"]),
         (Dotprod, dots, &[signed, unsigned], &["sdot v", "udot v"]),
+        (Dotprod, rows, &[signed, unsigned], &["sdot v", "udot v"]),
         (I8mm, tile, &[signed, unsigned, mixed], &["smmla v", "ummla v", "usmmla v"]),
         (I8mm, dots, &[swapped], &["usdot v"]),
+        (I8mm, rows, &[swapped], &["usdot v"]),
         (Sve, tile, &[signed, unsigned, floats], &["sdot z", "udot z", "fmla z"]),
         (Sve, dots, &[signed, unsigned], &["sdot z", "udot z"]),
         (Fp8, tile, &[fp8], &fmlall),

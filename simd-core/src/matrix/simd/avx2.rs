@@ -5,8 +5,8 @@ use core::marker::PhantomData;
 use core::mem::transmute as cast;
 
 use super::fixed::{self, Outer};
-use super::lanes::{self, Instruction, read, splat};
-use super::matvec::{Dots, Lanewise};
+use super::lanes::{Instruction, read, splat};
+use super::matvec::{Kernels, Lanewise};
 use super::tile::Tile;
 use crate::Target;
 use crate::matrix::element::Element;
@@ -28,36 +28,10 @@ pub(super) fn tile<A: Factor<C>, B: Factor<C>, C: Sum>(_: Target, _: Shape) -> T
 }
 
 #[inline(always)]
-pub(super) fn dots<A: Factor<C>, B: Factor<C>, C: Sum>(_: Target) -> Dots<A, B, C> {
+pub(super) fn matvec<A: Factor<C>, B: Factor<C>, C: Sum>(_: Target) -> Kernels<A, B, C> {
     by_format! { A, B, C;
-        (I8 | U8 | I16, I8 | U8 | I16, I32) => Dots::new::<Lanewise<Pairs, i16>>(BASELINE),
-        _ => Dots::new::<Lanewise<Plain<C>, C>>(BASELINE),
-    }
-}
-
-/// Adds `scale`, which came from an `A`, times `row` to `W` registers.
-#[inline(always)]
-pub(super) unsafe fn add_scaled<A: Element, B: Element, C: Sum, const W: usize>(
-    sums: &mut [Vector; W],
-    scale: C,
-    row: *const B,
-) {
-    // SAFETY: the caller has `W` registers' worth of elements there.
-    unsafe {
-        if is!(A, B, C => (I8 | U8 | I16, I8 | U8 | I16, I32)) {
-            // With the upper half of each pair zero, this is a cheaper 32-bit multiplication.
-            let scale = splat(read::<i32>(&scale) & 0xFFFF);
-            repeat!(w, W, {
-                let row = load::<B, C>(row.add(w * lanes::count::<C>()));
-                sums[w] = Pairs::multiply_add(sums[w], scale, row);
-            });
-        } else {
-            let scale = splat(scale);
-            repeat!(w, W, {
-                let row = load::<B, C>(row.add(w * lanes::count::<C>()));
-                sums[w] = Plain::<C>::multiply_add(sums[w], scale, row);
-            });
-        }
+        (I8 | U8 | I16, I8 | U8 | I16, I32) => Kernels::new::<Lanewise<Pairs, i16>>(BASELINE),
+        _ => Kernels::new::<Lanewise<Plain<C>, C>>(BASELINE),
     }
 }
 

@@ -56,6 +56,10 @@ pub(super) unsafe fn mask_of_last(bytes: usize) -> Vector {
     unsafe { read(EDGE.as_ptr().byte_add(bytes)) }
 }
 
+/// Room for [`interleave`].
+// SAFETY: a register may hold any bits.
+pub(super) const NO_REGISTERS: [Vector; 8] = unsafe { core::mem::zeroed() };
+
 /// Interleaves the lanes of `size` bytes of the first `ways` registers, a power of two.
 ///
 /// Segment `s` of result `i` is piece `s * ways + i` of the interleaved sequence.

@@ -46,6 +46,8 @@ mod matvec;
 mod pack;
 mod tile;
 
+use matvec::Kernels;
+
 use super::{FEW, Factor, Product, Shape, Sum, multiply_blocks};
 use crate::Target;
 use crate::dispatch::record;
@@ -82,23 +84,23 @@ unsafe fn try_vectors<A: Factor<C>, B: Factor<C>, C: Sum>(
     product: &Product<A, B, C>,
 ) -> bool {
     let Product { shape, b, c, .. } = *product;
-    let dots = arch::dots::<A, B, C>(target);
+    let Kernels { dots, rows } = arch::matvec::<A, B, C>(target);
     // A tile loads each register of `b` once for all rows, but converts nothing.
     let tile_is_better = shape.m > 2 && size_of::<A>() + size_of::<B>() == 2 * size_of::<C>();
     // SAFETY: the caller's promise, and the conditions that each kernel adds are checked here.
     unsafe {
-        if b.row_stride == 1 && shape.k >= dots.least_depth {
+        if b.row_stride == 1 && shape.k >= dots.least {
             (dots.run)(product);
             note(dots.variant, shape);
-        } else if b.column_stride != 1 || shape.n < lanes::count::<C>() {
+        } else if b.column_stride != 1 || shape.n < rows.least {
             return false;
         } else if c.column_stride != 1 {
             scatter(target, product);
         } else if tile_is_better {
             run_tile(arch::BASELINE, product);
         } else {
-            matvec::add_scaled_rows(product);
-            note(arch::BASELINE, shape);
+            (rows.run)(product);
+            note(rows.variant, shape);
         }
     }
     true

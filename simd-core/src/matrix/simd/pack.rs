@@ -13,7 +13,7 @@
 use core::ops::Range;
 
 use super::arch::{self, Vector};
-use super::lanes::{self, SEGMENT, interleave, read, write};
+use super::lanes::{self, NO_REGISTERS, SEGMENT, interleave, read, write};
 use crate::matrix::element::Element;
 use crate::matrix::{Factor, Matrix, Sum, pieces};
 
@@ -130,8 +130,6 @@ impl<E: Element, P: Element, const GROUP: usize> Panel<E, P, GROUP> {
     const UNIT: usize = GROUP * size_of::<P>();
     const UNITS_PER_SEGMENT: usize = SEGMENT / Self::UNIT;
     const SEGMENTS: usize = size_of::<Vector>() / SEGMENT;
-    // SAFETY: a register may hold any bits.
-    const NO_REGISTERS: [Vector; 8] = unsafe { core::mem::zeroed() };
 
     #[inline(always)]
     fn unit(&self, lane: usize, step: usize) -> *mut P {
@@ -165,7 +163,7 @@ impl<E: Element, P: Element, const GROUP: usize> Panel<E, P, GROUP> {
                 // SAFETY: lanes past the last repeat it, and the last load overlaps the one before,
                 // so all stay within the source. The steps written are those of the terms read.
                 unsafe {
-                    let mut registers = Self::NO_REGISTERS;
+                    let mut registers = NO_REGISTERS;
                     repeat!(i, ways, {
                         registers[i] = self.load(rows[i].add(term));
                     });
@@ -197,7 +195,7 @@ impl<E: Element, P: Element, const GROUP: usize> Panel<E, P, GROUP> {
                 };
                 let segments = (width - first) / Self::UNITS_PER_SEGMENT;
                 for step in 0..depth / GROUP {
-                    let mut registers = Self::NO_REGISTERS;
+                    let mut registers = NO_REGISTERS;
                     repeat!(i, GROUP, {
                         registers[i] = self.load(self.source.at(0, step * GROUP + i).add(first));
                     });

@@ -8,9 +8,11 @@ use core::arch::asm;
 use core::marker::PhantomData;
 use core::mem::transmute as cast;
 
-use super::neon::{Vector, zip};
+use super::neon::{Vector, load, zip};
+use crate::matrix::element::Element;
 use crate::matrix::simd::fixed::Outer;
-use crate::matrix::simd::lanes::{Instruction, read};
+use crate::matrix::simd::lanes::{self, Instruction, read};
+use crate::matrix::simd::matvec::AddRows;
 
 macro_rules! instructions {
     ($(
@@ -104,6 +106,27 @@ impl Instruction for UsdotBySdot {
         unsafe {
             let sums = Sdot::multiply_add(sums, veorq_u8(a, vdupq_n_u8(0x80)), b);
             Sdot::multiply_add(Sdot::multiply_add(sums, vdupq_n_u8(64), b), vdupq_n_u8(64), b)
+        }
+    }
+}
+
+impl<C> AddRows<C> for SmlalLane {
+    type Lane = i16;
+    const GROUP: usize = 1;
+
+    #[inline(always)]
+    unsafe fn add<B: Element, const W: usize>(
+        sums: &mut [Vector; W],
+        scale: *const i16,
+        rows: &[*const B; 4],
+    ) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            repeat!(pair, W / 2, {
+                let row = load::<B, i16>(rows[0].add(pair * lanes::count::<i16>()));
+                sums[2 * pair] = Self::multiply_add(sums[2 * pair], *scale, cast(vget_low_u8(row)));
+                sums[2 * pair + 1] = Smlal2Lane::multiply_add(sums[2 * pair + 1], *scale, row);
+            });
         }
     }
 }

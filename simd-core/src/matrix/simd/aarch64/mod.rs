@@ -9,12 +9,12 @@ use instructions::*;
 pub(super) use neon::*;
 
 use super::fixed;
-use super::lanes::{self, Instruction, read};
-use super::matvec::{Dots, Lanewise};
+
+use super::matvec::{Kernel, Kernels, Lanewise};
 use super::tile::Tile;
 use crate::Target;
 use crate::dispatch::is_forced;
-use crate::matrix::element::Element;
+
 use crate::matrix::{Factor, Shape, Sum};
 
 pub(super) const BASELINE: Target = Target::Neon;
@@ -76,66 +76,44 @@ pub(super) fn tile<A: Factor<C>, B: Factor<C>, C: Sum>(
     }
 }
 
-/// A dot product is bound by its loads, so only instructions that save a conversion gain on NEON's.
+/// These kernels are bound by their loads, so SVE is used only where it saves a conversion.
 #[inline(always)]
-pub(super) fn dots<A: Factor<C>, B: Factor<C>, C: Sum>(target: Target) -> Dots<A, B, C> {
-    let has = |other| implies(target, other);
-    if is!(A, B => (E4M3 | E5M2, E4M3 | E5M2)) && has(Target::Fp8) {
-        return Dots::new::<sve::Fp8Dots>(Target::Fp8);
+pub(super) fn matvec<A: Factor<C>, B: Factor<C>, C: Sum>(target: Target) -> Kernels<A, B, C> {
+    let mut kernels = fixed_matvec(target);
+    if is!(A, B => (E4M3 | E5M2, E4M3 | E5M2)) && implies(target, Target::Fp8) {
+        kernels.dots = Kernel::dots::<sve::Fp8Dots>(Target::Fp8);
     }
-    if is!(A, B, C => (I8, U8, I32)) && has(Target::I8mm) {
-        return Dots::new::<Lanewise<Swapped<Usdot>, u8>>(Target::I8mm);
+    if is!(A, B, C => (I8 | U8, I8 | U8, I32)) && implies(target, Target::Sve) {
+        kernels.dots = Kernel::dots::<sve::ByteDots>(Target::Sve);
     }
-    if is!(A, B, C => (U8, I8, I32)) && has(Target::I8mm) {
-        return Dots::new::<Lanewise<Usdot, u8>>(Target::I8mm);
-    }
-    if is!(A, B, C => (I8 | U8, I8 | U8, I32)) {
-        if has(Target::Sve) {
-            return Dots::new::<sve::ByteDots>(Target::Sve);
-        }
-        if has(Target::Dotprod) {
-            return by_format! { A, B;
-                (I8, I8) => Dots::new::<Lanewise<Sdot, u8>>(Target::Dotprod),
-                (U8, U8) => Dots::new::<Lanewise<Udot, u8>>(Target::Dotprod),
-                (U8, I8) => Dots::new::<Lanewise<UsdotBySdot, u8>>(Target::Dotprod),
-                _ => Dots::new::<Lanewise<Swapped<UsdotBySdot>, u8>>(Target::Dotprod),
-            };
-        }
-    }
-    by_format! { A, B, C;
-        (I8, I8, I32) => Dots::new::<Lanewise<SmullSadalp, u8>>(BASELINE),
-        (U8, U8, I32) => Dots::new::<Lanewise<UmullUadalp, u8>>(BASELINE),
-        (I8 | U8 | I16, I8 | U8 | I16, I32) => Dots::new::<Lanewise<Smlal, i16>>(BASELINE),
-        (_, _, I32) => Dots::new::<Lanewise<Mla, C>>(BASELINE),
-        (_, _, F32) => Dots::new::<Lanewise<Fmla32, C>>(BASELINE),
-        _ => Dots::new::<Lanewise<Fmla64, C>>(BASELINE),
-    }
+    kernels
 }
 
-/// Adds `scale`, which came from an `A`, times `row` to `W` registers.
 #[inline(always)]
-pub(super) unsafe fn add_scaled<A: Element, B: Element, C: Sum, const W: usize>(
-    sums: &mut [Vector; W],
-    scale: C,
-    row: *const B,
-) {
-    // SAFETY: the caller has `W` registers' worth of elements there. An integer's first bytes are
-    // the same number in a narrower type, if it fits.
-    unsafe {
-        repeat!(w, W, {
-            let at = |register: usize| row.add(register * lanes::count::<C>());
-            sums[w] = by_format! { A, B, C;
-                (I8 | U8 | I16, I8 | U8 | I16, I32) => if W == 1 {
-                    SmlalLane::multiply_add(sums[w], read(&scale), narrow(load::<B, C>(row)))
-                } else if w % 2 == 0 {
-                    SmlalLane::multiply_add(sums[w], read(&scale), read(&load::<B, i16>(at(w))))
-                } else {
-                    Smlal2Lane::multiply_add(sums[w], read(&scale), load::<B, i16>(at(w - 1)))
-                },
-                (_, _, I32) => MlaLane::multiply_add(sums[w], read(&scale), load::<B, C>(at(w))),
-                (_, _, F32) => Fmla32Lane::multiply_add(sums[w], read(&scale), load::<B, C>(at(w))),
-                _ => Fmla64Lane::multiply_add(sums[w], read(&scale), load::<B, C>(at(w))),
-            };
-        });
+fn fixed_matvec<A: Factor<C>, B: Factor<C>, C: Sum>(target: Target) -> Kernels<A, B, C> {
+    if is!(A, B, C => (I8, U8, I32)) && implies(target, Target::I8mm) {
+        return Kernels::new::<Lanewise<Swapped<Usdot>, u8>>(Target::I8mm);
+    }
+    if is!(A, B, C => (U8, I8, I32)) && implies(target, Target::I8mm) {
+        return Kernels::new::<Lanewise<Usdot, u8>>(Target::I8mm);
+    }
+    if is!(A, B, C => (I8 | U8, I8 | U8, I32)) && implies(target, Target::Dotprod) {
+        return by_format! { A, B;
+            (I8, I8) => Kernels::new::<Lanewise<Sdot, u8>>(Target::Dotprod),
+            (U8, U8) => Kernels::new::<Lanewise<Udot, u8>>(Target::Dotprod),
+            (U8, I8) => Kernels::new::<Lanewise<UsdotBySdot, u8>>(Target::Dotprod),
+            _ => Kernels::new::<Lanewise<Swapped<UsdotBySdot>, u8>>(Target::Dotprod),
+        };
+    }
+    // The widening instructions add up products that are not adjacent, which only dots allow.
+    by_format! { A, B, C;
+        (I8, I8, I32) => Kernels::from_parts::<Lanewise<SmullSadalp, u8>, SmlalLane>(BASELINE),
+        (U8, U8, I32) => Kernels::from_parts::<Lanewise<UmullUadalp, u8>, SmlalLane>(BASELINE),
+        (I8 | U8 | I16, I8 | U8 | I16, I32) => {
+            Kernels::from_parts::<Lanewise<Smlal, i16>, SmlalLane>(BASELINE)
+        },
+        (_, _, I32) => Kernels::new::<Lanewise<Mla, C>>(BASELINE),
+        (_, _, F32) => Kernels::new::<Lanewise<Fmla32, C>>(BASELINE),
+        _ => Kernels::new::<Lanewise<Fmla64, C>>(BASELINE),
     }
 }

@@ -69,13 +69,6 @@ fn widen_f16(halves: uint16x4_t) -> float32x4_t {
     singles
 }
 
-/// The low half of each 32-bit lane.
-#[inline(always)]
-pub(super) unsafe fn narrow(register: Vector) -> int16x4_t {
-    // SAFETY: the caller's promise.
-    unsafe { vmovn_s32(cast(register)) }
-}
-
 #[inline(always)]
 pub unsafe fn add<C: Sum>(a: Vector, b: Vector) -> Vector {
     // SAFETY: the caller's promise.

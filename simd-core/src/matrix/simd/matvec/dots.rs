@@ -1,48 +1,24 @@
-//! Products of a few vectors, the rows of `a`, with a matrix `b`.
-//!
-//! Each element of `b` is used too few times to repay packing, so it is converted in registers.
+//! Dot products of the vectors with four columns at a time.
 
-use core::marker::PhantomData;
-use core::mem::MaybeUninit;
-
-use super::arch::{self, Vector};
-use super::fixed::{store, store_clipped};
-use super::lanes::{self, Instruction, read, splat, write};
-use crate::Target;
+use super::{Lanewise, REUSED_BYTES};
 use crate::matrix::element::Element;
-use crate::matrix::{FEW, Factor, Matrix, Mode, Product, Shape, Sum, pieces, with_scratch};
+use crate::matrix::simd::arch::{self, Vector};
+use crate::matrix::simd::lanes::{self, Instruction, read, splat, write};
+use crate::matrix::{Matrix, Mode, Product, Shape, Sum, pieces, with_scratch};
 
 /// The most of strided vectors that is copied at once.
 const GATHER_BYTES: usize = 64 << 10;
 
-/// How much of `b` one vector goes through before the next does, while it is in the level 1 cache.
-const REUSED_BYTES: usize = 16 << 10;
-
-/// The rows of `b` that are read side by side and added up in registers: the least, and the most.
-const BAND: (usize, usize) = (8, 64);
-
 /// The dot products of one vector with four others.
-pub(super) trait FourDots<A, B, C> {
+pub trait FourDots<A, B, C> {
     const LEAST_DEPTH: usize;
 
     unsafe fn run(x: *const A, others: [*const B; 4], depth: usize) -> [C; 4];
 }
 
-/// A kernel for a `b` whose columns are contiguous.
-pub(super) struct Dots<A, B, C> {
-    pub variant: Target,
-    pub least_depth: usize,
-    pub run: unsafe fn(&Product<A, B, C>),
-}
-
-impl<A: Factor<C>, B: Factor<C>, C: Sum> Dots<A, B, C> {
-    #[inline(always)]
-    pub fn new<D: FourDots<A, B, C>>(variant: Target) -> Self {
-        Self { variant, least_depth: D::LEAST_DEPTH, run: dots::<D, A, B, C> }
-    }
-}
-
-unsafe fn dots<D: FourDots<A, B, C>, A: Copy, B: Copy, C: Sum>(product: &Product<A, B, C>) {
+pub(super) unsafe fn multiply<D: FourDots<A, B, C>, A: Copy, B: Copy, C: Sum>(
+    product: &Product<A, B, C>,
+) {
     let Product { shape: shape @ Shape { m, k, .. }, a, b, .. } = *product;
     if a.column_stride == 1 {
         // SAFETY: the caller's promise.
@@ -115,9 +91,6 @@ unsafe fn contiguous_dots<D: FourDots<A, B, C>, A: Copy, B: Copy, C: Sum>(
     }
 }
 
-/// Dot products by an instruction that multiplies registers of `L`, lane by lane.
-pub(super) struct Lanewise<I, L>(PhantomData<(I, L)>);
-
 impl<I, L, A, B, C> FourDots<A, B, C> for Lanewise<I, L>
 where
     I: Instruction<Left = Vector, Right = Vector>,
@@ -182,93 +155,5 @@ impl<I: Instruction<Left = Vector, Right = Vector>, L: Element> Lanewise<I, L> {
             // SAFETY: the caller has a register's worth of terms there.
             sums[i] = unsafe { I::multiply_add(sums[i], x, arch::load::<B, L>(others[i].add(at))) };
         });
-    }
-}
-
-/// For a `b` and a `c` whose rows are contiguous, and at least a register long.
-#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma,f16c"))]
-pub(super) unsafe fn add_scaled_rows<A: Factor<C>, B: Factor<C>, C: Sum>(
-    &Product { shape: Shape { m, n, k }, a, b, c, mut mode }: &Product<A, B, C>,
-) {
-    let lanes = lanes::count::<C>();
-    let band = (REUSED_BYTES >> (n * size_of::<B>()).ilog2()).clamp(BAND.0, BAND.1);
-    let mut scales = [const { MaybeUninit::uninit() }; FEW * BAND.1];
-    for terms in pieces(k, band) {
-        // SAFETY: the indices are within the shape.
-        let scales = unsafe { widen(a.offset(0, terms.start), m, terms.len(), &mut scales) };
-        let mut done = 0;
-        while done < n {
-            // Eight registers hide the latency of a multiply-add.
-            let registers = match n - done {
-                left if left >= 8 * lanes => 8,
-                left if left > lanes && n >= 4 * lanes => 4,
-                _ => 1,
-            };
-            let count = (n - done).min(registers * lanes);
-            // The last registers move left to end with the row, and redo some columns.
-            let rows = b.offset(terms.start, done + count - registers * lanes);
-            for (i, scales) in scales.chunks(terms.len()).enumerate() {
-                // SAFETY: the columns read end at `done + count`, and those written start at
-                // `done`.
-                unsafe {
-                    match registers {
-                        8 => add_band::<A, B, C, 8>(scales, rows, mode, c.at(i, done), count),
-                        4 => add_band::<A, B, C, 4>(scales, rows, mode, c.at(i, done), count),
-                        _ => add_band::<A, B, C, 1>(scales, rows, mode, c.at(i, done), count),
-                    }
-                }
-            }
-            done += count;
-        }
-        mode = Mode::Accumulate;
-    }
-}
-
-/// Converts a corner of `a`, row after row.
-#[inline(always)]
-unsafe fn widen<A: Factor<C>, C>(
-    a: Matrix<A>,
-    rows: usize,
-    columns: usize,
-    room: &mut [MaybeUninit<C>],
-) -> &[C] {
-    let room = &mut room[..rows * columns];
-    // SAFETY: the caller has these elements, and all of `room` is written.
-    unsafe {
-        for (i, row) in room.chunks_mut(columns).enumerate() {
-            for (j, element) in row.iter_mut().enumerate() {
-                element.write((*a.at(i, j)).widen());
-            }
-        }
-        room.assume_init_ref()
-    }
-}
-
-/// Adds up the first `W` registers of each row times the row's scale, which came from an `A`, and
-/// writes the last `count` of those sums.
-#[inline(always)]
-unsafe fn add_band<A: Element, B: Element, C: Sum, const W: usize>(
-    scales: &[C],
-    rows: Matrix<B>,
-    mode: Mode<C>,
-    output: *mut C,
-    count: usize,
-) {
-    let lanes = lanes::count::<C>();
-    // SAFETY: the caller has a row of that length for each scale, and `count` elements of output.
-    unsafe {
-        let (mut sums, mut row) = ([splat(mode.start()); W], rows.start);
-        for &scale in scales {
-            arch::add_scaled::<A, B, C, W>(&mut sums, scale, row);
-            row = row.wrapping_offset(rows.row_stride);
-        }
-        if count < W * lanes {
-            let copy = sums;
-            let sums = (&raw const copy).cast::<C>().add(W * lanes - count);
-            return store_clipped(mode, sums, 0, output, 0, 1, count);
-        }
-        for (w, sums) in sums.into_iter().enumerate() {
-            store(mode, output.add(w * lanes), sums);
-        }
     }
 }
