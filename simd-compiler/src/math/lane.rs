@@ -134,10 +134,6 @@ impl<'g> Lane<'g> {
         self.compare(Compare::Lt, other)
     }
 
-    pub fn le(self, other: impl Operand<'g>) -> Self {
-        self.compare(Compare::Le, other)
-    }
-
     pub fn gt(self, other: impl Operand<'g>) -> Self {
         other.beside(self).lt(self)
     }
@@ -151,6 +147,11 @@ impl<'g> Lane<'g> {
     /// `if condition { self } else { other }`
     pub fn only_if(self, condition: Self, other: impl Operand<'g>) -> Self {
         other.beside(self).unless(condition, self)
+    }
+
+    /// This float, or a NaN of all ones, which a mask gives with a plain `or`.
+    pub fn nan_if(self, condition: Self) -> Self {
+        (self.bits() | self.bits().constant(0).unless(condition, -1)).float()
     }
 
     /// The lesser, except that a NaN stays.
@@ -195,6 +196,11 @@ impl<'g> Lane<'g> {
     /// The sign bit alone, as an integer.
     pub fn sign_bit(self) -> Self {
         self.bits() & (1 << (self.width() - 1))
+    }
+
+    /// The top two bits of the exponent alone, as an integer.
+    pub fn quarter_of_range(self) -> Self {
+        self.bits() & (0b11 << (self.width() - 3))
     }
 
     /// This float, negated where `sign_bit` is set.
@@ -244,15 +250,15 @@ impl<'g> Lane<'g> {
         std::array::from_fn(|i| row[i])
     }
 
-    /// The polynomial's value here. A long one runs its even and its odd powers side by side, which
-    /// halves the latency, except for the lowest two, where the rounding matters.
+    /// The polynomial's value here. A long one takes its terms in pairs, which halves the latency,
+    /// except for the lowest two, where the rounding matters.
     pub fn polynomial(self, table: &Table) -> Self {
         let terms: Vec<Self> = self.row(table).into_iter().map(|c| self.constant(c)).collect();
         if terms.len() < 8 {
             return self.horner(terms.into_iter());
         }
-        let alternate = |first| (self * self).horner(terms[first..].iter().copied().step_by(2));
-        self.horner([terms[0], terms[1], alternate(2), alternate(3)].into_iter())
+        let pairs = terms[2..].chunks(2).map(|pair| self.horner(pair.iter().copied()));
+        self.horner([terms[0], terms[1], (self * self).horner(pairs)].into_iter())
     }
 
     fn horner(self, terms: impl DoubleEndedIterator<Item = Self>) -> Self {

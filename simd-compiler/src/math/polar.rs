@@ -24,8 +24,7 @@ pub fn atan2<'g>(y: Lane<'g>, x: Lane<'g>) -> Lane<'g> {
 /// Scales by one of four powers of two, so that no square overflows or loses bits that matter.
 pub fn hypot<'g>(x: Lane<'g>, y: Lane<'g>) -> Lane<'g> {
     let greater = x.abs().binary(Binary::Max, y.abs());
-    let quarter_of_range = greater.bits() & (0b11 << (x.width() - 3));
-    let unit = quarter_of_range | (1 << (x.width() - 4));
+    let unit = greater.quarter_of_range() | (1 << (x.width() - 4));
     let reciprocal = (unit.constant(2 * x.bits_of(1.0)) - unit).float();
     let (a, b) = (x * reciprocal, y * reciprocal);
     let length = a.mul_add(a, b * b).unary(Unary::Sqrt) * unit.float();

@@ -32,7 +32,7 @@ fn general<'g>(x: Lane<'g>, y: Lane<'g>) -> Lane<'g> {
     let is_odd = rounded.eq(y) & half.unary(Unary::RoundEven).ne(half);
     let sign = x.bits() & y.constant(-0.0).bits().only_if(is_odd, 0);
     let has_no_real_root = x.lt(0.0) & a.lt(f64::INFINITY) & rounded.ne(y);
-    magnitude.flip_sign(sign).unless(has_no_real_root, f64::NAN)
+    magnitude.flip_sign(sign).nan_if(has_no_real_root)
 }
 
 /// `k ln 2 + 2 atanh s`, where `s = f / (2 + f)`, to about 11 bits more than a float holds.

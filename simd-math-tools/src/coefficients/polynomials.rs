@@ -50,7 +50,8 @@ pub const LN: Polynomial = Polynomial {
     name: "LN",
     formula: "ln(1 + f) = f + f² P(f)",
     intervals: [[-0.2929, 0.4143]; 2],
-    terms: [9, 20],
+    // Even numbers, so that an infinite `f` gives +∞.
+    terms: [10, 20],
     goal: |f| tail(f.ln_1p(), f, f * f),
 };
 
