@@ -89,6 +89,11 @@ impl Target {
         matches!(self, Self::Sve | Self::Sve2 | Self::Fp8 | Self::Sme | Self::Sme2)
     }
 
+    /// The length of a vector register; on a scalable target, the least one.
+    pub fn register_bits(self) -> u32 {
+        if self == Self::Avx2 { 256 } else { 128 }
+    }
+
     /// Whether its own instructions run in streaming mode.
     pub fn is_streaming(self) -> bool {
         matches!(self, Self::Sme | Self::Sme2)

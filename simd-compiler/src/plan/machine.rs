@@ -1,30 +1,44 @@
 //! What the planner needs to know about a target.
 
 use super::targets::has_paired_lanes;
-use crate::ir::{Kernel, Stream, Stride, Ty};
+use crate::ir::{Kernel, Op, Stream, Stride, Ty};
 use crate::target::Target;
 
 /// A target, as one kernel uses it.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Machine {
     pub target: Target,
-    /// Whether a load should extend its elements, where they are wanted wider.
-    pub extends_loads: bool,
+    /// The widest lanes that a load of consecutive elements should extend them to.
+    pub widest_load: u32,
+}
+
+/// Whether a kernel only stores, and loads nothing whose sign must be extended.
+fn is_unsigned_map(kernel: &Kernel) -> bool {
+    let graph = &kernel.graph;
+    let is_signed_load =
+        |value| matches!(graph[value].op, Op::Load(..)) && graph.ty(value).is_signed();
+    kernel.reductions.is_empty() && kernel.picks.is_empty() && !graph.values().any(is_signed_load)
 }
 
 impl Machine {
     pub fn new(target: Target, kernel: &Kernel) -> Self {
-        let extends_loads = match target {
-            Target::Avx2 | Target::Sve => true,
-            // SVE2's bottom and top instructions start from full narrow registers.
-            _ => target.is_scalable() && !has_paired_lanes(kernel),
+        // Lanes that are wider than any in memory may be in the order that is quickest to reach.
+        // See `vector::unordered_from`.
+        let streams = &kernel.signature.streams;
+        let widest_load = match target {
+            Target::Avx2 if is_unsigned_map(kernel) => {
+                streams.iter().map(|stream| stream.element.bits()).fold(8, u32::max)
+            }
+            Target::Avx2 | Target::Sve => 64,
+            _ if target.is_scalable() && !has_paired_lanes(kernel) => 64,
+            _ => 8,
         };
-        Self { target, extends_loads }
+        Self { target, widest_load }
     }
 
     /// How many lanes of this width a register has, at the least vector length.
     pub fn lanes(self, bits: u32) -> u32 {
-        (if self.is_avx2() { 256 } else { 128 }) / bits
+        self.target.register_bits() / bits
     }
 
     pub fn registers(self) -> u32 {
@@ -53,7 +67,7 @@ impl Machine {
 
     /// Whether a store should truncate wider lanes.
     pub fn truncates_stores(self) -> bool {
-        self.is_scalable() && self.extends_loads
+        self.is_scalable() && self.widest_load == 64
     }
 
     /// Whether it sums products of bytes of one signedness, four to a lane.
@@ -72,6 +86,10 @@ impl Machine {
 
     /// Whether multiplying lanes of this width into wider ones beats widening them first.
     pub fn has_widening_multiply(self, bits: u32) -> bool {
-        if self.is_avx2() { bits == 32 } else { !self.extends_loads }
+        match bits {
+            8 if self.is_avx2() => false,
+            32 if self.is_avx2() => true,
+            _ => self.widest_load <= bits,
+        }
     }
 }

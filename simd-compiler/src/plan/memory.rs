@@ -52,14 +52,15 @@ impl Planner<'_> {
         self.machine.is_scalable() || self.step.shape.kind == StageKind::Predicated
     }
 
-    /// Whether loads from a stream go straight into wider lanes.
-    pub(super) fn extends(&self, stream: StreamId) -> bool {
-        match self.stride(stream) {
-            Stride::Constant(1 | -1) => {
-                self.machine.extends_loads && (self.machine.is_scalable() || !self.masks_accesses())
-            }
-            stride => !is_record_stride(stride),
-        }
+    /// The width, up to `wanted`, of the lanes into which to load a stream's elements.
+    pub(super) fn load_bits(&self, stream: StreamId, wanted: u32) -> u32 {
+        let widest = match self.stride(stream) {
+            Stride::Constant(1 | -1) if self.masks_accesses() && !self.machine.is_scalable() => 8,
+            Stride::Constant(1 | -1) => self.machine.widest_load,
+            stride if is_record_stride(stride) => 8,
+            _ => 64,
+        };
+        wanted.min(widest).max(self.kernel.signature.streams[stream.0].element.bits())
     }
 
     /// One part of an [`Op::Load`], in lanes of `ty`.

@@ -80,8 +80,11 @@ impl Planner<'_> {
             }
             Op::Iteration => self.iteration(bits, part),
             Op::Gather(..) => self.gather(value, bits, part),
-            Op::Load(stream, _) if bits > from.bits() && self.extends(stream) => {
-                self.load(value, to, part)
+            Op::Load(stream, _) if self.load_bits(stream, bits) > from.bits() => {
+                let loaded = Ty::integer(from.is_signed(), self.load_bits(stream, bits));
+                self.resize(loaded.bits(), bits, part, &|planner, part| {
+                    planner.load(value, loaded, part)
+                })
             }
             Op::Cast(source) if bits != from.bits() && self.is_extension(source, from) => {
                 self.integer_as(source, to, part)

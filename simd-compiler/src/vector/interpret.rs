@@ -10,7 +10,7 @@ use crate::target::Target;
 
 /// Runs a program on registers that are `scale` times their least length.
 pub fn run(program: &Program, arguments: &mut Arguments, scale: usize) -> Outcome {
-    let bits = scale * if program.target == Target::Avx2 { 256 } else { 128 };
+    let bits = scale * program.target.register_bits() as usize;
     let registers = vec![None; program.registers.len()];
     let (rounds, noise) = (Vec::new(), 1);
     let mut machine =

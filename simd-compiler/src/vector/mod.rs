@@ -6,9 +6,13 @@
 mod inst;
 #[cfg(test)]
 pub(crate) mod interpret;
+mod lane_order;
 mod operands;
 mod print;
 mod program;
+mod uses;
 
 pub use inst::*;
+pub use lane_order::unordered_from;
 pub use program::*;
+pub use uses::{Role, walk};

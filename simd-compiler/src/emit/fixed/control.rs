@@ -1,8 +1,9 @@
 //! Stages, statements and inner loops.
 
-use super::{Name, Printer, lanes, list, visit};
+use super::{Name, Printer, lanes, list};
 use crate::ir::{LoopId, ParamId, StreamId, Stride};
-use crate::vector::{Lanes, Reg, Stage, StageKind, Stmt};
+use crate::target::Target;
+use crate::vector::{Lanes, Reg, Stage, StageKind, Stmt, unordered_from, walk};
 
 impl Printer<'_> {
     pub(super) fn stages(&mut self) {
@@ -51,7 +52,11 @@ impl Printer<'_> {
             self.line(format_args!("_overlap = {}usize.saturating_sub(_left);", stage.step.0));
             self.skip("_overlap.wrapping_neg()");
         }
+        if self.program.target == Target::Avx2 {
+            self.unordered_from = unordered_from(self.program, &self.roles, stage);
+        }
         self.block(&stage.body);
+        self.unordered_from = None;
         self.advance(stage.step);
         if overlaps && exits.inexact {
             self.line("_overlap = 0;");
@@ -169,7 +174,7 @@ struct Exits {
 impl Exits {
     fn of(stage: &Stage) -> Self {
         let mut exits = Self::default();
-        visit(&stage.body, &mut |stmt| match stmt {
+        walk(&stage.body, &mut |stmt| match stmt {
             Stmt::Leave { exact: true, .. } => exits.exact = true,
             Stmt::Leave { exact: false, .. } => exits.inexact = true,
             _ => {}

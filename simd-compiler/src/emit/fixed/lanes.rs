@@ -15,6 +15,23 @@ macro_rules! call {
 impl Printer<'_> {
     /// The value that `inst` gives to `reg`.
     pub(super) fn value(&self, reg: Reg, inst: &Inst) -> String {
+        let is_unordered =
+            |wide: Reg| self.unordered_from.is_some_and(|bits| self.ty(wide).bits() >= bits);
+        match *inst {
+            Inst::Widen(half, a) if is_unordered(reg) => {
+                call!("widen_in_blocks", [self.ty(a), is_high(half)], a)
+            }
+            Inst::WideningMul(half, a, b) if is_unordered(reg) => {
+                call!("widening_mul_in_blocks", [self.ty(a), is_high(half)], a, b)
+            }
+            Inst::Narrow(a, _) | Inst::SaturatingNarrow(a, _) if is_unordered(a) => {
+                format!("_V::narrowed_in_blocks({})", self.value_in_order(reg, inst))
+            }
+            _ => self.value_in_order(reg, inst),
+        }
+    }
+
+    fn value_in_order(&self, reg: Reg, inst: &Inst) -> String {
         let ty = self.ty(reg);
         let is_mask = matches!(self.program.registers[reg.0], RegTy::Mask(_));
         match *inst {

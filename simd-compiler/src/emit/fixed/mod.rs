@@ -11,7 +11,7 @@ use std::fmt::{self, Display, Write};
 
 use crate::ir::{ParamId, StreamId, Ty};
 use crate::target::Target;
-use crate::vector::{Program, Reg, RegTy, StageKind, Stmt};
+use crate::vector::{Program, Reg, RegTy, Role, StageKind};
 
 /// The items of a module that defines `run`, the program's function.
 pub fn function(program: &Program) -> String {
@@ -26,8 +26,9 @@ pub fn function(program: &Program) -> String {
 
 struct Printer<'a> {
     program: &'a Program,
-    /// For each register, whether it changes after its definition.
-    assigned: Vec<bool>,
+    roles: Vec<Role>,
+    /// From this width on, halves are taken block by block. See [`crate::vector::unordered_from`].
+    unordered_from: Option<u32>,
     /// The kind of the stage that is being printed.
     stage: StageKind,
     text: String,
@@ -35,16 +36,13 @@ struct Printer<'a> {
 
 impl<'a> Printer<'a> {
     fn new(program: &'a Program) -> Self {
-        let mut assigned = vec![false; program.registers.len()];
-        let stages = program.stages.iter().flat_map(|s| [&s.enter, &s.body, &s.leave]);
-        for block in stages.chain([&program.setup, &program.finish]) {
-            visit(block, &mut |stmt| {
-                if let Stmt::Assign(reg, _) | Stmt::FoldInOrder { total: reg, .. } = stmt {
-                    assigned[reg.0] = true;
-                }
-            });
+        Self {
+            program,
+            roles: program.roles(),
+            unordered_from: None,
+            stage: StageKind::Whole,
+            text: String::new(),
         }
-        Self { program, assigned, stage: StageKind::Whole, text: String::new() }
     }
 
     fn header(&mut self) {
@@ -92,7 +90,7 @@ impl<'a> Printer<'a> {
     }
 
     fn define(&mut self, reg: Reg, value: impl Display) {
-        let mutable = if self.assigned[reg.0] { "mut " } else { "" };
+        let mutable = if self.roles[reg.0].is_assigned { "mut " } else { "" };
         self.line(format_args!("let {mutable}{} = {value};", Name(reg)));
     }
 
@@ -106,18 +104,7 @@ impl<'a> Printer<'a> {
 
     /// How many lanes of this type fill a register.
     fn lanes(&self, ty: Ty) -> u32 {
-        let bytes = if self.program.target == Target::Avx2 { 32 } else { 16 };
-        bytes / ty.bytes()
-    }
-}
-
-/// Calls `each` for every statement, those of inner loops included.
-fn visit<'a>(block: &'a [Stmt], each: &mut impl FnMut(&'a Stmt)) {
-    for stmt in block {
-        each(stmt);
-        if let Stmt::Loop { body, .. } = stmt {
-            visit(body, each);
-        }
+        self.program.target.register_bits() / ty.bits()
     }
 }
 

@@ -150,6 +150,31 @@ impl Avx2 {
         /// `f32` lanes truncated to `i32`, or `i32::MIN` for those that do not fit.
         #[doc(hidden)]
         pub fn to_i32_or_min(a: R) -> R { raw!(_mm256_cvttps_epi32, (a)) }
+
+        /// One half of the integer lanes of each block, at twice the width.
+        #[doc(hidden)]
+        pub fn widen_in_blocks<T: Element, const HIGH: bool>(a: R) -> R {
+            let zero = Self::words(0);
+            let upper = if T::SIGNED { Self::less::<T>(a, zero) } else { zero };
+            Self::zip::<T>(a, upper)[HIGH as usize]
+        }
+
+        /// The exact products of the lanes that `widen_in_blocks` takes.
+        #[doc(hidden)]
+        pub fn widening_mul_in_blocks<T: Element, const HIGH: bool>(a: R, b: R) -> R {
+            if const { T::BITS == 16 } {
+                return products_16::<T>(a, b)[HIGH as usize];
+            }
+            let a = Self::widen_in_blocks::<T, HIGH>(a);
+            let b = Self::widen_in_blocks::<T, HIGH>(b);
+            by_type!(T, (a, b):
+                I8 | U8 => _mm256_mullo_epi16, I32 => _mm256_mul_epi32, U32 => _mm256_mul_epu32)
+        }
+
+        /// Turns the result of narrowing into the inverse of `widen_in_blocks`. Its shuffle cancels
+        /// the one with which narrowing ends.
+        #[doc(hidden)]
+        pub fn narrowed_in_blocks(a: R) -> R { in_order(a) }
     }
 }
 

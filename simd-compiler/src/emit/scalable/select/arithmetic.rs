@@ -125,7 +125,7 @@ impl Selector<'_> {
     /// A register with any signalling NaN made quiet. FMINNM and FMAXNM let only a quiet one lose.
     pub(super) fn quiet(&mut self, reg: Reg) -> Var {
         let var = self.var(reg);
-        match self.facts[reg.0].may_signal {
+        match self.may_signal[reg.0] {
             true => self.asm.predicated(Fminnm, self.size(reg), None, var, var),
             false => var,
         }
@@ -155,7 +155,7 @@ impl Selector<'_> {
             }
             (Binary::CopySign, ..) => self.copy_sign(ty, x, y),
             (_, Some(op), Some(bits)) => {
-                self.apply_constant(op, size, x, bits, self.facts[a.0].uses == 1)
+                self.apply_constant(op, size, x, bits, self.roles[a.0].uses == 1)
             }
             (_, Some(op), None) => self.apply(op, size, x, y),
             (_, None, _) => unreachable!("a rounding shift is by a constant"),
@@ -168,7 +168,7 @@ impl Selector<'_> {
         Some(match (op, self.fusable(self.before_sign_change(b))?) {
             (_, &Inst::Select(mask, value, otherwise))
                 if self.constant(otherwise).is_some_and(|bits| is_identity(op, ty, bits))
-                    && !self.facts[a.0].may_signal =>
+                    && !self.may_signal[a.0] =>
             {
                 self.merged(op, a, value, self.var(mask))?
             }
@@ -183,7 +183,7 @@ impl Selector<'_> {
             }
             (Binary::And, &Inst::Unary(Unary::Not, y)) => self.apply(Bic, size, x, self.var(y)),
             (Binary::Add, &Inst::ShiftBy(Binary::Shr, y, amount))
-                if self.has_sve2() && self.facts[a.0].uses == 1 && !self.facts[a.0].is_assigned =>
+                if self.has_sve2() && self.roles[a.0].uses == 1 && !self.roles[a.0].is_assigned =>
             {
                 let operands = vec![lanes(self.var(y), size), Operand::Integer(amount.into())];
                 self.asm.onto(by_sign(self.ty(y), Ssra, Usra), size, x, operands)
@@ -197,7 +197,7 @@ impl Selector<'_> {
         let (ty, size) = (self.ty(a), self.size(a));
         let needs_sve2 =
             matches!(op, Binary::SaturatingAdd | Binary::SaturatingSub | Binary::RoundingAverage);
-        let needs_quieting = matches!(op, Binary::Min | Binary::Max) && self.facts[a.0].may_signal;
+        let needs_quieting = matches!(op, Binary::Min | Binary::Max) && self.may_signal[a.0];
         if needs_sve2 && !self.has_sve2() || needs_quieting {
             return None;
         }

@@ -1,10 +1,10 @@
 //! Loops, and the ways out of them.
 
+use super::Selector;
 use super::builder::{lanes, whole};
-use super::{Selector, interleave};
 use crate::emit::scalable::machine::{Condition, Label, MAIN_HEAT, Op, Operand, Size, Var, View};
 use crate::ir::{LoopId, ParamId};
-use crate::vector::{Lanes, Reg, Stage, StageKind, Stmt};
+use crate::vector::{Lanes, Reg, Stage, StageKind, Stmt, unordered_from};
 
 /// The stage that is being lowered.
 pub struct Running {
@@ -103,7 +103,9 @@ impl<'a> Selector<'a> {
         self.asm.place(top);
         self.stage =
             Some(Running { step: stage.step, reads_done: false, end, exact_exits: vec![] });
-        self.interleaved_from = interleave::narrowest_width(self, stage);
+        if self.has_sve2() {
+            self.interleaved_from = unordered_from(self.program, &self.roles, stage).map(Size::of);
+        }
         self.block(&stage.body);
         self.interleaved_from = None;
         self.advance_cursors(stage.step);

@@ -9,7 +9,6 @@ mod builder;
 mod constants;
 mod control;
 mod facts;
-mod interleave;
 mod masks;
 mod memory;
 mod multivector;
@@ -19,12 +18,11 @@ mod widen;
 
 use builder::{Builder, lanes};
 use constants::lane_source;
-use facts::Facts;
 
 use super::machine::{Code, Label, Op, Operand, Size, Var, View};
 use crate::ir::{ParamId, Ty};
 use crate::target::Target;
-use crate::vector::{Inst, Lanes, Program, Reg, RegTy, Stmt};
+use crate::vector::{Inst, Lanes, Program, Reg, RegTy, Role, Stmt};
 
 /// What a register is, once its `Let` is lowered.
 #[derive(Clone, Copy, Default)]
@@ -37,7 +35,8 @@ struct Binding<'a> {
 
 struct Selector<'a> {
     program: &'a Program,
-    facts: Vec<Facts>,
+    roles: Vec<Role>,
+    may_signal: Vec<bool>,
     asm: Builder,
     bindings: Vec<Binding<'a>>,
     /// The number of statements so far.
@@ -72,7 +71,8 @@ pub fn select(program: &Program) -> Code {
     let zero = asm.integer(0);
     let mut selector = Selector {
         program,
-        facts: facts::gather(program),
+        roles: program.roles(),
+        may_signal: facts::may_signal(program),
         bindings: vec![Binding::default(); program.registers.len()],
         now: 0,
         block_start: 0,
@@ -140,7 +140,7 @@ impl<'a> Selector<'a> {
     fn definition(&self, reg: Reg) -> Option<&'a Inst> {
         let Binding { inst, written, .. } = self.bindings[reg.0];
         let is_unchanged = |operand: Reg| {
-            !self.facts[operand.0].is_assigned
+            !self.roles[operand.0].is_assigned
                 || written >= self.block_start && self.bindings[operand.0].written < written
         };
         inst.filter(|inst| facts::all_operands(inst, is_unchanged))
@@ -149,7 +149,7 @@ impl<'a> Selector<'a> {
     /// As [`Self::definition`], if doing its work in the current instruction saves doing it.
     fn fusable(&self, reg: Reg) -> Option<&'a Inst> {
         let is_local = self.bindings[reg.0].written >= self.block_start;
-        let Facts { uses, is_uniform, .. } = self.facts[reg.0];
+        let Role { uses, is_uniform, .. } = self.roles[reg.0];
         if is_local && uses == 1 && !is_uniform { self.definition(reg) } else { None }
     }
 
@@ -175,7 +175,7 @@ impl<'a> Selector<'a> {
     }
 
     fn bind(&mut self, reg: Reg, mut var: Var, mut inst: Option<&'a Inst>) {
-        if self.facts[reg.0].is_assigned {
+        if self.roles[reg.0].is_assigned {
             (var, inst) = (self.asm.variable(var), None);
         } else if self.asm.is_variable(var) {
             var = self.asm.snapshot(var);

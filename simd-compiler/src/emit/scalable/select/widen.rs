@@ -13,6 +13,11 @@ fn by_half(half: Half, [low, high]: [Op; 2]) -> Op {
 }
 
 impl Selector<'_> {
+    /// Whether the halves that have lanes of this size are even and odd, not first and second.
+    pub(super) fn is_interleaved(&self, wide: Size) -> bool {
+        self.interleaved_from.is_some_and(|narrowest| wide >= narrowest)
+    }
+
     /// The first or the second half of a vector or a predicate, whose lanes have the size `from`.
     pub(super) fn unpack(&mut self, half: Half, var: Var, from: Size, is_signed: bool) -> Var {
         let (ops, from) = match self.asm.class(var) {

@@ -1,13 +1,12 @@
-//! Decides where the halves of a register may be its even and its odd lanes.
+//! Decides where the halves of a register may be any lanes, not just its first and its last.
 //!
-//! SVE2 widens from, and narrows into, the bottom and the top of each pair of lanes. Both halves
-//! of a planned step compute the same for their own iterations, so it does not matter which
-//! iterations a half holds, unless something at that width depends on a lane's position.
+//! SVE2 widens and narrows best between the even and the odd lanes, and AVX2 within each 128-bit
+//! block. Both halves of a step compute the same for their own iterations, so it does not matter
+//! which iterations a half holds, unless something at that width depends on a lane's position.
 
-use super::{Selector, facts};
-use crate::emit::scalable::machine::Size;
+use super::{Inst, Program, Reg, RegTy, Role, Stage, Stmt, walk};
 use crate::ir::Binary;
-use crate::vector::{Inst, Reg, Stage, Stmt};
+use crate::target::Target;
 
 /// Where a register's value comes from.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -18,19 +17,17 @@ enum Origin {
     Total,
 }
 
-/// The least width from which on nothing in the stage's body depends on positions.
-pub fn narrowest_width(selector: &Selector, stage: &Stage) -> Option<Size> {
-    if !selector.has_sve2() {
-        return None;
-    }
-    let mut origins = vec![Origin::Outside; selector.program.registers.len()];
+/// The least width from which on nothing in a stage's body depends on positions.
+pub fn unordered_from(program: &Program, roles: &[Role], stage: &Stage) -> Option<u32> {
+    let bits = |reg: Reg| program.registers[reg.0].bits();
+    let mut origins = vec![Origin::Outside; roles.len()];
     // The registers whose lanes must be in the order of their iterations.
     let mut ordered: Vec<Reg> = Vec::new();
-    facts::walk(&stage.body, &mut |stmt| {
+    walk(&stage.body, &mut |stmt| {
         let mut sources = Vec::new();
         stmt.visit_operands(&mut |reg| sources.push(reg));
         let is_total = |reg: &Reg| match origins[reg.0] {
-            Origin::Outside => selector.facts[reg.0].is_assigned,
+            Origin::Outside => roles[reg.0].is_assigned,
             origin => origin == Origin::Total,
         };
         let total = match *stmt {
@@ -42,16 +39,13 @@ pub fn narrowest_width(selector: &Selector, stage: &Stage) -> Option<Size> {
         };
         // What comes from outside the body was laid out there.
         ordered.extend(sources.iter().filter(|&&reg| {
-            origins[reg.0] != Origin::Body
-                && !selector.facts[reg.0].is_uniform
-                && Some(reg) != total
+            origins[reg.0] != Origin::Body && !roles[reg.0].is_uniform && Some(reg) != total
         }));
         match stmt {
             Stmt::Let(reg, inst) => {
                 origins[reg.0] = if total.is_some() { Origin::Total } else { Origin::Body };
-                let regroups =
-                    matches!(inst, Inst::Bitcast(a) if selector.size(*a) != selector.size(*reg));
-                if facts::varies_by_lane(inst) || regroups {
+                let regroups = matches!(inst, Inst::Bitcast(a) if bits(*a) != bits(*reg));
+                if program.varies_by_lane(inst) || regroups || converts_in_order(program, inst) {
                     ordered.extend(sources.iter().chain([reg]));
                 }
             }
@@ -63,10 +57,21 @@ pub fn narrowest_width(selector: &Selector, stage: &Stage) -> Option<Size> {
             _ => ordered.extend(sources),
         }
     });
-    let widest = ordered.iter().map(|&reg| selector.size(reg)).max().unwrap_or(Size::B);
+    let widest = ordered.iter().map(|&reg| bits(reg)).max().unwrap_or(8);
     // A register with lanes to spare has its iterations in the first of them.
-    let is_free = |size: &Size| *size > widest && size.narrower().lanes() <= stage.step.0.into();
-    Size::ALL.into_iter().find(is_free)
+    let is_filled = |bits: u32| stage.step.0 * bits >= program.target.register_bits();
+    [16, 32, 64].into_iter().find(|&bits| bits > widest && is_filled(bits / 2))
+}
+
+/// AVX2 converts between float formats only across its blocks.
+fn converts_in_order(program: &Program, inst: &Inst) -> bool {
+    let is_float =
+        |reg: Reg| matches!(program.registers[reg.0], RegTy::Vector(ty) if ty.is_float());
+    program.target == Target::Avx2
+        && match *inst {
+            Inst::Widen(_, a) | Inst::Narrow(a, _) => is_float(a),
+            _ => matches!(inst, Inst::DecodeF16(..) | Inst::EncodeF16(..)),
+        }
 }
 
 /// The operand to which an instruction adds.
@@ -74,12 +79,5 @@ fn addend(inst: &Inst) -> Option<Reg> {
     match *inst {
         Inst::Accumulate(a, _) | Inst::MulAdd(_, _, a) | Inst::Binary(Binary::Add, a, _) => Some(a),
         _ => None,
-    }
-}
-
-impl Selector<'_> {
-    /// Whether the halves that have lanes of this size are even and odd, not first and second.
-    pub(super) fn is_interleaved(&self, wide: Size) -> bool {
-        self.interleaved_from.is_some_and(|narrowest| wide >= narrowest)
     }
 }
