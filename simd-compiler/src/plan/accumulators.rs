@@ -92,8 +92,7 @@ impl Planner<'_> {
                 self.step.updates.push((total, merged));
             }
         }
-        if self.accumulators.is_empty() {
-            self.accumulators = counts;
-        }
+        self.accumulators.resize(counts.len(), 1);
+        self.accumulators.iter_mut().zip(counts).for_each(|(most, count)| *most = count.max(*most));
     }
 }

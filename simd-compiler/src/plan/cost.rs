@@ -1,4 +1,4 @@
-//! Measures a program's first stage: its time, its registers and its slow parts.
+//! Measures a program's main stage: its time, its registers and its slow parts.
 
 use std::collections::BTreeSet;
 
@@ -91,10 +91,10 @@ impl Usage {
             barriers: Vec::new(),
         };
         meter.spans = vec![Span::default(); program.registers.len()];
-        let work = meter.block(&program.stages[0].body);
+        let work = meter.block(&program.main_stage().body);
         meter.count_registers();
         let widest_parts =
-            program.stages[0].step.0.div_ceil(machine.lanes(meter.usage.widest.max(8)));
+            program.main_stage().step.0.div_ceil(machine.lanes(meter.usage.widest.max(8)));
         Self { time: work.time(machine), widest_parts, ..meter.usage }
     }
 }

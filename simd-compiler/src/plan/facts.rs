@@ -1,6 +1,6 @@
 //! What is known about each value before lowering.
 
-use crate::ir::{FastMap, Kernel, LoopId, Op, Scopes, Ty, Value};
+use crate::ir::{FastMap, Kernel, LoopId, Op, Scopes, StreamId, Ty, Value};
 use crate::passes::Ranges;
 
 /// The width of a mask that no comparison gives a width to.
@@ -16,8 +16,11 @@ pub(super) struct Facts {
     pub narrowest: u32,
     /// Whether a step needs the iterations' numbers.
     pub counts_iterations: bool,
-    /// Whether running an iteration again, after later ones, gives it the same inputs.
-    pub is_repeatable: bool,
+    /// Whether an iteration's inputs are all in memory and parameters, and steps of any length are
+    /// independent. Only then may an iteration run twice.
+    pub is_stateless: bool,
+    /// The loads from memory that the kernel may write, by their stream and offset.
+    pub written_loads: FastMap<(StreamId, i64), Value>,
     /// The carried values that are read after their loop.
     pub loop_results: Vec<(Value, usize)>,
     /// For each scope, the values to lower first and in this order, which bounds the recursion.
@@ -33,7 +36,8 @@ impl Facts {
             ranges: Ranges::new(graph),
             narrowest: 64,
             counts_iterations: !kernel.picks.is_empty(),
-            is_repeatable: kernel.window.is_none(),
+            is_stateless: kernel.window.is_none(),
+            written_loads: FastMap::default(),
             loop_results: Vec::new(),
             milestones: FastMap::default(),
             mask_bits: vec![None; graph.values().len()],
@@ -44,9 +48,9 @@ impl Facts {
             let operands = op.operands();
             match *op {
                 Op::Iteration => facts.counts_iterations = true,
-                Op::Previous { .. } => facts.is_repeatable = false,
-                Op::Load(stream, _) if kernel.signature.streams[stream.0].writable => {
-                    facts.is_repeatable = false;
+                Op::Previous { .. } => facts.is_stateless = false,
+                Op::Load(stream, offset) if kernel.signature.streams[stream.0].writable => {
+                    facts.written_loads.insert((stream, offset), value);
                 }
                 Op::LoopResult(node, slot) => facts.loop_results.push((node, slot)),
                 _ => {}
@@ -73,7 +77,7 @@ impl Facts {
                 _ => heights[value.index()] = height.unwrap_or(0),
             }
         }
-        facts.is_repeatable &= !facts.counts_iterations;
+        facts.is_stateless &= !facts.counts_iterations;
         facts
     }
 

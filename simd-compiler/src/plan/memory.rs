@@ -135,7 +135,14 @@ impl Planner<'_> {
             let bits = self.graph.ty(values[0]).bits();
             self.narrowest = self.narrowest.min(bits);
             for part in self.parts(bits) {
-                let regs: Vec<Reg> = values.iter().map(|&value| self.number(value, part)).collect();
+                let mut regs: Vec<Reg> =
+                    values.iter().map(|&value| self.number(value, part)).collect();
+                if matches!(self.step.shape.kind, StageKind::Aligning(_)) {
+                    fields
+                        .iter()
+                        .zip(&mut regs)
+                        .for_each(|(store, reg)| self.keep_inputs(store, reg, part));
+                }
                 let mut mask = mask.map(|mask| self.mask(mask, bits, part));
                 if mask.is_some() || self.masks_accesses() {
                     let effective = self.effective(bits, part);
@@ -151,6 +158,16 @@ impl Planner<'_> {
             }
         }
         stmts
+    }
+
+    /// Where a store updates in place, makes it write back the input of each lane that will run again.
+    fn keep_inputs(&mut self, store: &Store, stored: &mut Reg, part: u32) {
+        if let Some(&input) = self.facts.written_loads.get(&(store.stream, store.offset))
+            && let Some(fresh) = self.fresh(self.graph.ty(input).bits(), part)
+        {
+            let input = self.number(input, part);
+            *stored = self.code.select(fresh, *stored, input);
+        }
     }
 
     /// The wider integer that a store can truncate to `value` by itself, or else `value`.

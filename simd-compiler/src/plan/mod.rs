@@ -81,7 +81,7 @@ struct Lowered {
     /// The width of the narrowest lanes that differ from each other.
     narrowest: u32,
     idioms: BTreeSet<Idiom>,
-    /// For each reduction, how many registers the first stage gives it.
+    /// For each reduction, the most registers that a stage gives it.
     accumulators: Vec<u32>,
 }
 

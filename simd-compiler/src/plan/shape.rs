@@ -4,8 +4,8 @@ use super::cost::Usage;
 use super::facts::Facts;
 use super::machine::Machine;
 use super::{Tail, Warning};
-use crate::ir::Kernel;
-use crate::vector::StageKind;
+use crate::ir::{Kernel, Op, Reduce, Reduction, Stride};
+use crate::vector::{Alignment, StageKind};
 
 /// A step should take about this many thousandths of a cycle. That hides the latency of a float
 /// addition, and the loop's own instructions.
@@ -16,6 +16,10 @@ const MAX_UNROLLED_SIZE: u32 = 128;
 const TINY_SIZE: u32 = 5;
 /// A step with at most this many statements costs little to copy.
 const SMALL_SIZE: u32 = 12;
+/// A step with more statements does not wait for memory, so alignment gains it little.
+const MEMORY_BOUND_SIZE: u32 = 16;
+/// It takes this many steps of the main loop to repay a step that aligns it.
+const STEPS_TO_ALIGN: u32 = 8;
 /// A step with more statements is not copied for the sake of a few iterations.
 const LARGE_SIZE: u32 = 48;
 /// Below this many iterations, the user's own loop is as quick as a vector.
@@ -87,7 +91,11 @@ impl Shape {
             let accumulators = if index == 0 { accumulators } else { 1 };
             StageShape { lanes, kind, accumulators, slice }
         });
-        Self { lanes, stages: stages.collect() }
+        let alignment = alignment(kernel, facts, machine, lanes, unroll)
+            .filter(|_| usage.size <= MEMORY_BOUND_SIZE);
+        let aligning =
+            alignment.map(|alignment| StageShape::plain(lanes, StageKind::Aligning(alignment)));
+        Self { lanes, stages: aligning.into_iter().chain(stages).collect() }
     }
 
     pub fn tail(&self) -> Tail {
@@ -133,6 +141,43 @@ fn unroll(kernel: &Kernel, machine: Machine, lanes: u32, usage: &Usage, spare: u
     floor_power_of_two(wanted.min(by_size).min(by_trips))
 }
 
+/// The access to align, on the one target whose registers are wider than what allocators align.
+fn alignment(
+    kernel: &Kernel,
+    facts: &Facts,
+    machine: Machine,
+    lanes: u32,
+    unroll: u32,
+) -> Option<Alignment> {
+    let graph = &kernel.graph;
+    // How a float sum rounds must not depend on an address.
+    let rounds =
+        |r: &Reduction| graph.ty(r.start).is_float() && matches!(r.op, Reduce::Add | Reduce::Mul);
+    // An element that is updated in place can be put back for its second run.
+    let stored: Vec<_> = kernel.stores.iter().map(|store| (store.stream, store.offset)).collect();
+    let may_repeat =
+        facts.is_stateless && facts.written_loads.keys().all(|place| stored.contains(place));
+    if !machine.is_avx2()
+        || !may_repeat
+        || unroll == 1
+        || kernel.expected_trips.is_some()
+        || kernel.reductions.iter().any(rounds)
+    {
+        return None;
+    }
+    let loaded = graph.values().filter_map(|value| match graph[value].op {
+        Op::Load(stream, offset) => Some((stream, offset)),
+        _ => None,
+    });
+    let (stream, offset) = stored.iter().copied().chain(loaded).find(|(stream, _)| {
+        let stream = &kernel.signature.streams[stream.0];
+        stream.stride == Stride::Constant(1)
+            && stream.inner_strides.is_empty()
+            && machine.lanes(stream.element.bits()) <= lanes
+    })?;
+    Some(Alignment { stream, offset, least_count: STEPS_TO_ALIGN * unroll * lanes })
+}
+
 /// The unrolled step, a single vector, and ever shorter ones.
 fn fixed_steps(
     kernel: &Kernel,
@@ -148,7 +193,7 @@ fn fixed_steps(
     let usual_trips = kernel.expected_trips.map_or(lanes, |trips| trips.min(lanes.into()) as u32);
     let lanes = floor_power_of_two(usual_trips.max(SHORTEST_VECTOR)).min(lanes);
     let is_ordered = kernel.reductions.iter().any(|reduction| reduction.ordered);
-    let overlaps = facts.is_repeatable && !is_ordered;
+    let overlaps = facts.is_stateless && facts.written_loads.is_empty() && !is_ordered;
     let kind = if overlaps { StageKind::Overlapping } else { StageKind::Whole };
     let mut steps = Vec::new();
     if unroll > 1 {

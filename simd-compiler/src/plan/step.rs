@@ -157,28 +157,29 @@ impl Planner<'_> {
     /// The lanes of a part that hold an iteration, unless all do.
     pub(super) fn present(&mut self, bits: u32, part: u32) -> Option<Reg> {
         let leading = self.leading(bits);
-        let active = self.active(StageKind::Predicated, bits, part);
+        let is_predicated = self.step.shape.kind == StageKind::Predicated;
+        let active = is_predicated.then(|| self.active(bits, part));
         self.code.both(leading, active)
     }
 
-    /// The lanes whose effects happen, perhaps for a second time, unless all do.
+    /// The lanes whose effects happen, perhaps in another step too, unless all do.
     pub(super) fn effective(&mut self, bits: u32, part: u32) -> Option<Reg> {
         let present = self.present(bits, part);
         let before_exit = self.step.before_exit.map(|mask| self.resize_all(&[mask], bits, part));
         self.code.both(present, before_exit)
     }
 
-    /// The lanes whose effects happen for the first time, unless all do.
+    /// The lanes whose effects happen in no other step, unless all do.
     pub(super) fn fresh(&mut self, bits: u32, part: u32) -> Option<Reg> {
         let effective = self.effective(bits, part);
-        let active = self.active(StageKind::Overlapping, bits, part);
+        let repeats =
+            matches!(self.step.shape.kind, StageKind::Overlapping | StageKind::Aligning(_));
+        let active = repeats.then(|| self.active(bits, part));
         self.code.both(effective, active)
     }
 
-    /// [`Inst::Active`], if the stage is of this kind.
-    fn active(&mut self, kind: StageKind, bits: u32, part: u32) -> Option<Reg> {
+    fn active(&mut self, bits: u32, part: u32) -> Reg {
         let active = Inst::Active(self.first_lane(bits, part));
-        (self.step.shape.kind == kind)
-            .then(|| self.code.emit_within(BODY, active, RegTy::Mask(bits)))
+        self.code.emit_within(BODY, active, RegTy::Mask(bits))
     }
 }

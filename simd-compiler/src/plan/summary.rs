@@ -41,14 +41,14 @@ impl Summary {
         if !machine.is_scalable() && usage.variables + usage.temporaries > machine.registers() {
             usage.warnings.insert(Warning::Spill);
         }
-        let step = shape.stages[0].lanes;
+        let step = lowered.program.main_stage().step.0;
         let cost = usage.time.div_ceil(step.into());
         let reductions = kernel.reductions.iter().zip(&lowered.accumulators);
         let reductions = reductions.map(|(reduction, &accumulators)| ReductionSummary {
             op: reduction.op,
             ty: kernel.graph.ty(reduction.start),
             ordered: reduction.ordered,
-            accumulators: accumulators.max(1),
+            accumulators,
         });
         let shortest = shape.stages.iter().map(|stage| stage.lanes).min();
         let tail = shape.tail();

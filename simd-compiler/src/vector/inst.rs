@@ -25,8 +25,8 @@ pub enum Inst {
     LaneNumbers(Lanes),
     /// This number of iterations in every integer lane, wrapping.
     LaneCount(Lanes),
-    /// The mask of lanes whose iteration is below the count and has not run yet, where lane 0 is
-    /// this far into the step.
+    /// The mask of lanes whose iteration this step adds to those that are complete, where lane 0
+    /// is this far into the step.
     Active(Lanes),
     /// A load with any stride, 0 and negative ones included. Integer lanes may be wider than the
     /// stream's elements, which extend by their own signedness.

@@ -2,7 +2,9 @@
 //!
 //! It panics on whatever the documentation forbids, and puts noise wherever that allows any value.
 
-use super::{Access, Extent, Half, Inst, Program, Reg, RegTy, Stage, StageKind, Stmt, Terms};
+use super::{
+    Access, Alignment, Extent, Half, Inst, Program, Reg, RegTy, Stage, StageKind, Stmt, Terms,
+};
 use crate::ir::{
     Arguments, Binary, Compare, LoopId, Outcome, Reduce, SmallFloat, Stream, Stride, Ty,
 };
@@ -13,8 +15,18 @@ pub fn run(program: &Program, arguments: &mut Arguments, scale: usize) -> Outcom
     let bits = scale * program.target.register_bits() as usize;
     let registers = vec![None; program.registers.len()];
     let (rounds, noise) = (Vec::new(), 1);
-    let mut machine =
-        Machine { program, arguments, scale, bits, registers, done: 0, start: 0, rounds, noise };
+    let mut machine = Machine {
+        program,
+        arguments,
+        scale,
+        bits,
+        registers,
+        done: 0,
+        start: 0,
+        end: 0,
+        rounds,
+        noise,
+    };
     machine.block(&program.setup);
     for stage in &program.stages {
         if machine.stage(stage) == Some(Jump::Stop) {
@@ -47,6 +59,8 @@ struct Machine<'a> {
     done: usize,
     /// The first iteration of this step.
     start: usize,
+    /// The iterations that this stage may complete.
+    end: usize,
     rounds: Vec<(LoopId, i64)>,
     noise: u64,
 }
@@ -56,8 +70,22 @@ impl Machine<'_> {
         let (step, count) = (stage.step.0 as usize * self.scale, self.arguments.count);
         let window = self.program.window.map_or(u64::MAX, |id| self.arguments.params[id.0]);
         let is_scalable = self.program.target.is_scalable();
+        self.end = count;
+        if let StageKind::Aligning(Alignment { stream, offset, least_count }) = stage.kind {
+            // Each buffer starts at an aligned address.
+            let lanes =
+                self.bits / self.program.signature.streams[stream.0].element.bits() as usize;
+            let position = self.arguments.streams[stream.0].origin + offset as usize;
+            assert!(
+                lanes <= step && step <= least_count as usize && self.done == 0 && !is_scalable
+            );
+            self.end =
+                if count >= least_count as usize { position.wrapping_neg() % lanes } else { 0 };
+        }
+        let end = self.end;
         let next = |done: usize| match stage.kind {
-            _ if done == count || window < step as u64 => None,
+            _ if done == end || window < step as u64 => None,
+            StageKind::Aligning(_) => Some(done),
             StageKind::Whole => (done + step <= count).then_some(done),
             StageKind::Predicated if is_scalable || self.program.target == Target::Avx2 => {
                 Some(done)
@@ -73,7 +101,7 @@ impl Machine<'_> {
             jump = self.block(&stage.body);
             self.forget(&stage.body);
             if jump.is_none() {
-                self.done = count.min(start + step);
+                self.done = end.min(start + step);
             }
         }
         self.block(&stage.leave);
@@ -261,7 +289,7 @@ impl Machine<'_> {
             Inst::LaneCount(lanes) => vec![u64::from(lanes.0) * self.scale as u64; count],
             Inst::Active(first) => {
                 let first = self.start + first.0 as usize * self.scale;
-                each(&|i| (self.done..self.arguments.count).contains(&(first + i)).into())
+                each(&|i| (self.done..self.end).contains(&(first + i)).into())
             }
             Inst::Load(access) => self.load(reg, access),
             Inst::Gather(table, indices) => {

@@ -68,7 +68,7 @@ impl Display for Program {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
         self.block(f, 0, &self.setup)?;
         for stage in &self.stages {
-            writeln!(f, "{:?} stage of {}", stage.kind, stage.step.0)?;
+            writeln!(f, "{} stage of {}", variant(&stage.kind), stage.step.0)?;
             self.block(f, 1, &stage.enter)?;
             writeln!(f, "  each step")?;
             self.block(f, 2, &stage.body)?;

@@ -72,6 +72,29 @@ pub enum StageKind {
     /// one step. A last step that would be short moves back to end at the count, and so repeats
     /// some iterations. [`Inst::Active`] masks those out of updates that must happen once.
     Overlapping,
+    /// At most once, before all other stages, on fixed-width targets. Of its step only the
+    /// iterations before the [`Alignment`] count and are [`Inst::Active`]; the others run again.
+    Aligning(Alignment),
+}
+
+/// The first iteration whose element in a stream starts at a multiple of the register's size.
+/// Accesses that straddle cache lines take twice as long.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Alignment {
+    /// It has a stride of 1, and a step covers at least a register of it.
+    pub stream: StreamId,
+    /// Elements from the stream's position.
+    pub offset: i64,
+    /// The stage is skipped for any smaller count. It is at least a step.
+    pub least_count: u32,
+}
+
+impl Program {
+    /// The stage that runs most iterations of a long loop.
+    pub fn main_stage(&self) -> &Stage {
+        let is_main = |stage: &&Stage| !matches!(stage.kind, StageKind::Aligning(_));
+        self.stages.iter().find(is_main).expect("a program has a loop")
+    }
 }
 
 /// Where a register's lanes lie in memory.

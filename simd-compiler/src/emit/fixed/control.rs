@@ -3,7 +3,7 @@
 use super::{Name, Printer, lanes, list};
 use crate::ir::{LoopId, ParamId, StreamId, Stride};
 use crate::target::Target;
-use crate::vector::{Lanes, Reg, Stage, StageKind, Stmt, unordered_from, walk};
+use crate::vector::{Alignment, Lanes, Reg, Stage, StageKind, Stmt, unordered_from, walk};
 
 impl Printer<'_> {
     pub(super) fn stages(&mut self) {
@@ -20,6 +20,10 @@ impl Printer<'_> {
             let (least, once) = match stage.kind {
                 StageKind::Whole => (step, 2 * step - 1),
                 StageKind::Overlapping | StageKind::Predicated => (1, step),
+                StageKind::Aligning(alignment) => {
+                    self.aligning_stage(stage, alignment);
+                    continue;
+                }
             };
             let mut guard = format!("_left >= {least}");
             if stage.kind == StageKind::Overlapping {
@@ -41,6 +45,26 @@ impl Printer<'_> {
         }
     }
 
+    fn aligning_stage(&mut self, stage: &Stage, alignment: Alignment) {
+        let Alignment { stream, offset, least_count } = alignment;
+        let element = self.program.signature.streams[stream.0].element;
+        let (size, lanes) = (element.bytes(), self.lanes(element));
+        self.line(format_args!(
+            "let _lead = ({}.wrapping_offset({offset}).addr() / {size}).wrapping_neg() % {lanes};",
+            Name(stream)
+        ));
+        let window = self.program.window.map(|id| format!(" && {} >= {}", Name(id), stage.step.0));
+        self.line(format_args!(
+            "if count >= {least_count} && _lead != 0{} {{",
+            window.unwrap_or_default()
+        ));
+        self.stage = stage.kind;
+        self.block(&stage.enter);
+        self.steps(stage, Exits::of(stage), least_count, false);
+        self.block(&stage.leave);
+        self.line("}");
+    }
+
     fn steps(&mut self, stage: &Stage, exits: Exits, least: u32, repeats: bool) {
         let label = if exits.exact || exits.inexact { "'steps: " } else { "" };
         let overlaps = stage.kind == StageKind::Overlapping;
@@ -57,7 +81,10 @@ impl Printer<'_> {
         }
         self.block(&stage.body);
         self.unordered_from = None;
-        self.advance(stage.step);
+        match stage.kind {
+            StageKind::Aligning(_) => self.skip("_lead"),
+            _ => self.advance(stage.step),
+        }
         if overlaps && exits.inexact {
             self.line("_overlap = 0;");
         }

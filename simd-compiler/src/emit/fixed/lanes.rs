@@ -42,11 +42,15 @@ impl Printer<'_> {
             Inst::Copy(a) | Inst::MaskBits(a) | Inst::Bitcast(a) => Name(a).to_string(),
             Inst::LaneNumbers(first) => format!("_V::lane_numbers::<{ty}>({})", first.0),
             Inst::LaneCount(count) => constant(ty, count.0.into()),
-            Inst::Active(first) if self.stage == StageKind::Predicated => {
-                format!("_V::leading_mask::<{ty}>(_left.saturating_sub({}))", first.0)
-            }
             Inst::Active(first) => {
-                format!("_V::not(_V::leading_mask::<{ty}>(_overlap.saturating_sub({})))", first.0)
+                let leading = |count| {
+                    format!("_V::leading_mask::<{ty}>({count}.saturating_sub({}))", first.0)
+                };
+                match self.stage {
+                    StageKind::Whole | StageKind::Predicated => leading("_left"),
+                    StageKind::Overlapping => format!("_V::not({})", leading("_overlap")),
+                    StageKind::Aligning(_) => leading("_lead"),
+                }
             }
             Inst::Load(ref access) => self.load(reg, access),
             Inst::Gather(table, indices) => {

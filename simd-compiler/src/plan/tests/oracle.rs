@@ -4,6 +4,7 @@ use crate::ir::{Arguments, Buffer, Kernel, Stride, Ty, interpret};
 use crate::passes::{legalise, optimise};
 use crate::plan::{Plan, has_own_code, plan};
 use crate::target::Target;
+use crate::vector::StageKind;
 use crate::vector::interpret::run;
 
 /// Every gather's index is below this.
@@ -74,7 +75,7 @@ fn arguments(kernel: &Kernel, count: usize, rng: &mut Rng) -> Arguments {
             Stride::Dynamic(param) => params[param.0] as i64,
         };
         let span = count * stride.unsigned_abs() as usize;
-        let origin = MARGIN + if stride < 0 { span } else { 0 };
+        let origin = MARGIN + rng.below(8) + if stride < 0 { span } else { 0 };
         Buffer { bytes: rng.elements(stream.element, span + 2 * MARGIN), origin }
     });
     let streams = streams.collect();
@@ -89,8 +90,12 @@ pub fn check(kernel: &Kernel, rng: &mut Rng) {
         let kernel = legalise(&optimised, target);
         let plan = plan(&kernel, target, u32::MAX);
         let scale = if target.is_scalable() { rng.pick(&[1, 1, 2, 3, 16]) } else { 1 };
-        let step = plan.program.stages[0].step.0 as usize * scale;
-        for count in [rng.below(20), step + rng.below(step.min(150) * 3 / 2 + 1)] {
+        let step = plan.program.main_stage().step.0 as usize * scale;
+        let long = match plan.program.stages[0].kind {
+            StageKind::Aligning(alignment) => alignment.least_count as usize,
+            _ => step,
+        };
+        for count in [rng.below(20), long + rng.below(step.min(150) * 3 / 2 + 1)] {
             let arguments = arguments(&kernel, count, rng);
             let compare = || compare(&kernel, &plan, &arguments, scale);
             if std::panic::catch_unwind(compare).is_err() {

@@ -94,7 +94,9 @@ impl<'a> Selector<'a> {
                 self.branch_if(done, Condition::Hs, whole(count), skip);
                 None
             }
-            StageKind::Overlapping => unreachable!("a scalable target has predicates instead"),
+            StageKind::Overlapping | StageKind::Aligning(_) => {
+                unreachable!("a scalable target has predicates instead")
+            }
         };
         self.place_cursors(is_first);
         self.block(&stage.enter);
