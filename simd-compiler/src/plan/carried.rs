@@ -1,5 +1,7 @@
 //! What one step hands to the next: the iterations' numbers, and previous values.
 
+use std::collections::BTreeSet;
+
 use super::Planner;
 use super::builder::SETUP;
 use crate::ir::{Binary, Compare, Op, Reduce, Ty, Value};
@@ -7,37 +9,63 @@ use crate::vector::{Inst, Lanes, Reg};
 
 const COUNTER_TYPES: [Ty; 4] = [Ty::U8, Ty::U16, Ty::U32, Ty::U64];
 
+/// A variable whose lanes hold their iterations' numbers, times a factor if there is one.
+#[derive(Clone, Copy)]
+pub(super) struct Counter {
+    variable: Reg,
+    factor: Option<Value>,
+}
+
 impl Planner<'_> {
-    /// Counts at every width, which is cheaper than resizing. Unused counters are pruned.
+    /// Counts at every width and for every factor, which is cheaper than resizing or multiplying.
+    /// Unused counters are pruned.
     pub(super) fn start_counters(&mut self) {
-        if self.facts.counts_iterations {
-            for ty in COUNTER_TYPES {
-                let start = self.code.vector(Inst::LaneNumbers(Lanes(0)), ty);
-                self.counters.push(self.code.variable(SETUP, start));
-            }
+        let types = COUNTER_TYPES.into_iter().filter(|_| self.facts.counts_iterations);
+        let factors: BTreeSet<Value> = self.facts.inductions.values().copied().collect();
+        let scaled = factors.into_iter().map(|factor| (self.graph.ty(factor), Some(factor)));
+        for (ty, factor) in types.map(|ty| (ty, None)).chain(scaled).collect::<Vec<_>>() {
+            let start = self.scaled(Inst::LaneNumbers(Lanes(0)), ty, factor);
+            self.counters.push(Counter { variable: self.code.variable(SETUP, start), factor });
         }
+    }
+
+    fn scaled(&mut self, iterations: Inst, ty: Ty, factor: Option<Value>) -> Reg {
+        let iterations = self.code.vector(iterations, ty);
+        let factor = factor.map(|factor| self.number(factor, 0));
+        factor.map_or(iterations, |factor| self.code.binary(Binary::Mul, iterations, factor))
+    }
+
+    /// A counter, this many iterations on.
+    fn advanced(&mut self, Counter { variable, factor }: Counter, distance: Lanes) -> Reg {
+        if distance == Lanes(0) {
+            return variable;
+        }
+        let distance = self.scaled(Inst::LaneCount(distance), self.code.ty(variable), factor);
+        self.code.binary(Binary::Add, variable, distance)
     }
 
     pub(super) fn advance_counters(&mut self) {
         for counter in self.counters.clone() {
-            let next = self.add_iterations(counter, Lanes(self.step.shape.lanes));
-            self.step.updates.push((counter, next));
+            let next = self.advanced(counter, Lanes(self.step.shape.lanes));
+            self.step.updates.push((counter.variable, next));
         }
     }
 
     /// The numbers of one part's iterations, wrapped to unsigned lanes of this width.
     pub(super) fn iteration(&mut self, bits: u32, part: u32) -> Reg {
         self.narrowest = self.narrowest.min(bits);
-        let counter = self.counters[(bits / 8).ilog2() as usize];
-        self.add_iterations(counter, self.first_lane(bits, part))
+        self.advanced(self.counters[(bits / 8).ilog2() as usize], self.first_lane(bits, part))
+    }
+
+    /// The numbers of one part's iterations, times one of the factors of the kernel's inductions.
+    pub(super) fn induction(&mut self, factor: Value, part: u32) -> Reg {
+        let counter = self.counters.iter().find(|counter| counter.factor == Some(factor));
+        let first = self.first_lane(self.graph.ty(factor).bits(), part);
+        self.advanced(*counter.expect("each factor has a counter"), first)
     }
 
     pub(super) fn add_iterations(&mut self, numbers: Reg, distance: Lanes) -> Reg {
-        if distance == Lanes(0) {
-            return numbers;
-        }
-        let distance = self.code.vector(Inst::LaneCount(distance), self.code.ty(numbers));
-        self.code.binary(Binary::Add, numbers, distance)
+        self.advanced(Counter { variable: numbers, factor: None }, distance)
     }
 
     /// One part of an [`Op::Previous`]; of a `bool`, as 0 or 1.

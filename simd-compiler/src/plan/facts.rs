@@ -1,6 +1,6 @@
 //! What is known about each value before lowering.
 
-use crate::ir::{FastMap, Kernel, LoopId, Op, Scopes, StreamId, Ty, Value};
+use crate::ir::{Binary, FastMap, Graph, Kernel, LoopId, Op, Scopes, StreamId, Ty, Value};
 use crate::passes::Ranges;
 
 /// The width of a mask that no comparison gives a width to.
@@ -21,11 +21,19 @@ pub(super) struct Facts {
     pub is_stateless: bool,
     /// The loads from memory that the kernel may write, by their stream and offset.
     pub written_loads: FastMap<(StreamId, i64), Value>,
+    /// The products of the iteration's number and a factor that is known before the loop.
+    pub inductions: FastMap<Value, Value>,
     /// The carried values that are read after their loop.
     pub loop_results: Vec<(Value, usize)>,
     /// For each scope, the values to lower first and in this order, which bounds the recursion.
     pub milestones: FastMap<Option<LoopId>, Vec<Value>>,
     mask_bits: Vec<Option<u32>>,
+}
+
+/// Whether an integer is the iteration's number, wrapped to its type.
+fn is_iteration(graph: &Graph, value: Value) -> bool {
+    let source = if let Op::Cast(source) = graph[value].op { source } else { value };
+    graph[source].op == Op::Iteration
 }
 
 impl Facts {
@@ -38,6 +46,7 @@ impl Facts {
             counts_iterations: !kernel.picks.is_empty(),
             is_stateless: kernel.window.is_none(),
             written_loads: FastMap::default(),
+            inductions: FastMap::default(),
             loop_results: Vec::new(),
             milestones: FastMap::default(),
             mask_bits: vec![None; graph.values().len()],
@@ -51,6 +60,12 @@ impl Facts {
                 Op::Previous { .. } => facts.is_stateless = false,
                 Op::Load(stream, offset) if kernel.signature.streams[stream.0].writable => {
                     facts.written_loads.insert((stream, offset), value);
+                }
+                Op::Binary(Binary::Mul, a, b) if ty.is_integer() => {
+                    let mut orders = [(a, b), (b, a)].into_iter();
+                    let found =
+                        orders.find(|&(a, b)| is_iteration(graph, a) && graph.is_known_before(b));
+                    facts.inductions.extend(found.map(|(_, factor)| (value, factor)));
                 }
                 Op::LoopResult(node, slot) => facts.loop_results.push((node, slot)),
                 _ => {}

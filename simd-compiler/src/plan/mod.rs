@@ -98,7 +98,7 @@ struct Planner<'a> {
     // Registers that pass from stage to stage.
     banks: Vec<accumulators::Bank>,
     winners: Vec<picks::Winners>,
-    counters: Vec<Reg>,
+    counters: Vec<carried::Counter>,
     previous: FastMap<Value, Reg>,
     // What `Lowered` reports.
     narrowest: u32,

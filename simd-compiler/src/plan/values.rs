@@ -72,7 +72,12 @@ impl Planner<'_> {
             }
             Op::Previous { .. } => return self.previous(value, part),
             Op::Unary(op, a) => Inst::Unary(op, self.number(a, part)),
-            Op::Binary(op, a, b) => return self.arithmetic(op, a, b, part),
+            Op::Binary(op, a, b) => {
+                return match self.facts.inductions.get(&value) {
+                    Some(&factor) => self.induction(factor, part),
+                    None => self.arithmetic(op, a, b, part),
+                };
+            }
             Op::MulAdd(a, b, c) => {
                 self.idioms.insert(Idiom::FusedMultiplyAdd);
                 Inst::MulAdd(self.number(a, part), self.number(b, part), self.number(c, part))

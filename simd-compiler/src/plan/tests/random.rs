@@ -234,7 +234,8 @@ impl Generator {
             _ if depth == 0 && ty == Ty::Bool => self.comparison(0),
             5 if depth == 0 => {
                 let iteration = self.add(Op::Iteration, Ty::U32);
-                self.kernel.graph.cast(iteration, ty)
+                let (number, factor) = (self.kernel.graph.cast(iteration, ty), self.invariant(ty));
+                self.rng.pick(&[number, self.kernel.graph.binary(Binary::Mul, number, factor)])
             }
             _ if depth == 0 => self.load(ty),
             5 if self.open.is_empty() => {
