@@ -7,9 +7,9 @@ use crate::inputs::{Inputs, raw, typed};
 
 /// Checks an operation on slices that starts at the first two operands and the results.
 macro_rules! check {
-    ($inputs:ident, |$simd:ident, $a:ident, $b:pat_param, $to:ident| $vector:expr, $scalar:expr) => {
-        let expected = $inputs.expect(|$a, $b, _| $scalar);
-        each_back_end!($simd => $inputs.check($simd, stringify!($scalar), &expected,
+    ($inputs:ident, |$simd:ident, $a:ident, $b:pat_param, $to:ident| $vector:expr, $value:expr) => {
+        let expected = $inputs.expect(|$a, $b, _| $value);
+        each_back_end!($simd => $inputs.check($simd, stringify!($value), &expected,
             &|$simd, [$a, $b, _], $to| $vector));
     };
 }
@@ -113,4 +113,60 @@ fn f16_matches_the_half_crate() {
         },
         if a.is_nan() { !0 } else { f16::from_f32_const(a).to_bits() }
     );
+}
+
+/// The operations that work on each of AVX2's blocks by itself.
+#[cfg(target_arch = "x86_64")]
+mod blocks {
+    use simd_core::vector::Avx2;
+
+    use super::*;
+    use crate::inputs::Raw;
+
+    /// Undoes the order in which blocks widen.
+    fn store_sorted<T: Lane>(simd: Avx2, pair: [Raw<Avx2>; 2], to: &mut [T]) {
+        store_pair(pair.map(|register| typed(simd, register)), to);
+        let (second, third) = to[16 / T::BYTES..48 / T::BYTES].split_at_mut(16 / T::BYTES);
+        second.swap_with_slice(third);
+    }
+
+    macro_rules! widening {
+        ($ty:ident, $wide:ty) => {
+            let Some(simd) = Avx2::new() else { return };
+            let inputs = Inputs::<$ty>::new();
+            let values = inputs.expect(|a, _, _| a as $wide);
+            let products = inputs.expect(|a, b, _| a as $wide * b as $wide);
+            // SAFETY: the token proves the features.
+            inputs.check(simd, "widen", &values, &|simd, [a, ..], to| unsafe {
+                let a = raw(simd.load(a));
+                let low = Avx2::widen_blocks::<$ty, false>(a);
+                store_sorted(simd, [low, Avx2::widen_blocks::<$ty, true>(a)], to);
+            });
+            // SAFETY: the token proves the features.
+            inputs.check(simd, "widening_mul", &products, &|simd, [a, b, _], to| unsafe {
+                let (a, b) = (raw(simd.load(a)), raw(simd.load(b)));
+                let low = Avx2::widening_mul_blocks::<$ty, false>(a, b);
+                store_sorted(simd, [low, Avx2::widening_mul_blocks::<$ty, true>(a, b)], to);
+            });
+        };
+    }
+
+    macro_rules! narrowing_twice {
+        ($ty:ident, $half:ty, $quarter:ty) => {
+            let Some(simd) = Avx2::new() else { return };
+            let inputs = Inputs::<$ty>::new();
+            let expected = inputs.expect(|a, _, _| a as $quarter);
+            // SAFETY: the token proves the features.
+            inputs.check(simd, "narrow", &expected, &|simd, [a, ..], to| unsafe {
+                let [low, high] = [a, &a[64 / size_of::<$ty>()..]].map(|a| {
+                    let [low, high] = load_pair(simd, a).map(raw);
+                    Avx2::narrow_blocks::<$ty>(low, high)
+                });
+                typed(simd, Avx2::sort_eighths(Avx2::narrow_blocks::<$half>(low, high))).store(to);
+            });
+        };
+    }
+
+    tests!(widening: i8(i16) i16(i32) i32(i64) u8(u16) u16(u32) u32(u64));
+    tests!(narrowing_twice: u32(u16, u8) u64(u32, u16));
 }

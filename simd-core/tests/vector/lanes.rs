@@ -7,7 +7,8 @@ use crate::inputs::{Inputs, Random, raw, typed};
 
 /// Checks rows of `vector expression => scalar expression`, both in terms of the three operands.
 macro_rules! check {
-    ($inputs:ident, $simd:ident, |$a:ident, $b:ident, $c:ident| $($vector:expr => $scalar:expr,)*) => {$(
+    ($inputs:ident, $simd:ident, |$a:ident, $b:ident, $c:ident|
+        $($vector:expr => $scalar:expr,)*) => {$(
         #[allow(unused_variables, reason = "most operations take fewer operands")]
         {
             let expected = $inputs.expect(|$a, $b, $c| $scalar);
@@ -141,8 +142,8 @@ macro_rules! shifts {
             let right: Vec<_> = values.iter().map(|a| a.wrapping_shr(by)).collect();
             let rounded: Vec<_> = values.iter().map(|&a| exact(a) as $ty).collect();
             each_back_end!(simd => {
-                inputs.check(simd, "<<", &left, &|simd, [a, ..], to| (simd.load(a) << by).store(to));
-                inputs.check(simd, ">>", &right, &|simd, [a, ..], to| (simd.load(a) >> by).store(to));
+                inputs.check(simd, "<<", &left, &|s, [a, ..], to| (s.load(a) << by).store(to));
+                inputs.check(simd, ">>", &right, &|s, [a, ..], to| (s.load(a) >> by).store(to));
                 inputs.check(simd, "rounding_shr", &rounded, &|simd, [a, ..], to| {
                     simd.load(a).rounding_shr(by).store(to);
                 });

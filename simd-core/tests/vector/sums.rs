@@ -3,7 +3,7 @@
 use simd_core::__private::vector::{ADD, Arithmetic, MUL};
 use simd_core::vector::{Float, Integer, Lane, Portable, Simd, Vector};
 
-use crate::inputs::{Inputs, Random, raw, same, typed};
+use crate::inputs::{Inputs, Random, raw, same};
 
 macro_rules! integer_reductions {
     ($ty:ident) => {
@@ -47,14 +47,14 @@ macro_rules! float_reductions {
 fn check_order<S: Simd, T: Float>(simd: S, value: fn(usize) -> T) {
     let inputs = [3, 4].map(|first| raw(simd.vector_from_fn(|lane| value(first + 2 * lane))));
     let values = || (3..3 + 2 * Vector::<T, S>::LANES).map(value);
-    let start = raw(simd.splat(value(7)));
+    let start = value(7);
     // SAFETY: the token proves the features.
     let (sum, product) = unsafe {
         let sum = S::Isa::fold_in_order::<T, ADD, 2>(start, inputs);
         (sum, S::Isa::fold_in_order::<T, MUL, 2>(start, inputs))
     };
-    assert!(same(typed(simd, sum).as_slice()[0], values().fold(value(7), |a, b| a + b)));
-    assert!(same(typed(simd, product).as_slice()[0], values().fold(value(7), |a, b| a * b)));
+    assert!(same(sum, values().fold(start, |a, b| a + b)));
+    assert!(same(product, values().fold(start, |a, b| a * b)));
 }
 
 tests!(integer_reductions: i8 i16 i32 i64 u8 u16 u32 u64);
@@ -91,11 +91,11 @@ fn check_total<S: Simd, T: Lane, U: Lane, A: Integer>(
 
 macro_rules! widening {
     ($ty:ident, $other:ty, $($total:ty),*) => {
-        let inputs = Inputs::<$ty>::new();
+        let (inputs, product) = (Inputs::<$ty>::new(), u64::wrapping_mul);
         each_extension!(simd => {$(
             check_total::<_, _, $ty, $total>(simd, &inputs, |t, a, _| t.add_lanes(a), |a, _| a);
-            check_total::<_, _, $ty, $total>(simd, &inputs, Vector::add_products, u64::wrapping_mul);
-            check_total::<_, _, $other, $total>(simd, &inputs, Vector::add_products, u64::wrapping_mul);
+            check_total::<_, _, $ty, $total>(simd, &inputs, Vector::add_products, product);
+            check_total::<_, _, $other, $total>(simd, &inputs, Vector::add_products, product);
         )*});
     };
 }

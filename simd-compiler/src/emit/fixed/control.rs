@@ -2,8 +2,7 @@
 
 use super::{Name, Printer, lanes, list};
 use crate::ir::{LoopId, ParamId, StreamId, Stride};
-use crate::target::Target;
-use crate::vector::{Alignment, Lanes, Reg, Stage, StageKind, Stmt, unordered_from, walk};
+use crate::vector::{Alignment, Lanes, Reg, Stage, StageKind, Stmt, walk};
 
 impl Printer<'_> {
     pub(super) fn stages(&mut self) {
@@ -71,16 +70,17 @@ impl Printer<'_> {
         if overlaps {
             self.line("let mut _overlap: usize;");
         }
+        // A counter that ends at zero needs no comparison, and LLVM often does without it.
+        let is_counted = repeats && stage.kind == StageKind::Whole;
+        if is_counted {
+            self.line(format_args!("let mut _steps = _left / {least};"));
+        }
         self.line(format_args!("{label}{}{{", if repeats { "loop " } else { "" }));
         if overlaps {
             self.line(format_args!("_overlap = {}usize.saturating_sub(_left);", stage.step.0));
             self.skip("_overlap.wrapping_neg()");
         }
-        if self.program.target == Target::Avx2 {
-            self.unordered_from = unordered_from(self.program, &self.roles, stage);
-        }
         self.block(&stage.body);
-        self.unordered_from = None;
         match stage.kind {
             StageKind::Aligning(_) => self.skip("_lead"),
             _ => self.advance(stage.step),
@@ -88,7 +88,9 @@ impl Printer<'_> {
         if overlaps && exits.inexact {
             self.line("_overlap = 0;");
         }
-        if repeats {
+        if is_counted {
+            self.line("keep_rolled();\n_steps -= 1;\nif _steps == 0 { break; }");
+        } else if repeats {
             self.line(format_args!("keep_rolled();\nif _left < {least} {{ break; }}"));
         }
         self.line("}");
@@ -122,7 +124,7 @@ impl Printer<'_> {
             StageKind::Predicated => {
                 self.line(format_args!("_left = _left.saturating_sub({});", step.0))
             }
-            _ => self.line(format_args!("_left -= {};", step.0)),
+            _ => self.line(format_args!("_left = _left.wrapping_sub({});", step.0)),
         }
     }
 
@@ -132,6 +134,7 @@ impl Printer<'_> {
                 Stmt::Let(reg, inst) => self.define(*reg, self.value(*reg, inst)),
                 Stmt::Assign(to, from) => {
                     self.line(format_args!("{} = {};", Name(*to), Name(*from)));
+                    self.update_scalar("", *to);
                 }
                 Stmt::LoadRecords(fields, access) => self.load_records(fields, access),
                 Stmt::Store(access, value) => self.store(access, *value),
@@ -140,9 +143,9 @@ impl Printer<'_> {
                 Stmt::FoldInOrder { op, total, inputs } => {
                     let (ty, op, count) = (self.ty(*total), lanes::operator(*op), inputs.len());
                     let (total, inputs) = (Name(*total), list(inputs.iter().copied().map(Name)));
-                    self.line(format_args!(
-                        "{total} = _V::fold_in_order::<{ty}, {op}, {count}>({total}, [{inputs}]);"
-                    ));
+                    let fold = format!("_V::fold_in_order::<{ty}, {op}, {count}>");
+                    self.line(format_args!("{total}_0 = {fold}({total}_0, [{inputs}]);"));
+                    self.line(format_args!("{total} = _V::splat({total}_0);"));
                 }
                 Stmt::Loop { id, trips, rare, body } => self.inner_loop(*id, *trips, *rare, body),
                 Stmt::BreakIfNone(masks) => {

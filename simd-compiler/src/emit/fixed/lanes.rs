@@ -1,5 +1,8 @@
 //! The expression for each instruction.
 
+use std::fmt::{Display, Write};
+
+use super::facts::Order;
 use super::{Name, Printer};
 use crate::ir::{Binary, Compare, Reduce, SmallFloat, Ty, Unary};
 use crate::target::Target;
@@ -15,23 +18,6 @@ macro_rules! call {
 impl Printer<'_> {
     /// The value that `inst` gives to `reg`.
     pub(super) fn value(&self, reg: Reg, inst: &Inst) -> String {
-        let is_unordered =
-            |wide: Reg| self.unordered_from.is_some_and(|bits| self.ty(wide).bits() >= bits);
-        match *inst {
-            Inst::Widen(half, a) if is_unordered(reg) => {
-                call!("widen_in_blocks", [self.ty(a), is_high(half)], a)
-            }
-            Inst::WideningMul(half, a, b) if is_unordered(reg) => {
-                call!("widening_mul_in_blocks", [self.ty(a), is_high(half)], a, b)
-            }
-            Inst::Narrow(a, _) | Inst::SaturatingNarrow(a, _) if is_unordered(a) => {
-                format!("_V::narrowed_in_blocks({})", self.value_in_order(reg, inst))
-            }
-            _ => self.value_in_order(reg, inst),
-        }
-    }
-
-    fn value_in_order(&self, reg: Reg, inst: &Inst) -> String {
         let ty = self.ty(reg);
         let is_mask = matches!(self.program.registers[reg.0], RegTy::Mask(_));
         match *inst {
@@ -73,24 +59,62 @@ impl Printer<'_> {
             }
             Inst::Compare(op, a, b) => call!(compare(op), [self.ty(a)], a, b),
             Inst::MulAdd(a, b, c) => call!("mul_add", [ty], a, b, c),
-            Inst::Select(mask, a, b) => call!("select", [ty], mask, a, b),
+            Inst::Select(mask, a, b) => match self.float_limit(mask, a, b) {
+                Some(name) => call!(name, [ty], a, b),
+                None => call!("select", [ty], mask, a, b),
+            },
             Inst::Lesser(a, b) => call!("lesser", [ty], a, b),
             Inst::Greater(a, b) => call!("greater", [ty], a, b),
             Inst::Before(_) => unreachable!("only scalable targets have {inst:?}"),
             Inst::Convert(a) if ty.is_float() => call!("to_float", [self.ty(a)], a),
             Inst::Convert(a) => call!("to_integer", [ty], a),
             Inst::ConvertInRange(a) => call!("to_i32_or_min", [], a),
-            Inst::Widen(half, a) => call!("widen", [self.ty(a), is_high(half)], a),
-            Inst::Narrow(a, b) if is_mask => call!("narrow_mask", [self.ty(a)], a, b),
-            Inst::Narrow(a, b) => call!("narrow", [self.ty(a)], a, b),
-            Inst::SaturatingNarrow(a, b) => call!("saturating_narrow", [self.ty(a), ty], a, b),
+            Inst::Widen(half, a) => self.resize(reg, "widen", &[&self.ty(a), &is_high(half)], &[a]),
             Inst::WideningMul(half, a, b) => {
-                call!("widening_mul", [self.ty(a), is_high(half)], a, b)
+                self.resize(reg, "widening_mul", &[&self.ty(a), &is_high(half)], &[a, b])
+            }
+            Inst::Narrow(a, b) if is_mask => {
+                self.resize(reg, "narrow_mask", &[&self.ty(a)], &[a, b])
+            }
+            Inst::Narrow(a, b) => self.resize(reg, "narrow", &[&self.ty(a)], &[a, b]),
+            Inst::SaturatingNarrow(a, b) => {
+                self.resize(reg, "saturating_narrow", &[&self.ty(a), &ty], &[a, b])
             }
             Inst::DecodeF16(half, a) => call!("decode_f16", [is_high(half)], a),
             Inst::EncodeF16(a, b) => call!("encode_f16", [], a, b),
             Inst::Accumulate(total, terms) => self.accumulate(total, terms),
             Inst::Reduce(op, a) => call!("reduce", [ty, operator(op)], a),
+        }
+    }
+
+    /// An instruction that changes the width of lanes.
+    fn resize(&self, reg: Reg, name: &str, generics: &[&dyn Display], regs: &[Reg]) -> String {
+        let in_blocks = || call(&format!("{name}_blocks"), generics, regs);
+        let facts = self.facts[reg.0];
+        match facts.order {
+            Order::Blocks => in_blocks(),
+            Order::BlocksThenSort => format!("_V::sort_eighths({})", in_blocks()),
+            Order::Natural if facts.is_resized_again && self.program.target != Target::Avx2 => {
+                format!("_V::opaque({})", call(name, generics, regs))
+            }
+            Order::Natural => call(name, generics, regs),
+        }
+    }
+
+    /// NEON's one instruction for `if x < limit { limit } else { x }` or its mirror image. With a
+    /// limit of zero, that instruction would change the sign of an `x` that equals it.
+    fn float_limit(&self, mask: Reg, limit: Reg, x: Reg) -> Option<&'static str> {
+        let ty = self.ty(x);
+        let &Inst::Const(bits) = self.facts[limit.0].inst? else { return None };
+        let &Inst::Compare(Compare::Lt, a, b) = self.facts[mask.0].inst? else { return None };
+        let applies = self.program.target != Target::Avx2
+            && ty.is_float()
+            && !self.facts[x.0].role.is_assigned
+            && ty.float_value(bits).abs() > 0.0;
+        match (a, b) {
+            pair if applies && pair == (limit, x) => Some("min_or_nan"),
+            pair if applies && pair == (x, limit) => Some("max_or_nan"),
+            _ => None,
         }
     }
 
@@ -125,8 +149,7 @@ impl Printer<'_> {
     }
 }
 
-fn call(name: &str, generics: &[&dyn std::fmt::Display], regs: &[Reg]) -> String {
-    use std::fmt::Write;
+fn call(name: &str, generics: &[&dyn Display], regs: &[Reg]) -> String {
     let mut text = format!("_V::{name}");
     for (index, generic) in generics.iter().enumerate() {
         let open = if index == 0 { "::<" } else { ", " };

@@ -4,14 +4,16 @@
 //! Every variable's name starts with an underscore, so that none can draw a warning.
 
 mod control;
+mod facts;
 mod lanes;
 mod memory;
 
 use std::fmt::{self, Display, Write};
 
+use self::facts::Facts;
 use crate::ir::{ParamId, StreamId, Ty};
 use crate::target::Target;
-use crate::vector::{Program, Reg, RegTy, Role, StageKind};
+use crate::vector::{Program, Reg, RegTy, StageKind};
 
 /// The items of a module that defines `run`, the program's function.
 pub fn function(program: &Program) -> String {
@@ -26,9 +28,8 @@ pub fn function(program: &Program) -> String {
 
 struct Printer<'a> {
     program: &'a Program,
-    roles: Vec<Role>,
-    /// From this width on, halves are taken block by block. See [`crate::vector::unordered_from`].
-    unordered_from: Option<u32>,
+    /// An entry for each register.
+    facts: Vec<Facts<'a>>,
     /// The kind of the stage that is being printed.
     stage: StageKind,
     text: String,
@@ -38,8 +39,7 @@ impl<'a> Printer<'a> {
     fn new(program: &'a Program) -> Self {
         Self {
             program,
-            roles: program.roles(),
-            unordered_from: None,
+            facts: facts::gather(program),
             stage: StageKind::Whole,
             text: String::new(),
         }
@@ -90,8 +90,17 @@ impl<'a> Printer<'a> {
     }
 
     fn define(&mut self, reg: Reg, value: impl Display) {
-        let mutable = if self.roles[reg.0].is_assigned { "mut " } else { "" };
+        let mutable = if self.facts[reg.0].role.is_assigned { "mut " } else { "" };
         self.line(format_args!("let {mutable}{} = {value};", Name(reg)));
+        self.update_scalar("let mut ", reg);
+    }
+
+    /// The total of an ordered fold also lives in a scalar, so that no shuffle delays its chain.
+    fn update_scalar(&mut self, declaration: &str, reg: Reg) {
+        if self.facts[reg.0].is_folded {
+            let (name, ty) = (Name(reg), self.ty(reg));
+            self.line(format_args!("{declaration}{name}_0 = _V::first::<{ty}>({name});"));
+        }
     }
 
     /// The type of a register's lanes. A mask's lanes are 0 or −1.

@@ -1,11 +1,12 @@
 //! AVX2's loads and stores.
 
-use core::arch::x86_64::*;
+use core::arch::x86_64::{_mm256_maskload_epi32, _mm256_maskstore_epi32, _mm256_maskstore_epi64};
+use core::cmp::Ordering;
 
-use super::{Avx2, R, half};
-use crate::vector::isa::blocks::{self, Unaligned};
+use super::{Avx2, R, ZERO};
+use crate::vector::isa::Memory;
+use crate::vector::isa::blocks::{self, Blocks, Unaligned};
 use crate::vector::isa::element::*;
-use crate::vector::isa::{Memory, Registers};
 
 impl Memory for Avx2 {
     avx2! {
@@ -27,25 +28,26 @@ impl Memory for Avx2 {
 
         // The first half of the records goes to the low blocks, so no shuffle crosses a block.
         fn load_records<T: Element, const K: usize>(from: *const T, offset: isize) -> [R; K] {
-            let from = from.wrapping_offset(offset).cast::<Unaligned<__m128i>>();
-            let mut pairs = [Self::words(0); K];
+            let from = from.wrapping_offset(offset) as *const u8;
+            let mut pairs = [ZERO; K];
             for_lanes!(block in K => {
-                let (low, high) = (*from.wrapping_add(block), *from.wrapping_add(K + block));
-                pairs[block] = _mm256_set_m128i(high.0, low.0);
+                let low = Self::load_block(from.wrapping_add(16 * block));
+                let high = Self::load_block(from.wrapping_add(16 * (K + block)));
+                pairs[block] = vpblendd!(low, high; 0xf0);
             });
             blocks::deinterleave::<Self, T, K>(pairs)
         }
 
         fn store_records<T: Element, const K: usize>(to: *mut T, offset: isize, fields: [R; K]) {
-            let to = to.wrapping_offset(offset).cast::<Unaligned<R>>();
+            let to = to.wrapping_offset(offset) as *mut Unaligned<R>;
             let pairs = blocks::interleave::<Self, T, K>(fields);
-            let block = |at: usize| match at < K {
-                true => half::<false>(pairs[at]),
-                false => half::<true>(pairs[at - K]),
-            };
             for_lanes!(index in K => {
-                let register = _mm256_set_m128i(block(2 * index + 1), block(2 * index));
-                *to.wrapping_add(index) = Unaligned(register);
+                let (a, b) = (pairs[2 * index % K], pairs[(2 * index + 1) % K]);
+                (*to.wrapping_add(index)).0 = match (2 * index + 1).cmp(&K) {
+                    Ordering::Less => vperm2i128!(a, b; 0x20),
+                    Ordering::Equal => vperm2i128!(a, b; 0x30),
+                    Ordering::Greater => vperm2i128!(a, b; 0x31),
+                };
             });
         }
 

@@ -5,12 +5,16 @@ macro_rules! avx2 {
     ($($operations:tt)*) => { with_features! { "avx2,fma,f16c" $($operations)* } };
 }
 
+#[macro_use]
+mod instructions;
+
 mod accumulate;
 mod arithmetic;
 mod conversion;
 mod memory;
 
-use core::arch::x86_64::*;
+use core::arch::asm;
+use core::arch::x86_64::{__m128i, __m256i, _mm256_movemask_epi8};
 use core::mem::transmute;
 
 use super::Avx2;
@@ -20,55 +24,66 @@ use super::isa::element::*;
 
 type R = __m256i;
 
+const ZERO: R = repeated(0);
+const ONES: R = repeated(u64::MAX);
+
+const fn repeated(word: u64) -> R {
+    // SAFETY: any bits are a register.
+    unsafe { transmute([word; 4]) }
+}
+
+/// Indices for `vpermd`.
+const fn indices(lanes: [u32; 8]) -> R {
+    // SAFETY: any bits are a register.
+    unsafe { transmute(lanes) }
+}
+
 impl Registers for Avx2 {
     type Register = R;
 
     avx2! {
-        fn words(word: u64) -> R { transmute::<[u64; 4], R>([word, word, word, word]) }
+        fn words(word: u64) -> R { vpbroadcastq!(word) }
 
         fn splat<T: Element>(value: T) -> R {
             let word = value.to_word();
-            match T::BITS {
-                8 => _mm256_set1_epi8(word as i8),
-                16 => _mm256_set1_epi16(word as i16),
-                32 => _mm256_set1_epi32(word as i32),
-                _ => Self::words(word),
-            }
+            by_kind!(T, (word):
+                I8 | U8 => vpbroadcastb, I16 | U16 => vpbroadcastw,
+                I32 | U32 | F32 => vpbroadcastd, I64 | U64 | F64 => vpbroadcastq)
         }
 
-        fn and(a: R, b: R) -> R { _mm256_and_si256(a, b) }
-        fn or(a: R, b: R) -> R { _mm256_or_si256(a, b) }
-        fn xor(a: R, b: R) -> R { _mm256_xor_si256(a, b) }
-        fn not(a: R) -> R { _mm256_xor_si256(a, const { transmute::<[i8; 32], R>([-1; 32]) }) }
+        fn and(a: R, b: R) -> R { vpand!(a, b) }
+        fn or(a: R, b: R) -> R { vpor!(a, b) }
+        fn xor(a: R, b: R) -> R { vpxor!(a, b) }
+        fn not(a: R) -> R { vpxor!(a, ONES) }
 
+        // For bytes and for 32 and 64 bits, only the top bit of the mask's lane counts.
         fn select<T: Element>(mask: R, a: R, b: R) -> R {
-            by_type!(T, (b, a, mask):
-                I32 | U32 | F32 => _mm256_blendv_ps, I64 | U64 | F64 => _mm256_blendv_pd;
-                else _mm256_blendv_epi8(b, a, mask))
+            by_kind!(T, (b, a, mask): I32 | U32 | F32 => vblendvps, I64 | U64 | F64 => vblendvpd;
+                else vpblendvb!(b, a, mask))
         }
 
         fn shift_in<T: Element>(a: R, b: R) -> R {
-            let before = _mm256_permute2x128_si256::<0x21>(a, b);
+            let before = vperm2i128!(a, b; 0x21);
             match T::BITS {
-                8 => _mm256_alignr_epi8::<15>(b, before),
-                16 => _mm256_alignr_epi8::<14>(b, before),
-                32 => _mm256_alignr_epi8::<12>(b, before),
-                _ => _mm256_alignr_epi8::<8>(b, before),
+                8 => vpalignr!(b, before; 15),
+                16 => vpalignr!(b, before; 14),
+                32 => vpalignr!(b, before; 12),
+                _ => vpalignr!(b, before; 8),
             }
         }
 
         fn reverse<T: Element>(a: R, count: usize) -> R {
-            if count * T::BYTES <= 16 {
+            if count <= const { 16 / T::BYTES } {
                 return blocks::reverse::<Self, T>(a, count);
             }
             match T::BITS {
-                32 => _mm256_permutevar8x32_epi32(a, _mm256_set_epi32(0, 1, 2, 3, 4, 5, 6, 7)),
-                64 => _mm256_permute4x64_epi64::<0b00_01_10_11>(a),
-                _ => swap_blocks(blocks::reverse::<Self, T>(a, count / 2)),
+                32 => vpermd!(const { indices([7, 6, 5, 4, 3, 2, 1, 0]) }, a),
+                64 => vpermq!(a; 0b00_01_10_11),
+                _ => vpermq!(blocks::reverse::<Self, T>(a, count / 2); 0b01_00_11_10),
             }
         }
 
-        fn any(mask: R) -> bool { _mm256_movemask_epi8(mask) != 0 }
+        fn any(mask: R) -> bool { Self::bitmask(mask) != 0 }
         fn count_set<T: Element>(mask: R) -> usize { blocks::count_set::<Self, T>(mask) }
 
         fn first_set<T: Element, const N: usize>(masks: [R; N]) -> usize {
@@ -81,36 +96,30 @@ impl Blocks for Avx2 {
     const BITS_PER_BYTE: u32 = 1;
 
     avx2! {
-        fn repeat(table: &Table) -> R { transmute::<[Table; 2], R>([*table, *table]) }
-
         fn load_block(from: *const u8) -> R {
-            _mm256_zextsi128_si256((*from.cast::<Unaligned<__m128i>>()).0)
+            let block = (*(from as *const Unaligned<__m128i>)).0;
+            instruction!(vinserti128, "{0}, {1:y}, {1}, 1" (in(xmm_reg) block),
+                x86::_mm256_broadcastsi128_si256(block))
         }
 
-        fn store_block(to: *mut u8, a: R) { *to.cast() = Unaligned(half::<false>(a)) }
-        fn shuffle(a: R, indices: R) -> R { _mm256_shuffle_epi8(a, indices) }
+        fn store_block(to: *mut u8, a: R) { *(to as *mut Table) = transmute::<R, [Table; 2]>(a)[0] }
+        fn shuffle(a: R, indices: R) -> R { vpshufb!(a, indices) }
 
         fn zip<T: Element>(a: R, b: R) -> [R; 2] {
-            match T::BITS {
-                8 => [_mm256_unpacklo_epi8(a, b), _mm256_unpackhi_epi8(a, b)],
-                16 => [_mm256_unpacklo_epi16(a, b), _mm256_unpackhi_epi16(a, b)],
-                32 => [_mm256_unpacklo_epi32(a, b), _mm256_unpackhi_epi32(a, b)],
-                _ => [_mm256_unpacklo_epi64(a, b), _mm256_unpackhi_epi64(a, b)],
-            }
+            [zip_half::<T, false>(a, b), zip_half::<T, true>(a, b)]
         }
 
         fn unzip<T: Element>(a: R, b: R) -> [R; 2] {
-            match T::BITS {
-                32 => [
-                    raw!(_mm256_shuffle_ps::<0b10_00_10_00>, (a, b)),
-                    raw!(_mm256_shuffle_ps::<0b11_01_11_01>, (a, b)),
-                ],
+            let [even, odd] = match T::BITS {
+                32 => [vshufps!(a, b; 0b10_00_10_00), vshufps!(a, b; 0b11_01_11_01)],
                 64 => Self::zip::<u64>(a, b),
                 _ => {
-                    let grouping = Self::repeat(&const { blocks::grouping(T::BYTES, 2) });
-                    Self::zip::<u64>(Self::shuffle(a, grouping), Self::shuffle(b, grouping))
+                    let grouping = Self::repeat(const { &blocks::grouping(T::BYTES, 2) });
+                    Self::zip::<u64>(vpshufb!(a, grouping), vpshufb!(b, grouping))
                 }
-            }
+            };
+            // LLVM would turn their sum and their difference into slow horizontal instructions.
+            [even, opaque(odd)]
         }
 
         fn bitmask(mask: R) -> u64 { _mm256_movemask_epi8(mask) as u32 as u64 }
@@ -118,9 +127,19 @@ impl Blocks for Avx2 {
 }
 
 avx2! {
-    fn half<const HIGH: bool>(a: R) -> __m128i {
-        if HIGH { _mm256_extracti128_si256::<1>(a) } else { _mm256_castsi256_si128(a) }
+    /// The lanes of the first or the second half of each block, in alternation.
+    fn zip_half<T: Element, const HIGH: bool>(a: R, b: R) -> R {
+        match T::BITS {
+            8 => if HIGH { vpunpckhbw!(a, b) } else { vpunpcklbw!(a, b) },
+            16 => if HIGH { vpunpckhwd!(a, b) } else { vpunpcklwd!(a, b) },
+            32 => if HIGH { vpunpckhdq!(a, b) } else { vpunpckldq!(a, b) },
+            _ => if HIGH { vpunpckhqdq!(a, b) } else { vpunpcklqdq!(a, b) },
+        }
     }
 
-    fn swap_blocks(a: R) -> R { _mm256_permute4x64_epi64::<0b01_00_11_10>(a) }
+    /// The same bits, about which LLVM knows nothing.
+    fn opaque(mut a: R) -> R {
+        asm!("/* {} */", inout(ymm_reg) a, options(pure, nomem, nostack, preserves_flags));
+        a
+    }
 }

@@ -145,21 +145,18 @@ pub trait Arithmetic: Registers {
             }
         }
 
-        /// Floats: adds or multiplies the inputs into lane 0 of `total`, lane by lane and then
-        /// input by input.
+        /// Adds or multiplies the inputs into `total`, lane by lane and then input by input.
         fn fold_in_order<T: FloatElement, const OP: u8, const N: usize>(
-            total: Self::Register,
+            mut total: T,
             inputs: [Self::Register; N],
-        ) -> Self::Register {
-            let (mut result, mut total) = (total, Self::first::<T>(total));
+        ) -> T {
             for_lanes!(lane in Self::BYTES / T::BYTES => {
                 for_lanes!(input in N => {
                     let value = Self::lane(&inputs[input], lane);
                     total = if const { OP == ADD } { total + value } else { total * value };
                 });
             });
-            Self::set_lane(&mut result, 0, total);
-            result
+            total
         }
     }
 }

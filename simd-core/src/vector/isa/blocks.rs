@@ -1,7 +1,9 @@
 //! What the hardware back ends share. Their registers are made of 16-byte blocks, and shuffles
 //! are cheap only within a block.
 
+use core::arch::asm;
 use core::hint::select_unpredictable;
+use core::mem::MaybeUninit;
 
 use super::element::Element;
 use super::{Arithmetic, Memory};
@@ -16,9 +18,7 @@ pub trait Blocks: Arithmetic + Memory {
     /// How many bits of [`Blocks::bitmask`] stand for a byte.
     const BITS_PER_BYTE: u32;
 
-    /// The table in every block.
-    unsafe fn repeat(table: &Table) -> Self::Register;
-    /// Loads the first block.
+    /// Loads one block into all of them.
     unsafe fn load_block(from: *const u8) -> Self::Register;
     /// Stores the first block.
     unsafe fn store_block(to: *mut u8, a: Self::Register);
@@ -30,6 +30,13 @@ pub trait Blocks: Arithmetic + Memory {
     unsafe fn unzip<T: Element>(a: Self::Register, b: Self::Register) -> [Self::Register; 2];
     /// A mask as an integer, with the first lane in the low bits.
     unsafe fn bitmask(mask: Self::Register) -> u64;
+
+    inlined! {
+        /// The table in every block.
+        fn repeat(table: &Table) -> Self::Register {
+            Self::load_block(table as *const u8)
+        }
+    }
 }
 
 /// Reverses the lanes of a block.
@@ -87,7 +94,7 @@ inlined! {
         match K {
             2 => [r[0], r[1]] = I::unzip::<T>(r[0], r[1]),
             3 => {
-                let (Triples { holds, sort, .. }, blocks) = (&const { Triples::new(T::BYTES) }, r);
+                let (Triples { holds, sort, .. }, blocks) = (const { &Triples::new(T::BYTES) }, r);
                 for_lanes!(field in 3 => {
                     let two = I::select::<T>(I::repeat(&holds[1][field]), blocks[1], blocks[0]);
                     let all = I::select::<T>(I::repeat(&holds[2][field]), blocks[2], two);
@@ -101,7 +108,7 @@ inlined! {
                 [r[1], r[3]] = I::unzip::<T>(odd0, odd1);
             }
             _ => {
-                let grouping = I::repeat(&const { grouping(T::BYTES, 4) });
+                let grouping = I::repeat(const { &grouping(T::BYTES, 4) });
                 for_lanes!(block in 4 => {
                     r[block] = I::shuffle(r[block], grouping);
                 });
@@ -118,7 +125,7 @@ inlined! {
         match K {
             2 => [r[0], r[1]] = I::zip::<T>(r[0], r[1]),
             3 => {
-                let Triples { holds, spread, .. } = &const { Triples::new(T::BYTES) };
+                let Triples { holds, spread, .. } = const { &Triples::new(T::BYTES) };
                 let mut fields = r;
                 for_lanes!(field in 3 => {
                     fields[field] = I::shuffle(r[field], I::repeat(&spread[field]));
@@ -217,10 +224,13 @@ inlined! {
             I::store(to, 0, a);
         } else if const { I::BYTES / T::BYTES <= 4 } {
             // Few lanes cost less than a mispredicted branch: the others go to a spare element.
-            let mut spare = T::default();
+            let mut element = MaybeUninit::<T>::uninit();
+            let mut spare = element.as_mut_ptr();
+            // If LLVM saw that nothing reads it, the branches would come back.
+            asm!("/* {} */", inout(reg) spare, options(pure, readonly, nostack, preserves_flags));
             for_lanes!(lane in I::BYTES / T::BYTES => {
                 let is_set = bits >> (lane as u32 * width) & 1 != 0;
-                *select_unpredictable(is_set, place(lane), &raw mut spare) = I::lane(&a, lane);
+                *select_unpredictable(is_set, place(lane), spare) = I::lane(&a, lane);
             });
         } else {
             let mut rest = bits & (u64::MAX / (u64::MAX >> (64 - width)));
@@ -235,7 +245,7 @@ inlined! {
     /// Reverses `count` leading lanes of each block.
     pub fn reverse<I: Blocks, T: Element>(a: I::Register, count: usize) -> I::Register {
         let unused = I::constant::<u8>((BLOCK - count * T::BYTES) as u64);
-        I::shuffle(a, I::sub::<u8>(I::repeat(&const { reversal(T::BYTES) }), unused))
+        I::shuffle(a, I::sub::<u8>(I::repeat(const { &reversal(T::BYTES) }), unused))
     }
 
     pub fn count_set<I: Blocks, T: Element>(mask: I::Register) -> usize {

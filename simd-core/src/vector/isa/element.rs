@@ -85,6 +85,12 @@ elements! {
     F64 = 9: f64, u64, i64, f64, f32, to_bits from_bits;
 }
 
+/// The low bits of `word` in each lane of a 64-bit word.
+#[inline(always)]
+pub const fn repeated_word<T: Element>(word: u64) -> u64 {
+    (word & T::ONES).wrapping_mul(const { u64::MAX / T::ONES })
+}
+
 /// The end of an operation that was given a lane type it does not take.
 #[cold]
 pub fn unsupported() -> ! {

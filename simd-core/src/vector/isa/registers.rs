@@ -1,6 +1,6 @@
 //! Filling and rearranging registers, and working with masks.
 
-use super::element::Element;
+use super::element::{Element, repeated_word};
 
 /// A register file. Each operation takes every lane type.
 pub trait Registers: Sized + 'static {
@@ -42,7 +42,7 @@ pub trait Registers: Sized + 'static {
     inlined! {
         /// The low bits of `word` in every lane.
         fn constant<T: Element>(word: u64) -> Self::Register {
-            Self::words((word & T::ONES).wrapping_mul(const { u64::MAX / T::ONES }))
+            Self::words(repeated_word::<T>(word))
         }
 
         /// Lane 0.

@@ -68,9 +68,10 @@ impl Accumulate for Bf16 {
 
     with_features! { "neon,bf16"
         fn add_bf16_products<const ODD: bool>(total: R, a: R, b: R) -> R {
-            match ODD {
-                false => instruction!("bfmlalb {d:v}.4s, {a:v}.8h, {b:v}.8h", d = total, a = a, b = b),
-                true => instruction!("bfmlalt {d:v}.4s, {a:v}.8h, {b:v}.8h", d = total, a = a, b = b),
+            if ODD {
+                instruction!("bfmlalt {d:v}.4s, {a:v}.8h, {b:v}.8h", d = total, a = a, b = b)
+            } else {
+                instruction!("bfmlalb {d:v}.4s, {a:v}.8h, {b:v}.8h", d = total, a = a, b = b)
             }
         }
     }

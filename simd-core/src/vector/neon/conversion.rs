@@ -80,6 +80,26 @@ impl Conversion for Neon {
     }
 }
 
+/// What generated code uses on NEON alone.
+#[doc(hidden)]
+impl Neon {
+    neon! {
+        /// The same bits, about which LLVM knows nothing. It would merge two widenings or two
+        /// narrowings into more instructions than they take apart.
+        pub fn opaque(a: R) -> R { instruction!("/* {d:v} */", d = a) }
+
+        /// Floats: the lesser, or NaN if either is.
+        pub fn min_or_nan<T: Element>(a: R, b: R) -> R {
+            by_type!(T, (a, b): F32 => vminq_f32, F64 => vminq_f64)
+        }
+
+        /// Floats: the greater, or NaN if either is.
+        pub fn max_or_nan<T: Element>(a: R, b: R) -> R {
+            by_type!(T, (a, b): F32 => vmaxq_f32, F64 => vmaxq_f64)
+        }
+    }
+}
+
 neon! {
     /// LLVM folds this into the instruction that uses it only if it sees the lane type.
     fn half<T: Element, const HIGH: bool>(a: R) -> uint8x8_t {

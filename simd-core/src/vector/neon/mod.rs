@@ -38,7 +38,7 @@ use core::arch::aarch64::*;
 use core::mem::transmute;
 
 use super::Neon;
-use super::isa::blocks::{self, Blocks, Table};
+use super::isa::blocks::{self, Blocks};
 use super::isa::element::*;
 use super::isa::{Memory, Registers};
 
@@ -64,7 +64,12 @@ impl Registers for Neon {
         fn or(a: R, b: R) -> R { vorrq_u8(a, b) }
         fn xor(a: R, b: R) -> R { veorq_u8(a, b) }
         fn not(a: R) -> R { vmvnq_u8(a) }
-        fn select<T: Element>(mask: R, a: R, b: R) -> R { vbslq_u8(mask, a, b) }
+
+        // Only at the comparison's own width does LLVM keep this one instruction.
+        fn select<T: Element>(mask: R, a: R, b: R) -> R {
+            by_type!(T::AsUnsigned, (mask, a, b):
+                U8 => vbslq_u8, U16 => vbslq_u16, U32 => vbslq_u32, U64 => vbslq_u64)
+        }
 
         fn shift_in<T: Element>(a: R, b: R) -> R {
             match T::BITS {
@@ -90,7 +95,6 @@ impl Blocks for Neon {
     const BITS_PER_BYTE: u32 = 4;
 
     neon! {
-        fn repeat(table: &Table) -> R { transmute::<Table, R>(*table) }
         fn load_block(from: *const u8) -> R { Self::load(from, 0) }
         fn store_block(to: *mut u8, a: R) { Self::store(to, 0, a) }
         fn shuffle(a: R, indices: R) -> R { vqtbl1q_u8(a, indices) }

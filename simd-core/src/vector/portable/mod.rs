@@ -16,7 +16,7 @@ pub struct R<const N: usize>([u8; N]);
 impl<const N: usize> R<N> {
     #[inline]
     fn from_fn<T: Element>(mut lane: impl FnMut(usize) -> T) -> Self {
-        const { assert!(N > 0 && N.is_multiple_of(8), "the size must be a positive multiple of 8") };
+        const { assert!(N > 0 && N.is_multiple_of(8), "BYTES must be a positive multiple of 8") };
         let mut register = Self([0; N]);
         for_lanes!(index in N / T::BYTES => {
             // SAFETY: the lane is in the register.
