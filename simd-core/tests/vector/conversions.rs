@@ -170,3 +170,47 @@ mod blocks {
     tests!(widening: i8(i16) i16(i32) i32(i64) u8(u16) u16(u32) u32(u64));
     tests!(narrowing_twice: u32(u16, u8) u64(u32, u16));
 }
+
+/// The operations that only NEON has.
+#[cfg(target_arch = "aarch64")]
+mod neon {
+    use simd_core::vector::Neon;
+
+    use super::*;
+
+    macro_rules! shifted_narrowing {
+        ($ty:ident, $half:ty) => {
+            let (simd, inputs) = (Neon::new().unwrap(), Inputs::<$ty>::new());
+            let plain = inputs.expect(|a, _, _| (a >> 3) as $half);
+            let rounded = inputs.expect(|a, _, _| ((a as i128 + 128) >> 8) as $half);
+            let ops =
+                [Neon::shift_and_narrow::<$ty, false, 3>, Neon::shift_and_narrow::<$ty, true, 8>];
+            for (op, expected) in ops.into_iter().zip([plain, rounded]) {
+                inputs.check(simd, "shift_and_narrow", &expected, &|simd, [a, ..], to| {
+                    let [low, high] = load_pair(simd, a).map(raw);
+                    // SAFETY: the token proves the features.
+                    typed(simd, unsafe { op(low, high) }).store(to);
+                });
+            }
+        };
+    }
+
+    macro_rules! limits {
+        ($ty:ident) => {
+            let (simd, inputs) = (Neon::new().unwrap(), Inputs::<$ty>::new());
+            let upper = inputs.expect(|a, _, _| if 1.5 < a { 1.5 } else { a });
+            let lower = inputs.expect(|a, _, _| if a < 1.5 { 1.5 } else { a });
+            let ops = [Neon::min_or_nan::<$ty>, Neon::max_or_nan::<$ty>];
+            for (op, expected) in ops.into_iter().zip([upper, lower]) {
+                inputs.check(simd, "limit", &expected, &|simd, [a, ..], to| {
+                    let (limit, a) = (raw(simd.splat::<$ty>(1.5)), raw(simd.load(a)));
+                    // SAFETY: the token proves the features.
+                    typed(simd, unsafe { op(limit, a) }).store(to);
+                });
+            }
+        };
+    }
+
+    tests!(shifted_narrowing: i16(u8) u16(u8) i32(i16) u64(u32));
+    tests!(limits: f32 f64);
+}

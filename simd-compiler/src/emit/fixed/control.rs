@@ -70,10 +70,10 @@ impl Printer<'_> {
         if overlaps {
             self.line("let mut _overlap: usize;");
         }
-        // A counter that ends at zero needs no comparison, and LLVM often does without it.
-        let is_counted = repeats && stage.kind == StageKind::Whole;
-        if is_counted {
-            self.line(format_args!("let mut _steps = _left / {least};"));
+        // A counter that ends at zero needs no comparison. It takes the whole steps from `_left`.
+        self.is_counted = repeats && stage.kind == StageKind::Whole;
+        if self.is_counted {
+            self.line(format_args!("let mut _whole = _left - _left % {least};\n_left -= _whole;"));
         }
         self.line(format_args!("{label}{}{{", if repeats { "loop " } else { "" }));
         if overlaps {
@@ -83,13 +83,21 @@ impl Printer<'_> {
         self.block(&stage.body);
         match stage.kind {
             StageKind::Aligning(_) => self.skip("_lead"),
-            _ => self.advance(stage.step),
+            StageKind::Predicated => {
+                self.advance(stage.step);
+                self.line(format_args!("_left = _left.saturating_sub({});", stage.step.0));
+            }
+            StageKind::Whole | StageKind::Overlapping => {
+                self.advance(stage.step);
+                let counter = if self.is_counted { "_whole" } else { "_left" };
+                self.line(format_args!("{counter} -= {};", stage.step.0));
+            }
         }
         if overlaps && exits.inexact {
             self.line("_overlap = 0;");
         }
-        if is_counted {
-            self.line("keep_rolled();\n_steps -= 1;\nif _steps == 0 { break; }");
+        if self.is_counted {
+            self.line("keep_rolled();\nif _whole == 0 { break; }");
         } else if repeats {
             self.line(format_args!("keep_rolled();\nif _left < {least} {{ break; }}"));
         }
@@ -110,6 +118,7 @@ impl Printer<'_> {
         self.line(format_args!("_left = _left.wrapping_sub({iterations});"));
     }
 
+    /// Moves the streams on by a step.
     fn advance(&mut self, step: Lanes) {
         for (id, stream) in self.program.signature.streams.iter().enumerate() {
             if stream.stride != Stride::Constant(0) {
@@ -119,12 +128,6 @@ impl Printer<'_> {
                     Name(StreamId(id))
                 ));
             }
-        }
-        match self.stage {
-            StageKind::Predicated => {
-                self.line(format_args!("_left = _left.saturating_sub({});", step.0))
-            }
-            _ => self.line(format_args!("_left = _left.wrapping_sub({});", step.0)),
         }
     }
 
@@ -157,6 +160,9 @@ impl Printer<'_> {
 
     fn leave(&mut self, masks: &[Reg], exact: bool) {
         self.line(format_args!("if _V::any({}) {{", union(masks)));
+        if self.is_counted {
+            self.line("_left += _whole;");
+        }
         if exact {
             let (ty, count) = (self.ty(masks[0]), masks.len());
             let masks = list(masks.iter().copied().map(Name));

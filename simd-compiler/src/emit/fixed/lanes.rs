@@ -76,7 +76,9 @@ impl Printer<'_> {
             Inst::Narrow(a, b) if is_mask => {
                 self.resize(reg, "narrow_mask", &[&self.ty(a)], &[a, b])
             }
-            Inst::Narrow(a, b) => self.resize(reg, "narrow", &[&self.ty(a)], &[a, b]),
+            Inst::Narrow(a, b) => self
+                .shift_and_narrow(a, b)
+                .unwrap_or_else(|| self.resize(reg, "narrow", &[&self.ty(a)], &[a, b])),
             Inst::SaturatingNarrow(a, b) => {
                 self.resize(reg, "saturating_narrow", &[&self.ty(a), &ty], &[a, b])
             }
@@ -99,6 +101,23 @@ impl Printer<'_> {
             }
             Order::Natural => call(name, generics, regs),
         }
+    }
+
+    /// NEON's narrowing of two registers that are shifted alike. A plain shift by half of the
+    /// width is cheaper still as a shuffle, which LLVM finds.
+    fn shift_and_narrow(&self, a: Reg, b: Reg) -> Option<String> {
+        let shift = |reg: Reg| match self.facts[reg.0].inst {
+            Some(&Inst::ShiftBy(op, source, amount)) if !self.facts[source.0].role.is_assigned => {
+                Some(((op, amount), source))
+            }
+            _ => None,
+        };
+        let (ty, (first, a), (second, b)) = (self.ty(a), shift(a)?, shift(b)?);
+        let (op, amount) = first;
+        let rounds = op == Binary::RoundingShr;
+        let fits = op != Binary::Shl && amount < ty.bits() / 2 + u32::from(rounds);
+        (fits && first == second && self.program.target != Target::Avx2)
+            .then(|| call!("shift_and_narrow", [ty, rounds, amount], a, b))
     }
 
     /// NEON's one instruction for `if x < limit { limit } else { x }` or its mirror image. With a

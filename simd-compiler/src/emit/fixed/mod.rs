@@ -32,6 +32,8 @@ struct Printer<'a> {
     facts: Vec<Facts<'a>>,
     /// The kind of the stage that is being printed.
     stage: StageKind,
+    /// Whether its loop counts down in `_whole`.
+    is_counted: bool,
     text: String,
 }
 
@@ -41,6 +43,7 @@ impl<'a> Printer<'a> {
             program,
             facts: facts::gather(program),
             stage: StageKind::Whole,
+            is_counted: false,
             text: String::new(),
         }
     }

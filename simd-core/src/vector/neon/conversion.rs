@@ -1,6 +1,7 @@
 //! NEON's conversions.
 
 use core::arch::aarch64::*;
+use core::arch::asm;
 
 use super::{Neon, R};
 use crate::vector::isa::Conversion;
@@ -87,6 +88,30 @@ impl Neon {
         /// The same bits, about which LLVM knows nothing. It would merge two widenings or two
         /// narrowings into more instructions than they take apart.
         pub fn opaque(a: R) -> R { instruction!("/* {d:v} */", d = a) }
+
+        /// `narrow` of integer lanes shifted right by at most half of their width.
+        pub fn shift_and_narrow<T: Element, const ROUNDS: bool, const BY: u32>(a: R, b: R) -> R {
+            macro_rules! pair {
+                ($name:literal, $low:literal, $all:literal, $wide:literal) => {{
+                    let result;
+                    asm!(
+                        concat!($name, " {0:v}.", $low, ", {1:v}.", $wide, ", #{3}"),
+                        concat!($name, "2 {0:v}.", $all, ", {2:v}.", $wide, ", #{3}"),
+                        out(vreg) result, in(vreg) a, in(vreg) b, const BY,
+                        options(pure, nomem, nostack, preserves_flags),
+                    );
+                    result
+                }};
+            }
+            match T::BITS {
+                16 if ROUNDS => pair!("rshrn", "8b", "16b", "8h"),
+                32 if ROUNDS => pair!("rshrn", "4h", "8h", "4s"),
+                64 if ROUNDS => pair!("rshrn", "2s", "4s", "2d"),
+                16 => pair!("shrn", "8b", "16b", "8h"),
+                32 => pair!("shrn", "4h", "8h", "4s"),
+                _ => pair!("shrn", "2s", "4s", "2d"),
+            }
+        }
 
         /// Floats: the lesser, or NaN if either is.
         pub fn min_or_nan<T: Element>(a: R, b: R) -> R {
