@@ -73,8 +73,17 @@ pub struct Signature {
     pub streams: Vec<Stream>,
     /// The element types of the gathers' tables, passed as `*const T`. No store changes a table.
     pub tables: Vec<Ty>,
+    /// For some tables, the `u64` number of elements, all of which may be read.
+    pub table_lengths: Vec<(TableId, ParamId)>,
     /// Scalars, passed by value.
     pub params: Vec<Ty>,
+}
+
+impl Signature {
+    /// The parameter that holds a table's length, if there is one.
+    pub fn table_length(&self, table: TableId) -> Option<ParamId> {
+        self.table_lengths.iter().find(|(id, _)| *id == table).map(|&(_, length)| length)
+    }
 }
 
 /// A position in memory that moves by the same number of elements in each iteration.

@@ -147,6 +147,7 @@ impl Meter<'_> {
                 self.usage.warnings.insert(Warning::Gather);
                 work.loads += 2 * self.lanes(*reg);
             }
+            Stmt::Let(_, Inst::Lookup(_, blocks, _)) => work.arithmetic += 2 * u64::from(*blocks),
             Stmt::Let(reg, Inst::Compare(..)) if self.is_predicate(*reg) => work.comparisons += 1,
             Stmt::Let(reg, _) if self.is_predicate(*reg) => work.logic += 1,
             Stmt::Let(reg, inst) => work.arithmetic += self.operations(*reg, inst),

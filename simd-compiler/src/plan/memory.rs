@@ -2,7 +2,7 @@
 
 use super::builder::{BODY, ENTER};
 use super::{Idiom, Planner};
-use crate::ir::{FastMap, Kernel, MAX_RECORD, Op, Store, StreamId, Stride, Ty, Value};
+use crate::ir::{FastMap, Kernel, MAX_RECORD, Op, Store, StreamId, Stride, TableId, Ty, Value};
 use crate::vector::{Access, Extent, Inst, Lanes, Reg, RegTy, StageKind, Stmt};
 
 /// How many fields the records of this stride have, if it is one of records.
@@ -114,6 +114,15 @@ impl Planner<'_> {
             unreachable!("{value} gathers")
         };
         let element = self.graph.ty(value);
+        if let Some(blocks) = self.table_blocks(table, index) {
+            self.idioms.insert(Idiom::Lookup);
+            self.narrowest = self.narrowest.min(element.bits());
+            return self.resize(element.bits(), bits, part, &|planner, part| {
+                let indices = planner.integer_as(index, element.unsigned(), part);
+                let lookup = Inst::Lookup(table, blocks, indices);
+                planner.code.emit_within(ENTER, lookup, RegTy::Vector(element))
+            });
+        }
         let own = element.bits().max(self.graph.ty(index).bits());
         let ty =
             if element.bits() == own { element } else { Ty::integer(element.is_signed(), own) };
@@ -121,6 +130,16 @@ impl Planner<'_> {
             let indices = planner.integer_as(index, Ty::integer(false, own), part);
             planner.code.emit_within(ENTER, Inst::Gather(table, indices), RegTy::Vector(ty))
         })
+    }
+
+    /// How many blocks of a table an index can reach, if registers can hold them.
+    fn table_blocks(&self, table: TableId, index: Value) -> Option<u32> {
+        let signature = &self.kernel.signature;
+        let size = signature.tables[table.0].bytes();
+        let bytes = (self.facts.ranges.of(index).max + 1) * i128::from(size);
+        let fits = bytes <= if size == 1 { 256 } else { 64 };
+        (fits && signature.table_length(table).is_some() && !self.machine.is_scalable())
+            .then(|| (bytes as u32).div_ceil(16).next_power_of_two())
     }
 
     /// Computes what the step stores, and returns the statements that store it.

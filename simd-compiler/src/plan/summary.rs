@@ -129,6 +129,7 @@ described! {
         WideningMultiply = "widening multiply",
         SaturatingNarrow = "saturating narrow",
         RoundingShift = "rounding shift",
+        Lookup = "table in registers",
         Records = "interleaved records",
         EarlyExit = "early exit",
         Pick = "choice of an iteration",

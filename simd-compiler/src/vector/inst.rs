@@ -35,6 +35,10 @@ pub enum Inst {
     /// Narrower integer elements extend by their own signedness, and `f32` elements at 64-bit
     /// indices give their bits in `u64` lanes. Every lane is in bounds.
     Gather(TableId, Reg),
+    /// [`Inst::Gather`] from a table of known length that is held in registers, on fixed-width
+    /// targets. The indices are as wide as the elements, and within this many blocks of 16 bytes:
+    /// a power of two, up to 16 for bytes and up to 4 for wider elements.
+    Lookup(TableId, u32, Reg),
     /// The last lane of the first register, and then all but the last lane of the second.
     ShiftIn(Reg, Reg),
     /// A lane operation on a vector, or `Not` on a mask.

@@ -300,6 +300,13 @@ impl Machine<'_> {
                 assert!(elements.next().is_some() && ty.bits() >= 32);
                 lanes
             }
+            Inst::Lookup(table, blocks, indices) => {
+                let elements = &self.arguments.tables[table.0];
+                let held = &elements[..elements.len().min(16 * blocks as usize)];
+                assert!(self.program.signature.table_length(table).is_some());
+                let at = |index| held.chunks(ty.bytes() as usize).nth(index as usize);
+                map(self.get(indices), &|index| read(ty, at(index).expect("it is in bounds")))
+            }
             Inst::ShiftIn(a, b) => {
                 [&self.alike(reg, a)[count - 1..], &self.alike(reg, b)[..count - 1]].concat()
             }

@@ -29,6 +29,7 @@ impl Inst {
             Load(ref access) => access.visit_mask(visit),
             Copy(a)
             | Gather(_, a)
+            | Lookup(.., a)
             | Unary(_, a)
             | ShiftBy(_, a, _)
             | MaskBits(a)

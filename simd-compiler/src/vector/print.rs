@@ -46,6 +46,7 @@ impl Display for Inst {
             Self::LaneNumbers(lanes) | Self::LaneCount(lanes) | Self::Active(lanes) => {
                 write!(f, "{} {}", variant(self), lanes.0)
             }
+            Self::Lookup(table, blocks, _) => write!(f, "Lookup t{} in {blocks} blocks", table.0),
             Self::Gather(table, _) => write!(f, "Gather t{}", table.0),
             Self::Widen(half, _) | Self::WideningMul(half, ..) | Self::DecodeF16(half, _) => {
                 write!(f, "{}{half:?}", variant(self))

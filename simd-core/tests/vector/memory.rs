@@ -170,3 +170,47 @@ fn short_slices_panic() {
     assert!(catch_unwind(|| vector.store_strided(&mut [0; 6], 2)).is_err());
     assert!(catch_unwind(|| Vector::store_records([vector; 2], &mut [[0; 2]; 3])).is_err());
 }
+
+/// Tables in registers, which the portable back end does not have.
+#[cfg(any(target_arch = "aarch64", target_arch = "x86_64"))]
+mod tables {
+    use simd_core::__private::vector::Tables;
+
+    use super::*;
+
+    fn check<S: Simd<Isa: Tables>, T: Lane, const N: usize>(simd: S) {
+        let capacity = 16 * N / T::BYTES;
+        for length in [1, capacity - 1, capacity, capacity + 1] {
+            let table = elements::<T>(length);
+            for first in 0..capacity {
+                let index = |lane: usize| (first + 7 * lane) % length.min(capacity);
+                let indices = simd.vector_from_fn(|lane| T::from_word(index(lane) as u64));
+                // SAFETY: the token proves the features, and the table has that length.
+                let found = unsafe {
+                    let registers = S::Isa::load_table::<T, N>(table.as_ptr(), length as u64);
+                    typed::<S, T>(simd, S::Isa::look_up::<T, N>(&registers, raw(indices)))
+                };
+                assert_eq!(
+                    found.as_slice(),
+                    simd.vector_from_fn(|lane| table[index(lane)]).as_slice()
+                );
+            }
+        }
+    }
+
+    macro_rules! lookups {
+        ($ty:ident) => {
+            each_token!(simd => {
+                check::<_, $ty, 1>(simd);
+                check::<_, $ty, 2>(simd);
+                check::<_, $ty, 4>(simd);
+                if size_of::<$ty>() == 1 {
+                    check::<_, u8, 8>(simd);
+                    check::<_, u8, 16>(simd);
+                }
+            }; "x86_64": Avx2; "aarch64": Neon);
+        };
+    }
+
+    tests!(lookups: u8 i16 f32 u64);
+}

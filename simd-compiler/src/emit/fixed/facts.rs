@@ -11,7 +11,7 @@ pub(super) struct Facts<'a> {
     pub inst: Option<&'a Inst>,
     /// It is the total of a [`Stmt::FoldInOrder`].
     pub is_folded: bool,
-    /// It was widened, and is widened again; or likewise truncated.
+    /// Its lanes differ, and it was widened and is widened again; or likewise truncated.
     pub is_resized_again: bool,
     pub order: Order,
 }
@@ -38,11 +38,12 @@ pub(super) fn gather(program: &Program) -> Vec<Facts<'_>> {
             Stmt::Let(reg, inst) => {
                 facts[reg.0].inst = Some(inst).filter(|_| !roles[reg.0].is_assigned);
                 inst.visit_operands(&mut |operand| {
-                    facts[operand.0].is_resized_again |= matches!(
-                        (facts[operand.0].inst, inst),
-                        (Some(Inst::Widen(..)), Inst::Widen(..) | Inst::WideningMul(..))
-                            | (Some(Inst::Narrow(..)), Inst::Narrow(..))
-                    );
+                    facts[operand.0].is_resized_again |= !roles[operand.0].is_uniform
+                        && matches!(
+                            (facts[operand.0].inst, inst),
+                            (Some(Inst::Widen(..)), Inst::Widen(..) | Inst::WideningMul(..))
+                                | (Some(Inst::Narrow(..)), Inst::Narrow(..))
+                        );
                 });
             }
             Stmt::FoldInOrder { total, .. } => facts[total.0].is_folded = true,

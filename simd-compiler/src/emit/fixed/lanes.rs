@@ -43,6 +43,10 @@ impl Printer<'_> {
                 let element = self.program.signature.tables[table.0];
                 format!("_V::gather::<{element}, {ty}>(_t{}, {})", table.0, Name(indices))
             }
+            Inst::Lookup(table, blocks, indices) => {
+                let table = format!("&_t{}_{blocks}", table.0);
+                format!("_V::look_up::<{ty}, {blocks}>({table}, {})", Name(indices))
+            }
             Inst::ShiftIn(a, b) => call!("shift_in", [ty], a, b),
             Inst::Unary(Unary::Not, a) => call!("not", [], a),
             Inst::Unary(op, a) => call!(unary(op), [ty], a),

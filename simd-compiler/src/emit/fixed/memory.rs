@@ -1,8 +1,10 @@
 //! Loads and stores, by stride and extent.
 
+use std::collections::BTreeSet;
+
 use super::{Name, Printer, list};
 use crate::ir::{MAX_RECORD, StreamId, Stride, Ty};
-use crate::vector::{Access, Extent, Reg};
+use crate::vector::{Access, Extent, Inst, Reg, Stmt};
 
 /// An access, with what its stream and its register say about it.
 #[derive(Clone, Copy)]
@@ -54,6 +56,22 @@ impl Span {
 }
 
 impl Printer<'_> {
+    /// Loads the tables that are held in registers.
+    pub(super) fn load_tables(&mut self) {
+        let statements = self.program.statements().into_iter();
+        let tables = statements.filter_map(|stmt| match *stmt {
+            Stmt::Let(_, Inst::Lookup(table, blocks, _)) => Some((table, blocks)),
+            _ => None,
+        });
+        for (table, blocks) in tables.collect::<BTreeSet<_>>() {
+            let length = self.program.signature.table_length(table).expect("a lookup has a length");
+            let (table, length) = (table.0, Name(length));
+            self.line(format_args!(
+                "let _t{table}_{blocks} = _V::load_table::<_, {blocks}>(_t{table}, {length});"
+            ));
+        }
+    }
+
     pub(super) fn load(&self, reg: Reg, access: &Access) -> String {
         let span = self.span(access, reg);
         let Span { element, lane, count, .. } = span;

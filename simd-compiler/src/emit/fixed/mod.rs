@@ -19,6 +19,7 @@ use crate::vector::{Program, Reg, RegTy, StageKind};
 pub fn function(program: &Program) -> String {
     let mut printer = Printer::new(program);
     printer.header();
+    printer.load_tables();
     printer.block(&program.setup);
     printer.stages();
     printer.block(&program.finish);

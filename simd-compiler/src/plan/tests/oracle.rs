@@ -66,6 +66,7 @@ fn arguments(kernel: &Kernel, count: usize, rng: &mut Rng) -> Arguments {
         _ => rng.sample(ty),
     });
     let mut params: Vec<u64> = params.collect();
+    signature.table_lengths.iter().for_each(|(_, length)| params[length.0] = TABLE_LENGTH as u64);
     if let Some(window) = kernel.window {
         params[window.0] = rng.pick(&[1, 5, 20, 1000]);
     }

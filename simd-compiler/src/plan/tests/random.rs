@@ -275,8 +275,13 @@ impl Generator {
         let (index, graph) = (self.value(index_ty, depth), &mut self.kernel.graph);
         let last = graph.integer(index_ty, TABLE_LENGTH as i128 - 1);
         let index = graph.binary(Binary::And, index, last);
+        let table = TableId(self.kernel.signature.tables.len());
         self.kernel.signature.tables.push(ty);
-        self.add(Op::Gather(TableId(self.kernel.signature.tables.len() - 1), index), ty)
+        if self.rng.pick(&[false, true]) {
+            let length = self.param(Ty::U64);
+            self.kernel.signature.table_lengths.push((table, length));
+        }
+        self.add(Op::Gather(table, index), ty)
     }
 
     fn conversion(&mut self, ty: Ty, depth: u32) -> Value {

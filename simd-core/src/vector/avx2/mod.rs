@@ -12,6 +12,7 @@ mod accumulate;
 mod arithmetic;
 mod conversion;
 mod memory;
+mod tables;
 
 use core::arch::asm;
 use core::arch::x86_64::{__m128i, __m256i, _mm256_movemask_epi8};

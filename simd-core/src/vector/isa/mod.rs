@@ -27,6 +27,11 @@ mod conversion;
 pub(super) mod element;
 mod memory;
 mod registers;
+#[cfg(any(
+    all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"),
+    all(target_arch = "x86_64", target_feature = "sse2"),
+))]
+pub(super) mod tables;
 
 pub use accumulate::Accumulate;
 pub(super) use accumulate::Register;

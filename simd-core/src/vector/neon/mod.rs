@@ -33,6 +33,7 @@ mod accumulate;
 mod arithmetic;
 mod conversion;
 mod memory;
+mod tables;
 
 use core::arch::aarch64::*;
 use core::mem::transmute;

@@ -279,7 +279,7 @@ impl<'a> Selector<'a> {
             Inst::SaturatingNarrow(a, b) => self.narrow(ty, [a, b], true),
             Inst::Accumulate(total, terms) => self.accumulate(total, terms),
             Inst::Reduce(op, a) => self.reduce(op, a),
-            Inst::Lesser(..) | Inst::Greater(..) | Inst::ConvertInRange(_) => {
+            Inst::Lesser(..) | Inst::Greater(..) | Inst::ConvertInRange(_) | Inst::Lookup(..) => {
                 unreachable!("{inst:?} is for AVX2")
             }
         }
