@@ -30,7 +30,7 @@ struct Work {
 }
 
 impl Work {
-    /// Thousandths of a cycle, as the busiest unit decides. The rates are those of llvm-mca's models.
+    /// Thousandths of a cycle, as the busiest unit decides. The rates are llvm-mca's.
     fn time(self, machine: Machine) -> u64 {
         let Self { arithmetic, loads, stores, comparisons, logic, serial_cycles } = self;
         let all = arithmetic + loads + stores + comparisons + logic + LOOP_OPERATIONS;
@@ -86,15 +86,14 @@ impl Usage {
         let mut meter = Meter {
             program,
             machine,
-            usage: Self::default(),
-            spans: Vec::new(),
+            usage: Self { widest: 8, ..Self::default() },
+            spans: vec![Span::default(); program.registers.len()],
             barriers: Vec::new(),
         };
-        meter.spans = vec![Span::default(); program.registers.len()];
+
         let work = meter.block(&program.main_stage().body);
         meter.count_registers();
-        let widest_parts =
-            program.main_stage().step.0.div_ceil(machine.lanes(meter.usage.widest.max(8)));
+        let widest_parts = program.main_stage().step.0.div_ceil(machine.lanes(meter.usage.widest));
         Self { time: work.time(machine), widest_parts, ..meter.usage }
     }
 }

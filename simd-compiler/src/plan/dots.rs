@@ -107,7 +107,7 @@ impl Planner<'_> {
         self.add_lanes(sum.times(128), signed.clone());
     }
 
-    /// AVX2 has a quick way to multiply unsigned bytes by signed ones, if no pair overflows 16 bits.
+    /// AVX2 is quickest with unsigned bytes by signed ones, if no pair overflows 16 bits.
     fn add_bytes_on_avx2(&mut self, sum: Sum, a: &Addends, b: &Addends) {
         let is_small = times(product(a.range, b.range), 2).fits(Ty::I16);
         for (unsigned, signed) in [(a, b), (b, a)] {

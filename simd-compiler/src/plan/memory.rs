@@ -179,7 +179,7 @@ impl Planner<'_> {
         stmts
     }
 
-    /// Where a store updates in place, makes it write back the input of each lane that will run again.
+    /// Makes a store that updates in place write back the inputs of the lanes that will run again.
     fn keep_inputs(&mut self, store: &Store, stored: &mut Reg, part: u32) {
         if let Some(&input) = self.facts.written_loads.get(&(store.stream, store.offset))
             && let Some(fresh) = self.fresh(self.graph.ty(input).bits(), part)

@@ -37,7 +37,7 @@ use builder::Builder;
 use cost::Usage;
 use facts::Facts;
 use machine::Machine;
-use shape::Shape;
+use shape::{Measured, Shape};
 use step::Step;
 pub use summary::*;
 pub use targets::has_own_code;
@@ -69,7 +69,7 @@ pub fn plan(kernel: &Kernel, target: Target, max_unroll: u32) -> Plan {
         probe = lower(&Shape::probe(lanes));
     }
     let usage = Usage::of(&probe.program, machine);
-    let shape = Shape::choose(kernel, &facts, machine, lanes, &usage, max_unroll);
+    let shape = Measured { kernel, facts: &facts, machine, lanes, usage }.shape(max_unroll);
     let lowered = lower(&shape);
     let summary = Summary::new(kernel, machine, &shape, &lowered);
     Plan { program: lowered.program, summary }

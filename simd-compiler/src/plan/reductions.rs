@@ -13,7 +13,7 @@ fn is_idempotent(op: Reduce) -> bool {
 }
 
 impl Planner<'_> {
-    /// Updates the accumulators, and returns the statements of the reductions that keep their order.
+    /// Updates the accumulators, and returns the statements of reductions that keep their order.
     pub(super) fn reductions(&mut self) -> Vec<Stmt> {
         let mut folds = Vec::new();
         for (index, reduction) in self.kernel.reductions.iter().enumerate() {

@@ -55,49 +55,6 @@ impl Shape {
         Self { lanes, stages: vec![stage] }
     }
 
-    /// `usage` is that of [`Shape::probe`].
-    pub fn choose(
-        kernel: &Kernel,
-        facts: &Facts,
-        machine: Machine,
-        lanes: u32,
-        usage: &Usage,
-        max_unroll: u32,
-    ) -> Self {
-        // Invariants that do not fit are read from memory, which costs little.
-        let invariants = usage.invariants.min(machine.registers() / 4);
-        let spare =
-            machine.registers().saturating_sub(invariants + usage.variables + usage.temporaries);
-        let unroll = unroll(kernel, machine, lanes, usage, spare).min(max_unroll);
-        let spare = spare.saturating_sub((unroll - 1) * usage.held);
-        // LLVM moves loads up until x86's registers run out, and a longer body hides latency anyway.
-        let most = if machine.is_avx2() && usage.size > TINY_SIZE { 4 } else { 8 };
-        let accumulators = floor_power_of_two((1 + spare / usage.variables.max(1)).min(most));
-        let spare = spare - (accumulators - 1) * usage.variables;
-        let interleaved = if spare >= usage.temporaries { 2 } else { 1 };
-        let slice = machine.lanes(usage.widest.max(8)) * interleaved;
-
-        let mut steps = Vec::new();
-        if machine.is_scalable() {
-            // Each part of a predicated step needs a predicate of its own.
-            if unroll > 1 || usage.widest_parts > 1 || !is_large(usage) {
-                steps.push((lanes * unroll, StageKind::Whole));
-            }
-            steps.push((lanes, StageKind::Predicated));
-        } else {
-            steps = fixed_steps(kernel, facts, machine, lanes, unroll, usage);
-        }
-        let stages = steps.into_iter().enumerate().map(|(index, (lanes, kind))| {
-            let accumulators = if index == 0 { accumulators } else { 1 };
-            StageShape { lanes, kind, accumulators, slice }
-        });
-        let alignment = alignment(kernel, facts, machine, lanes, unroll)
-            .filter(|_| usage.size <= MEMORY_BOUND_SIZE);
-        let aligning =
-            alignment.map(|alignment| StageShape::plain(lanes, StageKind::Aligning(alignment)));
-        Self { lanes, stages: aligning.into_iter().chain(stages).collect() }
-    }
-
     pub fn tail(&self) -> Tail {
         let has = |kind| self.stages.iter().any(|stage| stage.kind == kind);
         if has(StageKind::Predicated) {
@@ -112,122 +69,179 @@ impl Shape {
     }
 }
 
-fn is_large(usage: &Usage) -> bool {
-    usage.size > LARGE_SIZE || usage.has_cold_code
-}
-
 fn floor_power_of_two(n: u32) -> u32 {
     1 << n.max(1).ilog2()
 }
 
-/// How many vectors the main loop's step covers, given the registers that one leaves spare.
-fn unroll(kernel: &Kernel, machine: Machine, lanes: u32, usage: &Usage, spare: u32) -> u32 {
-    let has_float_chain =
-        kernel.reductions.iter().any(|r| !r.ordered && kernel.graph.ty(r.start).is_float());
-    let is_slow = usage.warnings.iter().any(|&warning| warning != Warning::Division);
-    let wanted = if is_slow {
-        1
-    } else if usage.has_inner_loop {
-        // The rounds of one vector wait for each other, which costs more than a spill.
-        (8 / usage.widest_parts).min(machine.registers() / usage.held.max(1))
-    } else {
-        let for_time = STEP_TIME.div_ceil(usage.time).next_power_of_two() as u32;
-        let most = if has_float_chain { 8 } else { 4 };
-        for_time.max(2 / usage.widest_parts).min(most).min(1 + spare / usage.held.max(1))
-    };
-    let by_size = MAX_UNROLLED_SIZE / usage.size.max(1);
-    let by_trips =
-        kernel.expected_trips.map_or(8, |trips| (trips / u64::from(lanes)).min(8) as u32);
-    floor_power_of_two(wanted.min(by_size).min(by_trips))
+/// A kernel, and what one vector of it uses.
+pub(super) struct Measured<'a> {
+    pub kernel: &'a Kernel,
+    pub facts: &'a Facts,
+    pub machine: Machine,
+    pub lanes: u32,
+    /// That of [`Shape::probe`].
+    pub usage: Usage,
 }
 
-/// The access to align, on the one target whose registers are wider than what allocators align.
-fn alignment(
-    kernel: &Kernel,
-    facts: &Facts,
-    machine: Machine,
-    lanes: u32,
-    unroll: u32,
-) -> Option<Alignment> {
-    let graph = &kernel.graph;
-    // How a float sum rounds must not depend on an address.
-    let rounds =
-        |r: &Reduction| graph.ty(r.start).is_float() && matches!(r.op, Reduce::Add | Reduce::Mul);
-    // An element that is updated in place can be put back for its second run.
-    let stored: Vec<_> = kernel.stores.iter().map(|store| (store.stream, store.offset)).collect();
-    let may_repeat =
-        facts.is_stateless && facts.written_loads.keys().all(|place| stored.contains(place));
-    if !machine.is_avx2()
-        || !may_repeat
-        || unroll == 1
-        || kernel.expected_trips.is_some()
-        || kernel.reductions.iter().any(rounds)
-    {
-        return None;
-    }
-    let loaded = graph.values().filter_map(|value| match graph[value].op {
-        Op::Load(stream, offset) => Some((stream, offset)),
-        _ => None,
-    });
-    let (stream, offset) = stored.iter().copied().chain(loaded).find(|(stream, _)| {
-        let stream = &kernel.signature.streams[stream.0];
-        stream.stride == Stride::Constant(1)
-            && stream.inner_strides.is_empty()
-            && machine.lanes(stream.element.bits()) <= lanes
-    })?;
-    Some(Alignment { stream, offset, least_count: STEPS_TO_ALIGN * unroll * lanes })
-}
+/// The iterations of a step, and the kind of its stage.
+type Steps = Vec<(u32, StageKind)>;
 
-/// The unrolled step, a single vector, and ever shorter ones.
-fn fixed_steps(
-    kernel: &Kernel,
-    facts: &Facts,
-    machine: Machine,
-    lanes: u32,
-    unroll: u32,
-    usage: &Usage,
-) -> Vec<(u32, StageKind)> {
-    if kernel.runs_to_end && machine.can_predicate(kernel) {
-        return vec![(lanes * unroll, StageKind::Whole), (lanes, StageKind::Predicated)];
-    }
-    let usual_trips = kernel.expected_trips.map_or(lanes, |trips| trips.min(lanes.into()) as u32);
-    let lanes = floor_power_of_two(usual_trips.max(SHORTEST_VECTOR)).min(lanes);
-    let is_ordered = kernel.reductions.iter().any(|reduction| reduction.ordered);
-    let overlaps = facts.is_stateless && facts.written_loads.is_empty() && !is_ordered;
-    let kind = if overlaps { StageKind::Overlapping } else { StageKind::Whole };
-    let mut steps = Vec::new();
-    if unroll > 1 {
-        // One more step of an inner loop is quicker than a few single vectors, which wait on themselves.
-        steps.push((lanes * unroll, if usage.has_inner_loop { kind } else { StageKind::Whole }));
-    }
-    // An overlapping stage works out where it stands in every step, which a short step notices.
-    let is_short = usage.size <= if unroll > 1 { SMALL_SIZE } else { LARGE_SIZE };
-    if overlaps && is_short && !usage.has_inner_loop && !usage.has_cold_code {
-        steps.push((lanes, StageKind::Whole));
-    }
-    steps.push((lanes, kind));
+impl Measured<'_> {
+    pub fn shape(&self, max_unroll: u32) -> Shape {
+        let Self { machine, lanes, ref usage, .. } = *self;
+        // Invariants that do not fit are read from memory, which costs little.
+        let invariants = usage.invariants.min(machine.registers() / 4);
+        let spare =
+            machine.registers().saturating_sub(invariants + usage.variables + usage.temporaries);
+        let unroll = self.unroll(spare).min(max_unroll);
+        let spare = spare.saturating_sub((unroll - 1) * usage.held);
+        // LLVM moves loads up until x86's registers run out, and a longer body hides more latency.
+        let most = if machine.is_avx2() && usage.size > TINY_SIZE { 4 } else { 8 };
+        let accumulators = floor_power_of_two((1 + spare / usage.variables.max(1)).min(most));
+        let spare = spare - (accumulators - 1) * usage.variables;
+        let interleaved = if spare >= usage.temporaries { 2 } else { 1 };
+        let slice = machine.lanes(usage.widest) * interleaved;
 
-    // Shorter steps after an overlapping one serve only short counts. A fold in order takes every
-    // lane's time, present or not.
-    let shortest = match () {
-        _ if is_ordered => lanes,
-        _ if overlaps || is_large(usage) => 2 * SHORTEST_VECTOR,
-        _ => SHORTEST_VECTOR,
-    };
-    let mut step = lanes;
-    while step > shortest {
-        step = (step / 4).max(shortest);
-        steps.push((step, kind));
+        let steps = if self.ends_predicated() {
+            self.predicated_steps(unroll)
+        } else {
+            self.fixed_steps(unroll)
+        };
+        let stages = steps.into_iter().enumerate().map(|(index, (lanes, kind))| {
+            let accumulators = if index == 0 { accumulators } else { 1 };
+            StageShape { lanes, kind, accumulators, slice }
+        });
+        let aligning = self.alignment(unroll).map(StageKind::Aligning);
+        let aligning = aligning.map(|kind| StageShape::plain(lanes, kind));
+        Shape { lanes, stages: aligning.into_iter().chain(stages).collect() }
     }
-    if kernel.runs_to_end {
-        steps.push((1, StageKind::Whole));
-    } else if let Some(trips) = kernel.expected_trips.filter(|&trips| trips >= step.into()) {
-        // After an exit, the shorter steps still have work to do.
-        let divides = |&(step, _): &(u32, _)| trips.is_multiple_of(step.into());
-        if let Some(last) = steps.iter().position(divides).filter(|_| kernel.exit.is_none()) {
+
+    fn is_large(&self) -> bool {
+        self.usage.size > LARGE_SIZE || self.usage.has_cold_code
+    }
+
+    /// The most iterations that the kernel is expected to run.
+    fn usual_trips(&self) -> u32 {
+        self.kernel.expected_trips.and_then(|trips| trips.try_into().ok()).unwrap_or(u32::MAX)
+    }
+
+    fn float_reductions(&self) -> impl Iterator<Item = &Reduction> {
+        self.kernel
+            .reductions
+            .iter()
+            .filter(|reduction| self.kernel.graph.ty(reduction.start).is_float())
+    }
+
+    /// How many vectors the main loop's step covers, given the registers that one leaves spare.
+    fn unroll(&self, spare: u32) -> u32 {
+        let usage = &self.usage;
+        let wanted = if usage.has_inner_loop {
+            // The rounds of one vector wait for each other, which costs more than a spill.
+            (8 / usage.widest_parts).min(self.machine.registers() / usage.held.max(1))
+        } else if usage.warnings.iter().any(|&warning| warning != Warning::Division) {
+            1
+        } else {
+            let for_time = STEP_TIME.div_ceil(usage.time).next_power_of_two() as u32;
+            let most = if self.float_reductions().next().is_some() { 8 } else { 4 };
+            for_time.max(2 / usage.widest_parts).min(most).min(1 + spare / usage.held.max(1))
+        };
+        let by_size = MAX_UNROLLED_SIZE / usage.size.max(1);
+        floor_power_of_two(wanted.min(by_size).min(self.usual_trips() / self.lanes))
+    }
+
+    /// The access to align, on the one target whose registers are wider than allocators align.
+    fn alignment(&self, unroll: u32) -> Option<Alignment> {
+        let Self { kernel, facts, machine, lanes, ref usage } = *self;
+        let pays = machine.is_avx2()
+            && unroll > 1
+            && usage.size <= MEMORY_BOUND_SIZE
+            && kernel.expected_trips.is_none();
+        // How a float sum rounds must not depend on an address.
+        let rounds = self.float_reductions().any(|r| matches!(r.op, Reduce::Add | Reduce::Mul));
+        if !pays || rounds || !facts.is_stateless {
+            return None;
+        }
+        // An element that is updated in place can be put back for its second run.
+        let stored: Vec<_> =
+            kernel.stores.iter().map(|store| (store.stream, store.offset)).collect();
+        if !facts.written_loads.keys().all(|place| stored.contains(place)) {
+            return None;
+        }
+        let loaded = kernel.graph.values().filter_map(|value| match kernel.graph[value].op {
+            Op::Load(stream, offset) => Some((stream, offset)),
+            _ => None,
+        });
+        let (stream, offset) = stored.into_iter().chain(loaded).find(|(stream, _)| {
+            let stream = &kernel.signature.streams[stream.0];
+            stream.stride == Stride::Constant(1)
+                && stream.inner_strides.is_empty()
+                && machine.lanes(stream.element.bits()) <= lanes
+        })?;
+        Some(Alignment { stream, offset, least_count: STEPS_TO_ALIGN * unroll * lanes })
+    }
+
+    /// AVX2's masked accesses are slow, and beat only a step for each iteration that is left.
+    fn ends_predicated(&self) -> bool {
+        self.machine.is_scalable()
+            || self.kernel.runs_to_end && self.machine.can_predicate(self.kernel)
+    }
+
+    fn predicated_steps(&self, unroll: u32) -> Steps {
+        // One predicate for each step is nothing beside a large body.
+        let is_enough =
+            self.machine.is_scalable() && self.is_large() && unroll * self.usage.widest_parts == 1;
+        let whole = (!is_enough).then_some((self.lanes * unroll, StageKind::Whole));
+        whole.into_iter().chain([(self.lanes, StageKind::Predicated)]).collect()
+    }
+
+    /// The unrolled step, a single vector, and ever shorter ones.
+    fn fixed_steps(&self, unroll: u32) -> Steps {
+        let Self { kernel, facts, ref usage, .. } = *self;
+        let lanes = floor_power_of_two(self.usual_trips().max(SHORTEST_VECTOR)).min(self.lanes);
+        let is_ordered = kernel.reductions.iter().any(|reduction| reduction.ordered);
+        let overlaps = facts.is_stateless && facts.written_loads.is_empty() && !is_ordered;
+        let kind = if overlaps { StageKind::Overlapping } else { StageKind::Whole };
+        let mut steps = Vec::new();
+        if unroll > 1 {
+            // In an inner loop, one more unrolled step is quicker than a few single vectors.
+            steps
+                .push((lanes * unroll, if usage.has_inner_loop { kind } else { StageKind::Whole }));
+        }
+        // An overlapping stage works out where it stands in every step, which a short step notices.
+        let is_short = usage.size <= if unroll > 1 { SMALL_SIZE } else { LARGE_SIZE };
+        if overlaps && is_short && !usage.has_inner_loop && !usage.has_cold_code {
+            steps.push((lanes, StageKind::Whole));
+        }
+        steps.push((lanes, kind));
+
+        // A fold in order takes every lane's time, present or not. Shorter steps after an
+        // overlapping one serve only short counts.
+        let shortest = if is_ordered {
+            lanes
+        } else if overlaps || self.is_large() {
+            2 * SHORTEST_VECTOR
+        } else {
+            SHORTEST_VECTOR
+        };
+        let mut step = lanes;
+        while step > shortest {
+            step = (step / 4).max(shortest);
+            steps.push((step, kind));
+        }
+        if kernel.runs_to_end {
+            steps.push((1, StageKind::Whole));
+        } else if kernel.exit.is_none() {
+            self.drop_unexpected(&mut steps);
+        }
+        steps
+    }
+
+    /// Ends with the first stage that leaves nothing of the expected count.
+    fn drop_unexpected(&self, steps: &mut Steps) {
+        let Some(trips) = self.kernel.expected_trips else { return };
+        if let Some(last) = steps.iter().position(|&(step, _)| trips.is_multiple_of(step.into())) {
             steps.truncate(last + 1);
             steps[last].1 = StageKind::Whole;
         }
     }
-    steps
 }

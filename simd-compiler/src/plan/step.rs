@@ -144,7 +144,7 @@ impl Planner<'_> {
         self.step.shape.lanes < self.machine.lanes(bits)
     }
 
-    /// The lanes that the step fills, unless it fills all. A narrowed mask may be set in the others.
+    /// The lanes that the step fills, unless it fills all. A narrowed mask may set the others.
     pub(super) fn leading(&mut self, bits: u32) -> Option<Reg> {
         self.is_partial(bits).then(|| {
             let ty = Ty::integer(false, bits);

@@ -164,7 +164,7 @@ impl Planner<'_> {
         (self.graph.integer_constant(step) == Some(1)).then_some(base)
     }
 
-    /// `new` in the lanes of `mask`, and `current` elsewhere. If it `counts`, `new` is `current + 1`.
+    /// `new` in the lanes of `mask`, else `current`. If it `counts`, `new` is `current + 1`.
     pub(super) fn update_where(
         &mut self,
         mask: Reg,
