@@ -1,6 +1,6 @@
 //! Casts that add nothing to the cast after them.
 
-use crate::ir::{Binary, Op, Ty, Unary, Value};
+use crate::ir::{Binary, Compare, Op, Ty, Unary, Value};
 use crate::passes::rewriter::Rewriter;
 
 pub(super) fn chain(r: &mut Rewriter, value: Value) -> Option<Value> {
@@ -10,7 +10,13 @@ pub(super) fn chain(r: &mut Rewriter, value: Value) -> Option<Value> {
         Op::Cast(a) => a,
         _ => return None,
     };
-    let Op::Cast(source) = r[middle].op else { return None };
+    let source = match r[middle].op {
+        Op::Cast(source) => source,
+        Op::Compare(Compare::Ne, bit, zero) if r.constant(zero) == Some(0) => {
+            return r.range(bit).within(0, 1).then(|| r.cast(bit, to));
+        }
+        _ => return None,
+    };
     let (from, via) = (r.ty(source), r.ty(middle));
     let is_needless = match (from, via) {
         (Ty::F32, Ty::F64) => true,
@@ -45,6 +51,18 @@ pub(super) fn from_float(r: &mut Rewriter, value: Value) -> Option<Value> {
             (r.ty(x) == Ty::F32).then(|| {
                 let narrow = r.binary_in(Ty::U32, Binary::Min, x, bound);
                 r.cast(narrow, to)
+            })
+        }
+        // Nor does its bounds check.
+        Op::Compare(op, a, b) if r.ty(a) == Ty::U64 => {
+            let (x, bound) = match (&r[a].op, &r[b].op) {
+                (&Op::Cast(x), _) if r.ty(x) == Ty::F32 => (x, b),
+                (_, &Op::Cast(x)) if r.ty(x) == Ty::F32 => (x, a),
+                _ => return None,
+            };
+            (r.range(bound).max < Ty::U32.max_value()).then(|| {
+                let (x, narrow) = (r.cast(x, Ty::U32), r.cast(bound, Ty::U32));
+                if bound == b { r.compare(op, x, narrow) } else { r.compare(op, narrow, x) }
             })
         }
         _ => None,

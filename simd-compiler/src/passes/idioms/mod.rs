@@ -37,6 +37,7 @@ pub(super) const RULES: &[Rule] = &[
     saturate::cast,
     saturate::difference,
     saturate::from_select,
+    saturate::from_checked,
     selects::common_operation,
     rounding::shift,
     rounding::from_bits,

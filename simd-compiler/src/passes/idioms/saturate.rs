@@ -2,7 +2,7 @@
 
 use super::min_max::Ordered;
 use crate::ir::Binary::*;
-use crate::ir::{Op, Ty, Value};
+use crate::ir::{Compare, Op, Ty, Value};
 use crate::passes::rewriter::Rewriter;
 
 /// A cast of a value that a clamp has made to fit.
@@ -50,6 +50,20 @@ pub(super) fn cast(r: &mut Rewriter, value: Value) -> Option<Value> {
         {
             Some(r.binary_in(to, if op == Add { SaturatingAdd } else { SaturatingSub }, x, y))
         }
+        // A narrow offset can be added after most of the narrowing.
+        Op::Binary(op @ (Add | Sub), x, y)
+            if from.is_signed() && from.bits() > 2 * to.bits() && r.is_exact(op, x, y) =>
+        {
+            let (half, bits) = (Ty::integer(true, 2 * to.bits()), to.bits());
+            let is_offset = |y| r.origin_bits(y) <= bits && r.range(y).magnitude() <= 1 << bits;
+            (!r.range(x).fits(half) && is_offset(y)
+                || op == Add && !r.range(y).fits(half) && is_offset(x))
+            .then(|| {
+                let (x, y) = (saturate(r, x, half), saturate(r, y, half));
+                let sum = r.binary(if op == Add { SaturatingAdd } else { SaturatingSub }, x, y);
+                saturate(r, sum, to)
+            })
+        }
         // A bias that saturates is as good as an exact one where the result saturates anyway.
         Op::Binary(Shr, ..) => {
             let (biased, amount) = r.shifted_right(a)?;
@@ -84,6 +98,20 @@ fn positive_difference(r: &mut Rewriter, a: Value, b: Value, ty: Ty) -> Option<V
         let difference = r.binary_in(ty.unsigned(), SaturatingSub, a, b);
         r.cast(difference, ty)
     })
+}
+
+/// `a.checked_add(b).unwrap_or(MAX)`, and `a.checked_sub(b).unwrap_or(0)`, of unsigned integers.
+pub(super) fn from_checked(r: &mut Rewriter, value: Value) -> Option<Value> {
+    let Op::Select(fits, wrapped, otherwise) = r[value].op else { return None };
+    let Op::Compare(Compare::Eq, same, saturated) = r[fits].op else { return None };
+    let ty = r.ty(value);
+    let (operands, limit) = match r[saturated].op {
+        Op::Binary(SaturatingAdd, a, b) => (Op::Binary(Add, a, b), ty.max_value()),
+        Op::Binary(SaturatingSub, a, b) => (Op::Binary(Sub, a, b), 0),
+        _ => return None,
+    };
+    let is_checked = same == wrapped && r[wrapped].op == operands && !ty.is_signed();
+    (is_checked && r.constant(otherwise) == Some(limit)).then_some(saturated)
 }
 
 /// `if b < a { a - b } else { 0 }`, and `if a + b < a { MAX } else { a + b }`.

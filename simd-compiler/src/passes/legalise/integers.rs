@@ -78,6 +78,28 @@ pub(super) fn pack(r: &mut Rewriter, value: Value) -> Option<Value> {
     }
 }
 
+/// x86 shifts 64-bit lanes only as unsigned, which will do if the sign's copies are cut off. A
+/// clamp between the shift and the cut can come before the shift instead.
+pub(super) fn cut_sign(r: &mut Rewriter, value: Value) -> Option<Value> {
+    let (Op::Cast(a) | Op::SaturatingCast(a)) = r[value].op else { return None };
+    let (to, (mut x, amount)) = (r.ty(value), r.shifted_right(a)?);
+    if r.ty(x) != Ty::I64 || !to.is_integer() || amount + to.bits() > 64 {
+        return None;
+    }
+    if matches!(r[value].op, Op::SaturatingCast(_)) {
+        let holder = if to.bits() < 32 && amount <= 32 { Ty::I32 } else { to };
+        let greatest = ((holder.max_value() + 1) << amount) - 1;
+        x = r.binary(Max, x, holder.min_value() << amount);
+        x = r.binary(Min, x, greatest.min(Ty::I64.max_value()));
+        let shifted = r.binary(Shr, x, i128::from(amount));
+        let held = r.cast(shifted, holder);
+        return Some(r.add(Op::SaturatingCast(held), to));
+    }
+    let bits = r.cast(x, Ty::U64);
+    let shifted = r.binary(Shr, bits, i128::from(amount));
+    Some(r.cast(shifted, to))
+}
+
 /// x86 compares only signed integers, and shifts bytes and 64-bit lanes only as unsigned.
 pub(super) fn cheaper_signedness(r: &mut Rewriter, value: Value) -> Option<Value> {
     match r[value].op {

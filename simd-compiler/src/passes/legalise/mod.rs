@@ -68,6 +68,7 @@ const AVX2: &[Rule] = rules![
     integers::rounding_shift_by_average,
     integers::rounding_shift,
     integers::wide_or_signed_average,
+    integers::cut_sign,
     integers::pack,
     integers::cheaper_signedness,
     x86_conversions::from_f32,

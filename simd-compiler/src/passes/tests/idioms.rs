@@ -49,6 +49,8 @@ fn table_indices() {
         table(select(lt(u64(a_u8), 256), u64(a_u8), 0)) => table(u32(a_u8))
         table(select(lt(u64(a_u16), 256), u64(a_u16), 0)) => table(u32(select(lt(a_u16, 256), a_u16, 0)))
         table(sub(a_u64, mul(div(a_u64, 200), 200))) => table(u32(sub(a_u64, mul(div(a_u64, 200), 200))))
+        lt(u64(a_f32), u64(p_u16)) => u8(lt(u32(a_f32), u32(p_u16)))
+        le(u64(a_f32), u64(p_u32)) => u8(le(u64(a_f32), u64(p_u32)))
         table(min(u64(a_f32), 255)) => table(min(u32(a_f32), 255))
     ",
     );
@@ -111,6 +113,11 @@ fn saturating_arithmetic() {
         select(lt(add(a_u8, b_u8), a_u8), 255, add(a_u8, b_u8)) => saturating_add(a_u8, b_u8)
         sub(max(a_u8, b_u8), b_u8) => saturating_sub(a_u8, b_u8)
         u8(min(max(add(i32(a_u8), i32(b_i8)), 0), 255)) => saturate_u8(add(i16(a_u8), i16(b_i8)))
+        select(eq(add(a_u8, b_u8), saturating_add(a_u8, b_u8)), add(a_u8, b_u8), 255) => saturating_add(a_u8, b_u8)
+        saturate_u8(add(rounding_shr(mul(i64(a_i32), i64(p_i32)), 31), i64(q_u8))) => saturate_u8(saturating_add(saturate_i16(rounding_shr(mul(i64(a_i32), i64(p_i32)), 31)), i16(q_u8)))
+        saturate_i8(sub(shr(a_i32, 3), i32(b_u8))) => saturate_i8(saturating_sub(saturate_i16(shr(a_i32, 3)), i16(b_u8)))
+        saturate_i8(add(a_i32, i32(p_i8))) => same
+        select(eq(add(a_u8, b_u8), saturating_add(a_u8, b_u8)), add(a_u8, b_u8), 0) => same
         select(le(add(a_u8, b_u8), a_u8), 255, add(a_u8, b_u8)) => same
         select(lt(b_i32, a_i32), sub(a_i32, b_i32), 0) => same
     ",
@@ -125,6 +132,7 @@ fn rounding_shifts() {
         u16(min(shr(saturating_add(a_u32, 128), 8), 65535)) => saturate_u16(rounding_shr(a_u32, 8))
         u8(shr(add(add(128, mul(u32(a_u8), 77)), mul(u32(b_u8), 150)), 8)) => u8(rounding_shr(add(mul(u16(a_u8), 77), mul(u16(b_u8), 150)), 8))
         add(shr(a_i32, 4), and(shr(a_i32, 3), 1)) => rounding_shr(a_i32, 4)
+        add(shr(a_u8, 1), u8(ne(and(a_u8, 1), 0))) => rounding_shr(a_u8, 1)
         shr(add(shr(a_u32, 7), 1), 1) => rounding_shr(a_u32, 8)
         u16(min(shr(add(a_u32, 128), 8), 65535)) => saturate_u16(shr(add(a_u32, 128), 8))
         u16(min(shr(saturating_add(a_u32, 65536), 17), 65535)) => u16(shr(saturating_add(a_u32, 65536), 17))

@@ -58,6 +58,8 @@ fn avx2() {
         div(a_u16, 14) => shr(mul_high(shr(a_u16, 1), 18725), 1)
         u8(round(a_f32)) => saturate_u8(i32_or_min(select(lt(255.0, add(a_f32, 0.49999997)), 255.0, add(a_f32, 0.49999997))))
         i32(min(max(a_f32, -9.0), 9.0)) => i32_or_min(select(lt(select(lt(-9.0, a_f32), a_f32, -9.0), 9.0), select(lt(-9.0, a_f32), a_f32, -9.0), 9.0))
+        saturate_i16(shr(mul(i64(a_i32), i64(b_i32)), 31)) => saturate_i16(i32(shr(u64(min(mul(i64(a_i32), i64(b_i32)), 4611686018427387903)), 31)))
+        saturate_u32(shr(a_i64, 32)) => u32(i64(shr(u64(max(a_i64, 0)), 32)))
         f64(a_i32) => sub(bitcast_f64(add(i64(a_i32), 4843621399236968448)), 6755399441055744.0)
         rounding_shr(a_u16, 4) => rounding_average(shr(a_u16, 3), 0)
         max(a_f32, 1.0) => select(lt(1.0, a_f32), a_f32, 1.0)
@@ -73,7 +75,7 @@ fn products_of_small_floats_stay_for_their_instructions() {
     check(
         Target::Neon,
         "
-        sum mul(decode_bf16(a_u16), decode_bf16(b_u16)) => sum mul(bitcast_f32(shl(u32(a_u16), 16)), bitcast_f32(shl(u32(b_u16), 16)))
+        mul(decode_bf16(a_u16), decode_bf16(b_u16)) => mul(bitcast_f32(shl(u32(a_u16), 16)), bitcast_f32(shl(u32(b_u16), 16)))
         sum mul(decode_e5m2(a_u8), decode_e5m2(b_u8)) => sum mul(decode_f16(shl(u16(a_u8), 8)), decode_f16(shl(u16(b_u8), 8)))
     ",
     );
