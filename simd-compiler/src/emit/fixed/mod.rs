@@ -76,8 +76,9 @@ impl<'a> Printer<'a> {
             .collect();
         let types = list(results.iter().map(|(_, ty)| ty));
         self.line(format_args!(
-            "pub unsafe fn run(count: usize{arguments}) -> (usize, {types}) {{ unsafe {{"
+            "pub unsafe fn run(count: usize{arguments}) -> (usize, {types}) {{"
         ));
+        self.line(if self.program.statements().is_empty() { "{" } else { "unsafe {" });
         self.line("let mut _left = count;");
     }
 
