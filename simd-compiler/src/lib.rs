@@ -5,9 +5,16 @@
 
 pub mod backend;
 pub mod emit;
+mod expand;
+mod front;
 pub mod ir;
 pub mod math;
 pub mod passes;
 pub mod plan;
 pub mod target;
 pub mod vector;
+
+pub use expand::{
+    Expansion, Guard, Host, KernelReport, LoopOutcome, LoopReport, VariantReport, lanewise,
+    not_lanewise, resume, vectorize,
+};

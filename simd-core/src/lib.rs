@@ -9,6 +9,7 @@ extern crate std;
 mod detect;
 mod dispatch;
 mod erf;
+mod glue;
 mod matrix;
 pub mod scalar;
 mod target;
@@ -32,6 +33,11 @@ pub mod __private {
     /// Operations on registers.
     pub mod vector {
         pub use crate::vector::generated::*;
+    }
+
+    /// What surrounds a kernel.
+    pub mod glue {
+        pub use crate::glue::*;
     }
 
     /// Matrix products.

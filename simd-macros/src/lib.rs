@@ -1,15 +1,65 @@
-//! The attributes that `simd-core` re-exports.
+//! The attributes that `simd-core` re-exports: a thin shell over `simd-compiler`.
 
-use proc_macro::TokenStream;
+use proc_macro::{Span, TokenStream};
+use proc_macro_crate::{FoundCrate, crate_name};
+use simd_compiler::Host;
 
-/// Compiles the function's loops to vector code.
+/// Compiles the function's loops to vector code, and picks the best variant for the CPU at run time.
+///
+/// ```ignore
+/// #[vectorize(neon, sve, avx2)]
+/// fn dot(a: &[f32], b: &[f32]) -> f32 {
+///     a.iter().zip(b).map(|(x, y)| x * y).sum()
+/// }
+/// ```
+///
+/// | Argument | Meaning |
+/// |---|---|
+/// | `neon`, `dotprod`, `i8mm`, `bf16`, `sve`, `sve2`, `fp8`, `sme`, `sme2`, `avx2` | Build this target. With none, build all that add something. |
+/// | `strict` | Keep every result bit-identical, float sums included. |
+/// | `types(T = [f32, f64])` | The types to build for, for a generic parameter or an alias. |
+///
+/// Every innermost loop is vectorised, or is a compile error. `#[scalar]` on a statement leaves its
+/// loops alone.
 #[proc_macro_attribute]
-pub fn vectorize(_arguments: TokenStream, item: TokenStream) -> TokenStream {
-    item
+pub fn vectorize(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    simd_compiler::vectorize(arguments.into(), item.into(), &host()).into_tokens().into()
 }
 
-/// Lets vectorised loops call this function.
+/// Lets vectorised loops in any module call this free function, which stays an ordinary one too.
+///
+/// Its body must be one that a vectorised loop could hold, and the functions that it calls must be
+/// `#[lanewise]` as well.
 #[proc_macro_attribute]
-pub fn lanewise(_arguments: TokenStream, item: TokenStream) -> TokenStream {
-    item
+pub fn lanewise(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    simd_compiler::lanewise(arguments.into(), item.into(), &host()).into_tokens().into()
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn resume_expansion(input: TokenStream) -> TokenStream {
+    simd_compiler::resume(input.into(), &host()).into()
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn not_lanewise(question: TokenStream) -> TokenStream {
+    simd_compiler::not_lanewise(question.into()).into()
+}
+
+fn host() -> Host {
+    let mut host = Host { helpers: None, ..Host::default() };
+    if let Ok(FoundCrate::Name(name)) = crate_name("simd-core") {
+        host.core.segments[0].ident =
+            proc_macro2::Ident::new(&name, proc_macro2::Span::call_site());
+    }
+    let site = Span::call_site();
+    host.location = format!(
+        "{:?} {}:{}:{}",
+        std::env::var("CARGO_CRATE_NAME"),
+        site.file(),
+        site.line(),
+        site.column()
+    );
+    host
 }

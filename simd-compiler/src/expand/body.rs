@@ -1,0 +1,155 @@
+//! The new body of a function whose loops all have kernels.
+
+use std::rc::Rc;
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::spanned::Spanned;
+
+use super::options::Options;
+use super::render::Edits;
+use super::report::{self, KernelReport, LoopOutcome, LoopReport, VariantReport};
+use super::variants::{self, Compiled, Variants};
+use super::{Host, call, checks, dispatch, product, resume};
+use crate::front::legality::{Contraction, Finish, Plan};
+use crate::front::site::head;
+use crate::front::strategy::{Decision, Verdict};
+use crate::front::tree::{Function, Syntax};
+use crate::ir::Kernel;
+
+/// A loop that only counts needs no kernel.
+fn kernel_of<'p>(plan: &'p Plan) -> Option<&'p Kernel> {
+    Some(&plan.kernel).filter(|kernel| !kernel.roots().is_empty())
+}
+
+fn epilogue_of<'p>(nest: &'p Contraction) -> Option<&'p Kernel> {
+    if let Finish::Epilogue { kernel, .. } = &nest.finish { Some(kernel) } else { None }
+}
+
+/// The body, and a report on each decision. A refused loop stays as it is.
+pub fn body(
+    item: &syn::ItemFn,
+    function: &Function,
+    decisions: &[Rc<Decision>],
+    options: &Options,
+    host: &Host,
+) -> (TokenStream, Vec<LoopReport>) {
+    let (mut kernels, mut products) = (Vec::new(), Vec::new());
+    for decision in decisions {
+        match &decision.verdict {
+            Verdict::Vectorised(_, plans) => kernels.extend(plans.iter().filter_map(kernel_of)),
+            Verdict::Contracted(nests) => {
+                kernels.extend(nests.iter().filter_map(epilogue_of));
+                products.extend(nests.iter().map(Contraction::tiles));
+            }
+            Verdict::Refused(_) => {}
+        }
+    }
+    let (variants, compiled) = variants::compile(&kernels, &products, options, host.arch);
+    let mut writer =
+        Writer { variants: &variants, compiled: compiled.iter(), edits: Edits::default() };
+    let reports = decisions.iter().map(|decision| writer.decision(decision, function)).collect();
+    let (core, ranking) = (&host.core, dispatch::ranking(&variants));
+    let modules = compiled.iter().map(|kernel| kernel.modules(core));
+    let enter = dispatch::enter(item, Some(&variants), writer.edits.block(&item.block));
+    (quote!(use #core::__private::glue as __simd; #(#modules)* #ranking #enter), reports)
+}
+
+struct Writer<'w> {
+    variants: &'w Variants,
+    /// In the order of the decisions.
+    compiled: std::slice::Iter<'w, Compiled>,
+    edits: Edits,
+}
+
+/// The value of the first block that gives something other than 0.
+fn first_of(blocks: Vec<TokenStream>) -> TokenStream {
+    let chained = blocks
+        .into_iter()
+        .rev()
+        .reduce(|later, block| quote!(match #block { 0 => #later, __done => __done }));
+    chained.unwrap_or_default()
+}
+
+impl Writer<'_> {
+    fn decision(&mut self, decision: &Decision, function: &Function) -> LoopReport {
+        let expr = decision.expr;
+        let report = |outcome| LoopReport { head: head(expr).span(), span: expr.span(), outcome };
+        let Syntax::Expr(syntax) = expr.syntax else { unreachable!("sites are expressions") };
+        let (checks, code, outcome) = match &decision.verdict {
+            Verdict::Refused(error) => return report(LoopOutcome::Refused(error.clone())),
+            Verdict::Vectorised(site, plans) => {
+                let kernels: Vec<_> = plans
+                    .iter()
+                    .map(|plan| (plan, kernel_of(plan).and_then(|_| self.compiled.next())))
+                    .collect();
+                let vector = |count: &TokenStream, output: &TokenStream| {
+                    first_of(
+                        kernels
+                            .iter()
+                            .map(|&(plan, kernel)| {
+                                call::vector_block(plan, kernel, self.variants, count, output)
+                            })
+                            .collect(),
+                    )
+                };
+                let reports = kernels
+                    .iter()
+                    .map(|&(plan, kernel)| self.kernel_report(plan, kernel))
+                    .collect();
+                let checks = checks::checks(plans.iter().flat_map(|plan| &plan.findings.guesses));
+                (
+                    checks,
+                    resume::site(site, plans, &self.edits, &vector),
+                    LoopOutcome::Vectorised(reports),
+                )
+            }
+            Verdict::Contracted(nests) => {
+                let block = |nest| {
+                    product::product_block(
+                        nest,
+                        epilogue_of(nest).and_then(|_| self.compiled.next()),
+                        self.variants,
+                    )
+                };
+                let (product, original) =
+                    (first_of(nests.iter().map(block).collect()), Edits::default().expr(syntax));
+                let tile = |&variant: &crate::target::Target| {
+                    Some((variant, variant.lineage().find(|own| nests[0].tiles().contains(own))?))
+                };
+                let checks = checks::checks(nests.iter().flat_map(|nest| &nest.findings.guesses));
+                let code = quote!(if __simd::is_scalar(__target) || (#product) == 0 { #original });
+                (
+                    checks,
+                    code,
+                    LoopOutcome::Contracted(self.variants.0.iter().filter_map(tile).collect()),
+                )
+            }
+        };
+        // A closure that captured the function's choice would be another kind of closure.
+        let is_nested = function.callables[1..]
+            .iter()
+            .any(|callable| callable.extent.contains(&expr.extent.start));
+        let choose = is_nested.then(dispatch::choose);
+        let is_bare = choose.is_none() && checks.is_empty();
+        self.edits.replace(syntax, if is_bare { code } else { quote!({ #choose #checks #code }) });
+        report(outcome)
+    }
+
+    fn kernel_report(&self, plan: &Plan, kernel: Option<&Compiled>) -> KernelReport {
+        let variant = |&variant: &crate::target::Target| {
+            let kernel = kernel?;
+            let target = kernel.serves[&variant];
+            Some(VariantReport {
+                variant,
+                target,
+                module: kernel.module(target).to_string(),
+                summary: kernel.code[&target].summary.clone(),
+            })
+        };
+        KernelReport {
+            guards: report::guards(plan),
+            variants: self.variants.0.iter().filter_map(variant).collect(),
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! The block that checks a plan's guards, calls its kernel and hands out the results.
+
+use std::collections::BTreeSet;
+
+use proc_macro2::{Literal, TokenStream};
+use quote::{format_ident, quote};
+
+use super::host::{Host, memory_name};
+use super::spell;
+use super::variants::{Compiled, Variants};
+use crate::front::draft::{Array, HostId};
+use crate::front::legality::{Arguments, Other, Plan};
+use crate::ir::{Kernel, MAX_COUNTED_TRIPS};
+
+/// An expression for how many of `count` iterations ran. `output` is the memory of [`Array::Output`].
+pub fn vector_block(
+    plan: &Plan,
+    kernel: Option<&Compiled>,
+    variants: &Variants,
+    count: &TokenStream,
+    output: &TokenStream,
+) -> TokenStream {
+    let mut host = Host::new(&plan.context);
+    host.push(quote!(let mut __count: ::core::primitive::usize = #count;));
+    host.require(quote!(__count != 0));
+    for &guard in &plan.findings.guards {
+        let holds = host.value(guard);
+        host.require(holds);
+    }
+    if plan.is_counted() {
+        let most = Literal::u64_unsuffixed(MAX_COUNTED_TRIPS);
+        host.push(quote!(if __count > #most { __count = #most; }));
+    }
+    for (reach, length) in &plan.limits {
+        let (reach, length) = (host.reach(reach), host.value(*length));
+        host.push(quote!(__count = #reach.clip(__count, #length);));
+    }
+    let reaches: Vec<TokenStream> =
+        plan.arguments.streams.iter().map(|(_, reach)| host.reach(reach)).collect();
+    let apart: Vec<_> = plan
+        .hazards
+        .apart
+        .iter()
+        .map(|pair| pair.each_ref().map(|reach| host.reach(reach)))
+        .collect();
+    let mut arguments = arguments(&mut host, &plan.kernel, &plan.arguments);
+    arguments.extend(window(&mut host, plan));
+    host.prepare(plan.inductions.iter().flat_map(|it| [it.start, it.step]));
+    let places: Vec<HostId> = plan.findings.writes.keys().copied().collect();
+    let arrays = plan
+        .arguments
+        .streams
+        .iter()
+        .map(|stream| stream.0)
+        .chain(plan.arguments.tables.iter().copied());
+    borrow_all(&mut host, arrays.collect(), &plan.hazards.written, &places, output);
+    for ((array, _), reach) in plan.arguments.streams.iter().zip(reaches) {
+        let memory = memory_name(*array);
+        host.push(quote!(__count = #reach.clip(__count, #memory.size());));
+    }
+    for [first, second] in apart {
+        host.require(quote!(#first.is_apart_from(#second, __count)));
+    }
+    host.require(quote!(__count != 0));
+    let results: Vec<_> = (0..plan.kernel.result_types().len())
+        .map(|index| format_ident!("__result{index}"))
+        .collect();
+    let call = kernel.map_or(quote!((__count,)), |kernel| variants.call(kernel, &arguments));
+    host.push(quote! {
+        let (__done, #(#results),*) = #call;
+        __simd::record(__target, __done);
+    });
+    host.require(quote!(__done != 0));
+    write_back(&mut host, plan, results);
+    let code = host.code;
+    quote!('__vector: { #code __done })
+}
+
+/// A kernel's arguments after the count, but for the window. They name memory that is borrowed later.
+pub fn arguments(host: &mut Host, kernel: &Kernel, arguments: &Arguments) -> Vec<TokenStream> {
+    let mut all = Vec::new();
+    for ((array, reach), stream) in arguments.streams.iter().zip(&kernel.signature.streams) {
+        let (memory, first, lane) =
+            (memory_name(*array), host.value(reach.first), spell::lane(stream.element));
+        all.push(quote!(#memory.at::<#lane>(#first)));
+    }
+    for (&array, &element) in arguments.tables.iter().zip(&kernel.signature.tables) {
+        let (memory, lane) = (memory_name(array), spell::lane(element));
+        all.push(quote!(#memory.at::<#lane>(0)));
+    }
+    all.extend(arguments.scalars.iter().map(|&scalar| host.value(scalar)));
+    all
+}
+
+fn window(host: &mut Host, plan: &Plan) -> Option<TokenStream> {
+    let windows = plan.hazards.distances.iter().map(|distance| {
+        let (elements, step) = (host.value(distance.elements), host.value(distance.step));
+        let (is_load, comes_first) =
+            (distance.other != Other::Store, distance.other == Other::LoadBefore);
+        quote!(__simd::window(#elements, #step, #is_load, #comes_first))
+    });
+    let least = windows.reduce(|a, b| quote!(::core::cmp::Ord::min(#a, #b)))?;
+    host.push(quote!(let __window = #least;));
+    host.require(quote!(__window > 1));
+    Some(quote!(__window))
+}
+
+/// Borrows the arrays, and the rows that lead to them or to the `places` that take results.
+pub fn borrow_all(
+    host: &mut Host,
+    arrays: BTreeSet<Array>,
+    written: &BTreeSet<Array>,
+    places: &[HostId],
+    output: &TokenStream,
+) {
+    let id = |array: &Array| if let Array::Host(id) = array { Some(*id) } else { None };
+    let changed: Vec<HostId> =
+        written.iter().filter_map(id).chain(places.iter().copied()).collect();
+    host.borrow_rows(arrays.iter().filter_map(id), &changed);
+    for array in arrays {
+        host.borrow(array, written.contains(&array), output);
+    }
+}
+
+fn write_back(host: &mut Host, plan: &Plan, results: Vec<proc_macro2::Ident>) {
+    let mut results = results.into_iter().map(|name| quote!(#name));
+    for (&place, total) in plan.totals.iter().zip(&mut results) {
+        let assignment = host.assignment(place, total);
+        host.push(assignment);
+    }
+    for places in &plan.picked {
+        let winner = results.next();
+        let assignments: Vec<_> = places
+            .iter()
+            .zip(&mut results)
+            .map(|(&place, it)| host.assignment(place, it))
+            .collect();
+        host.push(quote!(if #winner != ::core::primitive::u32::MAX { #(#assignments)* }));
+    }
+    if let Some(winner) = results.next() {
+        host.require(quote!(#winner != ::core::primitive::u32::MAX));
+        host.push(quote!(__winner = #winner as ::core::primitive::usize;));
+    }
+    for induction in &plan.inductions {
+        let (start, step) = (host.value(induction.start), host.value(induction.step));
+        let ty = spell::lane(plan.context.draft.graph.ty(induction.start));
+        let assignment = host.assignment(
+            induction.host,
+            quote!(#ty::wrapping_add(#start, #ty::wrapping_mul(#step, __done as #ty))),
+        );
+        host.push(assignment);
+    }
+}

@@ -1,0 +1,137 @@
+//! Runs a function's body under the target features of the variant that dispatch chooses.
+//!
+//! The body becomes an always-inlined closure, which a small `#[target_feature]` function for each
+//! variant calls. So it is written once, its errors are reported once, and it keeps `Self` and the
+//! generics around it. The arguments go through those functions as arguments, which keeps their
+//! registers, their aliasing facts and the order of their drops.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::visit::Visit;
+
+use super::spell;
+use super::variants::Variants;
+use crate::front::has_attribute;
+
+/// Whether a closure can stand in for the function's body.
+fn can_wrap(function: &syn::ItemFn) -> bool {
+    struct Opaque(bool);
+
+    impl Visit<'_> for Opaque {
+        fn visit_type_impl_trait(&mut self, _: &syn::TypeImplTrait) {
+            self.0 = true;
+        }
+    }
+
+    let mut returns_opaque = Opaque(false);
+    returns_opaque.visit_return_type(&function.sig.output);
+    let is_plain =
+        |input: &syn::FnArg| !matches!(input, syn::FnArg::Typed(typed) if !typed.attrs.is_empty());
+    !returns_opaque.0
+        && !has_attribute(&function.attrs, "track_caller")
+        && function.sig.variadic.is_none()
+        && function.sig.inputs.iter().all(is_plain)
+}
+
+/// The name under which the outer function takes a parameter. It has the pattern's hygiene, since
+/// the signature and the body may come from different expansions.
+fn outer_name(index: usize, pat: &syn::Pat) -> Ident {
+    match pat {
+        syn::Pat::Ident(binding) if binding.subpat.is_none() => binding.ident.clone(),
+        _ => Ident::new(&format!("__argument{index}"), syn::spanned::Spanned::span(pat)),
+    }
+}
+
+/// The function with this body, which [`enter`] made.
+pub fn function(function: &syn::ItemFn, body: TokenStream) -> TokenStream {
+    let mut signature = function.sig.clone();
+    for (index, input) in signature.inputs.iter_mut().enumerate().filter(|_| can_wrap(function)) {
+        if let syn::FnArg::Typed(typed) = input {
+            *typed.pat = syn::Pat::Verbatim(outer_name(index, &typed.pat).into_token_stream());
+        }
+    }
+    let (inner, outer): (Vec<_>, Vec<_>) =
+        function.attrs.iter().partition(|it| matches!(it.style, syn::AttrStyle::Inner(_)));
+    let visibility = &function.vis;
+    quote!(#(#outer)* #visibility #signature { #(#inner)* #body })
+}
+
+/// The constant that lists the variants of this architecture.
+pub fn ranking(variants: &Variants) -> TokenStream {
+    let entries = variants.0.iter().map(|&variant| {
+        let (only, name) = (spell::only_on(variant.arch()), spell::target(variant));
+        quote!(#only #name)
+    });
+    quote!(const __RANKED: &[__simd::Target] = &[#(#entries),*];)
+}
+
+/// Dispatches without target features, for code that the function's own dispatch does not reach.
+pub fn choose() -> TokenStream {
+    quote!(let __target = __simd::choose(__RANKED);)
+}
+
+/// Runs `block`, in which `__target` is the chosen variant, with the function's own parameters.
+pub fn enter(
+    function: &syn::ItemFn,
+    variants: Option<&Variants>,
+    block: TokenStream,
+) -> TokenStream {
+    if !can_wrap(function) {
+        let choose = variants.map(|_| choose());
+        return quote!(#choose #block);
+    }
+    let typed = function.sig.inputs.iter().enumerate().filter_map(|(index, input)| match input {
+        syn::FnArg::Typed(typed) => Some((outer_name(index, &typed.pat), &typed.pat)),
+        syn::FnArg::Receiver(_) => None,
+    });
+    let (outer, patterns): (Vec<_>, Vec<_>) = typed.unzip();
+    let Some(variants) = variants else { return quote!(#(let #patterns = #outer;)* #block) };
+    let names: Vec<_> = (0..outer.len()).map(|index| format_ident!("__a{index}")).collect();
+    let types: Vec<_> = (0..outer.len()).map(|index| format_ident!("__A{index}")).collect();
+    let generics =
+        quote!(<#(#types,)* __R, __F: ::core::ops::FnOnce(__simd::Target, #(#types),*) -> __R>);
+    let (parameters, arguments) =
+        (quote!(#(#names: #types,)* __body: __F), quote!(#(#names,)* __body));
+    let (mut runners, mut arms) = (Vec::new(), Vec::new());
+    for &variant in &variants.0 {
+        let (only, target, name) = (
+            spell::only_on(variant.arch()),
+            spell::target(variant),
+            format_ident!("__{}", variant.name()),
+        );
+        let features = variant.stable_features();
+        runners.push(quote! {
+            #only #[inline] #[target_feature(enable = #features)]
+            unsafe fn #name #generics(#parameters) -> __R { __body(#target, #(#names),*) }
+        });
+        // Dispatch chooses only targets that the CPU has.
+        arms.push(quote!(#only #target => unsafe { #name(#arguments) },));
+    }
+    let output = match &function.sig.output {
+        syn::ReturnType::Default => quote!(-> ()),
+        written => written.to_token_stream(),
+    };
+    let capture_self = function.sig.receiver().map(|receiver| {
+        let token = receiver.self_token;
+        quote!(let _ = &#token;)
+    });
+    quote! {
+        #(#runners)*
+        #[inline(never)]
+        fn __scalar #generics(#parameters) -> __R { __body(__simd::Target::Scalar, #(#names),*) }
+        #[inline(always)]
+        fn __run #generics(__target: __simd::Target, #parameters) -> __R {
+            match __target { #(#arms)* _ => __scalar(#arguments) }
+        }
+        #[cold] #[inline(never)]
+        fn __detect #generics(#parameters) -> __R { __run(__simd::choose_slow(__RANKED), #arguments) }
+        #[inline(always)]
+        fn __enter #generics(#parameters) -> __R {
+            match __simd::choose_fast(__RANKED) {
+                ::core::option::Option::Some(__target) => __run(__target, #arguments),
+                ::core::option::Option::None => __detect(#arguments),
+            }
+        }
+        __enter(#(#outer,)* #[inline(always)] move |__target, #(#patterns),*| #output { #capture_self #block })
+    }
+}

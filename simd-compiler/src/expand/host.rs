@@ -1,0 +1,349 @@
+//! The Rust code around a kernel that names the user's places.
+//!
+//! It has two parts. The first reads invariants, under short shared borrows. The second borrows all
+//! of the kernel's memory at once, so that rustc proves the arrays disjoint. Both stand in a block
+//! labelled `'__vector`, which they leave with 0 if the kernel must not run.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+
+use super::{invariant, lanewise, spell};
+use crate::front::draft::{Array, HostId, HostType, Input, Probe, Step};
+use crate::front::legality::{Context, Reach};
+use crate::front::lower::Leaf;
+use crate::front::{Scalar, Type};
+use crate::ir::{Op, Value};
+
+pub struct Host<'c, 't, 'a> {
+    context: &'c Context<'t, 'a>,
+    pub code: TokenStream,
+    defined: BTreeSet<Value>,
+    /// The variables that refer to rows.
+    rows: BTreeMap<HostId, Ident>,
+}
+
+pub fn memory_name(array: Array) -> Ident {
+    match array {
+        Array::Host(id) => format_ident!("__memory{}", id.0),
+        Array::Leaf(index) => format_ident!("__leaf_memory{index}"),
+        Array::Output => format_ident!("__output"),
+    }
+}
+
+impl<'c, 't, 'a> Host<'c, 't, 'a> {
+    /// Begins with the test that the candidates are the chosen types.
+    pub fn new(context: &'c Context<'t, 'a>) -> Self {
+        let mut host = Self {
+            context,
+            code: TokenStream::new(),
+            defined: BTreeSet::new(),
+            rows: BTreeMap::new(),
+        };
+        for (candidate, &chosen) in context.candidates.all.iter().zip(context.candidates.chosen) {
+            let (name, chosen) = (&candidate.name, spell::scalar(chosen));
+            host.require(quote!(__simd::is_same_type::<#name, #chosen>()));
+        }
+        host
+    }
+
+    pub fn push(&mut self, code: TokenStream) {
+        self.code.extend(code);
+    }
+
+    pub fn require(&mut self, holds: TokenStream) {
+        self.push(quote!(if !(#holds) { break '__vector 0; }));
+    }
+
+    /// Code for an invariant, after the statements that compute it.
+    pub fn value(&mut self, value: Value) -> TokenStream {
+        let draft = &self.context.draft;
+        for part in draft.beneath([value], |part| self.defined.contains(&part)) {
+            let code = match draft.graph[part].op {
+                _ if self.defined.contains(&part) => continue,
+                Op::Const(_) => continue,
+                Op::Param(id) => self.input(draft.inputs[id.0]),
+                _ => invariant::operation(&draft.graph, part),
+            };
+            let (name, ty) = (invariant::name(part), spell::lane(draft.graph.ty(part)));
+            self.push(quote!(let #name: #ty = #code;));
+            self.defined.insert(part);
+        }
+        invariant::operand(&draft.graph, value)
+    }
+
+    /// Reads the inputs of these values now, while the user's places are not borrowed.
+    pub fn prepare(&mut self, values: impl IntoIterator<Item = Value>) {
+        let draft = &self.context.draft;
+        for part in draft.beneath(values, |_| false) {
+            if draft.input_of(part).is_some_and(|input| !matches!(input, Input::Round(_))) {
+                self.value(part);
+            }
+        }
+    }
+
+    pub fn reach(&mut self, reach: &Reach) -> TokenStream {
+        let (first, step, extra) = (self.value(reach.first), self.value(reach.step), reach.extra);
+        reach.inner.iter().fold(
+            quote!(__simd::Reach::new(#first, #step, #extra)),
+            |reach, &[stride, rounds]| {
+                let (stride, rounds) = (self.value(stride), self.value(rounds));
+                quote!(#reach.across(#stride, #rounds))
+            },
+        )
+    }
+
+    fn spell(&self, ty: crate::front::TypeId) -> TokenStream {
+        spell::ty(&self.context.function.types, self.context.candidates, ty)
+    }
+
+    /// The type as the user's code has it, the lane type that it is, and whether they are named differently.
+    fn scalar(&self, ty: HostType) -> (TokenStream, Scalar, bool) {
+        match ty {
+            HostType::Known(scalar) => (spell::scalar(scalar), scalar, false),
+            HostType::Inferred(ty) => match self.context.function.types[ty] {
+                Type::Candidate(index) => {
+                    (self.spell(ty), self.context.candidates.chosen[index], true)
+                }
+                Type::Scalar(scalar) => (self.spell(ty), scalar, false),
+                _ => unreachable!("only lanes are read and written"),
+            },
+        }
+    }
+
+    fn to_raw(&self, ty: HostType, mut value: TokenStream) -> TokenStream {
+        let (written, scalar, is_renamed) = self.scalar(ty);
+        let own = spell::scalar(scalar);
+        if is_renamed {
+            value = quote!(__simd::retype::<#written, #own, #own>(#value));
+        }
+        if matches!(scalar, Scalar::Primitive(_)) {
+            value
+        } else {
+            quote!(<#own as __simd::Lane>::into_raw(#value))
+        }
+    }
+
+    fn out_of_raw(&self, ty: HostType, mut value: TokenStream) -> TokenStream {
+        let (written, scalar, is_renamed) = self.scalar(ty);
+        let own = spell::scalar(scalar);
+        if !matches!(scalar, Scalar::Primitive(_)) {
+            value = quote!(<#own as __simd::Lane>::from_raw(#value));
+        }
+        if is_renamed { quote!(__simd::retype::<#own, #written, #own>(#value)) } else { value }
+    }
+
+    fn input(&mut self, input: Input) -> TokenStream {
+        match input {
+            Input::Read(id) => self.read(id),
+            Input::Length(Array::Host(id)) => {
+                let slice = self.slice(id);
+                quote!(<[_]>::len(#slice) as _)
+            }
+            Input::Length(Array::Leaf(index)) => {
+                let leaf = spell::leaf(index);
+                quote!(#leaf.shared().size())
+            }
+            Input::First(index) => {
+                let leaf = spell::leaf(index);
+                let Leaf::Counter { ty, .. } = self.context.leaves[index] else {
+                    return quote!(#leaf.first());
+                };
+                let ty = ty.map_or(HostType::Known(Scalar::Usize), HostType::Inferred);
+                let written = self.scalar(ty).0;
+                self.to_raw(ty, quote!(__simd::Counter::<#written>::first(&#leaf)))
+            }
+            Input::Step(index) | Input::Width(index) => {
+                let leaf = spell::leaf(index);
+                if matches!(input, Input::Step(_)) {
+                    quote!(#leaf.step())
+                } else {
+                    quote!(#leaf.width())
+                }
+            }
+            Input::Computed(value) => self.value(value),
+            Input::Round(id) => {
+                let round = format_ident!("__round{}", id.0);
+                quote!(#round as _)
+            }
+            Input::Carried(_) | Input::Length(Array::Output) => {
+                unreachable!("{input:?} is no invariant")
+            }
+        }
+    }
+
+    fn read(&mut self, id: HostId) -> TokenStream {
+        let host = &self.context.draft.hosts[id.0];
+        let span = spell::at(host.span);
+        let value = match host.step {
+            Step::Cast(number, to) => {
+                let (number, to) = (self.path(number), spell::scalar(to));
+                quote_spanned!(span=> #number as #to)
+            }
+            Step::Probe(sequence, probe) => {
+                let (path, slice) = (self.path(sequence), self.slice(sequence));
+                match probe {
+                    Probe::Len => quote_spanned!(span=> #path.len() == <[_]>::len(#slice)),
+                    Probe::IsEmpty => {
+                        quote_spanned!(span=> #path.is_empty() == <[_]>::is_empty(#slice))
+                    }
+                    Probe::Iter => quote_spanned!(span=> __simd::yields(#path.iter(), #slice)),
+                }
+            }
+            Step::IsHelper(key, _) => {
+                let (function, identity) = (&host.tokens, lanewise::exported(key, None));
+                quote!(__simd::item_identity(&#function) == #identity)
+            }
+            Step::Cell(array, index) => {
+                let (elements, index) = (self.slice(array), self.value(index));
+                let lanes = self.flattened(Array::Host(array), elements);
+                let written = self.scalar(host.ty).0;
+                quote!(match <[#written]>::get(#lanes, #index as ::core::primitive::usize) {
+                    ::core::option::Option::Some(__lane) => *__lane,
+                    ::core::option::Option::None => break '__vector 0,
+                })
+            }
+            _ => {
+                let (written, place) = (self.scalar(host.ty).0, self.dereferenced(id));
+                quote_spanned!(span=> __simd::read::<#written, _, _>(&#place))
+            }
+        };
+        self.to_raw(host.ty, value)
+    }
+
+    /// A slice of an array's elements, checked against their type, as a slice of its lanes.
+    fn flattened(&self, array: Array, slice: TokenStream) -> TokenStream {
+        let elements = self.context.draft.elements[&array];
+        let ty = self.spell(elements.ty);
+        (0..elements.depth).fold(
+            quote!({ let __elements: &[#ty] = #slice; __elements }),
+            |it, _| quote!(<[_]>::as_flattened(#it)),
+        )
+    }
+
+    fn dereferenced(&mut self, id: HostId) -> TokenStream {
+        let stars = (0..self.context.draft.hosts[id.0].derefs).map(|_| quote!(*));
+        let path = self.path(id);
+        quote!(#(#stars)* #path)
+    }
+
+    fn slice(&mut self, id: HostId) -> TokenStream {
+        let path = self.path(id);
+        quote_spanned!(spell::at(self.context.draft.hosts[id.0].span)=> __simd::slice(&#path))
+    }
+
+    /// The user's place. It is checked to be a slice before it is indexed.
+    fn slice_mut(&mut self, id: HostId) -> TokenStream {
+        let (check, path) = (self.slice(id), self.path(id));
+        quote_spanned!(spell::at(self.context.draft.hosts[id.0].span)=> { let _ = #check; &mut #path[..] })
+    }
+
+    fn path(&mut self, id: HostId) -> TokenStream {
+        let host = &self.context.draft.hosts[id.0];
+        let span = spell::at(host.span);
+        match &host.step {
+            Step::Accumulator => quote!(__total),
+            Step::Exported(key, name) => {
+                let constant = lanewise::exported(*key, Some(name));
+                quote!((*#constant))
+            }
+            Step::Field(parent, member) => {
+                let parent = self.path(*parent);
+                quote_spanned!(span=> #parent.#member)
+            }
+            Step::Bytes(text) => {
+                let text = self.path(*text);
+                quote_spanned!(span=> (*__simd::bytes(&#text)))
+            }
+            &Step::Row(rows, index) => {
+                if !self.rows.contains_key(&id) {
+                    let (rows, index, name) =
+                        (self.slice(rows), self.value(index), format_ident!("__row{}", id.0));
+                    self.push(quote! {
+                        let ::core::option::Option::Some(#name) = <[_]>::get(#rows, #index as ::core::primitive::usize)
+                        else { break '__vector 0 };
+                    });
+                    self.rows.insert(id, name);
+                }
+                let name = &self.rows[&id];
+                quote!((*#name))
+            }
+            _ => host.tokens.clone(),
+        }
+    }
+
+    /// Starts the second part: borrows the rows on the way to the `used` places, mutably beside
+    /// those on the way to the `written` ones.
+    pub fn borrow_rows(&mut self, used: impl IntoIterator<Item = HostId>, written: &[HostId]) {
+        let draft = &self.context.draft;
+        let needed: BTreeSet<HostId> = used
+            .into_iter()
+            .chain(written.iter().copied())
+            .flat_map(|id| draft.ancestry(id))
+            .collect();
+        let changed: BTreeSet<HostId> = written.iter().flat_map(|&id| draft.ancestry(id)).collect();
+        let mut families: BTreeMap<HostId, Vec<(HostId, TokenStream)>> = BTreeMap::new();
+        for &id in &needed {
+            match draft.hosts[id.0].step {
+                Step::Row(parent, index) => {
+                    families.entry(parent).or_default().push((id, self.value(index)))
+                }
+                Step::Cell(_, index) => drop(self.value(index)),
+                _ => {}
+            }
+        }
+        self.rows.clear();
+        for (parent, rows) in families.into_iter().filter(|(parent, _)| changed.contains(parent)) {
+            let (all, indices) = (self.slice_mut(parent), rows.iter().map(|row| &row.1));
+            let names: Vec<Ident> =
+                rows.iter().map(|(id, _)| format_ident!("__row{}", id.0)).collect();
+            self.push(quote! {
+                let ::core::result::Result::Ok([#(#names),*]) =
+                    <[_]>::get_disjoint_mut(#all, [#(#indices as ::core::primitive::usize),*])
+                else { break '__vector 0 };
+            });
+            self.rows.extend(rows.iter().map(|row| row.0).zip(names));
+        }
+    }
+
+    /// Defines [`memory_name`] as the array's lanes. `Array::Output` is `output`.
+    pub fn borrow(&mut self, array: Array, is_written: bool, output: &TokenStream) {
+        let access = if is_written { quote!(exclusive) } else { quote!(shared) };
+        let memory = match array {
+            Array::Host(id) => {
+                let slice = if is_written { self.slice_mut(id) } else { self.slice(id) };
+                quote_spanned!(spell::at(self.context.draft.hosts[id.0].span)=> __simd::Memory::#access(#slice))
+            }
+            Array::Leaf(index) => {
+                let leaf = spell::leaf(index);
+                quote!(#leaf.#access())
+            }
+            Array::Output => output.clone(),
+        };
+        let elements = self.context.draft.elements[&array];
+        let (name, ty, scalar) =
+            (memory_name(array), self.spell(elements.ty), spell::scalar(elements.scalar));
+        let flatten = (0..elements.depth).map(|_| quote!(.flatten()));
+        let retype = (!self.context.candidates.all.is_empty()).then(|| quote!(.retype()));
+        self.push(quote! {
+            let #name: __simd::Memory<'_, #ty> = #memory;
+            let #name: __simd::Memory<'_, #scalar> = #name #(#flatten)* #retype;
+        });
+    }
+
+    /// The statement that gives a place a kernel's result.
+    pub fn assignment(&mut self, id: HostId, raw: TokenStream) -> TokenStream {
+        let host = &self.context.draft.hosts[id.0];
+        let value = self.out_of_raw(host.ty, raw);
+        let Step::Cell(array, index) = host.step else {
+            let place = self.dereferenced(id);
+            return quote_spanned!(spell::at(host.span)=> #place = #value;);
+        };
+        let depth = self.context.draft.elements[&Array::Host(array)].depth;
+        let lanes =
+            (0..depth).fold(self.slice_mut(array), |it, _| quote!(<[_]>::as_flattened_mut(#it)));
+        let index = self.value(index);
+        quote!((#lanes)[#index as ::core::primitive::usize] = #value;)
+    }
+}

@@ -1,0 +1,149 @@
+//! The attribute's arguments.
+
+use proc_macro2::TokenStream;
+use syn::parse::{ParseStream, Parser};
+use syn::punctuated::Punctuated;
+use syn::{Error, Ident, Token};
+
+use crate::front::limits::{self, MAX_TYPE_COMBINATIONS};
+use crate::front::{Candidate, Scalar, spelling};
+use crate::target::Target;
+
+#[derive(Default)]
+pub struct Options {
+    /// If there are none, all are meant.
+    pub named: Vec<Target>,
+    pub is_strict: bool,
+    pub candidates: Vec<Candidate>,
+}
+
+impl Options {
+    pub fn parse(arguments: TokenStream, generics: &syn::Generics) -> syn::Result<Self> {
+        let mut options = Self::default();
+        let list = |input: ParseStream| {
+            while !input.is_empty() {
+                options.argument(input)?;
+                if !input.is_empty() {
+                    input.parse::<Token![,]>()?;
+                }
+            }
+            Ok(())
+        };
+        list.parse2(arguments)?;
+        for candidate in &mut options.candidates {
+            candidate.is_parameter =
+                generics.type_params().any(|it| candidate.name.is_ident(&it.ident));
+        }
+        Ok(options)
+    }
+
+    fn argument(&mut self, input: ParseStream) -> syn::Result<()> {
+        let expected =
+            |span| Error::new(span, "expected a target such as `neon`, or `strict`, or `types(…)`");
+        let name: Ident = input.parse().map_err(|error| expected(error.span()))?;
+        let target = Target::ALL.into_iter().find(|target| name == target.name());
+        match target {
+            Some(target) if self.named.contains(&target) => {
+                return Err(Error::new(name.span(), format!("`{name}` is listed twice")));
+            }
+            Some(target) => self.named.push(target),
+            None if name == "strict" => self.is_strict = true,
+            None if name == "types" => {
+                let list;
+                syn::parenthesized!(list in input);
+                for candidate in list.parse_terminated(candidate, Token![,])? {
+                    self.add_candidate(candidate)?;
+                }
+            }
+            None => return Err(unknown(&name)),
+        }
+        Ok(())
+    }
+
+    fn add_candidate(&mut self, new: Candidate) -> syn::Result<()> {
+        let name = spelling(&new.name);
+        if self.candidates.iter().any(|old| spelling(&old.name) == name) {
+            return Err(Error::new_spanned(&new.name, format!("`{name}` is listed twice")));
+        }
+        let combinations: usize = self.candidates.iter().map(|old| old.types.len()).product();
+        if combinations * new.types.len() > MAX_TYPE_COMBINATIONS {
+            let problem = format!("`types(…)` lists over {MAX_TYPE_COMBINATIONS} combinations");
+            return Err(Error::new_spanned(&new.name, limits::past_limit(&problem)));
+        }
+        self.candidates.push(new);
+        Ok(())
+    }
+
+    pub fn targets(&self) -> &[Target] {
+        if self.named.is_empty() { &Target::ALL } else { &self.named }
+    }
+
+    /// Every way to choose a type for each candidate.
+    pub fn combinations(&self) -> Vec<Vec<Scalar>> {
+        self.candidates.iter().fold(vec![Vec::new()], |all, candidate| {
+            let extend = |chosen: &Vec<Scalar>| {
+                candidate.types.iter().map(|&ty| [&chosen[..], &[ty]].concat()).collect::<Vec<_>>()
+            };
+            all.iter().flat_map(extend).collect()
+        })
+    }
+}
+
+/// `T = [f32, f64]`.
+fn candidate(input: ParseStream) -> syn::Result<Candidate> {
+    let name: syn::Path = input.parse()?;
+    let usage = || {
+        Error::new_spanned(
+            &name,
+            format!("list its types, as in `{} = [f32, f64]`", spelling(&name)),
+        )
+    };
+    if input.parse::<Token![=]>().is_err() || !input.peek(syn::token::Bracket) {
+        return Err(usage());
+    }
+    let list;
+    syn::bracketed!(list in input);
+    let mut types = Vec::new();
+    for written in Punctuated::<syn::Type, Token![,]>::parse_terminated(&list)? {
+        let text = spelling(&written);
+        let scalar = text.rsplit("::").next().and_then(Scalar::named);
+        let scalar = scalar.ok_or_else(|| {
+            Error::new_spanned(
+                &written,
+                format!("no lane can hold a `{text}`; list numbers such as `f32`"),
+            )
+        })?;
+        crate::front::draft::intern(&mut types, scalar);
+    }
+    if types.is_empty() { Err(usage()) } else { Ok(Candidate { name, types, is_parameter: false }) }
+}
+
+fn unknown(name: &Ident) -> Error {
+    let written = name.to_string().to_lowercase();
+    let targets = Target::ALL.map(Target::name);
+    let closest = targets
+        .into_iter()
+        .chain(["strict", "types"])
+        .min_by_key(|known| edit_distance(&written, known));
+    let hint =
+        match closest.filter(|known| edit_distance(&written, known) <= 2.max(written.len() / 2)) {
+            Some(known) => format!("did you mean `{known}`?"),
+            None => format!(
+                "the targets are {}, and the options are `strict` and `types(…)`",
+                targets.join(", ")
+            ),
+        };
+    Error::new(name.span(), format!("unknown target `{name}`\nhelp: {hint}"))
+}
+
+fn edit_distance(a: &str, b: &str) -> usize {
+    let mut row: Vec<usize> = (0..=b.len()).collect();
+    for (i, x) in a.bytes().enumerate() {
+        let mut diagonal = std::mem::replace(&mut row[0], i + 1);
+        for (j, y) in b.bytes().enumerate() {
+            let best = (diagonal + usize::from(x != y)).min(row[j] + 1).min(row[j + 1] + 1);
+            diagonal = std::mem::replace(&mut row[j + 1], best);
+        }
+    }
+    row[b.len()]
+}

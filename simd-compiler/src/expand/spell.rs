@@ -1,0 +1,62 @@
+//! Names for types and targets that mean the same in any of the user's scopes.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{format_ident, quote};
+
+use crate::front::{Candidates, Length, Scalar, Type, TypeId, Types};
+use crate::ir::Ty;
+use crate::target::{Arch, Target};
+
+pub fn scalar(scalar: Scalar) -> TokenStream {
+    let name = format_ident!("{}", scalar.name());
+    if scalar.small().is_some() { quote!(__simd::#name) } else { quote!(::core::primitive::#name) }
+}
+
+pub fn lane(ty: Ty) -> TokenStream {
+    scalar(Scalar::Primitive(ty))
+}
+
+/// A lane type or an array of them, with candidates under the user's names.
+pub fn ty(types: &Types, candidates: Candidates, id: TypeId) -> TokenStream {
+    match &types[id] {
+        &Type::Scalar(own) => scalar(own),
+        &Type::Candidate(index) => quote::ToTokens::to_token_stream(&candidates.all[index].name),
+        Type::Sequence(element, length) => {
+            let element = ty(types, candidates, *element);
+            match length {
+                Length::Fixed(length) => {
+                    let length = proc_macro2::Literal::u64_unsuffixed(*length);
+                    quote!([#element; #length])
+                }
+                Length::Named(length) => quote!([#element; #length]),
+                Length::Assumed | Length::Dynamic => quote!([#element]),
+            }
+        }
+        _ => quote!(_),
+    }
+}
+
+pub fn target(target: Target) -> TokenStream {
+    let name = format_ident!("{target:?}");
+    quote!(__simd::Target::#name)
+}
+
+/// The attribute that keeps an item to builds that can run an architecture's kernels.
+pub fn only_on(arch: Arch) -> TokenStream {
+    let needs = match arch {
+        Arch::Aarch64 => {
+            quote!(target_arch = "aarch64", target_feature = "neon", target_endian = "little")
+        }
+        Arch::X86_64 => quote!(target_arch = "x86_64", target_feature = "sse2"),
+    };
+    quote!(#[cfg(all(#needs, target_pointer_width = "64"))])
+}
+
+pub fn leaf(index: usize) -> Ident {
+    format_ident!("__leaf{index}")
+}
+
+/// A span of generated code, which lints ignore, whose errors point at the user's.
+pub fn at(span: Span) -> Span {
+    Span::call_site().located_at(span)
+}

@@ -1,0 +1,142 @@
+//! Compiles a function's kernels, and decides which variants it has and how they rank.
+
+use std::collections::BTreeMap;
+
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::{format_ident, quote};
+
+use super::options::Options;
+use super::spell;
+use crate::backend::{Prepared, Variant};
+use crate::front::legality::Tiles;
+use crate::ir::Kernel;
+use crate::target::{Arch, Target};
+
+/// A scalable kernel may cost this many percent more at 128 bits and still rank first, since it
+/// gains on any longer vector.
+const SCALABLE_ALLOWANCE: u64 = 5;
+
+/// A kernel's code for each of the function's variants.
+pub struct Compiled {
+    number: usize,
+    /// The target whose code each variant runs.
+    pub serves: BTreeMap<Target, Target>,
+    /// What a streaming variant runs on short inputs.
+    short: Option<Target>,
+    pub code: BTreeMap<Target, Variant>,
+}
+
+/// A function's variants, best first.
+pub struct Variants(pub Vec<Target>);
+
+/// Compiles the kernels for the targets that add something to any of them or to the `products`.
+pub fn compile(
+    kernels: &[&Kernel],
+    products: &[Tiles],
+    options: &Options,
+    arch: Option<Arch>,
+) -> (Variants, Vec<Compiled>) {
+    let prepared: Vec<Prepared> = kernels.iter().map(|kernel| Prepared::new(kernel)).collect();
+    let streams_loops = options.named.contains(&Target::Sme2);
+    let mut cache = BTreeMap::new();
+    let mut uses = |target: Target| {
+        let code = cache.entry(target).or_insert_with(|| {
+            let for_loops =
+                if target == Target::Sme2 && !streams_loops { Target::Sme } else { target };
+            let tile =
+                |tiles: &Tiles| target.lineage().find(|own| tiles.contains(own)).unwrap_or(target);
+            prepared
+                .iter()
+                .map(|kernel| kernel.effective_target(for_loops))
+                .chain(products.iter().map(tile))
+                .collect::<Vec<_>>()
+        });
+        code.clone()
+    };
+    let mut variants = BTreeMap::new();
+    for &target in
+        options.targets().iter().filter(|target| arch.is_none_or(|arch| target.arch() == arch))
+    {
+        let code = uses(target);
+        variants.insert(
+            target.lineage().take_while(|&weaker| uses(weaker) == code).last().unwrap_or(target),
+            code,
+        );
+    }
+    let compile = |(number, kernel): (usize, &Prepared)| {
+        let serves: BTreeMap<Target, Target> =
+            variants.iter().map(|(&variant, code)| (variant, code[number])).collect();
+        let short = serves
+            .values()
+            .any(|target| target.is_streaming())
+            .then(|| kernel.effective_target(Target::Sme));
+        let mut code = BTreeMap::new();
+        for &target in serves.values().chain(&short) {
+            code.entry(target).or_insert_with(|| kernel.compile(target));
+        }
+        Compiled { number, serves, short, code }
+    };
+    let compiled: Vec<Compiled> = prepared.iter().enumerate().map(compile).collect();
+    let rank = |&variant: &Target| {
+        let tiles = products.iter().zip(&variants[&variant][kernels.len()..]);
+        let tile_rank: usize =
+            tiles.filter_map(|(tiles, own)| tiles.iter().position(|tile| tile == own)).sum();
+        let cost = |kernel: &Compiled| {
+            let Variant { target, summary, .. } = &kernel.code[&kernel.serves[&variant]];
+            summary.cost.0 * if target.is_scalable() { 100 } else { 100 + SCALABLE_ALLOWANCE }
+        };
+        (
+            tile_rank,
+            !variant.is_streaming(),
+            compiled.iter().map(cost).sum::<u64>(),
+            std::cmp::Reverse(variant),
+        )
+    };
+    let mut ranked: Vec<Target> = variants.keys().copied().collect();
+    ranked.sort_by_cached_key(rank);
+    (Variants(ranked), compiled)
+}
+
+impl Compiled {
+    pub fn module(&self, target: Target) -> Ident {
+        format_ident!("__kernel{}_{}", self.number, target.name())
+    }
+
+    /// A module for each target's code.
+    pub fn modules(&self, core: &syn::Path) -> TokenStream {
+        let module = |(&target, variant): (&Target, &Variant)| {
+            let (only, name) = (spell::only_on(target.arch()), self.module(target));
+            let source: TokenStream = variant.source.parse().expect("the emitters write Rust");
+            quote!(#only mod #name { use #core as simd_core; #source })
+        };
+        self.code.iter().map(module).collect()
+    }
+}
+
+impl Variants {
+    /// A call of the kernel for `__target`, over `__count` iterations.
+    pub fn call(&self, kernel: &Compiled, arguments: &[TokenStream]) -> TokenStream {
+        // Dispatch has found the target on this CPU, and the caller has checked the kernel's memory.
+        let run = |target| {
+            let module = kernel.module(target);
+            quote!(unsafe { #module::run(__count, #(#arguments),*) })
+        };
+        let arm = |(&target, code): (&Target, &Variant)| {
+            let users = self.0.iter().filter(|variant| kernel.serves[variant] == target);
+            let (only, users) =
+                (spell::only_on(target.arch()), Vec::from_iter(users.map(|&it| spell::target(it))));
+            let call = match (code.summary.pays_from, kernel.short) {
+                _ if users.is_empty() => return None,
+                (Some(least), Some(short)) if target.is_streaming() => {
+                    let (least, streaming, short) =
+                        (Literal::u64_unsuffixed(least), run(target), run(short));
+                    quote!(if __count >= #least || __simd::is_forced() { #streaming } else { #short })
+                }
+                _ => run(target),
+            };
+            Some(quote!(#only #(#users)|* => #call,))
+        };
+        let arms = kernel.code.iter().filter_map(arm);
+        quote!(match __target { #(#arms)* _ => __simd::no_kernel() })
+    }
+}

@@ -1,0 +1,299 @@
+//! The shapes of iterator chains: where they start, what adapts them, and how they end.
+
+use super::library::Item;
+use super::tree::{Expr, Kind};
+use super::{Type, Types, refusal};
+
+/// What a loop or a chain iterates over.
+pub enum Source<'t, 'a> {
+    /// A range of integers.
+    Counter(&'t Expr<'a>),
+    /// The elements of `sequence`, as `iterable` yields them.
+    Elements {
+        iterable: &'t Expr<'a>,
+        sequence: &'t Expr<'a>,
+    },
+    /// The bytes of a string, by value.
+    Bytes {
+        call: &'t Expr<'a>,
+        text: &'t Expr<'a>,
+    },
+    Pieces {
+        kind: Pieces,
+        call: &'t Expr<'a>,
+        sequence: &'t Expr<'a>,
+        size: &'t Expr<'a>,
+    },
+    Zip(Box<Self>, Box<Self>),
+    Adapted {
+        inner: Box<Self>,
+        adapter: Adapter<'t, 'a>,
+        call: &'t Expr<'a>,
+    },
+}
+
+/// Ways to cut a slice into shorter ones.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pieces {
+    Windows,
+    Chunks { is_exact: bool, is_mutable: bool },
+}
+
+#[derive(Clone, Copy)]
+pub enum Adapter<'t, 'a> {
+    Map(&'t Expr<'a>),
+    Filter(&'t Expr<'a>),
+    TakeWhile(&'t Expr<'a>),
+    /// `copied` or `cloned`.
+    Copied,
+    Enumerate,
+    Rev,
+    Skip(&'t Expr<'a>),
+    Take(&'t Expr<'a>),
+    StepBy(&'t Expr<'a>),
+}
+
+/// The call that consumes a chain.
+#[derive(Clone, Copy)]
+pub enum Terminal<'t, 'a> {
+    Sum,
+    Product,
+    Count,
+    Fold { start: &'t Expr<'a>, step: &'t Expr<'a> },
+    Reduce(&'t Expr<'a>),
+    ForEach(&'t Expr<'a>),
+    Extreme { is_max: bool, by: Ranking<'t, 'a> },
+    Search { kind: Search, test: &'t Expr<'a> },
+    Collect,
+    Extend { vector: &'t Expr<'a> },
+}
+
+/// How `min` and `max` compare items.
+#[derive(Clone, Copy)]
+pub enum Ranking<'t, 'a> {
+    Itself,
+    Key(&'t Expr<'a>),
+    Comparison(&'t Expr<'a>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Search {
+    Any,
+    All,
+    Position,
+    Find,
+}
+
+/// Methods that make an iterator which no kernel can follow.
+const OTHER_ITERATORS: &str = "array_windows by_ref chain char_indices chars chunk_by cycle drain \
+    filter_map flat_map flatten fuse inspect into_keys into_values keys lines map_while peekable \
+    rchunks rchunks_exact rchunks_mut rchunks_exact_mut scan skip_while split split_whitespace \
+    values values_mut";
+
+/// Methods that run a whole iterator, and that no kernel can stand in for.
+const OTHER_TERMINALS: &str =
+    "eq find_map last partition rfind rfold rposition try_fold try_for_each unzip";
+
+pub fn is_other_iterator(name: &str) -> bool {
+    OTHER_ITERATORS.split(' ').any(|other| other == name)
+}
+
+pub fn is_other_terminal(name: &str) -> bool {
+    OTHER_TERMINALS.split(' ').any(|other| other == name)
+}
+
+/// Whether this method's last argument is a function that a kernel may inline.
+pub fn takes_function(name: &str) -> bool {
+    let names = "map filter take_while fold reduce for_each any all position find \
+        min_by max_by min_by_key max_by_key";
+    names.split(' ').any(|known| known == name)
+}
+
+impl Pieces {
+    pub fn named(name: &str) -> Option<Self> {
+        let chunks = |is_exact, is_mutable| Some(Self::Chunks { is_exact, is_mutable });
+        match name {
+            "windows" => Some(Self::Windows),
+            "chunks" => chunks(false, false),
+            "chunks_mut" => chunks(false, true),
+            "chunks_exact" => chunks(true, false),
+            "chunks_exact_mut" => chunks(true, true),
+            _ => None,
+        }
+    }
+}
+
+impl<'t, 'a> Adapter<'t, 'a> {
+    pub fn named(name: &str, arguments: &'t [Expr<'a>]) -> Option<Self> {
+        Some(match (name, arguments) {
+            ("map", [function]) => Self::Map(function),
+            ("filter", [test]) => Self::Filter(test),
+            ("take_while", [test]) => Self::TakeWhile(test),
+            ("copied" | "cloned", []) => Self::Copied,
+            ("enumerate", []) => Self::Enumerate,
+            ("rev", []) => Self::Rev,
+            ("skip", [count]) => Self::Skip(count),
+            ("take", [count]) => Self::Take(count),
+            ("step_by", [step]) => Self::StepBy(step),
+            _ => return None,
+        })
+    }
+
+    /// Whether it goes by the positions of items, and not by their values.
+    pub fn is_positional(self) -> bool {
+        matches!(
+            self,
+            Self::Enumerate | Self::Rev | Self::Skip(_) | Self::Take(_) | Self::StepBy(_)
+        )
+    }
+}
+
+impl<'t, 'a> Terminal<'t, 'a> {
+    /// The terminal that `expr` calls, if it is one by name, and what it consumes.
+    pub fn named(expr: &'t Expr<'a>) -> Option<(Self, &'t Expr<'a>)> {
+        let call = expr.method()?;
+        let is_max = call.name.starts_with("max");
+        let terminal = match (call.name.as_str(), call.arguments.as_slice()) {
+            ("extend", [chain]) => return Some((Self::Extend { vector: &call.receiver }, chain)),
+            ("sum", []) => Self::Sum,
+            ("product", []) => Self::Product,
+            ("count", []) => Self::Count,
+            ("collect", []) => Self::Collect,
+            ("fold", [start, step]) => Self::Fold { start, step },
+            ("reduce", [step]) => Self::Reduce(step),
+            ("for_each", [body]) => Self::ForEach(body),
+            ("min" | "max", []) => Self::Extreme { is_max, by: Ranking::Itself },
+            ("min_by_key" | "max_by_key", [key]) => Self::Extreme { is_max, by: Ranking::Key(key) },
+            ("min_by" | "max_by", [order]) => {
+                Self::Extreme { is_max, by: Ranking::Comparison(order) }
+            }
+            ("any", [test]) => Self::Search { kind: Search::Any, test },
+            ("all", [test]) => Self::Search { kind: Search::All, test },
+            ("position", [test]) => Self::Search { kind: Search::Position, test },
+            ("find", [test]) => Self::Search { kind: Search::Find, test },
+            _ => return None,
+        };
+        Some((terminal, &call.receiver))
+    }
+
+    /// As [`Terminal::named`], where what it consumes is known to be an iterator.
+    pub fn of(expr: &'t Expr<'a>, types: &Types) -> Option<(Self, &'t Expr<'a>)> {
+        Self::named(expr).filter(|(terminal, chain)| match terminal {
+            // Without an adapter it is a copy, which needs no loop of ours.
+            Self::Extend { .. } => matches!(types[chain.ty], Type::Iterator(_)),
+            _ => is_iterator(chain, types),
+        })
+    }
+}
+
+pub fn is_iterator(expr: &Expr, types: &Types) -> bool {
+    matches!(types[expr.ty], Type::Iterator(_) | Type::Elements(_) | Type::Range(_))
+}
+
+impl<'t, 'a> Source<'t, 'a> {
+    pub fn read(expr: &'t Expr<'a>, types: &Types) -> syn::Result<Self> {
+        let read = |inner| Self::read(inner, types).map(Box::new);
+        if let Kind::Call(callee, arguments) = &expr.kind
+            && let (Kind::Path(path), [left, right]) = (&callee.kind, arguments.as_slice())
+            && Item::at(path) == Some(Item::Zip)
+        {
+            return Self::zip(read(left)?, read(right)?, expr);
+        }
+        let Some(call) = expr.method() else { return Self::leaf(expr, types) };
+        let (receiver, name) = (&call.receiver, call.name.as_str());
+        if let Some(adapter) = Adapter::named(name, &call.arguments) {
+            let inner = read(receiver)?;
+            let is_position_free = matches!(adapter, Adapter::Rev) && inner.is_single();
+            if adapter.is_positional() && !is_position_free {
+                inner.require_positions(&call.syntax.method)?;
+            }
+            if matches!(adapter, Adapter::Rev) && inner.has_short_piece() {
+                let fix = "use `chunks_exact`";
+                return Err(refusal(
+                    &call.syntax.method,
+                    "`rev` would put a short chunk first",
+                    fix,
+                ));
+            }
+            return Ok(Self::Adapted { inner, adapter, call: expr });
+        }
+        match (name, call.arguments.as_slice(), Pieces::named(name)) {
+            ("zip", [other], _) => Self::zip(read(receiver)?, read(other)?, &call.syntax.method),
+            ("into_iter", [], _) if is_iterator(receiver, types) => Self::read(receiver, types),
+            ("iter" | "iter_mut" | "into_iter", [], _) => {
+                Ok(Self::Elements { iterable: expr, sequence: receiver })
+            }
+            ("bytes", [], _) => Ok(Self::Bytes { call: expr, text: receiver }),
+            (_, [size], Some(kind)) => {
+                Ok(Self::Pieces { kind, call: expr, sequence: receiver, size })
+            }
+            _ if is_other_iterator(name) => Err(refusal(
+                &call.syntax.method,
+                format!("a chain with `{name}` cannot be vectorised"),
+                "iterate over a slice or a range",
+            )),
+            _ => Self::leaf(expr, types),
+        }
+    }
+
+    fn leaf(expr: &'t Expr<'a>, types: &Types) -> syn::Result<Self> {
+        match types[expr.ty] {
+            Type::Range(_) => Ok(Self::Counter(expr)),
+            Type::Sequence(..) | Type::Elements(_) | Type::Unknown(_) => {
+                Ok(Self::Elements { iterable: expr, sequence: expr })
+            }
+            _ => Err(refusal(
+                expr,
+                "the macro cannot see how this iterator makes its items",
+                "write the chain here, starting from a slice or a range",
+            )),
+        }
+    }
+
+    fn zip(left: Box<Self>, right: Box<Self>, at: &impl quote::ToTokens) -> syn::Result<Self> {
+        left.require_positions(at)?;
+        right.require_positions(at)?;
+        Ok(Self::Zip(left, right))
+    }
+
+    /// Whether `test` holds for it or for any source within it.
+    pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        test(self)
+            || match self {
+                Self::Zip(left, right) => left.any(test) || right.any(test),
+                Self::Adapted { inner, .. } => inner.any(test),
+                _ => false,
+            }
+    }
+
+    /// Whether it has one leaf, and no counter beside it.
+    pub fn is_single(&self) -> bool {
+        !self.any(&|part| {
+            matches!(part, Self::Zip(..) | Self::Adapted { adapter: Adapter::Enumerate, .. })
+        })
+    }
+
+    fn has_short_piece(&self) -> bool {
+        self.any(&|part| {
+            matches!(part, Self::Pieces { kind: Pieces::Chunks { is_exact: false, .. }, .. })
+        })
+    }
+
+    /// Refuses a use of the items' positions where those depend on their values.
+    pub fn require_positions(&self, user: &impl quote::ToTokens) -> syn::Result<()> {
+        let drops_items = |part: &Self| {
+            matches!(
+                part,
+                Self::Adapted { adapter: Adapter::Filter(_) | Adapter::TakeWhile(_), .. }
+            )
+        };
+        if !self.any(&drops_items) {
+            return Ok(());
+        }
+        Err(refusal(
+            user,
+            "after `filter` or `take_while`, an item's position depends on the items before it",
+            "filter last",
+        ))
+    }
+}

@@ -1,0 +1,110 @@
+//! Places that outlive an iteration, which the Rust code around a kernel reads and writes.
+
+use proc_macro2::{Span, TokenStream};
+
+use super::{Array, Draft, Input};
+use crate::front::tree::{HelperKey, VariableId};
+use crate::front::{Scalar, TypeId};
+use crate::ir::Value;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct HostId(pub usize);
+
+/// A place outside the loop.
+#[derive(Clone, Debug)]
+pub struct Host {
+    pub step: Step,
+    pub ty: HostType,
+    /// How to name it, for a root.
+    pub tokens: TokenStream,
+    /// Where the user first names it.
+    pub span: Span,
+    /// How many `*` an assignment to it needs.
+    pub derefs: usize,
+}
+
+/// The type of a [`Host`].
+#[derive(Clone, Copy, Debug)]
+pub enum HostType {
+    Inferred(TypeId),
+    Known(Scalar),
+}
+
+/// How to get to a place.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Step {
+    Variable(VariableId),
+    /// An expression with this text, such as a constant's name.
+    Outside(String),
+    /// A constant that a `#[lanewise]` function names in this way.
+    Exported(HelperKey, String),
+    /// Whether the path with this text names that `#[lanewise]` function.
+    IsHelper(HelperKey, String),
+    /// The running result of a chain.
+    Accumulator,
+    Field(HostId, syn::Member),
+    /// An element that is no lane, at an invariant index.
+    Row(HostId, Value),
+    /// A lane at an invariant position.
+    Cell(HostId, Value),
+    /// A string's bytes.
+    Bytes(HostId),
+    /// A number of any type, converted with `as`.
+    Cast(HostId, Scalar),
+    /// Whether a sequence's method does what a slice's does.
+    Probe(HostId, Probe),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Probe {
+    Len,
+    IsEmpty,
+    Iter,
+}
+
+impl Step {
+    pub fn parent(&self) -> Option<HostId> {
+        match *self {
+            Self::Variable(_)
+            | Self::Outside(_)
+            | Self::Exported(..)
+            | Self::IsHelper(..)
+            | Self::Accumulator => None,
+            Self::Field(parent, _)
+            | Self::Row(parent, _)
+            | Self::Cell(parent, _)
+            | Self::Bytes(parent)
+            | Self::Cast(parent, _)
+            | Self::Probe(parent, _) => Some(parent),
+        }
+    }
+}
+
+impl Draft {
+    pub fn host(&mut self, step: Step, ty: HostType, tokens: TokenStream, span: Span) -> HostId {
+        HostId(self.hosts.iter().position(|host| host.step == step).unwrap_or_else(|| {
+            self.hosts.push(Host { step, ty, tokens, span, derefs: 0 });
+            self.hosts.len() - 1
+        }))
+    }
+
+    /// The values that Rust code needs in order to get an input.
+    pub fn prerequisites(&self, input: Input) -> Vec<Value> {
+        let index = |id: HostId| match self.hosts[id.0].step {
+            Step::Row(_, index) | Step::Cell(_, index) => Some(index),
+            _ => None,
+        };
+        match input {
+            Input::Read(id) | Input::Length(Array::Host(id)) => {
+                self.ancestry(id).filter_map(index).collect()
+            }
+            Input::Computed(value) => vec![value],
+            _ => Vec::new(),
+        }
+    }
+
+    /// The place, its parent, and so on up to its root.
+    pub fn ancestry(&self, id: HostId) -> impl Iterator<Item = HostId> {
+        std::iter::successors(Some(id), |id| self.hosts[id.0].step.parent())
+    }
+}

@@ -1,0 +1,399 @@
+//! The signatures of the functions and methods that the macro knows.
+
+use super::Inference;
+use crate::front::chain::{self, Adapter, Pieces, Ranking, Search, Terminal};
+use crate::front::library::{Item, Method, Role};
+use crate::front::resolve::spelling;
+use crate::front::tree::{Expr, Kind, MethodCall};
+use crate::front::{Length, Scalar, Type, TypeId};
+
+/// Methods of floats that no kernel runs, but whose types tell us about the code around them.
+const OTHER_FLOAT_METHODS: &str = "acos acosh asin asinh atan atanh cbrt cosh log sinh tan";
+
+impl<'t, 'a> Inference<'t, 'a> {
+    pub(super) fn path(&mut self, path: &syn::ExprPath, ty: TypeId) {
+        match Item::at(path) {
+            Some(Item::Constant(scalar, _)) => self.is(ty, scalar),
+            Some(Item::Absent) => self.optional(ty),
+            _ => self.shared_path(spelling(path), ty),
+        }
+    }
+
+    fn optional(&mut self, ty: TypeId) {
+        let payload = self.types.fresh();
+        self.types.require(ty, Type::Optional(payload));
+    }
+
+    /// Calls `callee`, which is not yet visited, with arguments of these types.
+    pub(super) fn apply(&mut self, callee: &'t Expr<'a>, arguments: Vec<TypeId>, result: TypeId) {
+        let is_known = match callee.kind {
+            Kind::Path(path) => self.call_path(path, &arguments, result),
+            _ => {
+                self.types.require(callee.ty, Type::Function(arguments.clone(), result));
+                self.visit(callee);
+                match callee.kind {
+                    Kind::Callable(id) => !matches!(self.signature(id), Type::Foreign),
+                    Kind::Variable(id) => self.function.variables[id.0].closure.is_some(),
+                    _ => false,
+                }
+            }
+        };
+        if !is_known {
+            self.escape(arguments.into_iter().chain([result]));
+        }
+    }
+
+    fn call_path(&mut self, path: &syn::ExprPath, arguments: &[TypeId], result: TypeId) -> bool {
+        let Some(item) = Item::at(path) else { return self.call_wrapper(path, arguments, result) };
+        match (item, arguments) {
+            (Item::Method(scalar, name), [receiver, rest @ ..]) => {
+                self.is(*receiver, scalar);
+                return self.scalar_method(&name, *receiver, rest, result);
+            }
+            (Item::Ordering { .. } | Item::Erf, _) => {
+                arguments.iter().for_each(|&argument| self.types.unify(argument, result));
+            }
+            (Item::From(scalar), _) => self.is(result, scalar),
+            (Item::TryFrom(scalar), _) => {
+                let payload = self.types.scalar(scalar);
+                self.types.require(result, Type::Optional(payload));
+            }
+            (Item::FromBits(scalar), &[bits]) => {
+                self.signature_is([(bits, scalar.unsigned()), (result, scalar)])
+            }
+            (Item::FromF32(scalar), &[wide]) => {
+                self.signature_is([(wide, Scalar::F32), (result, scalar)])
+            }
+            (Item::FromBytes { integer, .. }, &[bytes]) => {
+                self.bytes_of(bytes, integer);
+                self.is(result, integer);
+            }
+            (Item::Helper(name), _) => {
+                let Some(helper) = crate::passes::Helper::lookup(&name) else { return false };
+                let parameters = arguments.iter().copied().zip(helper.parameters.iter().copied());
+                let all = parameters.chain([(result, helper.result)]);
+                self.signature_is(all.map(|(id, ty)| (id, Scalar::Primitive(ty))));
+            }
+            (Item::Zip, &[left, right]) => self.zip(left, right, result),
+            (Item::Present, &[payload]) => self.types.require(result, Type::Optional(payload)),
+            (Item::NewVec, _) => {
+                let element = self.types.fresh();
+                self.types.require(result, Type::Sequence(element, Length::Dynamic));
+                self.signature_is(arguments.iter().map(|&capacity| (capacity, Scalar::Usize)));
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    fn call_wrapper(&mut self, path: &syn::ExprPath, arguments: &[TypeId], result: TypeId) -> bool {
+        match (spelling(path).as_str(), arguments) {
+            ("Box::new" | "Rc::new" | "Arc::new" | "black_box", &[inner]) => {
+                self.types.unify(inner, result)
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    fn signature_is(&mut self, all: impl IntoIterator<Item = (TypeId, Scalar)>) {
+        all.into_iter().for_each(|(ty, scalar)| self.is(ty, scalar));
+    }
+
+    fn bytes_of(&mut self, bytes: TypeId, number: Scalar) {
+        let byte = self.types.scalar(Scalar::U8);
+        self.types
+            .require(bytes, Type::Sequence(byte, Length::Fixed(number.lane().bytes().into())));
+    }
+
+    fn zip(&mut self, left: TypeId, right: TypeId, result: TypeId) {
+        let pair = Type::Tuple(vec![self.types.item(left), self.types.item(right)]);
+        let pair = self.types.add(pair);
+        self.types.require(result, Type::Iterator(pair));
+    }
+
+    /// The receiver is visited, and the arguments are not.
+    pub(super) fn method(&mut self, expr: &'t Expr<'a>, call: &'t MethodCall<'a>) {
+        let is_iterator = chain::is_iterator(&call.receiver, self.types);
+        if is_iterator && (self.adapter(expr, call) || self.terminal(expr, call)) {
+            return;
+        }
+        call.arguments.iter().for_each(|argument| self.visit(argument));
+        let arguments: Vec<TypeId> = call.arguments.iter().map(|argument| argument.ty).collect();
+        let (name, receiver) = (call.name.as_str(), call.receiver.ty);
+        let is_known = self.optional_method(name, receiver, &arguments, expr.ty)
+            || self.sequence_method(name, receiver, &arguments, expr.ty)
+            || (!is_iterator && self.scalar_method(name, receiver, &arguments, expr.ty));
+        if is_known {
+            return;
+        }
+        let is_text = matches!(self.types[receiver], Type::Text);
+        if chain::is_other_iterator(name) && (is_iterator || is_text) {
+            let item = self.types.fresh();
+            self.types.require(expr.ty, Type::Iterator(item));
+        }
+        self.escape(arguments.into_iter().chain([receiver, expr.ty]));
+    }
+
+    fn adapter(&mut self, expr: &'t Expr<'a>, call: &'t MethodCall<'a>) -> bool {
+        let item = self.types.item(call.receiver.ty);
+        let mut adapted = item;
+        match (Adapter::named(&call.name, &call.arguments), call.arguments.as_slice()) {
+            (Some(Adapter::Map(function)), _) => {
+                adapted = self.types.fresh();
+                self.apply(function, vec![item], adapted);
+            }
+            (Some(Adapter::Filter(test) | Adapter::TakeWhile(test)), _) => self.test(test, item),
+            (Some(Adapter::Skip(count) | Adapter::Take(count) | Adapter::StepBy(count)), _) => {
+                self.size(count)
+            }
+            (Some(Adapter::Enumerate), _) => {
+                let position = self.types.scalar(Scalar::Usize);
+                adapted = self.types.add(Type::Tuple(vec![position, item]));
+            }
+            (Some(Adapter::Copied | Adapter::Rev), _) => {}
+            (None, [other]) if call.name == "zip" => {
+                self.visit(other);
+                self.zip(call.receiver.ty, other.ty, expr.ty);
+                return true;
+            }
+            (None, _) => return false,
+        }
+        self.types.require(expr.ty, Type::Iterator(adapted));
+        true
+    }
+
+    fn test(&mut self, test: &'t Expr<'a>, item: TypeId) {
+        let verdict = self.types.scalar(Scalar::BOOL);
+        self.apply(test, vec![item], verdict);
+    }
+
+    fn terminal(&mut self, expr: &'t Expr<'a>, call: &'t MethodCall<'a>) -> bool {
+        let Some((terminal, _)) = Terminal::named(expr) else { return false };
+        let (item, ty, ignored) = (self.types.item(call.receiver.ty), expr.ty, self.types.fresh());
+        if let Some(written) = call.type_argument {
+            self.types.unify(ty, written);
+        }
+        let mut found = None;
+        match terminal {
+            Terminal::Sum | Terminal::Product => self.types.unify(ty, item),
+            Terminal::Count => self.is(ty, Scalar::Usize),
+            Terminal::Collect => self.types.require(ty, Type::Sequence(item, Length::Assumed)),
+            Terminal::Fold { start, step } => {
+                self.visit_as(start, ty);
+                self.apply(step, vec![ty, item], ty);
+            }
+            Terminal::ForEach(body) => self.apply(body, vec![item], ignored),
+            Terminal::Reduce(step) => {
+                self.apply(step, vec![item, item], item);
+                found = Some(item);
+            }
+            Terminal::Extreme { by, .. } => {
+                match by {
+                    Ranking::Itself => {}
+                    Ranking::Key(key) => self.apply(key, vec![item], ignored),
+                    Ranking::Comparison(order) => self.apply(order, vec![item, item], ignored),
+                }
+                found = Some(item);
+            }
+            Terminal::Search { kind, test } => {
+                self.test(test, item);
+                match kind {
+                    Search::Any | Search::All => self.is(ty, Scalar::BOOL),
+                    Search::Position => found = Some(self.types.scalar(Scalar::Usize)),
+                    Search::Find => found = Some(item),
+                }
+            }
+            Terminal::Extend { .. } => return false,
+        }
+        if let Some(found) = found {
+            self.types.require(ty, Type::Optional(found));
+        }
+        true
+    }
+
+    fn optional_method(
+        &mut self,
+        name: &str,
+        receiver: TypeId,
+        arguments: &[TypeId],
+        ty: TypeId,
+    ) -> bool {
+        let Type::Optional(payload) = self.types[receiver] else { return false };
+        match (name, arguments) {
+            ("unwrap" | "expect" | "unwrap_or_default", _) => self.types.unify(ty, payload),
+            ("unwrap_or", &[other]) => {
+                [other, ty].into_iter().for_each(|t| self.types.unify(t, payload))
+            }
+            ("copied" | "cloned" | "ok" | "ok_or" | "as_ref" | "as_mut" | "as_deref", _) => {
+                self.types.unify(ty, receiver);
+            }
+            ("is_some" | "is_none" | "is_ok" | "is_err", []) => self.is(ty, Scalar::BOOL),
+            ("map", &[function]) => {
+                let mapped = self.types.fresh();
+                self.types.require(function, Type::Function(vec![payload], mapped));
+                self.types.require(ty, Type::Optional(mapped));
+            }
+            ("map_or", &[other, function]) => {
+                self.types.require(function, Type::Function(vec![payload], ty));
+                self.types.unify(other, ty);
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    fn sequence_method(
+        &mut self,
+        name: &str,
+        receiver: TypeId,
+        arguments: &[TypeId],
+        ty: TypeId,
+    ) -> bool {
+        let is_iterator =
+            matches!(self.types[receiver], Type::Range(_) | Type::Iterator(_) | Type::Elements(_));
+        let mut slice = || {
+            let element = self.types.item(receiver);
+            (element, self.types.add(Type::Sequence(element, Length::Dynamic)))
+        };
+        let known = match (name, arguments) {
+            ("len", []) => Type::Scalar(Scalar::Usize),
+            ("is_empty", []) => Type::Scalar(Scalar::BOOL),
+            ("clone" | "to_owned" | "as_ref" | "as_mut", []) => return self.same(ty, receiver),
+            ("into_iter", []) if is_iterator => return self.same(ty, receiver),
+            ("iter" | "iter_mut" | "into_iter", []) => Type::Elements(slice().0),
+            ("as_slice" | "as_mut_slice" | "to_vec" | "into_boxed_slice", []) => {
+                Type::Sequence(slice().0, Length::Dynamic)
+            }
+            ("remainder" | "into_remainder", []) if is_iterator => {
+                let chunk = self.types.item(receiver);
+                return self.same(ty, chunk);
+            }
+            ("first" | "last" | "first_mut" | "last_mut" | "next", []) => Type::Optional(slice().0),
+            ("as_bytes" | "as_bytes_mut", []) => {
+                Type::Sequence(self.types.scalar(Scalar::U8), Length::Dynamic)
+            }
+            ("bytes", []) => Type::Iterator(self.types.scalar(Scalar::U8)),
+            ("as_flattened" | "as_flattened_mut", []) => {
+                let row = slice().0;
+                Type::Sequence(self.types.item(row), Length::Dynamic)
+            }
+            ("as_chunks" | "as_chunks_mut", []) => {
+                let (element, rest) = slice();
+                let chunk = self.types.add(Type::Sequence(element, Length::Assumed));
+                Type::Tuple(vec![self.types.add(Type::Sequence(chunk, Length::Dynamic)), rest])
+            }
+            ("split_at" | "split_at_mut", &[middle]) => {
+                let half = slice().1;
+                self.is(middle, Scalar::Usize);
+                Type::Tuple(vec![half, half])
+            }
+            (_, &[size]) if Pieces::named(name).is_some() => {
+                let piece = slice().1;
+                self.is(size, Scalar::Usize);
+                Type::Iterator(piece)
+            }
+            ("fill" | "push", &[value]) => {
+                let element = slice().0;
+                return self.same(value, element);
+            }
+            ("copy_from_slice" | "extend_from_slice" | "extend", &[other]) => {
+                let (element, given) = (slice().0, self.types.item(other));
+                return self.same(element, given);
+            }
+            ("contains", &[value]) if matches!(self.types[receiver], Type::Range(_)) => {
+                let item = self.types.item(receiver);
+                self.types.unify(value, item);
+                Type::Scalar(Scalar::BOOL)
+            }
+            ("swap", &[a, b]) => {
+                self.signature_is([(a, Scalar::Usize), (b, Scalar::Usize)]);
+                return true;
+            }
+            ("get_unchecked" | "get_unchecked_mut", &[index]) => {
+                self.index(receiver, index, ty);
+                return true;
+            }
+            ("get" | "get_mut", &[index]) if matches!(self.types[receiver], Type::Sequence(..)) => {
+                let found = self.types.fresh();
+                self.index(receiver, index, found);
+                Type::Optional(found)
+            }
+            _ => return false,
+        };
+        self.types.require(ty, known);
+        true
+    }
+
+    fn same(&mut self, a: TypeId, b: TypeId) -> bool {
+        self.types.unify(a, b);
+        true
+    }
+
+    fn scalar_method(
+        &mut self,
+        name: &str,
+        receiver: TypeId,
+        arguments: &[TypeId],
+        ty: TypeId,
+    ) -> bool {
+        let scalar = match self.types[receiver] {
+            Type::Scalar(scalar) => Some(scalar),
+            Type::Unknown(_) | Type::Candidate(_) => None,
+            _ => return false,
+        };
+        match (name, arguments) {
+            ("into" | "try_into", []) => {
+                if name == "try_into" {
+                    self.optional(ty);
+                }
+                self.escape([ty]);
+                return true;
+            }
+            ("sin_cos", []) => self.types.require(ty, Type::Tuple(vec![receiver, receiver])),
+            ("to_le_bytes" | "to_ne_bytes" | "to_be_bytes", []) => {
+                scalar.into_iter().for_each(|number| self.bytes_of(ty, number));
+            }
+            ("cmp" | "partial_cmp" | "total_cmp", &[other]) => self.types.unify(receiver, other),
+            (_, &[other])
+                if name.starts_with("checked_")
+                    && !name.contains("sh")
+                    && !name.contains("pow") =>
+            {
+                self.types.unify(receiver, other);
+                self.types.require(ty, Type::Optional(receiver));
+            }
+            _ if OTHER_FLOAT_METHODS.split(' ').any(|other| other == name) => {
+                arguments.iter().chain([&ty]).for_each(|&other| self.types.unify(other, receiver));
+            }
+            _ => return self.table_method(name, (receiver, scalar), arguments, ty),
+        }
+        true
+    }
+
+    fn table_method(
+        &mut self,
+        name: &str,
+        (receiver, scalar): (TypeId, Option<Scalar>),
+        arguments: &[TypeId],
+        ty: TypeId,
+    ) -> bool {
+        let Some(method) = Method::named(name).filter(|m| m.parameters.len() == arguments.len())
+        else {
+            return false;
+        };
+        if name.contains("ascii") {
+            self.is(receiver, Scalar::U8);
+        }
+        let roles = method.parameters.iter().chain([&method.result]);
+        for (&role, &other) in roles.zip(arguments.iter().chain([&ty])) {
+            match (role, scalar) {
+                (Role::Same, _) => self.types.unify(other, receiver),
+                (Role::Is(fixed), _) => self.is(other, fixed),
+                (_, Some(scalar)) => self.is(other, role.of(scalar)),
+                (_, None) => self.escape([other]),
+            }
+        }
+        true
+    }
+}

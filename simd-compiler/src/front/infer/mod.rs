@@ -1,0 +1,368 @@
+//! Type inference for a whole function, from what its syntax shows.
+
+mod calls;
+
+use std::collections::HashMap;
+
+use super::tree::*;
+use super::{Hints, Length, Scalar, Type, TypeId, Types};
+
+/// Gives the function's nodes their types.
+pub fn infer(function: &mut Function) {
+    let mut types = std::mem::take(&mut function.types);
+    let mut inference = Inference {
+        function,
+        types: &mut types,
+        fields: HashMap::new(),
+        paths: HashMap::new(),
+        breakables: HashMap::new(),
+        result: function.callables[0].result,
+        is_last_round: false,
+    };
+    // What a method means can depend on a type that only later code shows.
+    for is_last_round in [false, true] {
+        inference.is_last_round = is_last_round;
+        function.constants.iter().for_each(|constant| inference.visit(constant));
+        for (index, callable) in function.callables.iter().enumerate() {
+            if !matches!(callable.kind, CallableKind::Closure { .. }) {
+                inference.callable(CallableId(index));
+            }
+        }
+    }
+    types.apply_fallbacks();
+    function.types = types;
+}
+
+struct Inference<'t, 'a> {
+    function: &'t Function<'a>,
+    types: &'t mut Types,
+    fields: HashMap<(TypeId, &'a syn::Member), TypeId>,
+    paths: HashMap<String, TypeId>,
+    breakables: HashMap<Order, TypeId>,
+    /// The type that `return` takes.
+    result: TypeId,
+    /// What is still unknown now is taken to escape.
+    is_last_round: bool,
+}
+
+impl<'t, 'a> Inference<'t, 'a> {
+    fn is(&mut self, ty: TypeId, scalar: Scalar) {
+        self.types.require(ty, Type::Scalar(scalar));
+    }
+
+    fn visit_as(&mut self, expr: &'t Expr<'a>, ty: TypeId) {
+        self.types.unify(expr.ty, ty);
+        self.visit(expr);
+    }
+
+    /// Notes that code which we cannot see takes or gives these.
+    fn escape(&mut self, all: impl IntoIterator<Item = TypeId>) {
+        if self.is_last_round {
+            all.into_iter().for_each(|ty| self.types.escape(ty));
+        }
+    }
+
+    fn signature(&mut self, id: CallableId) -> Type {
+        let callable = &self.function.callables[id.0];
+        match callable.kind {
+            CallableKind::Generic => Type::Foreign,
+            _ => {
+                Type::Function(callable.parameters.iter().map(|p| p.ty).collect(), callable.result)
+            }
+        }
+    }
+
+    fn callable(&mut self, id: CallableId) {
+        let callable = &self.function.callables[id.0];
+        callable.parameters.iter().for_each(|parameter| self.pattern(parameter, parameter.ty));
+        let outer = std::mem::replace(&mut self.result, callable.result);
+        self.block(&callable.body, callable.result);
+        self.result = outer;
+    }
+
+    fn block(&mut self, block: &'t Block<'a>, ty: TypeId) {
+        for statement in &block.statements {
+            match statement {
+                Statement::Let { pat, value, otherwise } => {
+                    value.iter().chain(otherwise).for_each(|expr| self.visit(expr));
+                    self.pattern(pat, value.as_ref().map_or(pat.ty, |value| value.ty));
+                }
+                Statement::Expr(expr) => self.visit(expr),
+                Statement::Unreadable(..) => {}
+            }
+        }
+        if let Some(tail) = &block.tail {
+            self.visit(tail);
+            self.types.unify(tail.ty, ty);
+        }
+    }
+
+    fn pattern(&mut self, pat: &'t Pat<'a>, ty: TypeId) {
+        self.types.unify(pat.ty, ty);
+        match &pat.kind {
+            PatKind::Wild | PatKind::Absent => {}
+            PatKind::Bind(variable, within) => {
+                self.types.unify(self.function.variables[variable.0].ty, pat.ty);
+                within.iter().for_each(|inner| self.pattern(inner, pat.ty));
+            }
+            PatKind::Reference(inner) | PatKind::Typed(inner, _) => self.pattern(inner, pat.ty),
+            PatKind::Or(cases) => cases.iter().for_each(|case| self.pattern(case, pat.ty)),
+            PatKind::Tuple(fields) => {
+                self.types
+                    .require(pat.ty, Type::Tuple(fields.iter().map(|field| field.ty).collect()));
+                fields.iter().for_each(|field| self.pattern(field, field.ty));
+            }
+            PatKind::Array { elements, .. } => {
+                let element = self.types.item(pat.ty);
+                elements.iter().for_each(|inner| self.pattern(inner, element));
+            }
+            PatKind::Present(payload) => {
+                self.types.require(pat.ty, Type::Optional(payload.ty));
+                self.pattern(payload, payload.ty);
+            }
+            PatKind::Value(value) => self.visit_as(value, pat.ty),
+            PatKind::Range { start, end, .. } => {
+                start.iter().chain(end).for_each(|bound| self.visit_as(bound, pat.ty));
+            }
+            PatKind::Unsupported(parts) => {
+                parts.iter().for_each(|part| self.pattern(part, part.ty));
+                self.escape(parts.iter().map(|part| part.ty).chain([pat.ty]));
+            }
+        }
+    }
+
+    /// Long chains of operators and methods recurse through here, so its frame is kept small.
+    fn visit(&mut self, expr: &'t Expr<'a>) {
+        match &expr.kind {
+            Kind::Binary(operator, left, right) => {
+                self.operands(*operator, left, right);
+                match operator.is_comparison() {
+                    true => self.is(expr.ty, Scalar::BOOL),
+                    false => self.types.unify(expr.ty, left.ty),
+                }
+            }
+            Kind::Method(call) => {
+                self.visit(&call.receiver);
+                self.method(expr, call);
+            }
+            _ => self.value(expr),
+        }
+    }
+
+    fn operands(&mut self, operator: Operator, left: &'t Expr<'a>, right: &'t Expr<'a>) {
+        self.visit(left);
+        self.visit(right);
+        if matches!(operator, Operator::And | Operator::Or) {
+            self.is(left.ty, Scalar::BOOL);
+        }
+        if !operator.is_shift() {
+            self.types.unify(left.ty, right.ty);
+        }
+    }
+
+    fn value(&mut self, expr: &'t Expr<'a>) {
+        let ty = expr.ty;
+        match &expr.kind {
+            Kind::Literal(literal) => self.literal(literal, ty),
+            Kind::Variable(id) => self.types.unify(ty, self.function.variables[id.0].ty),
+            Kind::Constant(index) => self.types.unify(ty, self.function.constants[*index].ty),
+            Kind::ConstantPattern(name) => self.shared_path(name.to_string(), ty),
+            Kind::Path(path) => self.path(path, ty),
+            Kind::Callable(id) => {
+                let signature = self.signature(*id);
+                self.types.require(ty, signature);
+                if matches!(self.function.callables[id.0].kind, CallableKind::Closure { .. }) {
+                    self.callable(*id);
+                }
+            }
+            Kind::DebugAssertions => self.is(ty, Scalar::BOOL),
+            Kind::Negate(inner) | Kind::Not(inner) | Kind::Deref(inner) | Kind::Borrow(inner) => {
+                self.visit_as(inner, ty);
+            }
+            Kind::Assign(operator, place, value) => {
+                self.operands(operator.unwrap_or(Operator::Eq), place, value);
+            }
+            Kind::Cast(value, _) => self.cast(value, ty),
+            Kind::Call(callee, arguments) => {
+                arguments.iter().for_each(|argument| self.visit(argument));
+                self.apply(callee, arguments.iter().map(|argument| argument.ty).collect(), ty);
+            }
+            Kind::Field(base, member) => self.field(base, member, ty),
+            Kind::Index(base, index) => {
+                self.visit(base);
+                self.visit(index);
+                self.index(base.ty, index.ty, ty);
+            }
+            Kind::Range { start, end, .. } => {
+                let item = self.types.fresh();
+                self.types.require(ty, Type::Range(item));
+                start.iter().chain(end).for_each(|bound| self.visit_as(bound, item));
+            }
+            Kind::Tuple(fields) => {
+                fields.iter().for_each(|field| self.visit(field));
+                self.types.require(ty, Type::Tuple(fields.iter().map(|field| field.ty).collect()));
+            }
+            Kind::Array(elements) => {
+                self.sequence(elements, Length::Fixed(elements.len() as u64), ty)
+            }
+            Kind::Repeat(element, length) => {
+                self.visit(element);
+                self.size(length);
+            }
+            Kind::VecMacro { elements, length } => {
+                self.sequence(elements, Length::Dynamic, ty);
+                length.iter().for_each(|length| self.size(length));
+            }
+            Kind::Try(optional) => {
+                self.visit(optional);
+                self.types.require(optional.ty, Type::Optional(ty));
+            }
+            Kind::Unsupported(_, parts) => {
+                parts.iter().for_each(|part| self.visit(part));
+                self.escape(parts.iter().map(|part| part.ty).chain([ty]));
+            }
+            _ => self.control(expr),
+        }
+    }
+
+    fn control(&mut self, expr: &'t Expr<'a>) {
+        let ty = expr.ty;
+        self.breakables.insert(expr.extent.start, ty);
+        match &expr.kind {
+            Kind::Block(block) => self.block(block, ty),
+            Kind::If(condition, then, otherwise) => {
+                self.condition(condition);
+                self.block(then, ty);
+                otherwise.iter().for_each(|otherwise| self.visit_as(otherwise, ty));
+            }
+            Kind::Match(scrutinee, arms) => {
+                self.visit(scrutinee);
+                for arm in arms {
+                    self.pattern(&arm.pat, scrutinee.ty);
+                    arm.guard.iter().for_each(|guard| self.condition(guard));
+                    self.visit_as(&arm.body, ty);
+                }
+            }
+            Kind::Matches(value, pat, guard) => {
+                self.visit(value);
+                self.pattern(pat, value.ty);
+                guard.iter().for_each(|guard| self.condition(guard));
+                self.is(ty, Scalar::BOOL);
+            }
+            Kind::For(pat, source, body) => {
+                self.visit(source);
+                let item = self.types.item(source.ty);
+                self.pattern(pat, item);
+                self.loop_body(body);
+            }
+            Kind::While(condition, body) => {
+                condition.iter().for_each(|condition| self.condition(condition));
+                self.loop_body(body);
+            }
+            Kind::Break(destination, Some(value)) => {
+                let taker = destination.and_then(|position| self.breakables.get(&position));
+                self.visit_as(value, *taker.unwrap_or(&value.ty));
+            }
+            Kind::Return(Some(value)) => self.visit_as(value, self.result),
+            Kind::Assert(condition) => self.condition(condition),
+            _ => {}
+        }
+    }
+
+    fn loop_body(&mut self, body: &'t Block<'a>) {
+        let unit = self.types.fresh();
+        self.block(body, unit);
+    }
+
+    fn condition(&mut self, condition: &'t Expr<'a>) {
+        self.visit(condition);
+        self.is(condition.ty, Scalar::BOOL);
+    }
+
+    fn size(&mut self, size: &'t Expr<'a>) {
+        self.visit(size);
+        self.is(size.ty, Scalar::Usize);
+    }
+
+    fn sequence(&mut self, elements: &'t [Expr<'a>], length: Length, ty: TypeId) {
+        let element = self.types.fresh();
+        self.types.require(ty, Type::Sequence(element, length));
+        elements.iter().for_each(|each| self.visit_as(each, element));
+    }
+
+    fn literal(&mut self, literal: &syn::Lit, ty: TypeId) {
+        let number = |suffix: &str, fallback| match Scalar::named(suffix) {
+            Some(scalar) => Type::Scalar(scalar),
+            None if !suffix.is_empty() => Type::Foreign,
+            None => Type::Unknown(Hints { fallback: Some(fallback), ..Hints::default() }),
+        };
+        let known = match literal {
+            syn::Lit::Int(int) => number(int.suffix(), Scalar::I32),
+            syn::Lit::Float(float) => number(float.suffix(), Scalar::F64),
+            syn::Lit::Bool(_) => Type::Scalar(Scalar::BOOL),
+            syn::Lit::Byte(_) => Type::Scalar(Scalar::U8),
+            syn::Lit::ByteStr(bytes) => Type::Sequence(
+                self.types.scalar(Scalar::U8),
+                Length::Fixed(bytes.value().len() as u64),
+            ),
+            syn::Lit::Str(_) => Type::Text,
+            _ => Type::Foreign,
+        };
+        self.types.require(ty, known);
+    }
+
+    /// A literal under a cast takes the target's type where it can.
+    fn cast(&mut self, value: &'t Expr<'a>, to: TypeId) {
+        self.visit(value);
+        let mut operand = value;
+        while let Kind::Negate(inner) | Kind::Not(inner) = &operand.kind {
+            operand = inner;
+        }
+        if let (Kind::Literal(literal), Type::Scalar(to)) = (&operand.kind, self.types[to].clone())
+            && to.is_float() == matches!(literal, syn::Lit::Float(_))
+        {
+            self.is(value.ty, to);
+        }
+    }
+
+    fn field(&mut self, base: &'t Expr<'a>, member: &'a syn::Member, ty: TypeId) {
+        self.visit(base);
+        let known = match (&self.types[base.ty], member) {
+            (Type::Tuple(fields), syn::Member::Unnamed(index)) => {
+                fields.get(index.index as usize).copied()
+            }
+            (Type::Range(bound), _) => Some(*bound),
+            _ => None,
+        };
+        if known.is_none() {
+            self.escape([ty]);
+        }
+        let key = (self.types.root(base.ty), member);
+        let field = known.unwrap_or_else(|| *self.fields.entry(key).or_insert(ty));
+        self.types.unify(ty, field);
+    }
+
+    fn index(&mut self, base: TypeId, index: TypeId, ty: TypeId) {
+        let (position, is_range) = match self.types[index] {
+            Type::Range(bound) => (bound, true),
+            Type::Tuple(_) | Type::Sequence(..) | Type::Text => return self.escape([base, ty]),
+            _ => (index, false),
+        };
+        self.is(position, Scalar::Usize);
+        if matches!(self.types[base], Type::Text) {
+            return self.types.unify(ty, base);
+        }
+        let element = self.types.item(base);
+        match is_range {
+            true => self.types.require(ty, Type::Sequence(element, Length::Dynamic)),
+            false => self.types.unify(ty, element),
+        }
+    }
+
+    /// All uses of one name from elsewhere have one type.
+    fn shared_path(&mut self, spelling: String, ty: TypeId) {
+        let first = *self.paths.entry(spelling).or_insert(ty);
+        self.types.unify(first, ty);
+        self.types.escape(ty);
+    }
+}

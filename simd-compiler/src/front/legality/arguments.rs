@@ -1,0 +1,225 @@
+//! Turns a draft into a kernel, and says what Rust code must pass to it.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use crate::front::draft::{Address, AddressId, Affine, Array, Draft, Input, intern, stored_as};
+use crate::ir::{
+    Binary, Graph, Kernel, MAX_RECORD, Op, ParamId, Stream, StreamId, Stride, TableId, Ty, Value,
+};
+
+/// Constant strides and offsets stay well within what an instruction's arithmetic holds.
+const MAX_CONSTANT: u64 = 1 << 16;
+
+/// The positions that an access visits, as invariant `u64`s.
+#[derive(Clone, PartialEq)]
+pub struct Reach {
+    pub first: Value,
+    pub step: Value,
+    /// How many more elements after each position.
+    pub extra: u64,
+    /// The stride and the rounds of each inner loop.
+    pub inner: Vec<[Value; 2]>,
+}
+
+/// A kernel's arguments after the count.
+#[derive(Default)]
+pub struct Arguments {
+    pub streams: Vec<(Array, Reach)>,
+    pub tables: Vec<Array>,
+    /// The window, if there is one, comes after these.
+    pub scalars: Vec<Value>,
+}
+
+impl Reach {
+    pub fn of(draft: &mut Draft, position: &Affine, extra: u64) -> Self {
+        let inner = position
+            .inner
+            .iter()
+            .map(|(id, stride)| [draft.evaluate(stride), draft.trips[id]])
+            .collect();
+        Self {
+            first: draft.evaluate(&position.first),
+            step: draft.evaluate(&position.step),
+            extra,
+            inner,
+        }
+    }
+}
+
+/// What decides how a loop's addresses become streams.
+pub struct Layout<'l> {
+    pub written: &'l BTreeSet<Array>,
+    /// Arrays that are known to hold whole records.
+    pub dense: &'l [Array],
+}
+
+/// The addresses that the kernel's loads read.
+pub fn loaded(draft: &Draft, kernel: &Kernel) -> BTreeSet<AddressId> {
+    let address = |value: Value| match draft.graph[value].op {
+        Op::Load(address, _) => Some(AddressId(address.0)),
+        _ => None,
+    };
+    draft.beneath(kernel.roots(), |_| false).into_iter().filter_map(address).collect()
+}
+
+/// Gives `kernel`, whose values are the draft's and whose stores name addresses, its own graph.
+pub fn finish(draft: &mut Draft, kernel: &mut Kernel, layout: &Layout) -> Arguments {
+    let mut used = loaded(draft, kernel);
+    used.extend(kernel.stores.iter().map(|store| AddressId(store.stream.0)));
+    let mut builder =
+        Builder { draft, kernel, arguments: Arguments::default(), placed: HashMap::new() };
+    let mut groups: BTreeMap<(Array, Affine), BTreeMap<i64, AddressId>> = BTreeMap::new();
+    for id in used {
+        let Address { array, position } = &builder.draft.addresses[id.0];
+        groups
+            .entry((*array, position.with_offset(0)))
+            .or_default()
+            .insert(position.first.offset(), id);
+    }
+    for ((array, position), offsets) in groups {
+        let offsets = Vec::from_iter(offsets);
+        let mut rest = &offsets[..];
+        while let Some(&(least, _)) = rest.first() {
+            let (near, far) = rest
+                .split_at(rest.partition_point(|other| other.0.abs_diff(least) <= MAX_CONSTANT));
+            builder.stream(array, &position, near, layout);
+            rest = far;
+        }
+    }
+    builder.copy_graph();
+    builder.arguments
+}
+
+struct Builder<'b> {
+    draft: &'b mut Draft,
+    kernel: &'b mut Kernel,
+    arguments: Arguments,
+    placed: HashMap<AddressId, (StreamId, i64)>,
+}
+
+impl Builder<'_> {
+    fn scalar(&mut self, value: Value) -> ParamId {
+        let index = intern(&mut self.arguments.scalars, value);
+        if index == self.kernel.signature.params.len() {
+            self.kernel.signature.params.push(self.draft.graph.ty(value));
+        }
+        ParamId(index)
+    }
+
+    fn stride(&mut self, stride: &crate::front::draft::Polynomial) -> ParamId {
+        let value = self.draft.evaluate(stride);
+        let signed = self.draft.graph.cast(value, Ty::I64);
+        self.scalar(signed)
+    }
+
+    /// One stream for addresses that differ only in these offsets, which ascend.
+    fn stream(
+        &mut self,
+        array: Array,
+        position: &Affine,
+        offsets: &[(i64, AddressId)],
+        layout: &Layout,
+    ) {
+        let (least, greatest) = (offsets[0].0, offsets[offsets.len() - 1].0);
+        let mut step =
+            position.step.as_constant().filter(|step| step.unsigned_abs() <= MAX_CONSTANT);
+        let (mut base, mut extra) = (least, greatest.abs_diff(least));
+        if let Some(record) = step.map(i64::abs).filter(|record| (2..=MAX_RECORD).contains(record))
+        {
+            let is_dense = layout.dense.contains(&array);
+            let padding = record - 1 - (extra % record as u64) as i64;
+            let below = match () {
+                () if is_dense || position.first.is_aligned_to(record) => least.rem_euclid(record),
+                // A record that sticks out then costs the last iteration, and not the first.
+                () if step < Some(0) => padding,
+                () => 0,
+            };
+            if self.kernel.runs_to_end && !is_dense && padding + below > 0 {
+                step = None;
+            } else {
+                base = least.wrapping_sub(below);
+                extra = (extra + below as u64 + 1).next_multiple_of(record as u64) - 1;
+            }
+        }
+        let id = StreamId(self.kernel.signature.streams.len());
+        self.placed.extend(
+            offsets.iter().map(|&(offset, address)| (address, (id, offset.wrapping_sub(base)))),
+        );
+        let stream = Stream {
+            element: stored_as(self.draft.elements[&array].scalar),
+            stride: step
+                .map_or_else(|| Stride::Dynamic(self.stride(&position.step)), Stride::Constant),
+            inner_strides: position
+                .inner
+                .iter()
+                .map(|(&id, stride)| (id, self.stride(stride)))
+                .collect(),
+            writable: layout.written.contains(&array),
+        };
+        self.kernel.signature.streams.push(stream);
+        self.arguments
+            .streams
+            .push((array, Reach::of(self.draft, &position.with_offset(base), extra)));
+    }
+
+    /// Whether Rust code computes it. Other invariants stay, since the passes learn from them.
+    fn is_hoisted(&mut self, value: Value) -> bool {
+        let graph = &self.draft.graph;
+        let is_wide = |operand| graph.ty(operand).is_integer() && graph.ty(operand).bits() == 64;
+        let is_better_outside = match graph[value].op {
+            Op::Const(_) => false,
+            Op::Param(_) | Op::Binary(Binary::Div, ..) => true,
+            ref op => graph.ty(value) == Ty::Bool || op.operands().into_iter().any(is_wide),
+        };
+        is_better_outside && self.draft.is_invariant(value)
+    }
+
+    fn copy_graph(&mut self) {
+        let all = self.draft.beneath(self.kernel.roots(), |_| false);
+        let hoisted: BTreeSet<Value> =
+            all.into_iter().filter(|&value| self.is_hoisted(value)).collect();
+        let (mut graph, mut copies) = (Graph::default(), HashMap::new());
+        for value in self.draft.beneath(self.kernel.roots(), |value| hoisted.contains(&value)) {
+            let op = match hoisted.contains(&value) {
+                true => Op::Param(self.scalar(value)),
+                false => self
+                    .renamed(self.draft.graph[value].op.map_operands(|operand| copies[&operand])),
+            };
+            copies.insert(value, graph.add(op, self.draft.graph.ty(value)));
+        }
+        self.kernel.graph = graph;
+        self.kernel.roots_mut().into_iter().for_each(|root| *root = copies[root]);
+        for store in &mut self.kernel.stores {
+            (store.stream, store.offset) = self.placed[&AddressId(store.stream.0)];
+        }
+    }
+
+    /// The operation with the kernel's own names for memory and parameters.
+    fn renamed(&mut self, op: Op) -> Op {
+        match op {
+            Op::Load(address, _) => {
+                let (stream, offset) = self.placed[&AddressId(address.0)];
+                Op::Load(stream, offset)
+            }
+            Op::Gather(table, index) => {
+                let array = self.draft.tables[table.0];
+                let table = intern(&mut self.arguments.tables, array);
+                if table == self.kernel.signature.tables.len() {
+                    self.kernel
+                        .signature
+                        .tables
+                        .push(stored_as(self.draft.elements[&array].scalar));
+                }
+                Op::Gather(TableId(table), index)
+            }
+            Op::Loop(mut inner) => {
+                if let Some(Input::Computed(trips)) = inner.trips.map(|id| self.draft.inputs[id.0])
+                {
+                    inner.trips = Some(self.scalar(trips));
+                }
+                Op::Loop(inner)
+            }
+            other => other,
+        }
+    }
+}

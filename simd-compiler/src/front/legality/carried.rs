@@ -1,0 +1,261 @@
+//! Values that pass from one iteration to the next. Each must be a kind that lanes can work out
+//! without waiting for each other: a counter, a reduction, a pick, or the previous element's value.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use super::reduction::{self, Contender, Dependents};
+use crate::front::draft::{Draft, HostId, Input};
+use crate::front::lower::{Lowering, Outcome, Slot};
+use crate::front::site::Site;
+use crate::front::{refusal, unknown};
+use crate::ir::{Contest, Op, Pick, Reduction, Value};
+
+/// A variable that grows by the same amount in every iteration.
+#[derive(Clone, Copy)]
+pub struct Induction {
+    pub host: HostId,
+    pub start: Value,
+    pub step: Value,
+}
+
+/// The results of a kernel, and the places that take them.
+#[derive(Default)]
+pub struct Results {
+    pub reductions: Vec<(Reduction, HostId)>,
+    /// With a place for each payload.
+    pub picks: Vec<(Pick, Vec<HostId>)>,
+    /// What stands for the variables that hold the previous iteration's value.
+    pub previous: HashMap<Value, Value>,
+}
+
+/// A place that the loop writes.
+struct Variable {
+    host: HostId,
+    start: Value,
+    top: Value,
+    next: Value,
+    dependents: Dependents,
+}
+
+/// Runs the iteration until every place that it writes has a value for the top of an iteration.
+pub fn settle<'t, 'a>(
+    lowering: &mut Lowering<'t, 'a>,
+    site: &Site<'t, 'a>,
+) -> syn::Result<(Outcome, Vec<Induction>)> {
+    lowering.tops.clear();
+    let mut outcome = lowering.iteration(site)?;
+    let mut inductions = inductions(lowering);
+    loop {
+        let written = lowering.findings.writes.keys().copied();
+        let new: Vec<HostId> = written.filter(|host| !lowering.tops.contains_key(host)).collect();
+        if new.is_empty() {
+            inductions.retain(|induction| lowering.findings.writes.contains_key(&induction.host));
+            return Ok((outcome, inductions));
+        }
+        for host in new {
+            let Some(ty) = lowering.host_scalar(host).map(|scalar| scalar.lane()) else { continue };
+            let draft = &mut lowering.draft;
+            let top = match inductions.iter().find(|induction| induction.host == host) {
+                Some(induction) => {
+                    let iteration = draft.iteration();
+                    draft.stepped(induction.start, induction.step, iteration)
+                }
+                None => draft.input(Input::Carried(host), ty),
+            };
+            lowering.tops.insert(host, top);
+        }
+        outcome = lowering.iteration(site)?;
+    }
+}
+
+/// Finds them after a run in which every place began with its value before the loop.
+fn inductions(lowering: &mut Lowering) -> Vec<Induction> {
+    let written: BTreeSet<HostId> = lowering.findings.writes.keys().copied().collect();
+    let induction = |&host: &HostId| {
+        let ty = lowering.host_scalar(host).filter(|scalar| scalar.is_integer())?.lane();
+        let next = lowering.last_value(Slot::Host(host))?;
+        let draft = &mut lowering.draft;
+        let start = draft.input(Input::Read(host), ty);
+        let growth = draft.polynomial(next)?.plus(&draft.polynomial(start)?, -1);
+        let step = draft.evaluate(&growth);
+        let step = draft.graph.cast(step, ty);
+        (draft.is_invariant(step) && !reads_any(draft, step, &written)).then_some(Induction {
+            host,
+            start,
+            step,
+        })
+    };
+    written.iter().filter_map(induction).collect()
+}
+
+/// Whether an invariant depends on these places, be it only through an index.
+fn reads_any(draft: &Draft, value: Value, places: &BTreeSet<HostId>) -> bool {
+    draft.beneath([value], |_| false).into_iter().filter_map(|part| draft.input_of(part)).any(
+        |input| {
+            matches!(input, Input::Read(host) if places.contains(&host))
+                || draft
+                    .prerequisites(input)
+                    .into_iter()
+                    .any(|index| reads_any(draft, index, places))
+        },
+    )
+}
+
+pub fn classify(lowering: &mut Lowering, is_strict: bool) -> syn::Result<Results> {
+    let mut pending = BTreeMap::new();
+    for host in lowering.findings.writes.keys().copied().collect::<Vec<_>>() {
+        let (top, Some(next)) = (lowering.tops[&host], lowering.last_value(Slot::Host(host)))
+        else {
+            continue;
+        };
+        let draft = &mut lowering.draft;
+        if draft.input_of(top) == Some(Input::Carried(host)) {
+            let start = draft.input(Input::Read(host), draft.graph.ty(top));
+            pending.insert(
+                host,
+                Variable { host, start, top, next, dependents: Dependents::new(draft, top, next) },
+            );
+        }
+    }
+    let mut results = Results::default();
+    let replaced: Vec<Variable> =
+        take(&mut pending, |variable| !variable.dependents.has(variable.next));
+    if !replaced.is_empty() {
+        let pick = Pick {
+            mask: None,
+            contest: None,
+            payloads: replaced.iter().map(|it| it.next).collect(),
+        };
+        results.picks.push((pick, replaced.iter().map(|it| it.host).collect()));
+    }
+    results.previous = previous_values(&mut lowering.draft, replaced);
+    for host in pending.keys().copied().collect::<Vec<_>>() {
+        results.picks.extend(contest(lowering, &mut pending, host, is_strict));
+    }
+    for variable in pending.into_values() {
+        let Variable { host, start, top, next, ref dependents } = variable;
+        if let Some(found) = reduction::recognise(lowering, dependents, top, next, start, is_strict)
+        {
+            results.reductions.push((found, host));
+            continue;
+        }
+        let (mask, value) = reduction::assigned(&mut lowering.draft, next, top);
+        let dependents = |root| Dependents::new(&lowering.draft, top, root).has(root);
+        if dependents(mask) || dependents(value) {
+            return Err(recurrence(lowering, host, is_strict));
+        }
+        results
+            .picks
+            .push((Pick { mask: Some(mask), contest: None, payloads: vec![value] }, vec![host]));
+    }
+    Ok(results)
+}
+
+fn take(
+    all: &mut BTreeMap<HostId, Variable>,
+    mut test: impl FnMut(&Variable) -> bool,
+) -> Vec<Variable> {
+    all.extract_if(.., |_, variable| test(variable)).map(|(_, variable)| variable).collect()
+}
+
+/// Those that depend on each other in a cycle are left out, for the caller to refuse.
+fn previous_values(draft: &mut Draft, mut variables: Vec<Variable>) -> HashMap<Value, Value> {
+    let mut previous = HashMap::new();
+    let is_ready = |draft: &Draft, variable: &Variable, all: &[Variable]| {
+        let reads = draft.beneath([variable.next], |_| false);
+        all.iter().all(|other| !reads.contains(&other.top))
+    };
+    while let Some(index) =
+        variables.iter().position(|variable| is_ready(draft, variable, &variables))
+    {
+        let Variable { start, top, next, .. } = variables.swap_remove(index);
+        let value = draft.substitute(&[next], &previous)[0];
+        previous.insert(
+            top,
+            draft.graph.add(Op::Previous { value, first: start }, draft.graph.ty(top)),
+        );
+    }
+    previous
+}
+
+/// The pick that `host` leads, if it keeps the best key so far and a reduction will not do.
+fn contest(
+    lowering: &mut Lowering,
+    pending: &mut BTreeMap<HostId, Variable>,
+    host: HostId,
+    is_strict: bool,
+) -> Option<(Pick, Vec<HostId>)> {
+    let &Variable { start, top, next, .. } = pending.get(&host)?;
+    let draft = &mut lowering.draft;
+    let (condition, value) = reduction::assigned(draft, next, top);
+    let contender = Contender::find(draft, condition, top)?;
+    let [rival, first] = [value, start]
+        .map(|it| draft.substitute(&[contender.best], &HashMap::from([(top, it)]))[0]);
+    if rival != contender.key {
+        return None;
+    }
+    let parts = BTreeSet::from_iter(draft.conjuncts(condition, true));
+    let mut members = Vec::new();
+    for variable in pending.values() {
+        let (own, payload) = reduction::assigned(draft, variable.next, variable.top);
+        if BTreeSet::from_iter(draft.conjuncts(own, true)) == parts {
+            members.push((variable.host, payload));
+        }
+    }
+    // Only a pick says which of two equal zeros is kept.
+    let needs_order = is_strict && draft.graph.ty(top).is_float();
+    if members.len() == 1 && contender.best == top && !needs_order {
+        return None;
+    }
+    contender.exclude_nan(lowering, first);
+    take(pending, |variable| members.iter().any(|member| member.0 == variable.host));
+    let Contender { key, greater_wins, tie_wins, mask, .. } = contender;
+    let (hosts, payloads) = members.into_iter().unzip();
+    let contest = Some(Contest { key, start: first, greater_wins, tie_wins });
+    let mask = Some(mask).filter(|&mask| lowering.draft.graph.constant(mask) != Some(1));
+    Some((Pick { mask, contest, payloads }, hosts))
+}
+
+fn name_and_place(lowering: &Lowering, host: HostId) -> (String, proc_macro2::TokenStream) {
+    let write = lowering.findings.writes[&host];
+    match write.method() {
+        Some(call) if crate::front::chain::Terminal::named(write).is_some() => {
+            (format!("the running result of `{}`", call.name), crate::front::site::head(write))
+        }
+        _ => (format!("`{}`", unknown::quoted(write)), quote::ToTokens::to_token_stream(write)),
+    }
+}
+
+fn recurrence(lowering: &Lowering, host: HostId, is_strict: bool) -> syn::Error {
+    let (name, at) = name_and_place(lowering, host);
+    let scalar = lowering.host_scalar(host);
+    let fix = match scalar {
+        Some(scalar) if scalar.small().is_some() => "accumulate in `f32`",
+        Some(scalar) if scalar.is_float() && is_strict => {
+            "only sums, products, minima and maxima can be carried, and under `strict` not with `mul_add`"
+        }
+        _ => {
+            "only sums, products, minima, maxima and bit operations can be carried; restate it as one"
+        }
+    };
+    refusal(&at, format!("{name} depends on its own value from the previous iteration"), fix)
+}
+
+/// Refuses a kernel in which something reads a result that only the end of the loop gives.
+pub fn check_unread(lowering: &Lowering, roots: Vec<Value>) -> syn::Result<()> {
+    let draft = &lowering.draft;
+    for value in draft.beneath(roots, |_| false) {
+        if let Some(Input::Carried(host)) = draft.input_of(value) {
+            let (name, at) = name_and_place(lowering, host);
+            let problem = format!(
+                "the loop uses {name} as it goes, which depends on all the iterations before"
+            );
+            return Err(refusal(
+                &at,
+                problem,
+                "use it only after the loop, or compute it from the index",
+            ));
+        }
+    }
+    Ok(())
+}

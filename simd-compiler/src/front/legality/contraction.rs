@@ -1,0 +1,334 @@
+//! Nests that are matrix products, recognised from their accesses.
+//!
+//! Lowered whole, such a nest has one store. The loops that move it are the product's rows and
+//! columns, whatever their order, and the loop that does not is a sum of products within its value.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::Context;
+use super::arguments::{self, Arguments, Layout, Reach};
+use crate::front::draft::{
+    Address, AddressId, Affine, Array, Draft, Elements, Input, Polynomial, Step, intern,
+};
+use crate::front::lower::{Findings, Lowering, Mode, Slot};
+use crate::front::tree::{Expr, Function};
+use crate::front::{Candidates, Scalar};
+use crate::ir::{
+    Binary, Carried, Kernel, LoopId, MAX_RECORD, Op, SmallFloat, Store, StreamId, Ty, Value,
+};
+use crate::target::Target;
+
+pub struct Contraction<'t, 'a> {
+    pub context: Context<'t, 'a>,
+    pub findings: Findings<'t, 'a>,
+    /// Every access of the nest.
+    pub accesses: Vec<(Array, Reach)>,
+    pub limits: Vec<(Reach, Value)>,
+    /// The rows, the columns and the terms.
+    pub shape: [Value; 3],
+    pub left: Operand,
+    pub right: Operand,
+    pub output: Operand,
+    /// The type of the sums.
+    pub sum: Ty,
+    pub finish: Finish,
+}
+
+pub struct Operand {
+    pub array: Array,
+    pub element: Scalar,
+    pub first: Value,
+    /// From row to row, and from column to column.
+    pub strides: [Value; 2],
+}
+
+/// What becomes of the sums.
+pub enum Finish {
+    /// They start from the output's elements, and are stored there.
+    Accumulate,
+    /// They start from this invariant, and are stored.
+    Overwrite(Value),
+    /// A kernel runs along each row of them, as [`Array::Output`].
+    Epilogue { kernel: Box<Kernel>, arguments: Arguments, row: Option<LoopId>, column: LoopId },
+}
+
+/// The targets that have a tile of their own for a product, best first.
+pub type Tiles = &'static [Target];
+
+impl Contraction<'_, '_> {
+    pub fn tiles(&self) -> Tiles {
+        use Target::*;
+        let both = |test: fn(Scalar) -> bool| test(self.left.element) && test(self.right.element);
+        match self.sum {
+            Ty::F64 => &[Sve, Neon, Avx2],
+            Ty::F32
+                if both(|it| matches!(it, Scalar::Small(SmallFloat::E4M3 | SmallFloat::E5M2))) =>
+            {
+                &[Sme2, Sme, Fp8, Sve, Neon, Avx2]
+            }
+            Ty::F32 => &[Sme2, Sme, Sve, Neon, Avx2],
+            _ if both(|it| it.lane().bits() == 8) => &[Sme2, Sme, I8mm, Sve, Dotprod, Neon, Avx2],
+            _ => &[Neon, Avx2],
+        }
+    }
+}
+
+/// `start + Σ left * right`, over the rounds of `terms`.
+struct Sum {
+    result: Value,
+    start: Value,
+    terms: LoopId,
+    factors: [AddressId; 2],
+}
+
+pub fn contraction<'t, 'a>(
+    function: &'t Function<'a>,
+    candidates: Candidates<'t>,
+    nest: &'t Expr<'a>,
+    is_strict: bool,
+) -> Option<Contraction<'t, 'a>> {
+    let mut lowering = Lowering::new(function, candidates, nest.extent.start, Mode::Nest);
+    lowering.nest(nest).ok()?;
+    let (output, value) = only_store(&mut lowering)?;
+    let (draft, findings) = (&mut lowering.draft, &lowering.findings);
+    let sum = find_sum(draft, value)?;
+    let sum_type = draft.graph.ty(sum.result);
+    if is_strict && (sum_type.is_float() || findings.math.is_some()) {
+        return None;
+    }
+    let moves = |draft: &Draft, address: AddressId, id: LoopId| {
+        draft.addresses[address.0].position.inner.contains_key(&id)
+    };
+    let is_unit = |id: &LoopId| {
+        draft.addresses[output.0].position.inner.get(id).and_then(Polynomial::as_constant)
+            == Some(1)
+    };
+    let (row, column) = match findings.spreads[..] {
+        [only] => (None, only),
+        [first, second] if is_unit(&first) => (Some(second), first),
+        [first, second] => (Some(first), second),
+        _ => return None,
+    };
+    let [mut left, mut right] = sum.factors;
+    if moves(draft, left, column) {
+        (left, right) = (right, left);
+    }
+    let parts = [
+        (left, [row, Some(sum.terms)]),
+        (right, [Some(sum.terms), Some(column)]),
+        (output, [row, Some(column)]),
+    ];
+    let [left, right, output_operand] =
+        parts.map(|(address, loops)| operand(draft, address, loops));
+    let (left, right, output_operand) = (left?, right?, output_operand?);
+    let rows = row.map_or(draft.size(1), |row| draft.trips[&row]);
+    let shape = [rows, draft.trips[&column], draft.trips[&sum.terms]];
+    if is_sliding_window(draft, &right)
+        || left.array == output_operand.array
+        || right.array == output_operand.array
+    {
+        return None;
+    }
+    let mut accesses = Vec::new();
+    for access in &findings.accesses {
+        let Address { array, position } = draft.addresses[access.address.0].clone();
+        intern(&mut accesses, (array, Reach::of(draft, &position, 0)));
+    }
+    let limits = findings
+        .limits
+        .iter()
+        .map(|limit| (Reach::of(draft, &limit.value, 0), limit.length))
+        .collect();
+    let finish = match value == sum.result {
+        true if sum.start == draft.load(output) => Finish::Accumulate,
+        true if draft.is_invariant(sum.start) => Finish::Overwrite(sum.start),
+        _ => epilogue(draft, &sum, (output, value), row, column)?,
+    };
+    let (context, findings) = (Context::of(&lowering), lowering.findings);
+    Some(Contraction {
+        context,
+        findings,
+        accesses,
+        limits,
+        shape,
+        left,
+        right,
+        output: output_operand,
+        sum: sum_type,
+        finish,
+    })
+}
+
+/// The address and the value of the nest's one effect. Nothing else touches that array, so the
+/// nest's loops may run in any order.
+fn only_store(lowering: &mut Lowering) -> Option<(AddressId, Value)> {
+    let stored = lowering
+        .state
+        .keys()
+        .filter_map(|slot| if let Slot::Memory(address) = slot { Some(*address) } else { None });
+    let [output] = stored.collect::<Vec<_>>()[..] else { return None };
+    let (value, mask) =
+        (lowering.last_value(Slot::Memory(output))?, lowering.last_value(Slot::Stored(output))?);
+    let (draft, findings) = (&lowering.draft, &lowering.findings);
+    let array = draft.addresses[output.0].array;
+    let is_cell_of_output = |cell: &crate::front::draft::HostId| matches!(draft.hosts[cell.0].step, Step::Cell(id, _) if Array::Host(id) == array);
+    let is_alone = findings
+        .accesses
+        .iter()
+        .all(|it| it.address == output || draft.addresses[it.address.0].array != array)
+        && !findings.cells.iter().any(is_cell_of_output)
+        && findings.aliases.iter().all(|alias| alias.0 != array);
+    let is_plain = findings.exits.is_empty()
+        && findings.writes.is_empty()
+        && findings.gathers.is_empty()
+        && findings.unbounded.is_empty();
+    (is_alone && is_plain && draft.graph.constant(mask) == Some(1)).then_some((output, value))
+}
+
+fn find_sum(draft: &Draft, value: Value) -> Option<Sum> {
+    let graph = &draft.graph;
+    let mut results = draft
+        .beneath([value], |_| false)
+        .into_iter()
+        .filter(|&part| matches!(graph[part].op, Op::LoopResult(..)));
+    let (Some(result), None) = (results.next(), results.next()) else { return None };
+    let Op::LoopResult(node, number) = graph[result].op else { return None };
+    let Op::Loop(inner) = &graph[node].op else { return None };
+    let Carried { start, next } = inner.carried[number];
+    let is_total = |value: Value| graph[value].op == Op::LoopCarried(inner.id, number);
+    let factors = match graph[next].op {
+        Op::MulAdd(a, b, total) if is_total(total) => [a, b],
+        Op::Binary(Binary::Add, a, b) if is_total(a) != is_total(b) => {
+            match graph[if is_total(a) { b } else { a }].op {
+                Op::Binary(Binary::Mul, a, b) => [a, b],
+                _ => return None,
+            }
+        }
+        _ => return None,
+    };
+    let [left, right] = factors.map(|factor| widened_load(draft, factor));
+    (inner.proceed.is_none() && inner.trips.is_some()).then_some(Sum {
+        result,
+        start,
+        terms: inner.id,
+        factors: [left?, right?],
+    })
+}
+
+/// The address of a factor that is an element, converted exactly, of a type that the tiles take.
+fn widened_load(draft: &Draft, mut factor: Value) -> Option<AddressId> {
+    let (graph, sum) = (&draft.graph, draft.graph.ty(factor));
+    let mut through = Vec::new();
+    while let Op::Cast(inner) | Op::Decode(_, inner) = graph[factor].op {
+        through.push(factor);
+        factor = inner;
+    }
+    let Op::Load(address, _) = graph[factor].op else { return None };
+    let element = draft.elements[&draft.addresses[address.0].array].scalar;
+    let ty = element.lane();
+    let is_exact = |&step: &Value| {
+        let to = graph.ty(step);
+        to == sum
+            || (ty.is_integer()
+                && to.is_integer()
+                && to.min_value() <= ty.min_value()
+                && to.max_value() >= ty.max_value())
+    };
+    let is_taken = match (sum, element) {
+        (Ty::F32, Scalar::Small(_)) => {
+            matches!(through[..], [decode] if matches!(graph[decode].op, Op::Decode(..)))
+        }
+        (Ty::F32, _) => matches!(ty, Ty::F32 | Ty::I8 | Ty::U8 | Ty::I16),
+        (Ty::F64, _) => ty.is_float(),
+        (Ty::I32 | Ty::U32, _) => element.is_integer() && ty.bits() <= 32,
+        _ => false,
+    };
+    let decodes = through.iter().any(|&step| matches!(graph[step].op, Op::Decode(..)));
+    (is_taken && through.iter().all(is_exact) && decodes == element.small().is_some())
+        .then_some(AddressId(address.0))
+}
+
+/// The matrix at an address that exactly these loops move.
+fn operand(draft: &mut Draft, address: AddressId, loops: [Option<LoopId>; 2]) -> Option<Operand> {
+    let Address { array, position } = draft.addresses[address.0].clone();
+    if position.inner.keys().copied().collect::<BTreeSet<_>>()
+        != loops.into_iter().flatten().collect()
+    {
+        return None;
+    }
+    let strides = loops
+        .map(|id| draft.evaluate(&id.map(|id| position.inner[&id].clone()).unwrap_or_default()));
+    Some(Operand {
+        array,
+        element: draft.elements[&array].scalar,
+        first: draft.evaluate(&position.first),
+        strides,
+    })
+}
+
+/// A filter's input is a matrix only in name, and lanes across the outputs serve it better.
+fn is_sliding_window(draft: &Draft, operand: &Operand) -> bool {
+    let is_short = |stride| {
+        draft
+            .graph
+            .constant(stride)
+            .is_some_and(|it| (it as i64).unsigned_abs() <= MAX_RECORD as u64)
+    };
+    operand.strides.into_iter().all(is_short)
+}
+
+fn epilogue(
+    draft: &mut Draft,
+    sum: &Sum,
+    (output, value): (AddressId, Value),
+    row: Option<LoopId>,
+    column: LoopId,
+) -> Option<Finish> {
+    let (ty, array) = (draft.graph.ty(sum.result), draft.addresses[output.0].array);
+    let elements = Elements { scalar: Scalar::Primitive(ty), depth: 0, ..draft.elements[&array] };
+    draft.elements.insert(Array::Output, elements);
+    let position = Affine { step: Polynomial::constant(1), ..Affine::default() };
+    let sums = AddressId(intern(&mut draft.addresses, Address { array: Array::Output, position }));
+    let products = draft.load(sums);
+    let total = draft.graph.binary(Binary::Add, sum.start, products);
+    let value = draft.substitute(&[value], &HashMap::from([(sum.result, total)]))[0];
+    let round = |draft: &mut Draft, id: LoopId| {
+        let (first, iteration) = (draft.input(Input::Round(id), Ty::U64), draft.iteration());
+        (id == column || Some(id) == row).then(|| {
+            if id == column { draft.graph.binary(Binary::Add, first, iteration) } else { first }
+        })
+    };
+    let along_row = |draft: &mut Draft, address: AddressId| {
+        let Address { array, position } = draft.addresses[address.0].clone();
+        let mut offset = draft.evaluate(&position.first);
+        for (&id, stride) in &position.inner {
+            let (stride, round) = (draft.evaluate(stride), round(draft, id)?);
+            offset = draft.stepped(offset, stride, round);
+        }
+        let position = draft.affine(offset)?.0;
+        Some(AddressId(intern(&mut draft.addresses, Address { array, position })))
+    };
+    let mut replacements = HashMap::new();
+    for part in draft.beneath([value], |_| false) {
+        let new = match draft.graph[part].op {
+            Op::Load(address, _) if address.0 != sums.0 => {
+                Op::Load(StreamId(along_row(draft, AddressId(address.0))?.0), 0)
+            }
+            Op::LoopCounter(id) => Op::Cast(round(draft, id)?),
+            _ => continue,
+        };
+        replacements.insert(part, draft.graph.add(new, draft.graph.ty(part)));
+    }
+    let value = draft.substitute(&[value], &replacements)[0];
+    let value =
+        draft.graph.cast(value, crate::front::draft::stored_as(draft.elements[&array].scalar));
+    let store =
+        Store { stream: StreamId(along_row(draft, output)?.0), offset: 0, value, mask: None };
+    let mut kernel = Kernel { stores: vec![store], runs_to_end: true, ..Kernel::default() };
+    let arguments = arguments::finish(
+        draft,
+        &mut kernel,
+        &Layout { written: &BTreeSet::from([array]), dense: &[] },
+    );
+    Some(Finish::Epilogue { kernel: Box::new(kernel), arguments, row, column })
+}

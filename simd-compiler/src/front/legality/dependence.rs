@@ -1,0 +1,188 @@
+//! Whether iterations that run side by side may touch one element, where one of them writes it.
+
+use std::collections::BTreeSet;
+
+use super::arguments::Reach;
+use crate::front::draft::{Address, AddressId, Affine, Array, Step, intern};
+use crate::front::lower::{Access, Lowering};
+use crate::front::{refusal, unknown};
+use crate::ir::{Compare, Value};
+
+/// A dependence at a constant distance below this would leave too few lanes to be of use.
+const LEAST_DISTANCE: u64 = 8;
+
+/// Two accesses with one step, whose distance bounds the lanes of a step at run time.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Distance {
+    /// From the store to the other access.
+    pub elements: Value,
+    pub step: Value,
+    pub other: Other,
+}
+
+/// What the access beside a store is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Other {
+    LoadBefore,
+    LoadAfter,
+    Store,
+}
+
+/// What must be checked at run time.
+#[derive(Default)]
+pub struct Hazards {
+    pub written: BTreeSet<Array>,
+    pub distances: Vec<Distance>,
+    /// Pairs that must have no element in common.
+    pub apart: Vec<[Reach; 2]>,
+}
+
+/// `loaded` are the addresses whose value in memory the kernel uses.
+pub fn analyse(lowering: &mut Lowering, loaded: &BTreeSet<AddressId>) -> syn::Result<Hazards> {
+    let mut hazards = Hazards::default();
+    let mut accesses = lowering.findings.accesses.clone();
+    accesses.retain(|access| access.is_store || loaded.contains(&access.address));
+    for (position, store) in accesses.iter().enumerate().filter(|(_, access)| access.is_store) {
+        let address = lowering.draft.addresses[store.address.0].clone();
+        hazards.written.insert(address.array);
+        let (step, zero) =
+            (lowering.draft.evaluate(&address.position.step), lowering.draft.size(0));
+        let moves = lowering.draft.graph.compare(Compare::Ne, step, zero);
+        lowering.guard(moves);
+        for (other_position, other) in accesses.iter().enumerate() {
+            let kind = match (other.is_store, other_position < position) {
+                (true, true) => continue,
+                (true, false) => Other::Store,
+                (false, true) => Other::LoadBefore,
+                (false, false) => Other::LoadAfter,
+            };
+            hazards.pair(lowering, store, other, kind)?;
+        }
+    }
+    hazards.cells(lowering, &accesses);
+    hazards.check_unchanged(lowering)?;
+    Ok(hazards)
+}
+
+impl Hazards {
+    fn pair(
+        &mut self,
+        lowering: &mut Lowering,
+        store: &Access,
+        other: &Access,
+        kind: Other,
+    ) -> syn::Result<()> {
+        let draft = &mut lowering.draft;
+        let [Address { array, position: ours }, Address { array: other_array, position: theirs }] =
+            [store, other].map(|access| draft.addresses[access.address.0].clone());
+        if array != other_array || ours == theirs {
+            return Ok(());
+        }
+        if ours.step != theirs.step || !theirs.inner.is_empty() {
+            intern(&mut self.apart, [Reach::of(draft, &ours, 0), Reach::of(draft, &theirs, 0)]);
+            return Ok(());
+        }
+        let gap = theirs.first.plus(&ours.first, -1);
+        if let (Some(gap), Some(step)) = (gap.as_constant(), ours.step.as_constant()) {
+            // The other access touches now what the store touches this many iterations later.
+            let (gap, step) = (i128::from(gap), i128::from(step));
+            let ahead = gap / step;
+            if gap % step != 0 || (ahead > 0 && kind != Other::Store) {
+                return Ok(());
+            }
+            if ahead.unsigned_abs() < LEAST_DISTANCE.into() {
+                return Err(conflict(store, other, ahead.unsigned_abs()));
+            }
+        }
+        let distance = Distance {
+            elements: draft.evaluate(&gap),
+            step: draft.evaluate(&ours.step),
+            other: kind,
+        };
+        intern(&mut self.distances, distance);
+        Ok(())
+    }
+
+    /// A lane at an invariant position is kept in a register, so nothing else may write it, nor
+    /// touch it if it is written itself.
+    fn cells(&mut self, lowering: &mut Lowering, accesses: &[Access]) {
+        let (draft, findings) = (&mut lowering.draft, &lowering.findings);
+        let mut others: Vec<(Address, bool)> = accesses
+            .iter()
+            .map(|access| (draft.addresses[access.address.0].clone(), access.is_store))
+            .collect();
+        for cell in &findings.cells {
+            let Step::Cell(array, index) = draft.hosts[cell.0].step else { continue };
+            let (array, is_written) = (Array::Host(array), findings.writes.contains_key(cell));
+            let position = draft.affine(index).map_or_else(Affine::default, |found| found.0);
+            for (other, _) in others
+                .iter()
+                .filter(|(other, is_store)| other.array == array && (is_written || *is_store))
+            {
+                let is_fixed_gap =
+                    other.position.first.plus(&position.first, -1).as_constant().is_some();
+                if !(other.position.is_invariant() && is_fixed_gap) {
+                    intern(
+                        &mut self.apart,
+                        [Reach::of(draft, &position, 0), Reach::of(draft, &other.position, 0)],
+                    );
+                }
+            }
+            self.written.extend(is_written.then_some(array));
+            others.push((Address { array, position }, is_written));
+        }
+    }
+
+    fn check_unchanged(&self, lowering: &Lowering) -> syn::Result<()> {
+        let (draft, findings) = (&lowering.draft, &lowering.findings);
+        if let Some((_, gather)) =
+            findings.gathers.iter().find(|(array, _)| self.written.contains(array))
+        {
+            let problem =
+                format!("`{}` may read what another iteration writes", unknown::quoted(gather));
+            return Err(refusal(gather, problem, "read from a separate slice"));
+        }
+        let hosts = self
+            .written
+            .iter()
+            .filter_map(|array| if let Array::Host(id) = array { Some(*id) } else { None });
+        let changed: BTreeSet<_> = hosts
+            .chain(findings.writes.keys().copied())
+            .flat_map(|id| draft.ancestry(id))
+            .collect();
+        let is_changed = |array: &Array| {
+            self.written.contains(array) || matches!(array, Array::Host(id) if changed.contains(id))
+        };
+        if let Some((_, alias)) = findings.aliases.iter().find(|(array, _)| is_changed(array)) {
+            let text = unknown::quoted(alias);
+            let problem = format!(
+                "the macro cannot tell whether `{text}` is copied here, and the loop changes it"
+            );
+            return Err(refusal(alias, problem, &format!("borrow it, as in `&mut {text}[..]`")));
+        }
+        Ok(())
+    }
+}
+
+fn conflict(store: &Access, other: &Access, distance: u128) -> syn::Error {
+    let (ours, theirs) = (unknown::quoted(store.expr), unknown::quoted(other.expr));
+    if other.is_store {
+        let problem =
+            format!("`{ours}` and `{theirs}` write the same element in different iterations");
+        return refusal(
+            other.expr,
+            problem,
+            "compute each element once, from all that goes into it",
+        );
+    }
+    let when = if distance == 1 {
+        "the previous iteration".into()
+    } else {
+        format!("the iteration {distance} before")
+    };
+    refusal(
+        other.expr,
+        format!("`{theirs}` reads what {when} wrote"),
+        "read from a separate slice if the old value is meant",
+    )
+}

@@ -1,0 +1,326 @@
+//! Shows that a loop's iterations can run side by side, and makes its kernel.
+
+mod arguments;
+mod carried;
+mod contraction;
+mod dependence;
+mod reduction;
+
+use std::collections::HashMap;
+
+use arguments::Layout;
+pub use arguments::{Arguments, Reach};
+pub use carried::Induction;
+pub use contraction::{Contraction, Finish, Operand, Tiles, contraction};
+pub use dependence::{Hazards, Other};
+
+use super::draft::{Array, Draft, HostId, Input, Limit};
+use super::limits::MAX_OPERATIONS;
+use super::lower::{self, Findings, Leaf, Lowering, Mode, Outcome, Slot, Winner};
+use super::site::{Site, head};
+use super::tree::Function;
+use super::{Candidates, refusal, unknown};
+use crate::ir::{
+    Binary, Contest, Kernel, MAX_RECORD, Op, ParamId, Pick, Reduce, Store, StreamId, Stride, Ty,
+    Value,
+};
+
+/// The most invariant conditions for whose truths a loop gets kernels of their own.
+const MAX_SWITCHES: usize = 2;
+/// An outer loop with no more iterations than this leaves the lanes to its inner loops.
+const FEW_TRIPS: u64 = 8;
+
+/// What Rust code needs in order to evaluate a draft's invariants.
+pub struct Context<'t, 'a> {
+    pub function: &'t Function<'a>,
+    pub candidates: Candidates<'t>,
+    pub draft: Draft,
+    pub leaves: Vec<Leaf>,
+}
+
+/// One kernel of a loop, and all that must happen around it.
+pub struct Plan<'t, 'a> {
+    pub context: Context<'t, 'a>,
+    pub findings: Findings<'t, 'a>,
+    pub outcome: Outcome,
+    pub kernel: Kernel,
+    pub arguments: Arguments,
+    /// Positions that must stay below these lengths, beside those of the streams.
+    pub limits: Vec<(Reach, Value)>,
+    pub hazards: Hazards,
+    pub inductions: Vec<Induction>,
+    /// The place of each reduction.
+    pub totals: Vec<HostId>,
+    /// The places of each pick's payloads. The pick of [`Outcome::winner`] comes after these.
+    pub picked: Vec<Vec<HostId>>,
+}
+
+impl<'t, 'a> Context<'t, 'a> {
+    fn of(lowering: &Lowering<'t, 'a>) -> Self {
+        let Lowering { function, candidates, .. } = *lowering;
+        Self {
+            function,
+            candidates,
+            draft: lowering.draft.clone(),
+            leaves: lowering.leaves.clone(),
+        }
+    }
+}
+
+impl Plan<'_, '_> {
+    /// Whether it is likely to beat kernels for the loops within it.
+    pub fn suits_outer_loop(&self) -> bool {
+        let streams = &self.kernel.signature.streams;
+        let is_close =
+            |stride| matches!(stride, Stride::Constant(step) if step.abs() <= MAX_RECORD);
+        let is_dense = self.findings.gathers.is_empty()
+            && streams.iter().all(|stream| is_close(stream.stride));
+        let is_long = self.kernel.expected_trips.is_none_or(|trips| trips > FEW_TRIPS);
+        if self.findings.has_inner_loop {
+            let moves_twice = |stream: &crate::ir::Stream| {
+                !stream.inner_strides.is_empty() && stream.stride != Stride::Constant(0)
+            };
+            is_dense && is_long && streams.iter().any(moves_twice)
+        } else {
+            (is_dense && is_long) || self.findings.most_unrolled <= MAX_RECORD as u64
+        }
+    }
+
+    /// Whether it counts iterations in 32 bits.
+    pub fn is_counted(&self) -> bool {
+        let graph = &self.kernel.graph;
+        !self.kernel.picks.is_empty()
+            || graph.values().any(|value| graph[value].op == Op::Iteration)
+    }
+}
+
+/// The kernels of a loop: one, or one for each truth of the conditions that decide which slices it uses.
+pub fn plan<'t, 'a>(
+    function: &'t Function<'a>,
+    candidates: Candidates<'t>,
+    site: &Site<'t, 'a>,
+    is_strict: bool,
+) -> syn::Result<Vec<Plan<'t, 'a>>> {
+    let mode = if site.terminal.is_some() { Mode::Chain } else { Mode::Loop };
+    let mut lowering = Lowering::new(function, candidates, site.expr.extent.start, mode);
+    switched(&mut lowering, site, is_strict)
+}
+
+fn switched<'t, 'a>(
+    lowering: &mut Lowering<'t, 'a>,
+    site: &Site<'t, 'a>,
+    is_strict: bool,
+) -> syn::Result<Vec<Plan<'t, 'a>>> {
+    let plan = single(lowering, site, is_strict)?;
+    let is_always_used = |array| {
+        let mut accesses = plan.findings.accesses.iter();
+        accesses.any(|access| {
+            !access.is_switched && plan.context.draft.addresses[access.address.0].array == array
+        })
+    };
+    let switch = plan.findings.switches.iter().find(|&&(_, array)| !is_always_used(array));
+    let Some(&(condition, _)) = switch.filter(|_| lowering.assumed.len() < MAX_SWITCHES) else {
+        return Ok(vec![plan]);
+    };
+    let mut plans = Vec::new();
+    for truth in [true, false] {
+        lowering.assumed.push((condition, truth));
+        // The whole loop is legal, so a half of it can only be too trivial for a kernel.
+        plans.extend(switched(lowering, site, is_strict).unwrap_or_default());
+        lowering.assumed.pop();
+    }
+    Ok(if plans.is_empty() { vec![plan] } else { plans })
+}
+
+fn single<'t, 'a>(
+    lowering: &mut Lowering<'t, 'a>,
+    site: &Site<'t, 'a>,
+    is_strict: bool,
+) -> syn::Result<Plan<'t, 'a>> {
+    let (outcome, inductions) = carried::settle(lowering, site)?;
+    let results = carried::classify(lowering, is_strict)?;
+    let (reductions, totals) = results.reductions.into_iter().unzip();
+    let (mut picks, picked): (Vec<_>, _) = results.picks.into_iter().unzip();
+    picks.extend(outcome.winner.map(|winner| winning_pick(&mut lowering.draft, winner)));
+    let exits = lowering.findings.exits.clone().into_iter().reduce(|a, b| lowering.draft.or(a, b));
+    let mut kernel = Kernel {
+        exit: exits.filter(|&exit| lowering.draft.graph.constant(exit) != Some(0)),
+        stores: stores(lowering),
+        reductions,
+        picks,
+        expected_trips: site.expected_trips(lowering.function),
+        ..Kernel::default()
+    };
+    replace(&mut lowering.draft, &mut kernel, &results.previous);
+    carried::check_unread(lowering, kernel.roots())?;
+    let narrow = narrow_inputs(lowering, &kernel);
+    replace(&mut lowering.draft, &mut kernel, &narrow);
+    check_kernel(lowering, &mut kernel, site, is_strict)?;
+    let hazards = dependence::analyse(lowering, &arguments::loaded(&lowering.draft, &kernel))?;
+    let is_dense = |(leaf, kind): (usize, &Leaf)| {
+        matches!(kind, Leaf::Cursor { is_dense: true }).then_some(Array::Leaf(leaf))
+    };
+    let dense: Vec<Array> =
+        lowering.leaves.iter().enumerate().filter_map(is_dense).chain([Array::Output]).collect();
+    let limits = own_limits(lowering, &kernel);
+    let arguments = arguments::finish(
+        &mut lowering.draft,
+        &mut kernel,
+        &Layout { written: &hazards.written, dense: &dense },
+    );
+    if site.source.is_none() && limits.is_empty() && arguments.streams.is_empty() {
+        let fix = "count with `while i < n { …; i += 1 }`, or use a `for` loop";
+        return Err(refusal(&head(site.expr), "nothing counts the iterations of this loop", fix));
+    }
+    if !hazards.distances.is_empty() {
+        kernel.window = Some(ParamId(kernel.signature.params.len()));
+        kernel.signature.params.push(Ty::U64);
+    }
+    let (context, findings) = (Context::of(lowering), lowering.findings.clone());
+    Ok(Plan {
+        context,
+        findings,
+        outcome,
+        kernel,
+        arguments,
+        limits,
+        hazards,
+        inductions,
+        totals,
+        picked,
+    })
+}
+
+fn replace(draft: &mut Draft, kernel: &mut Kernel, replacements: &HashMap<Value, Value>) {
+    let new = draft.substitute(&kernel.roots(), replacements);
+    kernel.roots_mut().into_iter().zip(new).for_each(|(root, new)| *root = new);
+}
+
+fn winning_pick(draft: &mut Draft, Winner { key, mask, greater_wins, tie_wins }: Winner) -> Pick {
+    let ty = draft.graph.ty(key);
+    let worst = match (ty.is_float(), greater_wins) {
+        (true, true) => Reduce::Greatest,
+        (true, false) => Reduce::Least,
+        (false, true) => Reduce::Max,
+        (false, false) => Reduce::Min,
+    };
+    let start = draft.graph.add(Op::Const(worst.identity(ty)), ty);
+    let mask = Some(mask).filter(|&mask| draft.graph.constant(mask) != Some(1));
+    Pick {
+        mask,
+        contest: Some(Contest { key, start, greater_wins, tie_wins }),
+        payloads: Vec::new(),
+    }
+}
+
+/// The iteration's stores. Each names its address as its stream.
+fn stores(lowering: &mut Lowering) -> Vec<Store> {
+    let mut stores = Vec::new();
+    for slot in lowering.state.keys().copied().collect::<Vec<_>>() {
+        let Slot::Memory(address) = slot else { continue };
+        let (Some(mut value), Some(mut mask)) =
+            (lowering.last_value(slot), lowering.last_value(Slot::Stored(address)))
+        else {
+            continue;
+        };
+        let draft = &mut lowering.draft;
+        if draft.graph.constant(mask) != Some(1) {
+            let (old, changes);
+            old = draft.load(address);
+            (changes, value) = reduction::assigned(draft, value, old);
+            mask = draft.and(mask, changes);
+        }
+        if draft.graph.ty(value) == Ty::Bool {
+            value = draft.graph.cast(value, Ty::U8);
+        }
+        let mask = Some(mask).filter(|&mask| draft.graph.constant(mask) != Some(1));
+        stores.push(Store { stream: StreamId(address.0), offset: 0, value, mask });
+    }
+    stores
+}
+
+/// Equal values for 64-bit inputs that show how small they are, so that their lanes can be narrow.
+fn narrow_inputs(lowering: &mut Lowering, kernel: &Kernel) -> HashMap<Value, Value> {
+    let live = lowering.draft.beneath(kernel.roots(), |_| false);
+    let mut replacements = HashMap::new();
+    let narrowed = |draft: &mut Draft, value| {
+        let (low, most) =
+            (draft.graph.cast(value, Ty::U32), draft.graph.integer(Ty::U32, i32::MAX.into()));
+        let low = draft.graph.binary(Binary::And, low, most);
+        draft.graph.cast(low, draft.graph.ty(value))
+    };
+    for (index, leaf) in lowering.leaves.clone().into_iter().enumerate() {
+        let Leaf::Counter { value: Some(value), start, .. } = leaf else { continue };
+        let ty = lowering.draft.graph.ty(value);
+        let first = lowering.draft.input(Input::First(index), ty);
+        let is_index = |address: &super::draft::Address| {
+            address.position.first.atoms().any(|atom| atom == first)
+        };
+        if let Some(start) = start.filter(|_| !lowering.findings.peels) {
+            replacements.insert(first, lowering.known(Input::First(index), ty, start.into()));
+        } else if ty.bits() == 64
+            && live.contains(&value)
+            && (start.is_some() || lowering.draft.addresses.iter().any(is_index))
+            && let Some((position, _)) = lowering.draft.affine(value)
+        {
+            lowering
+                .findings
+                .limits
+                .push(Limit { value: position, length: lowering.draft.size(1 << 31) });
+            replacements.insert(value, narrowed(&mut lowering.draft, value));
+        }
+    }
+    for (array, _) in lowering.findings.gathers.clone() {
+        let draft = &mut lowering.draft;
+        let length = draft.input(Input::Length(array), Ty::U64);
+        let short = draft.graph.cast(length, Ty::U32);
+        replacements.insert(length, draft.graph.cast(short, Ty::U64));
+    }
+    replacements
+}
+
+fn check_kernel(
+    lowering: &Lowering,
+    kernel: &mut Kernel,
+    site: &Site,
+    is_strict: bool,
+) -> syn::Result<()> {
+    let (draft, findings) = (&lowering.draft, &lowering.findings);
+    let live = draft.beneath(kernel.roots(), |_| false);
+    if live.len() > MAX_OPERATIONS {
+        return Err(lower::too_large(&head(site.expr)));
+    }
+    kernel.runs_to_end = live.iter().any(|&value| matches!(draft.graph[value].op, Op::Math(..)));
+    if let Some(math) = findings.math.filter(|_| is_strict) {
+        let problem = format!(
+            "`{}` differs from the platform's in the last bits, which `strict` forbids",
+            unknown::quoted(&head(math))
+        );
+        return Err(refusal(&head(math), problem, "drop `strict`"));
+    }
+    if let Some(unbounded) = findings.unbounded.first().filter(|_| kernel.exit.is_some()) {
+        let problem =
+            "this inner loop might never end in a lane that comes after the outer loop's exit";
+        return Err(refusal(&head(unbounded), problem, "bound it with `for _ in 0..limit`"));
+    }
+    Ok(())
+}
+
+/// The limits that no stream's own bounds imply.
+fn own_limits(lowering: &mut Lowering, kernel: &Kernel) -> Vec<(Reach, Value)> {
+    let draft = &mut lowering.draft;
+    let mut used = arguments::loaded(draft, kernel);
+    used.extend(kernel.stores.iter().map(|store| super::draft::AddressId(store.stream.0)));
+    let mut limits = Vec::new();
+    for limit in &lowering.findings.limits {
+        let is_implied = used.iter().map(|id| &draft.addresses[id.0]).any(|address| {
+            address.position == limit.value
+                && draft.elements[&address.array].depth == 0
+                && draft.input_of(limit.length) == Some(Input::Length(address.array))
+        });
+        if !is_implied {
+            limits.push((Reach::of(draft, &limit.value, 0), limit.length));
+        }
+    }
+    limits
+}

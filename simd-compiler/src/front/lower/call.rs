@@ -1,0 +1,279 @@
+//! Calls: inlining the user's helpers, and the library's functions.
+
+use quote::quote;
+
+use super::{Flow, Guess, Label, Lowering, Place, Val, refuse};
+use crate::front::draft::{HostType, Input, Step, intern};
+use crate::front::library::{Body, Item, Method};
+use crate::front::limits::{self, MAX_INLINE_DEPTH};
+use crate::front::tree::{CallableId, CallableKind, Expr, Kind, Syntax};
+use crate::front::{Scalar, unknown};
+use crate::ir::{Math, Op, Ty, Value};
+
+/// A value, and the expression to blame for it.
+pub(super) type Argument<'t, 'a> = (Val, &'t Expr<'a>);
+
+impl<'t, 'a> Lowering<'t, 'a> {
+    fn body_of(&self, callee: &Expr) -> Option<CallableId> {
+        match callee.kind {
+            Kind::Callable(id) => Some(id),
+            Kind::Variable(id) => self.function.variables[id.0].closure,
+            Kind::Borrow(ref place) => self.body_of(place),
+            _ => None,
+        }
+    }
+
+    /// Refuses an unknown function before its arguments, whose types it would have decided.
+    pub(super) fn check_callee(&self, callee: &'t Expr<'a>) -> Flow<()> {
+        let is_known = matches!(callee.kind, Kind::Path(path) if Item::at(path).is_some());
+        if is_known || self.body_of(callee).is_some() { Ok(()) } else { unknown_function(callee) }
+    }
+
+    pub(super) fn call(
+        &mut self,
+        callee: &'t Expr<'a>,
+        arguments: Vec<Argument<'t, 'a>>,
+    ) -> Flow<Val> {
+        if let Some(id) = self.body_of(callee) {
+            return self.inline(id, callee, arguments, |this| {
+                this.block(&this.function.callables[id.0].body)
+            });
+        }
+        let Kind::Path(path) = callee.kind else { return unknown_function(callee) };
+        let Some(item) = Item::at(path) else { return unknown_function(callee) };
+        match (&item, arguments.as_slice()) {
+            (Item::Present, [(payload, _)]) => {
+                let is_present = self.draft.graph.boolean(true);
+                return Ok(Val::Optional { is_present, payload: Box::new(payload.clone()) });
+            }
+            (&Item::FromBytes { integer, is_big_endian }, [(bytes, at)]) => {
+                self.guess(Guess::Function(path, item, Vec::new()));
+                return self.join_bytes(integer, is_big_endian, bytes.clone(), at);
+            }
+            _ => {}
+        }
+        let lanes = arguments
+            .into_iter()
+            .map(|(value, at)| self.lane(value, at))
+            .collect::<Flow<Vec<_>>>()?;
+        self.guess(Guess::Function(path, item.clone(), lanes.iter().map(|lane| lane.1).collect()));
+        self.library_function(&item, &lanes, callee)?.map_or_else(|| unknown_function(callee), Ok)
+    }
+
+    /// Binds a callable's parameters and runs `body` in its scope.
+    pub(super) fn inline(
+        &mut self,
+        id: CallableId,
+        callee: &'t Expr<'a>,
+        arguments: Vec<Argument<'t, 'a>>,
+        body: impl FnOnce(&mut Self) -> Flow<Val>,
+    ) -> Flow<Val> {
+        let callable = &self.function.callables[id.0];
+        if self.calls.iter().any(|&(active, _)| active == id) {
+            return refuse(callee, "a recursive call cannot be inlined", "write it as a loop");
+        }
+        if self.calls.len() == MAX_INLINE_DEPTH {
+            let problem =
+                limits::past_limit(&format!("calls nest over {MAX_INLINE_DEPTH} deep here"));
+            return Err(syn::Error::new_spanned(callee, problem).into());
+        }
+        if callable.kind == CallableKind::Generic {
+            return refuse(
+                callee,
+                "a generic helper cannot be inlined",
+                "give it concrete types, or make it a closure",
+            );
+        }
+        if callable.parameters.len() != arguments.len() {
+            return refuse(
+                callee,
+                "this call has the wrong number of arguments",
+                "pass one for each parameter",
+            );
+        }
+        let outer = self.helper;
+        if let CallableKind::Lanewise(key) = callable.kind {
+            self.confirm_helper(key, callee);
+            self.helper = Some(key);
+        }
+        intern(&mut self.findings.inlined, id);
+        let is_literal = matches!(callee.syntax, Syntax::Expr(syn::Expr::Closure(_)));
+        self.calls.push((id, !is_literal));
+        self.guess_names(&callable.result_names);
+        let result = self.scoped(|this| {
+            this.labelled(Label::Return, |this| {
+                for (pat, (value, at)) in callable.parameters.iter().zip(arguments) {
+                    this.bind(pat, value, at)?;
+                }
+                let value = body(this)?;
+                Ok(this.detached(value))
+            })
+        });
+        self.calls.pop();
+        self.helper = outer;
+        result
+    }
+
+    /// The function and the macro of one name could come from different places.
+    fn confirm_helper(&mut self, key: crate::front::tree::HelperKey, callee: &'t Expr<'a>) {
+        if self.helper.is_none() {
+            let ty = HostType::Known(Scalar::BOOL);
+            let Place::Host { id, .. } = self.host(
+                Step::IsHelper(key, quote!(#callee).to_string()),
+                ty,
+                quote!(#callee),
+                callee,
+            ) else {
+                return;
+            };
+            let is_helper = self.draft.input(Input::Read(id), Ty::Bool);
+            self.guard(is_helper);
+        }
+    }
+
+    fn join_bytes(
+        &mut self,
+        number: Scalar,
+        is_big_endian: bool,
+        bytes: Val,
+        at: &'t Expr<'a>,
+    ) -> Flow<Val> {
+        let place = self.peel(Place::Temporary(Box::new(bytes)));
+        let items =
+            self.items(&place, at)?.filter(|items| items.len() == number.lane().bytes() as usize);
+        let Some(items) = items else {
+            return Err(unknown::explain(self.function, at, at.ty).into());
+        };
+        let mut bytes =
+            items.into_iter().map(|byte| Ok(self.lane(byte, at)?.0)).collect::<Flow<Vec<_>>>()?;
+        if is_big_endian {
+            bytes.reverse();
+        }
+        Ok(Val::Lane(self.lanes(number, |lanes| lanes.join_bytes(&bytes)), number))
+    }
+
+    fn library_function(
+        &mut self,
+        item: &Item,
+        lanes: &[(Value, Scalar)],
+        at: &'t Expr<'a>,
+    ) -> Flow<Option<Val>> {
+        let lane = |value: Option<Value>, scalar| value.map(|value| Val::Lane(value, scalar));
+        Ok(match (item, lanes) {
+            (Item::Method(owner, name), [(_, receiver), ..]) if owner == receiver => {
+                self.lane_method(name, lanes, at)
+            }
+            (Item::Ordering { name, .. }, [(_, scalar), _]) if scalar.is_integer() => {
+                self.lane_method(name, lanes, at)
+            }
+            (&Item::From(to), &[(value, from)]) => {
+                lane(self.lanes(from, |lanes| lanes.convert(value, to)), to)
+            }
+            (&Item::TryFrom(to), &[value]) => self.try_convert(value, to),
+            (&Item::FromBits(to), &[(bits, from)]) if from == to.unsigned() => {
+                lane(Some(self.draft.graph.bitcast(bits, to.lane())), to)
+            }
+            (&Item::FromF32(to), &[(value, Scalar::F32)]) => {
+                lane(self.lanes(Scalar::F32, |l| l.convert(value, to)), to)
+            }
+            (Item::Erf, &[(value, scalar)]) if scalar.is_float() => {
+                Some(self.math(Math::Erf, vec![value], scalar, at))
+            }
+            (Item::Helper(name), _) => {
+                let types: Vec<Ty> = lanes.iter().map(|lane| lane.1.lane()).collect();
+                let helper =
+                    crate::passes::Helper::lookup(name).filter(|helper| helper.parameters == types);
+                helper.map(|helper| {
+                    let values: Vec<Value> = lanes.iter().map(|lane| lane.0).collect();
+                    Val::Lane(
+                        helper.build(&mut self.draft.graph, &values),
+                        Scalar::Primitive(helper.result),
+                    )
+                })
+            }
+            _ => None,
+        })
+    }
+
+    pub(super) fn try_convert(
+        &mut self,
+        (value, from): (Value, Scalar),
+        to: Scalar,
+    ) -> Option<Val> {
+        (from.is_integer() && to.is_integer()).then(|| {
+            let is_present = self.lanes(from, |lanes| lanes.fits(value, to.lane()));
+            let payload = Box::new(Val::Lane(self.draft.graph.cast(value, to.lane()), to));
+            Val::Optional { is_present, payload }
+        })
+    }
+
+    fn math(
+        &mut self,
+        function: Math,
+        arguments: Vec<Value>,
+        scalar: Scalar,
+        at: &'t Expr<'a>,
+    ) -> Val {
+        self.findings.math.get_or_insert(at);
+        Val::Lane(self.draft.graph.add(Op::Math(function, arguments), scalar.lane()), scalar)
+    }
+
+    /// A method of the first lane's type, if there is one for these arguments.
+    pub(super) fn lane_method(
+        &mut self,
+        name: &str,
+        lanes: &[(Value, Scalar)],
+        at: &'t Expr<'a>,
+    ) -> Option<Val> {
+        let (&(receiver, scalar), rest) = lanes.split_first()?;
+        match (name, rest) {
+            ("sin_cos", []) if scalar.is_float() => {
+                let both = [Math::Sin, Math::Cos]
+                    .map(|function| self.math(function, vec![receiver], scalar, at));
+                return Some(Val::group(both.into()));
+            }
+            ("to_le_bytes" | "to_ne_bytes" | "to_be_bytes", []) if scalar != Scalar::BOOL => {
+                let mut bytes = self.lanes(scalar, |lanes| lanes.split_bytes(receiver));
+                if name == "to_be_bytes" {
+                    bytes.reverse();
+                }
+                return Some(Val::group(
+                    bytes.into_iter().map(|byte| Val::Lane(byte, Scalar::U8)).collect(),
+                ));
+            }
+            (_, &[(other, same)])
+                if same == scalar && scalar.is_integer() && name.starts_with("checked_") =>
+            {
+                let operation = name.strip_prefix("checked_")?;
+                let (result, is_present) =
+                    self.lanes(scalar, |lanes| lanes.checked(operation, receiver, other))?;
+                return Some(Val::Optional {
+                    is_present,
+                    payload: Box::new(Val::Lane(result, scalar)),
+                });
+            }
+            _ => {}
+        }
+        let method = Method::of(scalar, name)?;
+        if !method.parameters.iter().map(|role| role.of(scalar)).eq(rest.iter().map(|lane| lane.1))
+        {
+            return None;
+        }
+        let values: Vec<Value> = lanes.iter().map(|lane| lane.0).collect();
+        Some(match method.body {
+            Body::Math(function) => self.math(function, values, scalar, at),
+            Body::Exact(build) => Val::Lane(
+                self.lanes(scalar, |lanes| build(lanes, &values)),
+                method.result.of(scalar),
+            ),
+        })
+    }
+}
+
+fn unknown_function<T>(callee: &Expr) -> Flow<T> {
+    refuse(
+        callee,
+        format!("the macro cannot see what `{}` does", unknown::quoted(callee)),
+        "mark the function `#[simd_core::lanewise]`, declare it inside this one, or call it before the loop",
+    )
+}

@@ -1,0 +1,340 @@
+//! Expressions that give values.
+
+use quote::quote;
+
+use super::{Flow, Lowering, Place, Val, refuse};
+use crate::front::draft::{HostType, Step};
+use crate::front::library::Item;
+use crate::front::limits::{self, MAX_OPERATIONS, MAX_UNROLLED, MAX_VISITS};
+use crate::front::tree::{Expr, Kind, Operator};
+use crate::front::{Scalar, Type, unknown};
+use crate::ir::{Op, Ty, Unary, Value};
+
+impl<'t, 'a> Lowering<'t, 'a> {
+    /// Long chains of operators and methods recurse through here, so its frame is kept small.
+    pub(super) fn value(&mut self, expr: &'t Expr<'a>) -> Flow<Val> {
+        self.visits += 1;
+        if self.visits > MAX_VISITS || self.draft.graph.values().len() > 3 * MAX_OPERATIONS {
+            return Err(too_large(expr).into());
+        }
+        match &expr.kind {
+            Kind::Binary(operator, left, right) => self.binary(*operator, left, right, expr),
+            Kind::Method(call) => self.method(call, expr),
+            _ => self.other_value(expr),
+        }
+    }
+
+    /// The lane that `expr` is or refers to.
+    pub(super) fn operand(&mut self, expr: &'t Expr<'a>) -> Flow<(Value, Scalar)> {
+        let value = self.value(expr)?;
+        self.lane(value, expr)
+    }
+
+    pub(super) fn condition(&mut self, expr: &'t Expr<'a>) -> Flow<Value> {
+        let value = self.value(expr)?;
+        self.truth(value, expr)
+    }
+
+    pub(super) fn truth(&mut self, value: Val, at: &'t Expr<'a>) -> Flow<Value> {
+        match self.lane(value, at)? {
+            (truth, Scalar::BOOL) => Ok(truth),
+            _ => refuse(at, "this is not a `bool`", "compare it with something"),
+        }
+    }
+
+    pub(super) fn values(&mut self, all: &'t [Expr<'a>]) -> Flow<Vec<Val>> {
+        all.iter().map(|expr| self.value(expr)).collect()
+    }
+
+    fn other_value(&mut self, expr: &'t Expr<'a>) -> Flow<Val> {
+        match &expr.kind {
+            Kind::Literal(literal) if !matches!(literal, syn::Lit::ByteStr(_)) => {
+                self.literal(literal, expr)
+            }
+            Kind::Path(path) if Item::at(path) == Some(Item::Absent) => {
+                let is_present = self.draft.graph.boolean(false);
+                Ok(Val::Optional { is_present, payload: Box::new(Val::Nothing) })
+            }
+            Kind::Constant(index) if self.scalar(expr.ty).is_some() || self.helper.is_some() => {
+                self.constant(*index, expr)
+            }
+            Kind::Variable(_)
+            | Kind::Path(_)
+            | Kind::ConstantPattern(_)
+            | Kind::Constant(_)
+            | Kind::Literal(_)
+            | Kind::Deref(_)
+            | Kind::Field(..)
+            | Kind::Index(..) => {
+                let place = self.place(expr)?;
+                self.read(&place, expr)
+            }
+            Kind::Borrow(place) => Ok(Val::Ref(self.place(place)?)),
+            Kind::Callable(_) => Ok(Val::Unusable),
+            Kind::DebugAssertions => {
+                Ok(Val::truth(self.outside_truth(quote!(::core::cfg!(debug_assertions)), expr)))
+            }
+            Kind::Negate(inner) => {
+                let (value, scalar) = self.operand(inner)?;
+                let negated = self.lanes(scalar, |lanes| lanes.negate(value));
+                negated
+                    .map_or_else(|| no_operator(expr, scalar), |value| Ok(Val::Lane(value, scalar)))
+            }
+            Kind::Not(inner) => match self.operand(inner)? {
+                (value, scalar) if scalar.is_integer() || scalar == Scalar::BOOL => {
+                    Ok(Val::Lane(self.draft.graph.unary(Unary::Not, value), scalar))
+                }
+                (_, scalar) => no_operator(expr, scalar),
+            },
+            Kind::Cast(inner, names) => {
+                self.guess_names(names);
+                let to = self.scalar_of(expr)?;
+                let (value, from) = self.number(inner, to)?;
+                let cast = self.lanes(from, |lanes| lanes.cast(value, to));
+                cast.map_or_else(|| no_operator(expr, from), |value| Ok(Val::Lane(value, to)))
+            }
+            Kind::Assign(operator, place, value) => {
+                self.assignment(*operator, place, value, expr)?;
+                Ok(Val::Nothing)
+            }
+            Kind::Call(callee, arguments) => {
+                self.check_callee(callee)?;
+                let values = self.values(arguments)?;
+                let places = arguments.iter().zip(values).map(|(at, value)| (value, at)).collect();
+                self.call(callee, places)
+            }
+            Kind::Tuple(items) if items.is_empty() => Ok(Val::Nothing),
+            Kind::Tuple(items) | Kind::Array(items) => Ok(Val::group(self.values(items)?)),
+            Kind::Repeat(item, length) => {
+                let (item, count) = (self.value(item)?, self.size_of(length)?);
+                match self.draft.graph.constant(count).filter(|&count| count <= MAX_UNROLLED) {
+                    Some(count) => Ok(Val::group(vec![item; count as usize])),
+                    None => refuse(
+                        length,
+                        format!(
+                            "an array within the loop needs a literal length of at most {MAX_UNROLLED}"
+                        ),
+                        "declare it before the loop",
+                    ),
+                }
+            }
+            Kind::Range { .. } => {
+                refuse(expr, "a range is a value here", "write it where it is used")
+            }
+            Kind::VecMacro { .. } => {
+                refuse(expr, "this allocates, which is a side effect", "allocate before the loop")
+            }
+            Kind::Unsupported(what, _) => {
+                refuse(expr, format!("{what} cannot be vectorised"), "move it out of the loop")
+            }
+            _ => self.control(expr),
+        }
+    }
+
+    /// A `const` of the function: its value where that is plain, and else its name.
+    fn constant(&mut self, index: usize, at: &'t Expr<'a>) -> Flow<Val> {
+        let value = &self.function.constants[index];
+        let is_plain = |expr: &Expr| matches!(expr.kind, Kind::Literal(_));
+        let is_literal =
+            is_plain(value) || matches!(&value.kind, Kind::Negate(inner) if is_plain(inner));
+        if self.helper.is_some() && !value.mentions_constant_from(index) {
+            return self.value(value);
+        }
+        let place = self.host(
+            Step::Outside(quote!(#at).to_string()),
+            HostType::Inferred(at.ty),
+            quote!(#at),
+            at,
+        );
+        let named = self.read(&place, at)?;
+        let (true, Val::Lane(actual, scalar)) = (is_literal, &named) else { return Ok(named) };
+        let (literal, _) = self.operand(value)?;
+        let agrees = self.lanes(*scalar, |lanes| lanes.operator(Operator::Eq, *actual, literal));
+        agrees.into_iter().for_each(|agrees| self.guard(agrees));
+        Ok(Val::Lane(literal, *scalar))
+    }
+
+    fn literal(&mut self, literal: &syn::Lit, at: &'t Expr<'a>) -> Flow<Val> {
+        if let syn::Lit::Str(_) = literal {
+            return Ok(Val::Unusable);
+        }
+        let scalar = self.scalar_of(at)?;
+        let digits = match literal {
+            syn::Lit::Int(int) => int.base10_digits(),
+            syn::Lit::Float(float) => float.base10_digits(),
+            _ => "",
+        };
+        let bits = match (literal, scalar) {
+            (syn::Lit::Bool(truth), Scalar::BOOL) => Some(truth.value.into()),
+            (syn::Lit::Byte(byte), Scalar::U8) => Some(byte.value().into()),
+            (_, Scalar::F32) => digits.parse::<f32>().ok().map(|value| value.to_bits().into()),
+            (_, Scalar::F64) => digits.parse::<f64>().ok().map(f64::to_bits),
+            _ if scalar.is_integer() => {
+                digits.parse().ok().map(|value| scalar.lane().integer_bits(value))
+            }
+            _ => None,
+        };
+        match bits {
+            Some(bits) => {
+                Ok(Val::Lane(self.draft.graph.add(Op::Const(bits), scalar.lane()), scalar))
+            }
+            None => refuse(at, format!("this literal is used as a `{scalar}`"), "write it as one"),
+        }
+    }
+
+    /// An operand that is about to be converted to `to`. If it is a place outside the loop whose
+    /// type nothing shows, Rust code does the conversion.
+    fn number(&mut self, expr: &'t Expr<'a>, to: Scalar) -> Flow<(Value, Scalar)> {
+        let is_place = matches!(expr.kind, Kind::Variable(_) | Kind::Path(_) | Kind::Field(..));
+        if is_place
+            && self.helper.is_none()
+            && let Type::Unknown(_) | Type::Foreign = self.function.types[expr.ty]
+            && let Place::Host { id, .. } = self.place(expr)?
+        {
+            let converted = self.host(Step::Cast(id, to), HostType::Known(to), quote!(), expr);
+            let value = self.read(&converted, expr)?;
+            return self.lane(value, expr);
+        }
+        self.operand(expr)
+    }
+
+    fn right_operand(&mut self, operator: Operator, expr: &'t Expr<'a>) -> Flow<(Value, Scalar)> {
+        if operator.is_shift() { self.number(expr, Scalar::U32) } else { self.operand(expr) }
+    }
+
+    fn binary(
+        &mut self,
+        operator: Operator,
+        left: &'t Expr<'a>,
+        right: &'t Expr<'a>,
+        at: &'t Expr<'a>,
+    ) -> Flow<Val> {
+        if matches!(operator, Operator::And | Operator::Or) {
+            return self.short_circuit(operator == Operator::And, left, right);
+        }
+        if matches!(self.function.types[left.ty], Type::Sequence(..) | Type::Tuple(_)) {
+            return self.compare_groups(operator, left, right, at);
+        }
+        let (left, right) = (self.operand(left)?, self.right_operand(operator, right)?);
+        self.operate(operator, left, right, at)
+    }
+
+    fn short_circuit(
+        &mut self,
+        is_and: bool,
+        left: &'t Expr<'a>,
+        right: &'t Expr<'a>,
+    ) -> Flow<Val> {
+        let first = self.condition(left)?;
+        let decided = Val::truth(self.draft.graph.boolean(!is_and));
+        let goes_on = if is_and { first } else { self.draft.not(first) };
+        let before = self.state.clone();
+        let mut bound = None;
+        let second = |this: &mut Self| {
+            let truth = this.condition(right)?;
+            bound = Some(this.state.clone());
+            Ok(Val::truth(truth))
+        };
+        let result = self.branch(goes_on, second, |_| Ok(decided));
+        // What `let` binds on the right is in scope wherever the whole condition holds.
+        for (slot, value) in
+            bound.into_iter().flatten().filter(|(slot, _)| !before.contains_key(slot))
+        {
+            self.state.entry(slot).or_insert(value);
+        }
+        result
+    }
+
+    fn compare_groups(
+        &mut self,
+        operator: Operator,
+        left: &'t Expr<'a>,
+        right: &'t Expr<'a>,
+        at: &'t Expr<'a>,
+    ) -> Flow<Val> {
+        let mut items = |side| {
+            let place = self.target(side)?;
+            match self.read(&place, side)? {
+                Val::Group { items, .. } if matches!(operator, Operator::Eq | Operator::Ne) => {
+                    Ok(items)
+                }
+                _ => refuse(
+                    at,
+                    "only short arrays and tuples can be compared here, for equality",
+                    "compare the elements",
+                ),
+            }
+        };
+        let (ours, theirs) = (items(left)?, items(right)?);
+        let mut equal = self.draft.graph.boolean(ours.len() == theirs.len());
+        for (a, b) in ours.into_iter().zip(theirs) {
+            let (a, b) = (self.lane(a, left)?, self.lane(b, right)?);
+            let same = self.operate(Operator::Eq, a, b, at)?;
+            let same = self.truth(same, at)?;
+            equal = self.draft.and(equal, same);
+        }
+        Ok(Val::truth(if operator == Operator::Eq { equal } else { self.draft.not(equal) }))
+    }
+
+    pub(super) fn operate(
+        &mut self,
+        operator: Operator,
+        (a, scalar): (Value, Scalar),
+        (b, other): (Value, Scalar),
+        at: &'t Expr<'a>,
+    ) -> Flow<Val> {
+        if if operator.is_shift() { !other.is_integer() } else { scalar != other } {
+            let problem = format!("this combines a `{scalar}` with a `{other}`");
+            return refuse(at, problem, "convert one of them");
+        }
+        match self.lanes(scalar, |lanes| lanes.operator(operator, a, b)) {
+            Some(value) if self.draft.graph.ty(value) == Ty::Bool => Ok(Val::truth(value)),
+            Some(value) => Ok(Val::Lane(value, scalar)),
+            None => no_operator(at, scalar),
+        }
+    }
+
+    fn assignment(
+        &mut self,
+        operator: Option<Operator>,
+        name: &'t Expr<'a>,
+        value: &'t Expr<'a>,
+        at: &'t Expr<'a>,
+    ) -> Flow<()> {
+        let Some(operator) = operator else {
+            let value = self.value(value)?;
+            return self.destructure(name, value);
+        };
+        let right = self.right_operand(operator, value)?;
+        let place = self.place(name)?;
+        let old = self.read(&place, name)?;
+        let left = self.lane(old, name)?;
+        let new = self.operate(operator, left, right, at)?;
+        self.assign(&place, new, name)
+    }
+
+    fn destructure(&mut self, name: &'t Expr<'a>, value: Val) -> Flow<()> {
+        match (&name.kind, value) {
+            (Kind::Tuple(names) | Kind::Array(names), Val::Group { items, .. })
+                if names.len() == items.len() =>
+            {
+                names.iter().zip(items).try_for_each(|(name, item)| self.destructure(name, item))
+            }
+            (_, value) => {
+                let place = self.place(name)?;
+                self.assign(&place, value, name)
+            }
+        }
+    }
+}
+
+fn no_operator<T>(at: &Expr, scalar: Scalar) -> Flow<T> {
+    let problem = format!("`{}` has no vector form for `{scalar}`", unknown::quoted(at));
+    refuse(at, problem, "write it with other operations")
+}
+
+pub fn too_large(at: &impl quote::ToTokens) -> syn::Error {
+    let problem =
+        format!("the loop has over {MAX_OPERATIONS} operations once inlined and unrolled");
+    syn::Error::new_spanned(at, limits::past_limit(&problem))
+}

@@ -1,0 +1,370 @@
+//! Loops within the iteration: unrolled, run by every lane for itself, or spread over a nest.
+
+use super::state::{State, returns};
+use super::{Flow, Label, Lowering, Mode, Slot, Val, refuse};
+use crate::front::chain::Source;
+use crate::front::draft::Input;
+use crate::front::limits::{self, MAX_INNER_DEPTH, MAX_UNROLLED};
+use crate::front::tree::{Block, Expr, Kind, Order};
+use crate::ir::{Carried, Compare, InnerLoop, LoopId, Op, Ty, Value};
+
+/// One round, given its number as a `u64`.
+pub(super) type Round<'r, 't, 'a> = &'r dyn Fn(&mut Lowering<'t, 'a>, Value) -> Flow<()>;
+
+/// A lane within a slot's groups.
+type Part = (Slot, Vec<usize>);
+
+/// One run through the body of a loop that does not unroll.
+struct Attempt {
+    id: LoopId,
+    /// With their values before the loop.
+    carried: Vec<(Part, Value)>,
+    proceed: Value,
+}
+
+impl<'t, 'a> Lowering<'t, 'a> {
+    pub(super) fn inner_loop(&mut self, expr: &'t Expr<'a>) -> Flow<Val> {
+        match &expr.kind {
+            Kind::For(pat, source, body) => {
+                let (walk, length) =
+                    self.inner_walk(&Source::read(source, &self.function.types)?)?;
+                self.repeat(length, expr, &|this, index| {
+                    let item = this.item(&walk, index, expr)?;
+                    this.bind(pat, item, source)?;
+                    this.block(body).map(drop)
+                })?;
+            }
+            Kind::While(condition, body) => self.inner_while(condition.as_deref(), body, expr)?,
+            _ => {}
+        }
+        Ok(Val::Nothing)
+    }
+
+    fn inner_while(
+        &mut self,
+        condition: Option<&'t Expr<'a>>,
+        body: &'t Block<'a>,
+        at: &'t Expr<'a>,
+    ) -> Flow<()> {
+        let body = |this: &mut Self, _| this.block(body).map(drop);
+        self.lane_loop(None, condition, at, &body)
+    }
+
+    /// `break`, for the loop or the block at `destination`.
+    pub(super) fn leave(&mut self, destination: Order, value: Val, at: &'t Expr<'a>) -> Flow<Val> {
+        if !self.state.contains_key(&Slot::Broken(destination)) {
+            return self.jump_out(Label::Break(destination), value, at);
+        }
+        if value != Val::Nothing {
+            return refuse(
+                at,
+                "an inner `loop` cannot give a value",
+                "assign to a variable before `break`",
+            );
+        }
+        let broken = Val::truth(self.draft.graph.boolean(true));
+        self.state.insert(Slot::Broken(destination), broken);
+        self.jump_out(Label::Continue(destination), Val::Nothing, at)
+    }
+
+    /// A jump, which must not cross a loop that every lane runs for itself.
+    pub(super) fn jump_out(&mut self, label: Label, value: Val, at: &'t Expr<'a>) -> Flow<Val> {
+        let is_lane_loop = |label| matches!(label, Label::Continue(at) if self.state.contains_key(&Slot::Broken(at)));
+        let mut crossed = self
+            .targets
+            .iter()
+            .rev()
+            .map(|target| target.label)
+            .take_while(|&other| other != label);
+        if self.is_within(label) && crossed.any(is_lane_loop) {
+            return refuse(
+                at,
+                "this jumps out of an inner loop whose length is not a small constant",
+                "set a flag and `break`",
+            );
+        }
+        self.jump(label, value)
+    }
+
+    /// Runs `round` for each index below `length`.
+    pub(super) fn repeat(
+        &mut self,
+        length: Option<Value>,
+        at: &'t Expr<'a>,
+        round: Round<'_, 't, 'a>,
+    ) -> Flow<()> {
+        let constant = length.and_then(|length| self.draft.graph.constant(length));
+        let Some(count) =
+            constant.filter(|&count| count <= MAX_UNROLLED && self.mode != Mode::Nest)
+        else {
+            return self.lane_loop(length, None, at, round);
+        };
+        self.findings.most_unrolled = self.findings.most_unrolled.max(count);
+        let rounds = |this: &mut Self| {
+            for index in 0..count {
+                let index = this.draft.size(index);
+                this.round(index, at, round)?;
+            }
+            Ok(Val::Nothing)
+        };
+        self.labelled(Label::Break(at.extent.start), rounds).map(drop)
+    }
+
+    fn round(&mut self, index: Value, at: &Expr, round: Round<'_, 't, 'a>) -> Flow<()> {
+        let body = |this: &mut Self| round(this, index).map(|()| Val::Nothing);
+        self.scoped(|this| this.labelled(Label::Continue(at.extent.start), body)).map(drop)
+    }
+
+    fn lane_loop(
+        &mut self,
+        length: Option<Value>,
+        condition: Option<&'t Expr<'a>>,
+        at: &'t Expr<'a>,
+        round: Round<'_, 't, 'a>,
+    ) -> Flow<()> {
+        if self.inner_depth == MAX_INNER_DEPTH {
+            let problem =
+                limits::past_limit(&format!("loops nest over {MAX_INNER_DEPTH} deep here"));
+            return Err(syn::Error::new_spanned(at, problem).into());
+        }
+        self.inner_depth += 1;
+        let result = self.scoped(|this| this.settle_loop(length, condition, at, round));
+        self.inner_depth -= 1;
+        result
+    }
+
+    /// Runs the body until it shows no more values that pass from round to round.
+    fn settle_loop(
+        &mut self,
+        length: Option<Value>,
+        condition: Option<&'t Expr<'a>>,
+        at: &'t Expr<'a>,
+        round: Round<'_, 't, 'a>,
+    ) -> Flow<()> {
+        let (broken, id) = (Slot::Broken(at.extent.start), LoopId(self.draft.loops));
+        self.draft.loops += 1;
+        let trips = length.filter(|&length| self.draft.is_invariant(length));
+        if let Some(trips) = trips {
+            let (zero, most) = (self.draft.size(0), self.draft.size(i32::MAX as u64));
+            self.exit_unless(zero, Compare::Lt, trips);
+            self.exit_unless(trips, Compare::Le, most);
+            self.draft.trips.insert(id, trips);
+        }
+        let unbroken = Val::truth(self.draft.graph.boolean(false));
+        self.state.insert(broken, unbroken);
+        let (before, findings, entry) = (self.state.clone(), self.findings.clone(), self.path);
+        let mut attempt = Attempt { id, carried: Vec::new(), proceed: entry };
+        loop {
+            for (number, (part, start)) in attempt.carried.iter().enumerate() {
+                let top =
+                    self.draft.graph.add(Op::LoopCarried(id, number), self.draft.graph.ty(*start));
+                self.set_part(part, top);
+            }
+            let top = self.state.clone();
+            let counter = self.draft.graph.add(Op::LoopCounter(id), Ty::U32);
+            let index = self.draft.graph.cast(counter, Ty::U64);
+            attempt.proceed =
+                self.proceeds(index, length.filter(|_| trips.is_none()), condition, at)?;
+            self.round(index, at, round)?;
+            let changed = self.changes(&top, at)?;
+            if self.writes_across(id) {
+                (self.state, self.findings, self.path) = (before, findings, entry);
+                return self.spread(trips, at, round);
+            }
+            let known = attempt.carried.len();
+            for (part, start) in changed {
+                if attempt.carried.iter().all(|(other, _)| *other != part) {
+                    attempt.carried.push((part, start));
+                }
+            }
+            if attempt.carried.len() == known {
+                self.close_loop(attempt, findings.exits.len(), entry, at);
+                return Ok(());
+            }
+            (self.state, self.findings, self.path) = (before.clone(), findings.clone(), entry);
+        }
+    }
+
+    /// Whether a lane runs the round, apart from the bound that all lanes share.
+    fn proceeds(
+        &mut self,
+        index: Value,
+        length: Option<Value>,
+        condition: Option<&'t Expr<'a>>,
+        at: &'t Expr<'a>,
+    ) -> Flow<Value> {
+        let broken = self.last_value(Slot::Broken(at.extent.start));
+        let within = length.map(|length| self.draft.graph.compare(Compare::Lt, index, length));
+        let mut parts =
+            vec![broken.map(|broken| (broken, false)), within.map(|within| (within, true))];
+        if let Some(condition) = condition {
+            let before = self.state.clone();
+            parts.push(Some((self.condition(condition)?, true)));
+            if self.state != before {
+                return refuse(
+                    condition,
+                    "this condition assigns or binds",
+                    "do that in the loop's body",
+                );
+            }
+        }
+        Ok(self.draft.conjunction(parts.into_iter().flatten()))
+    }
+
+    /// The lanes that differ from `top`, with their values there.
+    fn changes(&mut self, top: &State, at: &'t Expr<'a>) -> Flow<Vec<(Part, Value)>> {
+        let mut pending = Vec::new();
+        for (slot, now) in self.state.clone() {
+            pending.extend(
+                top.get(&slot)
+                    .cloned()
+                    .or_else(|| self.initial(slot))
+                    .map(|was| ((slot, Vec::new()), was, now)),
+            );
+        }
+        let mut changed = Vec::new();
+        while let Some(((slot, path), was, now)) = pending.pop() {
+            match (was, now) {
+                (was, now) if was == now || was == Val::Nothing => {}
+                (Val::Lane(was, _), Val::Lane(..)) => changed.push(((slot, path), was)),
+                (Val::Group { items: was, .. }, Val::Group { items: now, .. }) => {
+                    let parts = was.into_iter().zip(now).enumerate();
+                    pending.extend(parts.map(|(index, (was, now))| {
+                        ((slot, [&path[..], &[index]].concat()), was, now)
+                    }));
+                }
+                _ => {
+                    return refuse(
+                        at,
+                        "this inner loop changes a variable that holds a reference or an `Option`",
+                        "keep a number instead",
+                    );
+                }
+            }
+        }
+        Ok(changed)
+    }
+
+    fn part_mut(&mut self, (slot, path): &Part) -> Option<&mut Value> {
+        if let Some(initial) = self.initial(*slot) {
+            self.state.entry(*slot).or_insert(initial);
+        }
+        let part = path.iter().try_fold(self.state.get_mut(slot)?, |whole, &index| match whole {
+            Val::Group { items, .. } => items.get_mut(index),
+            _ => None,
+        });
+        if let Val::Lane(lane, _) = part? { Some(lane) } else { None }
+    }
+
+    fn set_part(&mut self, part: &Part, value: Value) {
+        self.part_mut(part).into_iter().for_each(|lane| *lane = value);
+    }
+
+    /// Whether the rounds of this loop store to different elements.
+    fn writes_across(&self, id: LoopId) -> bool {
+        self.state.keys().any(|slot| match slot {
+            Slot::Memory(address) => {
+                self.draft.addresses[address.0].position.inner.contains_key(&id)
+            }
+            _ => false,
+        })
+    }
+
+    fn close_loop(
+        &mut self,
+        Attempt { id, carried, mut proceed }: Attempt,
+        older_exits: usize,
+        entry: Value,
+        at: &'t Expr<'a>,
+    ) {
+        let trips = self.draft.trips.get(&id).copied();
+        let runs_all = self.draft.graph.constant(proceed) == Some(1);
+        let mut values = Vec::new();
+        for (part, start) in &carried {
+            values.push(Carried {
+                start: *start,
+                next: self.part_mut(part).map_or(*start, |next| *next),
+            });
+        }
+        let exits = self.findings.exits.split_off(older_exits);
+        let (inner, outer): (Vec<_>, Vec<_>) =
+            exits.into_iter().partition(|&exit| self.draft.variation(exit).loops.contains(&id));
+        self.findings.exits.extend(outer);
+        let has_exit = !inner.is_empty();
+        if has_exit {
+            let exited = self.draft.graph.add(Op::LoopCarried(id, values.len()), Ty::Bool);
+            let next = inner.into_iter().fold(exited, |any, exit| self.draft.or(any, exit));
+            values.push(Carried { start: self.draft.graph.boolean(false), next });
+        }
+        if trips.is_none() {
+            // Lanes that skip the loop hold values on which it may never end.
+            proceed = self.draft.and(entry, proceed);
+            self.findings.unbounded.push(at);
+        }
+        let inner = InnerLoop {
+            id,
+            trips: trips.map(|trips| self.draft.parameter(Input::Computed(trips))),
+            proceed: Some(proceed).filter(|_| !runs_all || trips.is_none()),
+            carried: values.clone(),
+        };
+        let node = self.draft.graph.add(Op::Loop(Box::new(inner)), Ty::Bool);
+        for (number, value) in values.iter().enumerate() {
+            let is_settled = runs_all
+                && trips.is_some()
+                && !self.draft.variation(value.next).loops.contains(&id);
+            let result = Op::LoopResult(node, number);
+            let result = if is_settled {
+                value.next
+            } else {
+                self.draft.graph.add(result, self.draft.graph.ty(value.start))
+            };
+            match carried.get(number) {
+                Some((part, _)) => self.set_part(part, result),
+                None => self.findings.exits.push(result),
+            }
+        }
+        self.findings.has_inner_loop = true;
+        self.path = entry;
+    }
+
+    /// Runs the body once for all rounds. Loops of one depth share a counter, which fuses them;
+    /// the caller of a nest checks that its accesses allow that.
+    fn spread(
+        &mut self,
+        trips: Option<Value>,
+        at: &'t Expr<'a>,
+        round: Round<'_, 't, 'a>,
+    ) -> Flow<()> {
+        let (Mode::Nest, Some(trips)) = (self.mode, trips) else {
+            return refuse(
+                at,
+                "this inner loop stores to a different element in each round",
+                "give it a small constant length",
+            );
+        };
+        if self.findings.spreads.len() == self.spread_depth {
+            let id = LoopId(self.draft.loops);
+            self.draft.loops += 1;
+            self.draft.trips.insert(id, trips);
+            self.findings.spreads.push(id);
+        }
+        let id = self.findings.spreads[self.spread_depth];
+        self.exit_unless(self.draft.trips[&id], Compare::Eq, trips);
+        let counter = self.draft.graph.add(Op::LoopCounter(id), Ty::U32);
+        let (index, top) = (self.draft.graph.cast(counter, Ty::U64), self.state.clone());
+        self.spread_depth += 1;
+        let result = returns(self.round(index, at, round));
+        self.spread_depth -= 1;
+        let is_own_element = |this: &Self, slot| match slot {
+            Slot::Memory(address) | Slot::Stored(address) => {
+                this.draft.addresses[address.0].position.inner.contains_key(&id)
+            }
+            _ => false,
+        };
+        let changes = self.changes(&top, at)?;
+        if result?.is_none() || !changes.iter().all(|((slot, _), _)| is_own_element(self, *slot)) {
+            return refuse(at, "the rounds of this loop depend on each other", "split it");
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,442 @@
+//! Iterators: the item that a chain yields at a given position.
+
+use super::state::View;
+use super::{Flow, Label, Lowering, Place, Val, refuse};
+use crate::front::chain::{Adapter, Pieces, Source};
+use crate::front::draft::{Array, Input, Probe};
+use crate::front::tree::{Expr, Kind};
+use crate::front::{Scalar, Type, TypeId, unknown};
+use crate::ir::{Binary, Compare, Ty, Value};
+
+/// A range or a slice at the start of the vectorised loop's chain. Leaves are numbered from left to
+/// right, and the counter of `enumerate` comes after the leaves that it counts.
+#[derive(Clone, Copy, Debug)]
+pub enum Leaf {
+    Counter {
+        ty: Option<TypeId>,
+        /// The lane that it yields.
+        value: Option<Value>,
+        /// Its first value, where the source shows it.
+        start: Option<u64>,
+    },
+    Cursor {
+        /// Whether each item is a whole record of as many elements as the leaf steps over.
+        is_dense: bool,
+    },
+}
+
+/// A chain with its operands evaluated.
+pub(super) enum Walk<'t, 'a> {
+    /// A leaf of the vectorised loop, whose item in this iteration is known.
+    Item(Val),
+    Counter(Value, Scalar),
+    Elements(Place, &'t Expr<'a>),
+    Pieces {
+        sequence: Place,
+        kind: Pieces,
+        size: Value,
+        at: &'t Expr<'a>,
+    },
+    /// Its item `k` is the inner one's item `first + step * k`.
+    Stepped {
+        inner: Box<Self>,
+        first: Value,
+        step: Value,
+    },
+    Zip(Box<Self>, Box<Self>),
+    Adapted(Box<Self>, Adapter<'t, 'a>, &'t Expr<'a>),
+}
+
+/// What the adapters around a leaf do to it.
+#[derive(Clone, Copy)]
+struct Pace {
+    step: Option<i64>,
+    keeps_start: bool,
+    /// Whether an adapter passes over items without yielding them.
+    skips: bool,
+}
+
+impl<'t, 'a> Lowering<'t, 'a> {
+    /// The chain of the vectorised loop. Generated code applies its positional adapters to the leaves.
+    pub(super) fn outer_walk(&mut self, source: &Source<'t, 'a>) -> Flow<Walk<'t, 'a>> {
+        self.paced(source, Pace { step: Some(1), keeps_start: true, skips: false })
+    }
+
+    fn paced(&mut self, source: &Source<'t, 'a>, pace: Pace) -> Flow<Walk<'t, 'a>> {
+        let times = |factor: Option<i64>| pace.step.zip(factor).and_then(|(a, b)| a.checked_mul(b));
+        let constant =
+            |expr| self.function.constant(expr).and_then(|value| i64::try_from(value).ok());
+        Ok(match *source {
+            Source::Counter(range) => {
+                let start = match &range.kind {
+                    Kind::Range { start: Some(start), .. } => self.function.constant(start),
+                    _ => None,
+                };
+                let ty = self.item_type(range);
+                self.counter_leaf(ty, ty.and_then(|ty| self.scalar(ty)), start, pace)
+            }
+            Source::Elements { iterable: at, sequence } => {
+                Walk::Item(self.cursor_leaf(self.item_type(at), None, pace.step, sequence))
+            }
+            Source::Bytes { call, text } => {
+                let byte = self.cursor_leaf(self.item_type(call), None, pace.step, text);
+                Walk::Item(self.copied(byte, call)?)
+            }
+            Source::Pieces { kind, sequence, size, .. } => {
+                let width = constant(size);
+                let step = if kind == Pieces::Windows { pace.step } else { times(width) };
+                Walk::Item(self.cursor_leaf(self.item_type(sequence), Some(width), step, sequence))
+            }
+            Source::Zip(ref left, ref right) => {
+                Walk::Zip(Box::new(self.paced(left, pace)?), Box::new(self.paced(right, pace)?))
+            }
+            Source::Adapted { ref inner, adapter, call } => {
+                let inner_pace = match adapter {
+                    Adapter::Rev => Pace {
+                        step: times(Some(-1)),
+                        keeps_start: false,
+                        skips: pace.skips || !inner.is_single(),
+                    },
+                    Adapter::Skip(_) => Pace { keeps_start: false, skips: true, ..pace },
+                    Adapter::StepBy(step) => {
+                        Pace { step: times(constant(step)), skips: true, ..pace }
+                    }
+                    _ => pace,
+                };
+                let inner = Box::new(self.paced(inner, inner_pace)?);
+                match adapter {
+                    Adapter::Enumerate => Walk::Zip(
+                        Box::new(self.counter_leaf(None, Some(Scalar::Usize), Some(0), pace)),
+                        inner,
+                    ),
+                    Adapter::Map(_) if pace.skips => {
+                        let mapped = Walk::Adapted(inner, adapter, call);
+                        Walk::Item(self.without_effects(&mapped, call)?)
+                    }
+                    _ if adapter.is_positional() => *inner,
+                    _ => Walk::Adapted(inner, adapter, call),
+                }
+            }
+        })
+    }
+
+    /// The standard adapters call a `map`'s closure on the items that they skip, and ours do not.
+    fn without_effects(&mut self, walk: &Walk<'t, 'a>, call: &'t Expr<'a>) -> Flow<Val> {
+        let effects = |this: &Self| {
+            let findings = &this.findings;
+            let host_accesses = findings.accesses.iter().filter(|access| {
+                access.is_store
+                    || matches!(this.draft.addresses[access.address.0].array, Array::Host(_))
+            });
+            findings.exits.len()
+                + findings.limits.len()
+                + findings.writes.len()
+                + host_accesses.count()
+        };
+        let (before, index) = (effects(self), self.draft.iteration());
+        let item = self.item(walk, index, call)?;
+        if effects(self) == before {
+            return Ok(item);
+        }
+        let name = call.method().map(|call| &call.syntax.method);
+        refuse(
+            &name,
+            "this `map` may panic or write, also on the items that a later adapter skips",
+            "call `map` last",
+        )
+    }
+
+    fn item_type(&self, iterable: &Expr) -> Option<TypeId> {
+        match self.function.types[iterable.ty] {
+            Type::Sequence(item, _)
+            | Type::Range(item)
+            | Type::Elements(item)
+            | Type::Iterator(item) => Some(item),
+            _ => None,
+        }
+    }
+
+    fn leaf_step(&mut self, step: Option<i64>) -> Value {
+        let input = Input::Step(self.leaves.len());
+        match step {
+            Some(step) => self.known(input, Ty::U64, step.into()),
+            None => self.draft.input(input, Ty::U64),
+        }
+    }
+
+    fn counter_leaf(
+        &mut self,
+        ty: Option<TypeId>,
+        scalar: Option<Scalar>,
+        start: Option<u64>,
+        pace: Pace,
+    ) -> Walk<'t, 'a> {
+        let lane = scalar.filter(|scalar| scalar.is_integer()).map(|scalar| {
+            let first = self.draft.input(Input::First(self.leaves.len()), scalar.lane());
+            let (step, iteration) = (self.leaf_step(pace.step), self.draft.iteration());
+            (self.draft.stepped(first, step, iteration), scalar)
+        });
+        let start = start.filter(|_| pace.keeps_start);
+        self.leaves.push(Leaf::Counter { ty, value: lane.map(|lane| lane.0), start });
+        Walk::Item(lane.map_or(Val::Unusable, |(value, scalar)| Val::Lane(value, scalar)))
+    }
+
+    /// The item of a leaf that yields elements, or pieces of this width.
+    fn cursor_leaf(
+        &mut self,
+        element: Option<TypeId>,
+        width: Option<Option<i64>>,
+        step: Option<i64>,
+        at: &'t Expr<'a>,
+    ) -> Val {
+        let (leaf, array) = (self.leaves.len(), Array::Leaf(self.leaves.len()));
+        let is_dense = step.is_some_and(|step| Some(step.abs()) == width.unwrap_or(Some(1)));
+        let item = match element.and_then(|element| self.describe(array, element, at)) {
+            Some(inner) => {
+                let first = self.draft.input(Input::First(leaf), Ty::U64);
+                let (step, iteration) = (self.leaf_step(step), self.draft.iteration());
+                let position = self.draft.stepped(first, step, iteration);
+                let offset = inner.iter().fold(position, |size, &extent| {
+                    self.draft.graph.binary(Binary::Mul, size, extent)
+                });
+                let width = width.map(|width| match width {
+                    Some(width) => self.known(Input::Width(leaf), Ty::U64, width.into()),
+                    None => self.draft.input(Input::Width(leaf), Ty::U64),
+                });
+                Val::Ref(Place::Memory(View {
+                    array,
+                    offset,
+                    extents: width.into_iter().chain(inner).collect(),
+                }))
+            }
+            None => {
+                self.findings.unreadable.push((at, element));
+                Val::Unusable
+            }
+        };
+        self.leaves.push(Leaf::Cursor { is_dense });
+        item
+    }
+
+    /// A chain within the iteration, and its length if it has one.
+    pub(super) fn inner_walk(
+        &mut self,
+        source: &Source<'t, 'a>,
+    ) -> Flow<(Walk<'t, 'a>, Option<Value>)> {
+        Ok(match *source {
+            Source::Counter(range) => self.inner_counter(range)?,
+            Source::Elements { iterable, sequence } => {
+                let name = iterable
+                    .method()
+                    .filter(|_| !std::ptr::eq(iterable, sequence))
+                    .map(|call| call.name.as_str());
+                let place = match name {
+                    Some("iter" | "iter_mut") => self.place(sequence)?,
+                    _ => Place::Temporary(Box::new(self.value(sequence)?)),
+                };
+                let place = self.peel(place);
+                if name == Some("iter") {
+                    self.probe(&place, Probe::Iter, sequence);
+                }
+                let length = self.length(&place, sequence)?;
+                (Walk::Elements(place, sequence), Some(length))
+            }
+            Source::Bytes { call, .. } => {
+                return refuse(call, "`bytes` cannot be nested", "use `as_bytes()`");
+            }
+            Source::Pieces { kind, call, sequence, size } => {
+                let (place, size, zero) =
+                    (self.target(sequence)?, self.size_of(size)?, self.draft.size(0));
+                let length = self.length(&place, sequence)?;
+                self.exit_unless(zero, Compare::Lt, size);
+                let count = self.lanes(Scalar::Usize, |lanes| match kind {
+                    Pieces::Windows => {
+                        let overlap = lanes.with(Binary::Sub, size, 1);
+                        lanes.graph.binary(Binary::SaturatingSub, length, overlap)
+                    }
+                    Pieces::Chunks { .. } => lanes.div(length, size),
+                });
+                if let Pieces::Chunks { is_exact: false, .. } = kind {
+                    let covered = self.draft.graph.binary(Binary::Mul, count, size);
+                    self.exit_unless(covered, Compare::Eq, length);
+                }
+                (Walk::Pieces { sequence: place, kind, size, at: call }, Some(count))
+            }
+            Source::Zip(ref left, ref right) => {
+                let ((left, first), (right, second)) =
+                    (self.inner_walk(left)?, self.inner_walk(right)?);
+                let length = first.into_iter().chain(second).reduce(|a, b| self.shorter(a, b));
+                (Walk::Zip(Box::new(left), Box::new(right)), length)
+            }
+            Source::Adapted { ref inner, adapter, call } => {
+                let skips = matches!(adapter, Adapter::Skip(_) | Adapter::StepBy(_));
+                if skips
+                    && inner.any(&|part| {
+                        matches!(part, Source::Adapted { adapter: Adapter::Map(_), .. })
+                    })
+                {
+                    return refuse(
+                        call,
+                        "this skips items that `map` has been called on",
+                        "call `map` last",
+                    );
+                }
+                let (inner, length) = self.inner_walk(inner)?;
+                self.adapt(Box::new(inner), length, adapter, call)?
+            }
+        })
+    }
+
+    /// The lesser of two lengths. The rest of a slice, `&x[i..]`, is taken to be the longer.
+    fn shorter(&mut self, a: Value, b: Value) -> Value {
+        let is_fixed = [a, b].map(|length| self.draft.is_invariant(length));
+        let (fixed, moving) = match is_fixed {
+            [true, false] => (a, b),
+            [false, true] => (b, a),
+            _ => return self.draft.graph.binary(Binary::Min, a, b),
+        };
+        self.exit_unless(fixed, Compare::Le, moving);
+        fixed
+    }
+
+    fn inner_counter(&mut self, range: &'t Expr<'a>) -> Flow<(Walk<'t, 'a>, Option<Value>)> {
+        let Kind::Range { start: Some(start), end, is_inclusive } = &range.kind else {
+            return refuse(
+                range,
+                "the bounds of this inner loop are not visible",
+                "write the range here",
+            );
+        };
+        let (first, scalar) = self.operand(start)?;
+        let Some(end) = end else { return Ok((Walk::Counter(first, scalar), None)) };
+        let (last, other) = self.operand(end)?;
+        if scalar != other || !scalar.is_integer() {
+            return Err(unknown::explain(self.function, range, range.ty).into());
+        }
+        let span = self.difference(last, first);
+        let is_running = self.draft.graph.compare(
+            if *is_inclusive { Compare::Le } else { Compare::Lt },
+            first,
+            last,
+        );
+        let span = self.draft.graph.cast(span, scalar.lane().unsigned());
+        let (span, extra) =
+            (self.draft.graph.cast(span, Ty::U64), self.draft.size((*is_inclusive).into()));
+        let count = self.draft.graph.binary(Binary::SaturatingAdd, span, extra);
+        let is_whole = self.draft.graph.constant(first) == Some(0) && !scalar.lane().is_signed();
+        let count = if is_whole {
+            count
+        } else if self.draft.is_invariant(count) && !self.draft.is_invariant(first) {
+            // A window that slides, as in `i..i + k`, has a fixed length unless its end wraps.
+            let room = self.difference(last, first);
+            let greatest = self.draft.graph.integer(scalar.lane(), scalar.lane().max_value());
+            let (highest, zero) = (
+                self.draft.graph.binary(Binary::Sub, greatest, room),
+                self.draft.graph.integer(scalar.lane(), 0),
+            );
+            self.exit_unless(zero, Compare::Le, room);
+            self.exit_unless(first, Compare::Le, highest);
+            count
+        } else {
+            let zero = self.draft.size(0);
+            self.draft.select(is_running, count, zero)
+        };
+        Ok((Walk::Counter(first, scalar), Some(count)))
+    }
+
+    fn adapt(
+        &mut self,
+        inner: Box<Walk<'t, 'a>>,
+        length: Option<Value>,
+        adapter: Adapter<'t, 'a>,
+        call: &'t Expr<'a>,
+    ) -> Flow<(Walk<'t, 'a>, Option<Value>)> {
+        let (zero, one) = (self.draft.size(0), self.draft.size(1));
+        Ok(match adapter {
+            Adapter::Enumerate => {
+                (Walk::Zip(Box::new(Walk::Counter(zero, Scalar::Usize)), inner), length)
+            }
+            Adapter::Take(count) => {
+                let count = self.size_of(count)?;
+                (*inner, Some(length.map_or(count, |length| self.shorter(length, count))))
+            }
+            Adapter::Skip(count) => {
+                let first = self.size_of(count)?;
+                let rest = length
+                    .map(|length| self.draft.graph.binary(Binary::SaturatingSub, length, first));
+                (Walk::Stepped { inner, first, step: one }, rest)
+            }
+            Adapter::StepBy(step) => {
+                let step = self.size_of(step)?;
+                self.exit_unless(zero, Compare::Lt, step);
+                let count = length.map(|length| {
+                    self.lane_method(
+                        "div_ceil",
+                        &[(length, Scalar::Usize), (step, Scalar::Usize)],
+                        call,
+                    )
+                });
+                let count = count.flatten().map(|count| self.lane(count, call)).transpose()?;
+                (Walk::Stepped { inner, first: zero, step }, count.map(|count| count.0))
+            }
+            Adapter::Rev => {
+                let first = self.difference(length.unwrap_or(zero), one);
+                (Walk::Stepped { inner, first, step: self.draft.size(u64::MAX) }, length)
+            }
+            _ => (Walk::Adapted(inner, adapter, call), length),
+        })
+    }
+
+    /// The item at `index`. `owner` is the loop or the terminal that a dropped item continues.
+    pub(super) fn item(
+        &mut self,
+        walk: &Walk<'t, 'a>,
+        index: Value,
+        owner: &'t Expr<'a>,
+    ) -> Flow<Val> {
+        Ok(match walk {
+            Walk::Item(item) => item.clone(),
+            &Walk::Counter(first, scalar) => {
+                let one = self.draft.size(1);
+                Val::Lane(self.draft.stepped(first, one, index), scalar)
+            }
+            Walk::Elements(sequence, at) => Val::Ref(self.element(sequence, index, at)?),
+            &Walk::Pieces { ref sequence, kind, size, at } => {
+                let start = if kind == Pieces::Windows {
+                    index
+                } else {
+                    self.draft.graph.binary(Binary::Mul, index, size)
+                };
+                Val::Ref(self.slice(sequence, start, size, at)?)
+            }
+            Walk::Stepped { inner, first, step } => {
+                let index = self.draft.stepped(*first, *step, index);
+                self.item(inner, index, owner)?
+            }
+            Walk::Zip(left, right) => {
+                Val::group(vec![self.item(left, index, owner)?, self.item(right, index, owner)?])
+            }
+            &Walk::Adapted(ref inner, adapter, call) => {
+                let (item, position) = (self.item(inner, index, owner)?, owner.extent.start);
+                match adapter {
+                    Adapter::Map(function) => self.call(function, vec![(item, call)])?,
+                    Adapter::Filter(test) | Adapter::TakeWhile(test) => {
+                        let verdict = self.call(test, vec![(item.clone().borrowed(), call)])?;
+                        let passes = self.truth(verdict, test)?;
+                        self.branch(
+                            passes,
+                            |_| Ok(item),
+                            |this| match adapter {
+                                Adapter::Filter(_) => {
+                                    this.jump(Label::Continue(position), Val::Nothing)
+                                }
+                                _ => this.leave(position, Val::Nothing, call),
+                            },
+                        )?
+                    }
+                    _ => self.copied(item, call)?,
+                }
+            }
+        })
+    }
+}

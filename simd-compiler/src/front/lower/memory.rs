@@ -1,0 +1,326 @@
+//! Sequences: their lengths, elements and sub-slices, and loads and stores.
+
+use quote::quote;
+
+use super::state::View;
+use super::{Access, Flow, Lowering, Place, Slot, Val, refuse};
+use crate::front::draft::{
+    self, Address, AddressId, Array, Elements, HostId, HostType, Input, Step, intern,
+};
+use crate::front::tree::{Expr, Kind};
+use crate::front::{Length, Scalar, Type, TypeId, unknown};
+use crate::ir::{Binary, Compare, Op, TableId, Ty, Value};
+
+/// Where a lane is.
+enum Location {
+    Cell(HostId),
+    Stream(AddressId),
+    Scattered,
+}
+
+impl<'t, 'a> Lowering<'t, 'a> {
+    /// Notes that an array's elements are of type `ty`, and gives the extents within one of them.
+    /// Gives `None` unless they are lanes or arrays of lanes.
+    pub(super) fn describe(&mut self, array: Array, ty: TypeId, at: &Expr) -> Option<Vec<Value>> {
+        let (mut extents, mut inner) = (Vec::new(), ty);
+        while let Type::Sequence(element, length) = &self.function.types[inner] {
+            extents.push(match length {
+                Length::Fixed(length) => self.draft.size(*length),
+                Length::Named(name) if self.helper.is_none() => {
+                    let (step, ty) =
+                        (Step::Outside(name.to_string()), HostType::Known(Scalar::Usize));
+                    let id =
+                        self.draft.host(step, ty, quote!((#name)), syn::spanned::Spanned::span(at));
+                    self.draft.input(Input::Read(id), Ty::U64)
+                }
+                _ => return None,
+            });
+            inner = *element;
+        }
+        let elements = Elements { ty, scalar: self.scalar(inner)?, depth: extents.len() };
+        self.draft.elements.insert(array, elements);
+        Some(extents)
+    }
+
+    /// The element type and the length of a sequence outside the loop.
+    fn host_sequence(&mut self, id: HostId, at: &'t Expr<'a>) -> Flow<(TypeId, Value)> {
+        let input = Input::Length(Array::Host(id));
+        if let HostType::Inferred(ty) = self.draft.hosts[id.0].ty
+            && let Type::Sequence(element, length) = &self.function.types[ty]
+        {
+            return Ok(match *length {
+                Length::Fixed(length) => (*element, self.known(input, Ty::U64, length.into())),
+                _ => (*element, self.draft.input(input, Ty::U64)),
+            });
+        }
+        refuse(
+            at,
+            "only slices, arrays and `Vec`s can be indexed here",
+            "bind a slice before the loop",
+        )
+    }
+
+    /// A sequence in memory as a view, unless its elements are no lanes.
+    fn view(&mut self, place: &Place, at: &'t Expr<'a>) -> Flow<Option<View>> {
+        Ok(match *place {
+            Place::Memory(ref view) if !view.extents.is_empty() => Some(view.clone()),
+            Place::Host { id, .. } => {
+                let (array, (element, length)) = (Array::Host(id), self.host_sequence(id, at)?);
+                let extents =
+                    self.describe(array, element, at).map(|inner| [vec![length], inner].concat());
+                extents.map(|extents| View { array, offset: self.draft.size(0), extents })
+            }
+            _ => None,
+        })
+    }
+
+    pub(super) fn length(&mut self, sequence: &Place, at: &'t Expr<'a>) -> Flow<Value> {
+        match (self.held(sequence), sequence) {
+            (Some(Val::Group { items, .. }), _) => Ok(self.draft.size(items.len() as u64)),
+            (_, Place::Memory(view)) if !view.extents.is_empty() => Ok(view.extents[0]),
+            (_, &Place::Host { id, .. }) => Ok(self.host_sequence(id, at)?.1),
+            (_, Place::Chosen(options, _)) if !options.is_empty() => self.length(&options[0], at),
+            _ => Err(unknown::explain(self.function, at, at.ty).into()),
+        }
+    }
+
+    /// `sequence[index]`, for a number or a range, with its bounds check.
+    pub(super) fn index(
+        &mut self,
+        sequence: Place,
+        index: &'t Expr<'a>,
+        at: &'t Expr<'a>,
+    ) -> Flow<Place> {
+        let length = self.length(&sequence, at)?;
+        let Kind::Range { start, end, is_inclusive } = &index.kind else {
+            let index = self.size_of(index)?;
+            self.exit_unless(index, Compare::Lt, length);
+            return self.element(&sequence, index, at);
+        };
+        let start = start.as_deref().map_or(Ok(None), |start| self.size_of(start).map(Some))?;
+        let start = start.unwrap_or(self.draft.size(0));
+        let mut end = end.as_deref().map_or(Ok(length), |end| self.size_of(end))?;
+        if *is_inclusive {
+            self.exit_unless(end, Compare::Lt, length);
+            let one = self.draft.size(1);
+            end = self.draft.graph.binary(Binary::Add, end, one);
+        }
+        let count = self.difference(end, start);
+        self.exit_unless(end, Compare::Le, length);
+        // With both ends in bounds, they are in order exactly if the count does not wrap.
+        self.exit_unless(start, Compare::Le, length);
+        self.exit_unless(count, Compare::Le, length);
+        self.slice(&sequence, start, count, at)
+    }
+
+    /// `a - b`, with the terms that cancel gone.
+    pub(super) fn difference(&mut self, a: Value, b: Value) -> Value {
+        let difference = self.draft.graph.binary(Binary::Sub, a, b);
+        let ty = self.draft.graph.ty(a);
+        match self.draft.polynomial(difference) {
+            Some(terms) if terms.atoms().all(|atom| self.draft.is_invariant(atom)) => {
+                let wide = self.draft.evaluate(&terms);
+                self.draft.graph.cast(wide, ty)
+            }
+            _ => difference,
+        }
+    }
+
+    pub(super) fn size_of(&mut self, expr: &'t Expr<'a>) -> Flow<Value> {
+        match self.operand(expr)? {
+            (size, Scalar::Usize) => Ok(size),
+            _ => refuse(expr, "this is not a `usize`", "convert it with `as usize`"),
+        }
+    }
+
+    pub(super) fn exit_unless(&mut self, a: Value, op: Compare, b: Value) {
+        let holds = self.draft.graph.compare(op, a, b);
+        let fails = self.draft.not(holds);
+        self.exit_if(fails);
+    }
+
+    /// An element whose index is in bounds.
+    pub(super) fn element(
+        &mut self,
+        sequence: &Place,
+        index: Value,
+        at: &'t Expr<'a>,
+    ) -> Flow<Place> {
+        if let Some(mut view) = self.view(sequence, at)? {
+            self.advance(&mut view, index);
+            view.extents.remove(0);
+            return Ok(Place::Memory(view));
+        }
+        match (sequence, self.held(sequence), self.draft.graph.constant(index)) {
+            (&Place::Host { id, .. }, ..) => self.row(id, index, at),
+            (Place::Chosen(options, choice), ..) => {
+                let elements = options.iter().map(|option| self.element(option, index, at));
+                Ok(Place::Chosen(elements.collect::<Flow<_>>()?, *choice))
+            }
+            (_, Some(Val::Group { items, .. }), Some(index)) if index < items.len() as u64 => {
+                self.part(sequence.clone(), index as usize, at)
+            }
+            (_, Some(Val::Group { items, .. }), _) => {
+                let options =
+                    (0..items.len()).map(|position| self.part(sequence.clone(), position, at));
+                Ok(Place::Chosen(options.collect::<Flow<_>>()?, index))
+            }
+            _ => Err(unknown::explain(self.function, at, at.ty).into()),
+        }
+    }
+
+    fn row(&mut self, rows: HostId, index: Value, at: &'t Expr<'a>) -> Flow<Place> {
+        let ty = self.host_sequence(rows, at)?.0;
+        if self.draft.is_invariant(index) {
+            return Ok(self.host(Step::Row(rows, index), HostType::Inferred(ty), quote!(), at));
+        }
+        Err(unknown::explain_elements(self.function, at, ty).into())
+    }
+
+    fn advance(&mut self, view: &mut View, elements: Value) {
+        let scale = |size, &extent| self.draft.graph.binary(Binary::Mul, size, extent);
+        let lanes = view.extents[1..].iter().fold(elements, scale);
+        view.offset = self.draft.graph.binary(Binary::Add, view.offset, lanes);
+    }
+
+    /// A sub-slice that is in bounds.
+    pub(super) fn slice(
+        &mut self,
+        sequence: &Place,
+        start: Value,
+        count: Value,
+        at: &'t Expr<'a>,
+    ) -> Flow<Place> {
+        if let Some(mut view) = self.view(sequence, at)? {
+            self.advance(&mut view, start);
+            view.extents[0] = count;
+            return Ok(Place::Memory(view));
+        }
+        let constant = |value| self.draft.graph.constant(value).map(|value| value as usize);
+        if let (Some(Val::Group { items, .. }), Some(start), Some(count)) =
+            (self.held(sequence), constant(start), constant(count))
+        {
+            let items = items.into_iter().skip(start).take(count).collect();
+            return Ok(Place::Temporary(Box::new(Val::Group { items, is_frozen: true })));
+        }
+        match *sequence {
+            Place::Host { id, .. } => {
+                let element = self.host_sequence(id, at)?.0;
+                Err(unknown::explain_elements(self.function, at, element).into())
+            }
+            _ => refuse(
+                at,
+                "this sub-slice of a local array has bounds that vary",
+                "index the array itself",
+            ),
+        }
+    }
+
+    fn locate(&mut self, view: &View, is_store: bool, at: &'t Expr<'a>) -> Flow<Location> {
+        let Some((position, limits)) = self.draft.affine(view.offset) else {
+            return Ok(Location::Scattered);
+        };
+        if let (Array::Host(array), true) = (view.array, position.is_invariant()) {
+            self.limit(limits);
+            let step = Step::Cell(array, self.draft.evaluate(&position.first));
+            let mut ty = self.draft.elements[&view.array].ty;
+            while let Type::Sequence(element, _) = self.function.types[ty] {
+                ty = element;
+            }
+            let span = syn::spanned::Spanned::span(at);
+            let cell = self.draft.host(step, HostType::Inferred(ty), quote!(#at), span);
+            self.findings.cells.insert(cell);
+            self.findings
+                .switches
+                .extend(self.branches.iter().map(|&condition| (condition, view.array)));
+            return Ok(Location::Cell(cell));
+        }
+        if let Array::Host(_) = view.array {
+            if !is_store && !self.may_limit() {
+                return Ok(Location::Scattered);
+            }
+            self.limit(limits);
+            self.findings
+                .switches
+                .extend(self.branches.iter().map(|&condition| (condition, view.array)));
+        } else {
+            self.findings.limits.extend(limits);
+        }
+        let address =
+            AddressId(intern(&mut self.draft.addresses, Address { array: view.array, position }));
+        self.findings.accesses.push(Access {
+            address,
+            is_store,
+            is_switched: !self.branches.is_empty(),
+            expr: at,
+        });
+        Ok(Location::Stream(address))
+    }
+
+    pub(super) fn load(&mut self, view: &View, at: &'t Expr<'a>) -> Flow<Val> {
+        let slot = match self.locate(view, false, at)? {
+            Location::Cell(id) => Slot::Host(id),
+            Location::Stream(address) => Slot::Memory(address),
+            Location::Scattered => return self.gather(view, at),
+        };
+        Ok(self.current(slot).unwrap_or(Val::Unusable))
+    }
+
+    fn gather(&mut self, view: &View, at: &'t Expr<'a>) -> Flow<Val> {
+        let Elements { ty, scalar, .. } = self.draft.elements[&view.array];
+        let inner = self.describe(view.array, ty, at).unwrap_or_default();
+        let length = match view.array {
+            Array::Host(id) => self.host_sequence(id, at)?.1,
+            other => self.draft.input(Input::Length(other), Ty::U64),
+        };
+        let lanes = inner
+            .into_iter()
+            .fold(length, |size, extent| self.draft.graph.binary(Binary::Mul, size, extent));
+        let (one, most) = (self.draft.size(1), self.draft.size(i32::MAX as u64));
+        let last = self.draft.graph.binary(Binary::Sub, lanes, one);
+        let is_addressable = self.draft.graph.compare(Compare::Le, last, most);
+        self.guard(is_addressable);
+        // Lanes that exit or do not run may hold any index, so all are clamped.
+        let last = self.draft.graph.cast(last, Ty::U32);
+        let index = self.draft.graph.cast(view.offset, Ty::U32);
+        let index = self.draft.graph.binary(Binary::Min, index, last);
+        let table = TableId(intern(&mut self.draft.tables, view.array));
+        self.findings.gathers.push((view.array, at));
+        self.findings
+            .switches
+            .extend(self.branches.iter().map(|&condition| (condition, view.array)));
+        let stored = self.draft.graph.add(Op::Gather(table, index), draft::stored_as(scalar));
+        Ok(Val::Lane(self.draft.loaded(stored, scalar), scalar))
+    }
+
+    pub(super) fn store(
+        &mut self,
+        view: &View,
+        (value, scalar): (Value, Scalar),
+        at: &'t Expr<'a>,
+    ) -> Flow<()> {
+        if scalar != self.draft.elements[&view.array].scalar {
+            return Err(unknown::explain(self.function, at, at.ty).into());
+        }
+        if let Array::Host(id) = view.array {
+            self.check_writable(id, 0, at)?;
+        }
+        match self.locate(view, true, at)? {
+            Location::Cell(id) => self.assign_host(id, 0, Val::Lane(value, scalar), at),
+            Location::Stream(address) => {
+                let is_stored = Val::truth(self.draft.graph.boolean(true));
+                self.state.insert(Slot::Memory(address), Val::Lane(value, scalar));
+                self.state.insert(Slot::Stored(address), is_stored);
+                Ok(())
+            }
+            Location::Scattered => refuse(
+                at,
+                format!(
+                    "`{}` is written at a position that does not move by a fixed step, so two iterations may write one element",
+                    unknown::quoted(at)
+                ),
+                "compute the values into a slice in one loop and place them in another",
+            ),
+        }
+    }
+}

@@ -1,0 +1,308 @@
+//! Method calls on lanes, sequences and `Option`s.
+
+use quote::quote;
+
+use super::{Flow, Guess, Lowering, Place, Stop, Val, refuse};
+use crate::front::chain::Terminal;
+use crate::front::draft::{HostType, Input, Probe, Step};
+use crate::front::tree::{Expr, Kind, MethodCall};
+use crate::front::{Scalar, Type, library, unknown};
+use crate::ir::{Compare, Ty, Value};
+
+impl<'t, 'a> Lowering<'t, 'a> {
+    pub(super) fn method(&mut self, call: &'t MethodCall<'a>, at: &'t Expr<'a>) -> Flow<Val> {
+        let value = match self.function.types[call.receiver.ty] {
+            Type::Scalar(_) | Type::Candidate(_) => self.scalar_method(call, at)?,
+            _ => self.other_method(call, at)?,
+        };
+        value.map_or_else(|| self.unknown_method(call), Ok)
+    }
+
+    fn other_method(&mut self, call: &'t MethodCall<'a>, at: &'t Expr<'a>) -> Flow<Option<Val>> {
+        let types = &self.function.types;
+        if let Some((terminal, chain)) = Terminal::of(at, types) {
+            return self.inner_chain(terminal, chain, at).map(Some);
+        }
+        match (&types[call.receiver.ty], &call.receiver.kind, call.arguments.as_slice()) {
+            (_, Kind::Range { start, end, is_inclusive }, [value]) if call.name == "contains" => {
+                let (value, bounds) = (self.operand(value)?, [start.as_deref(), end.as_deref()]);
+                self.is_in_range(value, bounds, *is_inclusive, at)
+                    .map(|within| Some(Val::truth(within)))
+            }
+            (Type::Optional(_), ..) => self.optional_method(call, at),
+            (Type::Sequence(..) | Type::Text, ..) => self.sequence_method(call, at),
+            (Type::Unknown(_), ..)
+                if matches!(call.name.as_str(), "len" | "is_empty" | "as_bytes") =>
+            {
+                self.sequence_method(call, at)
+            }
+            (Type::Unknown(_), ..) if library::Method::named(&call.name).is_some() => {
+                self.operand(&call.receiver).map(|_| None)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    fn unknown_method<T>(&self, call: &MethodCall) -> Flow<T> {
+        let name = &call.syntax.method;
+        match (self.scalar(call.receiver.ty), call.name.as_str()) {
+            (Some(scalar), _) => refuse(
+                name,
+                format!("`{scalar}::{name}` has no vector form"),
+                "write it with other operations, or call it before the loop",
+            ),
+            (_, "push" | "push_back" | "insert" | "extend" | "extend_from_slice") => refuse(
+                name,
+                format!("`{name}` grows a collection, which is a side effect"),
+                "use `extend` or `collect` on a chain, or write into a slice",
+            ),
+            _ => refuse(
+                name,
+                format!("the macro cannot see what `{name}` does"),
+                "call it before the loop, or use a `#[simd_core::lanewise]` function",
+            ),
+        }
+    }
+
+    fn scalar_method(&mut self, call: &'t MethodCall<'a>, at: &'t Expr<'a>) -> Flow<Option<Val>> {
+        let receiver = self.value(&call.receiver)?;
+        self.apply_method(receiver, call, at)
+    }
+
+    fn apply_method(
+        &mut self,
+        receiver: Val,
+        call: &'t MethodCall<'a>,
+        at: &'t Expr<'a>,
+    ) -> Flow<Option<Val>> {
+        let through_reference =
+            matches!(receiver, Val::Ref(_)) || self.may_be_reference(&call.receiver);
+        let (value, scalar) = self.lane(receiver, &call.receiver)?;
+        let result = match (call.name.as_str(), &self.function.types[at.ty]) {
+            ("clone" | "to_owned", _) => return Ok(Some(Val::Lane(value, scalar))),
+            ("into", _) => {
+                let to = self.scalar_of(at)?;
+                return Ok(self
+                    .lanes(scalar, |lanes| lanes.convert(value, to))
+                    .map(|it| Val::Lane(it, to)));
+            }
+            ("try_into", &Type::Optional(payload)) => {
+                let to = self
+                    .scalar(payload)
+                    .ok_or_else(|| unknown::explain(self.function, at, payload))?;
+                return Ok(self.try_convert((value, scalar), to));
+            }
+            (name, _) if library::Method::of(scalar, name).is_none() && !is_composite(name) => None,
+            (name, _) => {
+                let mut lanes = vec![(value, scalar)];
+                for argument in &call.arguments {
+                    lanes.push(self.operand(argument)?);
+                }
+                self.lane_method(name, &lanes, at)
+            }
+        };
+        if result.is_some() {
+            self.confirm_method(call, scalar, through_reference)?;
+        }
+        Ok(result)
+    }
+
+    /// References from outside the loop are read as their values, so only syntax can tell.
+    fn may_be_reference(&self, receiver: &Expr) -> bool {
+        match receiver.kind {
+            Kind::Variable(id) => {
+                !self.function.variables[id.0].is_plain
+                    && !self.state.contains_key(&super::Slot::Local(id))
+            }
+            _ => false,
+        }
+    }
+
+    /// Makes sure that the method is the lane type's own.
+    fn confirm_method(
+        &mut self,
+        call: &'t MethodCall<'a>,
+        scalar: Scalar,
+        through_reference: bool,
+    ) -> Flow<()> {
+        let name = &call.syntax.method;
+        let Type::Candidate(index) = self.function.types[call.receiver.ty] else {
+            self.guess(Guess::Method { name, receiver: scalar, through_reference });
+            return Ok(());
+        };
+        let candidate = &self.candidates.all[index];
+        let is_ord = scalar.is_integer() && matches!(call.name.as_str(), "min" | "max" | "clamp");
+        if candidate.is_parameter && !is_ord {
+            let problem =
+                format!("`{name}` comes from a trait here, and the macro cannot see what it does");
+            return refuse(name, problem, "use operators, comparisons and `if` on a generic type");
+        }
+        let (written, own) = (&candidate.name, crate::expand::spell::scalar(scalar));
+        let is_own = self.outside_truth(
+            quote!(__simd::is_same_item(&<#written>::#name, &<#own>::#name)),
+            &call.receiver,
+        );
+        self.guard(is_own);
+        Ok(())
+    }
+
+    fn optional_method(&mut self, call: &'t MethodCall<'a>, at: &'t Expr<'a>) -> Flow<Option<Val>> {
+        let (is_present, payload) = self.optional(&call.receiver)?;
+        let optional = |payload| Val::Optional { is_present, payload: Box::new(payload) };
+        let is_inert =
+            |expr: &Expr| matches!(expr.kind, Kind::Literal(_) | Kind::Path(_) | Kind::Variable(_));
+        let nothing = |_: &mut Self| Ok(Val::Nothing);
+        Ok(Some(match (call.name.as_str(), call.arguments.as_slice()) {
+            ("unwrap" | "expect", arguments) if arguments.iter().all(is_inert) => self.branch(
+                is_present,
+                |_| Ok(payload),
+                |this| {
+                    this.exit();
+                    Err(Stop::Left)
+                },
+            )?,
+            ("ok" | "ok_or", arguments) if arguments.iter().all(is_inert) => optional(payload),
+            ("is_some" | "is_ok", []) => Val::truth(is_present),
+            ("is_none" | "is_err", []) => Val::truth(self.draft.not(is_present)),
+            ("copied" | "cloned", []) => {
+                optional(self.branch(is_present, |this| this.copied(payload, at), nothing)?)
+            }
+            ("map", [function]) => optional(self.branch(
+                is_present,
+                |this| this.call(function, vec![(payload, at)]),
+                nothing,
+            )?),
+            ("unwrap_or", [other]) => {
+                let other = self.value(other)?;
+                self.branch(
+                    is_present,
+                    |this| this.copied(payload, at),
+                    |this| this.copied(other, at),
+                )?
+            }
+            ("map_or", [other, function]) => {
+                let other = self.value(other)?;
+                self.branch(
+                    is_present,
+                    |this| this.call(function, vec![(payload, at)]),
+                    |_| Ok(other),
+                )?
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    /// The value behind one reference.
+    pub(super) fn copied(&mut self, value: Val, at: &'t Expr<'a>) -> Flow<Val> {
+        if let Val::Ref(place) = &value { self.read(place, at) } else { Ok(value) }
+    }
+
+    /// Guards that a method of a sequence from outside the loop is not the user's own.
+    pub(super) fn probe(&mut self, sequence: &Place, probe: Probe, at: &'t Expr<'a>) {
+        let &Place::Host { id, .. } = sequence else { return };
+        if let Place::Host { id, .. } =
+            self.host(Step::Probe(id, probe), HostType::Known(Scalar::BOOL), quote!(), at)
+        {
+            let agrees = self.draft.input(Input::Read(id), Ty::Bool);
+            self.guard(agrees);
+        }
+    }
+
+    /// The length of a sequence, whose type may be unknown.
+    fn any_length(&mut self, sequence: &Place, at: &'t Expr<'a>) -> Flow<Value> {
+        match (sequence, &self.function.types[at.ty]) {
+            (&Place::Host { id, .. }, Type::Unknown(_)) => {
+                Ok(self.draft.input(Input::Length(crate::front::draft::Array::Host(id)), Ty::U64))
+            }
+            _ => self.length(sequence, at),
+        }
+    }
+
+    /// The bytes of a string outside the loop.
+    fn bytes(&mut self, text: &Place, at: &'t Expr<'a>) -> Option<Place> {
+        let &Place::Host { id, .. } = text else { return None };
+        Some(self.host(Step::Bytes(id), HostType::Inferred(at.ty), quote!(), at))
+    }
+
+    fn sequence_method(&mut self, call: &'t MethodCall<'a>, at: &'t Expr<'a>) -> Flow<Option<Val>> {
+        let receiver = &call.receiver;
+        let sequence = self.target(receiver)?;
+        Ok(Some(match (call.name.as_str(), call.arguments.as_slice()) {
+            ("len", []) => {
+                self.probe(&sequence, Probe::Len, receiver);
+                Val::size(self.any_length(&sequence, receiver)?)
+            }
+            ("is_empty", []) => {
+                self.probe(&sequence, Probe::IsEmpty, receiver);
+                let (length, zero) = (self.any_length(&sequence, receiver)?, self.draft.size(0));
+                Val::truth(self.draft.graph.compare(Compare::Eq, length, zero))
+            }
+            ("as_slice" | "as_mut_slice", []) => Val::Ref(sequence),
+            ("as_bytes", []) => return Ok(self.bytes(&sequence, at).map(Val::Ref)),
+            ("get_unchecked" | "get_unchecked_mut", [index]) => {
+                Val::Ref(self.index(sequence, index, at)?)
+            }
+            ("get" | "get_mut", [index]) if !matches!(index.kind, Kind::Range { .. }) => {
+                let (index, length) = (self.size_of(index)?, self.length(&sequence, receiver)?);
+                let payload = Box::new(Val::Ref(self.element(&sequence, index, at)?));
+                Val::Optional {
+                    is_present: self.draft.graph.compare(Compare::Lt, index, length),
+                    payload,
+                }
+            }
+            ("split_at" | "split_at_mut", [middle]) => {
+                let (middle, length) = (self.size_of(middle)?, self.length(&sequence, receiver)?);
+                self.exit_unless(middle, Compare::Le, length);
+                let (zero, rest) = (self.draft.size(0), self.difference(length, middle));
+                let halves = [
+                    self.slice(&sequence, zero, middle, at)?,
+                    self.slice(&sequence, middle, rest, at)?,
+                ];
+                Val::group(halves.map(Val::Ref).into())
+            }
+            ("swap", [a, b]) => {
+                let (a, b) = (self.index(sequence.clone(), a, at)?, self.index(sequence, b, at)?);
+                let (first, second) = (self.read(&a, at)?, self.read(&b, at)?);
+                self.assign(&a, second, at)?;
+                self.assign(&b, first, at)?;
+                Val::Nothing
+            }
+            ("fill", [value]) => {
+                let value = self.value(value)?;
+                self.for_each_element(&sequence, at, |this, element, _| {
+                    this.assign(&element, value.clone(), at)
+                })?
+            }
+            ("copy_from_slice" | "clone_from_slice", [other]) => {
+                let source = self.target(other)?;
+                let lengths = (self.length(&sequence, receiver)?, self.length(&source, other)?);
+                self.exit_unless(lengths.0, Compare::Eq, lengths.1);
+                self.for_each_element(&sequence, at, |this, element, index| {
+                    let original = this.element(&source, index, other)?;
+                    let value = this.read(&original, other)?;
+                    this.assign(&element, value, at)
+                })?
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    fn for_each_element(
+        &mut self,
+        sequence: &Place,
+        at: &'t Expr<'a>,
+        action: impl Fn(&mut Self, Place, Value) -> Flow<()>,
+    ) -> Flow<Val> {
+        let length = self.length(sequence, at)?;
+        self.repeat(Some(length), at, &|this, index| {
+            let element = this.element(sequence, index, at)?;
+            action(this, element, index)
+        })?;
+        Ok(Val::Nothing)
+    }
+}
+
+/// Whether the method gives more than one lane.
+fn is_composite(name: &str) -> bool {
+    name == "sin_cos" || name.ends_with("e_bytes") || name.starts_with("checked_")
+}

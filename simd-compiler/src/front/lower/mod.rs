@@ -1,0 +1,232 @@
+//! Runs one iteration of a loop symbolically, into a draft of its graph.
+
+mod call;
+mod control;
+mod exit;
+mod expr;
+mod inner;
+mod iterate;
+mod memory;
+mod method;
+mod pattern;
+mod place;
+mod state;
+mod terminal;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+pub use expr::too_large;
+pub use iterate::Leaf;
+use quote::ToTokens;
+pub use state::Slot;
+use state::{Label, Place, State, Target, Val};
+pub use terminal::{Outcome, Winner};
+
+use super::draft::{AddressId, Array, Draft, HostId, HostType, Limit};
+use super::library::{Item, Lanes};
+use super::tree::{CallableId, Expr, Function, HelperKey, Order, TypeNames};
+use super::{Candidates, Scalar, Type, TypeId, refusal};
+use crate::ir::{LoopId, Value};
+
+/// Why an expression gives no value.
+pub enum Stop {
+    Refused(syn::Error),
+    /// Control does not come back from it.
+    Left,
+}
+
+pub type Flow<T> = Result<T, Stop>;
+
+impl From<syn::Error> for Stop {
+    fn from(error: syn::Error) -> Self {
+        Self::Refused(error)
+    }
+}
+
+fn refuse<T>(at: &(impl ToTokens + ?Sized), problem: impl std::fmt::Display, fix: &str) -> Flow<T> {
+    Err(refusal(at, problem, fix).into())
+}
+
+/// An assumption about a name, which generated code has rustc check.
+#[derive(Clone, PartialEq)]
+pub enum Guess<'a> {
+    TypeName(&'a syn::Path, Scalar),
+    /// With the types of its arguments.
+    Function(&'a syn::ExprPath, Item, Vec<Scalar>),
+    /// No trait's method comes before this type's own, also through a reference.
+    Method {
+        name: &'a syn::Ident,
+        receiver: Scalar,
+        through_reference: bool,
+    },
+    /// The pattern binds a variable, and names no constant.
+    Binding(syn::Ident),
+}
+
+/// One read or write of a lane in memory.
+#[derive(Clone, Copy)]
+pub struct Access<'t, 'a> {
+    pub address: AddressId,
+    pub is_store: bool,
+    /// Whether an invariant condition decides if it happens.
+    pub is_switched: bool,
+    pub expr: &'t Expr<'a>,
+}
+
+/// What a run has found, beside the values that it leaves.
+#[derive(Clone, Default)]
+pub struct Findings<'t, 'a> {
+    /// Invariants that must hold for the kernel to run.
+    pub guards: Vec<Value>,
+    pub limits: Vec<Limit>,
+    /// Conditions under which the user's loop must take over.
+    pub exits: Vec<Value>,
+    /// In program order.
+    pub accesses: Vec<Access<'t, 'a>>,
+    /// The lanes at invariant positions.
+    pub cells: BTreeSet<HostId>,
+    pub gathers: Vec<(Array, &'t Expr<'a>)>,
+    /// The first assignment to each place outside the loop.
+    pub writes: BTreeMap<HostId, &'t Expr<'a>>,
+    /// Sequences used as values, which may be copies or references. They must not change.
+    pub aliases: Vec<(Array, &'t Expr<'a>)>,
+    /// Leaves whose elements, of this type, no lane can hold. They explain a later refusal.
+    pub unreadable: Vec<(&'t Expr<'a>, Option<TypeId>)>,
+    pub guesses: Vec<Guess<'a>>,
+    pub inlined: Vec<CallableId>,
+    /// Invariant conditions on which it depends whether an array is used.
+    pub switches: Vec<(Value, Array)>,
+    /// A bound may fail in the first iterations only, as that of `a[i - 1]` under `if i > 0`.
+    pub peels: bool,
+    /// The most rounds of any inner loop that was unrolled.
+    pub most_unrolled: u64,
+    pub has_inner_loop: bool,
+    /// The `while` loops within, which nothing bounds.
+    pub unbounded: Vec<&'t Expr<'a>>,
+    pub math: Option<&'t Expr<'a>>,
+    /// The loops of a nest whose rounds write different elements, outermost first.
+    pub spreads: Vec<LoopId>,
+}
+
+/// What is being lowered.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    /// A `for` or `while` loop, which can run an iteration itself and then try the kernel again.
+    Loop,
+    Chain,
+    /// A whole nest at once, with no loop across the lanes.
+    Nest,
+}
+
+pub struct Lowering<'t, 'a> {
+    pub function: &'t Function<'a>,
+    pub candidates: Candidates<'t>,
+    pub draft: Draft,
+    pub findings: Findings<'t, 'a>,
+    /// The value, at the top of an iteration, of each place that the loop writes.
+    pub tops: BTreeMap<HostId, Value>,
+    /// Invariant conditions that are taken to have these truths.
+    pub assumed: Vec<(Value, bool)>,
+    pub leaves: Vec<Leaf>,
+    pub state: State,
+    mode: Mode,
+    /// Where generated code will name the variables outside the loop.
+    position: Order,
+    /// The condition under which the current code runs, in an iteration that does not exit.
+    path: Value,
+    /// The invariant conditions of the branches around the current code.
+    branches: Vec<Value>,
+    targets: Vec<Target>,
+    /// The callables being inlined, and whether each is called by name.
+    calls: Vec<(CallableId, bool)>,
+    /// The `#[lanewise]` function whose names the current code uses.
+    helper: Option<HelperKey>,
+    inner_depth: usize,
+    spread_depth: usize,
+    /// How many `continue`s and the like have been met.
+    jumps: usize,
+    visits: usize,
+}
+
+impl<'t, 'a> Lowering<'t, 'a> {
+    pub fn new(
+        function: &'t Function<'a>,
+        candidates: Candidates<'t>,
+        position: Order,
+        mode: Mode,
+    ) -> Self {
+        let mut draft = Draft::default();
+        Self {
+            function,
+            candidates,
+            path: draft.graph.boolean(true),
+            draft,
+            findings: Findings::default(),
+            tops: BTreeMap::new(),
+            assumed: Vec::new(),
+            leaves: Vec::new(),
+            state: State::new(),
+            mode,
+            position,
+            branches: Vec::new(),
+            targets: Vec::new(),
+            calls: Vec::new(),
+            helper: None,
+            inner_depth: 0,
+            spread_depth: 0,
+            jumps: 0,
+            visits: 0,
+        }
+    }
+
+    /// Forgets the last run. The draft stays, so its values keep their meaning.
+    fn restart(&mut self) {
+        self.findings = Findings::default();
+        self.state.clear();
+        self.leaves.clear();
+        self.path = self.draft.graph.boolean(true);
+        self.visits = 0;
+    }
+
+    fn scalar(&self, ty: TypeId) -> Option<Scalar> {
+        match self.function.types[ty] {
+            Type::Scalar(scalar) => Some(scalar),
+            Type::Candidate(index) => Some(self.candidates.chosen[index]),
+            _ => None,
+        }
+    }
+
+    pub fn host_scalar(&self, id: HostId) -> Option<Scalar> {
+        match self.draft.hosts[id.0].ty {
+            HostType::Inferred(ty) => self.scalar(ty),
+            HostType::Known(scalar) => Some(scalar),
+        }
+    }
+
+    fn scalar_of(&self, expr: &Expr) -> Flow<Scalar> {
+        self.scalar(expr.ty)
+            .ok_or_else(|| super::unknown::explain(self.function, expr, expr.ty).into())
+    }
+
+    /// Builds an operation on lanes of one type, and exits where it would panic.
+    fn lanes<R>(&mut self, scalar: Scalar, build: impl FnOnce(&mut Lanes) -> R) -> R {
+        let Draft { graph, loops, .. } = &mut self.draft;
+        let mut lanes = Lanes { graph, scalar, panics: Vec::new(), loops };
+        let result = build(&mut lanes);
+        for panics in lanes.panics {
+            self.exit_if(panics);
+        }
+        result
+    }
+
+    /// A `#[lanewise]` function's guesses are checked where it is defined.
+    fn guess(&mut self, guess: Guess<'a>) {
+        if self.helper.is_none() {
+            super::draft::intern(&mut self.findings.guesses, guess);
+        }
+    }
+
+    fn guess_names(&mut self, names: &TypeNames<'a>) {
+        names.iter().for_each(|&(path, scalar)| self.guess(Guess::TypeName(path, scalar)));
+    }
+}

@@ -1,0 +1,420 @@
+//! Places: finding them, reading them and assigning to them.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::spanned::Spanned;
+
+use super::{Flow, Lowering, Place, Slot, Val, refuse};
+use crate::front::draft::{Array, HostId, HostType, Input, Step};
+use crate::front::library::Item;
+use crate::front::limits::MAX_UNROLLED;
+use crate::front::resolve::spelling;
+use crate::front::tree::{CallableKind, Expr, Kind, VariableId};
+use crate::front::{Length, Scalar, Type, TypeId, unknown};
+use crate::ir::{Compare, Value};
+
+impl<'t, 'a> Lowering<'t, 'a> {
+    pub(super) fn place(&mut self, expr: &'t Expr<'a>) -> Flow<Place> {
+        match &expr.kind {
+            Kind::Variable(id) => self.variable(*id, expr),
+            Kind::Path(path) if Item::at(path) != Some(Item::Absent) => {
+                Ok(self.outside(path, expr))
+            }
+            Kind::ConstantPattern(_) | Kind::Literal(syn::Lit::ByteStr(_)) => {
+                Ok(self.outside(expr, expr))
+            }
+            Kind::Constant(index) if self.scalar(expr.ty).is_none() && self.helper.is_none() => {
+                let value = self.value(&self.function.constants[*index]).ok();
+                let is_short =
+                    |value: &Val| matches!(value, Val::Group { items, .. } if items.len() <= 4);
+                Ok(match value.filter(is_short) {
+                    Some(value) => Place::Temporary(Box::new(value)),
+                    None => self.outside(expr, expr),
+                })
+            }
+            Kind::Deref(pointer) => {
+                let place = self.place(pointer)?;
+                self.deref(place, expr)
+            }
+            Kind::Field(base, member) => {
+                let base = self.target(base)?;
+                self.field(base, member, expr.ty, expr)
+            }
+            Kind::Index(base, index) => {
+                let base = self.target(base)?;
+                self.index(base, index, expr)
+            }
+            _ => Ok(Place::Temporary(Box::new(self.value(expr)?))),
+        }
+    }
+
+    /// The place that `expr` is, or that it refers to through any number of references.
+    pub(super) fn target(&mut self, expr: &'t Expr<'a>) -> Flow<Place> {
+        let place = self.place(expr)?;
+        Ok(self.peel(place))
+    }
+
+    pub(super) fn peel(&mut self, mut place: Place) -> Place {
+        while let Some(Val::Ref(inner)) = self.held(&place) {
+            place = inner;
+        }
+        place
+    }
+
+    /// The value in a place that is no part of memory.
+    pub(super) fn held(&self, place: &Place) -> Option<Val> {
+        match place {
+            Place::Temporary(value) => Some((**value).clone()),
+            Place::Local(slot, path) => {
+                let part =
+                    path.iter().try_fold(self.state.get(slot)?, |value, &index| match value {
+                        Val::Group { items, .. } => items.get(index),
+                        _ => None,
+                    });
+                part.cloned()
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn deref(&mut self, place: Place, at: &'t Expr<'a>) -> Flow<Place> {
+        Ok(match (self.held(&place), place) {
+            (Some(Val::Ref(inner)), _) => inner,
+            (_, Place::Host { id, derefs }) => Place::Host { id, derefs: derefs + 1 },
+            // A reference from outside the loop was read as its value.
+            (_, other) => Place::Temporary(Box::new(self.read(&other, at)?)),
+        })
+    }
+
+    fn variable(&mut self, id: VariableId, at: &'t Expr<'a>) -> Flow<Place> {
+        let variable = &self.function.variables[id.0];
+        let name = &variable.name;
+        let captor =
+            self.calls.iter().map(|&(call, by_name)| (&self.function.callables[call.0], by_name));
+        let is_stale = captor.rev().any(|(callable, by_name)| {
+            callable.kind == CallableKind::Closure { moves: true }
+                && variable.scope.start < callable.extent.start
+                && by_name
+        });
+        if is_stale && variable.is_mutable {
+            let problem =
+                format!("this `move` closure holds its own copy of `{name}`, which may change");
+            return refuse(at, problem, "pass it as an argument");
+        }
+        if self.state.contains_key(&Slot::Local(id)) {
+            return Ok(Place::Local(Slot::Local(id), Vec::new()));
+        }
+        if !self.function.is_nameable(id, self.position) {
+            let problem =
+                format!("this closure's `{name}` is hidden by another `{name}` at the loop");
+            return refuse(at, problem, "rename one of them");
+        }
+        Ok(self.host(Step::Variable(id), HostType::Inferred(variable.ty), at.to_token_stream(), at))
+    }
+
+    pub(super) fn host(
+        &mut self,
+        step: Step,
+        ty: HostType,
+        tokens: TokenStream,
+        at: &Expr,
+    ) -> Place {
+        Place::Host { id: self.draft.host(step, ty, tokens, at.span()), derefs: 0 }
+    }
+
+    /// Something that is named outside the function.
+    fn outside(&mut self, name: &impl ToTokens, at: &'t Expr<'a>) -> Place {
+        let step = match self.helper {
+            Some(key) => Step::Exported(key, spelling(name)),
+            None => Step::Outside(name.to_token_stream().to_string()),
+        };
+        self.host(step, HostType::Inferred(at.ty), name.to_token_stream(), at)
+    }
+
+    /// The value of some Rust code of ours that gives a `bool`.
+    pub(super) fn outside_truth(&mut self, code: TokenStream, at: &Expr) -> Value {
+        let ty = HostType::Known(Scalar::BOOL);
+        let id = self.draft.host(Step::Outside(code.to_string()), ty, code, at.span());
+        self.draft.input(Input::Read(id), crate::ir::Ty::Bool)
+    }
+
+    pub(super) fn field(
+        &mut self,
+        base: Place,
+        member: &syn::Member,
+        ty: TypeId,
+        at: &'t Expr<'a>,
+    ) -> Flow<Place> {
+        match (base, member) {
+            (Place::Host { id, .. }, _) => {
+                Ok(self.host(Step::Field(id, member.clone()), HostType::Inferred(ty), quote!(), at))
+            }
+            (base @ (Place::Local(..) | Place::Temporary(_)), syn::Member::Unnamed(index)) => {
+                self.part(base, index.index as usize, at)
+            }
+            _ => refuse(
+                at,
+                "a field of a value that changes from one iteration to the next cannot be vectorised",
+                "keep each field in a slice of its own, or use arrays such as `[f32; 2]`",
+            ),
+        }
+    }
+
+    /// One item of a group.
+    pub(super) fn part(&mut self, group: Place, index: usize, at: &'t Expr<'a>) -> Flow<Place> {
+        match (self.held(&group), group) {
+            (Some(Val::Group { items, is_frozen: false }), Place::Local(slot, mut path))
+                if index < items.len() =>
+            {
+                path.push(index);
+                Ok(Place::Local(slot, path))
+            }
+            (Some(Val::Group { mut items, .. }), _) if index < items.len() => {
+                Ok(Place::Temporary(Box::new(items.swap_remove(index))))
+            }
+            _ => Err(unknown::explain(self.function, at, at.ty).into()),
+        }
+    }
+
+    pub(super) fn read(&mut self, place: &Place, at: &'t Expr<'a>) -> Flow<Val> {
+        match place {
+            Place::Local(..) | Place::Temporary(_) => Ok(self.held(place).unwrap_or(Val::Unusable)),
+            Place::Host { id, .. } => self.read_host(*id, at),
+            Place::Memory(view) if view.extents.is_empty() => self.load(view, at),
+            Place::Memory(view) => match self.items(place, at)? {
+                Some(items) => Ok(Val::group(items)),
+                None => Ok(self.alias(view.array, place, at)),
+            },
+            Place::Chosen(options, index) => {
+                let mut chosen = Val::Nothing;
+                for (position, option) in options.iter().enumerate().rev() {
+                    let (value, is_it) = (self.read(option, at)?, self.is_at(*index, position));
+                    chosen = self.merge(is_it, value, chosen);
+                }
+                Ok(chosen)
+            }
+        }
+    }
+
+    fn is_at(&mut self, index: Value, position: usize) -> Value {
+        let position = self.draft.size(position as u64);
+        self.draft.graph.compare(Compare::Eq, index, position)
+    }
+
+    /// The values of a sequence that is short enough for registers.
+    pub(super) fn items(&mut self, sequence: &Place, at: &'t Expr<'a>) -> Flow<Option<Vec<Val>>> {
+        let length = self.length(sequence, at)?;
+        let Some(length) = self.draft.graph.constant(length).filter(|&n| n <= MAX_UNROLLED) else {
+            return Ok(None);
+        };
+        let item = |position| {
+            let index = self.draft.size(position);
+            let element = self.element(sequence, index, at)?;
+            self.read(&element, at)
+        };
+        (0..length).map(item).collect::<Flow<_>>().map(Some)
+    }
+
+    fn alias(&mut self, array: Array, place: &Place, at: &'t Expr<'a>) -> Val {
+        self.findings.aliases.push((array, at));
+        Val::Ref(place.clone())
+    }
+
+    fn read_host(&mut self, id: HostId, at: &'t Expr<'a>) -> Flow<Val> {
+        if let Some(scalar) = self.host_scalar(id) {
+            return Ok(match self.promised_value(id) {
+                Some(value) if scalar.is_integer() => {
+                    Val::Lane(self.known(Input::Read(id), scalar.lane(), value), scalar)
+                }
+                _ => self.current(Slot::Host(id)).unwrap_or(Val::Unusable),
+            });
+        }
+        let place = Place::Host { id, derefs: 0 };
+        let HostType::Inferred(ty) = self.draft.hosts[id.0].ty else { return Ok(Val::Unusable) };
+        let items = match &self.function.types[ty] {
+            Type::Tuple(fields) => {
+                let read = |(index, &ty): (usize, _)| {
+                    let field = self.field(place.clone(), &index.into(), ty, at)?;
+                    self.read(&field, at)
+                };
+                Some(fields.iter().enumerate().map(read).collect::<Flow<_>>()?)
+            }
+            Type::Sequence(_, Length::Fixed(_)) => self.items(&place, at)?,
+            _ => None,
+        };
+        Ok(match items {
+            Some(items) => Val::Group { items, is_frozen: !self.is_accumulator(id) },
+            None => self.alias(Array::Host(id), &place, at),
+        })
+    }
+
+    fn is_accumulator(&self, id: HostId) -> bool {
+        self.draft.ancestry(id).any(|id| self.draft.hosts[id.0].step == Step::Accumulator)
+    }
+
+    /// The value that a variable's literal or a name such as `u8::MAX` promises.
+    fn promised_value(&self, id: HostId) -> Option<i128> {
+        let host = &self.draft.hosts[id.0];
+        match host.step {
+            Step::Variable(variable) => self.function.variables[variable.0].literal.map(i128::from),
+            Step::Outside(_) | Step::Exported(..) => {
+                match Item::at(&syn::parse2(host.tokens.clone()).ok()?)? {
+                    Item::Constant(_, value) => value,
+                    _ => None,
+                }
+            }
+            _ => None,
+        }
+    }
+
+    /// The lane that a value is or refers to.
+    pub(super) fn lane(&mut self, value: Val, at: &'t Expr<'a>) -> Flow<(Value, Scalar)> {
+        let place = self.peel(Place::Temporary(Box::new(value)));
+        match self.read(&place, at)? {
+            Val::Lane(value, scalar) => Ok((value, scalar)),
+            _ => Err(unknown::explain(self.function, at, at.ty).into()),
+        }
+    }
+
+    /// `at` is the user's name for the place.
+    pub(super) fn assign(&mut self, place: &Place, value: Val, at: &'t Expr<'a>) -> Flow<()> {
+        match (place, value) {
+            (Place::Local(slot, path), value) => {
+                let part =
+                    path.iter().fold(self.state.get_mut(slot), |whole, &index| match whole {
+                        Some(Val::Group { items, .. }) => items.get_mut(index),
+                        _ => None,
+                    });
+                part.into_iter().for_each(|part| *part = value.clone());
+                Ok(())
+            }
+            (Place::Chosen(options, index), value) => {
+                for (position, option) in options.iter().enumerate() {
+                    let (old, is_it) = (self.read(option, at)?, self.is_at(*index, position));
+                    let new = self.merge(is_it, value.clone(), old);
+                    self.assign(option, new, at)?;
+                }
+                Ok(())
+            }
+            (Place::Temporary(_), _) => refuse(
+                at,
+                "the macro cannot follow the reference that this writes through",
+                "assign to the variable or the element itself",
+            ),
+            (_, Val::Group { items, .. }) => self.assign_items(place, items, at),
+            (Place::Memory(view), value) if view.extents.is_empty() => {
+                let lane = self.lane(value, at)?;
+                self.store(view, lane, at)
+            }
+            (&Place::Host { id, derefs }, value @ Val::Lane(..)) => {
+                self.assign_host(id, derefs, value, at)
+            }
+            (_, Val::Ref(source)) if self.is_sequence(place) => match self.items(&source, at)? {
+                Some(items) => self.assign_items(place, items, at),
+                None => Self::refuse_value(at),
+            },
+            _ => Self::refuse_value(at),
+        }
+    }
+
+    fn is_sequence(&self, place: &Place) -> bool {
+        matches!(place, Place::Memory(view) if !view.extents.is_empty())
+    }
+
+    fn refuse_value(at: &Expr) -> Flow<()> {
+        refuse(
+            at,
+            format!(
+                "`{}` outlives the iteration, so it can hold only numbers, `bool`s, or tuples of them",
+                unknown::quoted(at)
+            ),
+            "keep an index or a copy of the value instead",
+        )
+    }
+
+    fn assign_items(&mut self, place: &Place, items: Vec<Val>, at: &'t Expr<'a>) -> Flow<()> {
+        let fields = match place {
+            Place::Host { id, .. } => match self.draft.hosts[id.0].ty {
+                HostType::Inferred(ty) => match &self.function.types[ty] {
+                    Type::Tuple(fields) => Some(fields),
+                    Type::Sequence(_, Length::Fixed(_)) => None,
+                    _ => return Self::refuse_value(at),
+                },
+                HostType::Known(_) => return Self::refuse_value(at),
+            },
+            _ => None,
+        };
+        for (index, item) in items.into_iter().enumerate() {
+            let part = match fields.and_then(|fields| fields.get(index)) {
+                Some(&ty) => self.field(place.clone(), &index.into(), ty, at)?,
+                None => {
+                    let index = self.draft.size(index as u64);
+                    self.element(place, index, at)?
+                }
+            };
+            self.assign(&part, item, at)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn assign_host(
+        &mut self,
+        id: HostId,
+        derefs: usize,
+        value: Val,
+        at: &'t Expr<'a>,
+    ) -> Flow<()> {
+        if !matches!(value, Val::Lane(_, scalar) if Some(scalar) == self.host_scalar(id)) {
+            return Err(unknown::explain(self.function, at, at.ty).into());
+        }
+        self.check_writable(id, derefs, at)?;
+        self.draft.hosts[id.0].derefs = derefs;
+        self.findings.writes.entry(id).or_insert(at);
+        self.state.insert(Slot::Host(id), value);
+        Ok(())
+    }
+
+    /// Refuses a write that generated code could not repeat beside the loop.
+    pub(super) fn check_writable(&self, id: HostId, derefs: usize, at: &Expr) -> Flow<()> {
+        let root = self.draft.ancestry(id).last().map(|root| &self.draft.hosts[root.0].step);
+        let variable = match root {
+            Some(&Step::Variable(variable)) => &self.function.variables[variable.0],
+            Some(Step::Accumulator) => return Ok(()),
+            _ => {
+                return refuse(
+                    at,
+                    "a loop that writes to a static cannot be vectorised",
+                    "write to a variable",
+                );
+            }
+        };
+        for &(call, by_name) in &self.calls {
+            let callable = &self.function.callables[call.0];
+            let is_older = by_name && callable.extent.start < self.position;
+            let is_copy = callable.kind == CallableKind::Closure { moves: true }
+                && derefs == 0
+                && variable.is_mutable;
+            let CallableKind::Closure { .. } = callable.kind else { continue };
+            if (is_older || is_copy)
+                && callable.extent.contains(&at.extent.start)
+                && self.names_root(at)
+            {
+                let problem =
+                    format!("this closure writes to `{}`, which it captures", variable.name);
+                return refuse(at, problem, "return the value, and assign it in the loop");
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the place starts at a variable from outside the loop, and not at a reference to it.
+    fn names_root(&self, place: &Expr) -> bool {
+        match &place.kind {
+            Kind::Variable(id) => !self.state.contains_key(&Slot::Local(*id)),
+            Kind::Deref(base) | Kind::Field(base, _) | Kind::Index(base, _) => {
+                self.names_root(base)
+            }
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,427 @@
+//! The top of an iteration: a loop's body, or one step of the call that consumes a chain.
+
+use quote::quote;
+
+use super::iterate::Walk;
+use super::state::View;
+use super::{Flow, Label, Lowering, Place, Slot, Stop, Val, refuse};
+use crate::front::chain::{Ranking, Search, Source, Terminal};
+use crate::front::draft::{Array, HostType, Step};
+use crate::front::site::{Site, head};
+use crate::front::tree::{Expr, Kind, Operator};
+use crate::front::{Scalar, Type, TypeId, unknown};
+use crate::ir::{Binary, Compare, Op, Value};
+
+/// What a chain's terminal needs beside stores and carried values.
+#[derive(Clone, Copy, Default)]
+pub struct Outcome {
+    pub winner: Option<Winner>,
+    /// The type of the running result.
+    pub total: Option<TypeId>,
+}
+
+/// The contest of `min_by_key` and its kin.
+#[derive(Clone, Copy)]
+pub struct Winner {
+    pub key: Value,
+    /// Whether the item takes part.
+    pub mask: Value,
+    pub greater_wins: bool,
+    /// The last of equal items wins `max`, and the first wins `min`.
+    pub tie_wins: bool,
+}
+
+impl<'t, 'a> Lowering<'t, 'a> {
+    /// Runs one iteration of the site's loop from a fresh state.
+    pub fn iteration(&mut self, site: &Site<'t, 'a>) -> syn::Result<Outcome> {
+        self.restart();
+        for (condition, truth) in self.assumed.clone() {
+            let holds = self.draft.conjunction([(condition, truth)]);
+            self.guard(holds);
+        }
+        let mut outcome = Outcome::default();
+        let result = self.labelled(Label::Continue(site.expr.extent.start), |this| {
+            this.step(site, &mut outcome).map(|()| Val::Nothing)
+        });
+        self.conclude(result, site.expr).map(|()| outcome)
+    }
+
+    /// Runs a whole nest from a fresh state.
+    pub fn nest(&mut self, expr: &'t Expr<'a>) -> syn::Result<()> {
+        self.restart();
+        let result = self.value(expr);
+        self.conclude(result, expr)
+    }
+
+    /// Runs the body of the function itself, whose parameters are then outside the loop.
+    pub fn own_body(&mut self) -> syn::Result<()> {
+        let callable = &self.function.callables[0];
+        self.guess_names(&callable.result_names);
+        for parameter in &callable.parameters {
+            if let crate::front::tree::PatKind::Typed(_, names) = &parameter.kind {
+                self.guess_names(names);
+            }
+        }
+        match self.labelled(Label::Return, |this| this.block(&callable.body)) {
+            Err(Stop::Refused(error)) => Err(error),
+            _ => Ok(()),
+        }
+    }
+
+    fn conclude(&self, result: Flow<Val>, at: &Expr) -> syn::Result<()> {
+        match (result, self.findings.unreadable.first()) {
+            (Ok(_), _) => Ok(()),
+            (Err(Stop::Left), _) => Err(crate::front::refusal(
+                &head(at),
+                "this loop never reaches a second iteration",
+                "write it without a loop",
+            )),
+            (Err(Stop::Refused(error)), Some(&(leaf, element)))
+                if unknown::is_about_types(&error) =>
+            {
+                Err(unknown::explain_elements(self.function, leaf, element.unwrap_or(leaf.ty)))
+            }
+            (Err(Stop::Refused(error)), _) => Err(error),
+        }
+    }
+
+    fn step(&mut self, site: &Site<'t, 'a>, outcome: &mut Outcome) -> Flow<()> {
+        let (at, index) = (site.expr, self.draft.iteration());
+        let item = site.source.as_ref().map(|source| {
+            let walk = self.outer_walk(source)?;
+            self.item(&walk, index, at)
+        });
+        match (&at.kind, item.transpose()?, site.terminal) {
+            (Kind::For(pat, source, body), Some(item), _) => {
+                self.bind(pat, item, source)?;
+                self.block(body).map(drop)
+            }
+            (Kind::While(condition, body), ..) => {
+                if let Some(condition) = condition {
+                    let holds = self.condition(condition)?;
+                    let ends = self.draft.not(holds);
+                    self.exit_if(ends);
+                }
+                self.block(body).map(drop)
+            }
+            (_, Some(item), Some(terminal)) => self.consume(terminal, item, at, outcome),
+            _ => Ok(()),
+        }
+    }
+
+    /// The type of a terminal's running result.
+    pub fn accumulator_type(&self, terminal: Terminal, at: &Expr) -> TypeId {
+        match (terminal, &self.function.types[at.ty]) {
+            (Terminal::Reduce(_) | Terminal::Extreme { .. }, &Type::Optional(item)) => item,
+            _ => at.ty,
+        }
+    }
+
+    fn consume(
+        &mut self,
+        terminal: Terminal<'t, 'a>,
+        item: Val,
+        at: &'t Expr<'a>,
+        outcome: &mut Outcome,
+    ) -> Flow<()> {
+        match terminal {
+            Terminal::Search { kind, test } => {
+                let holds = self.verdict(kind, test, item, at)?;
+                let is_found = if kind == Search::All { self.draft.not(holds) } else { holds };
+                let exits = self.draft.and(self.path, is_found);
+                self.path = self.draft.graph.boolean(true);
+                self.exit_if(exits);
+                Ok(())
+            }
+            Terminal::Collect | Terminal::Extend { .. } => self.collect(item, terminal, at),
+            Terminal::Extreme { is_max, by }
+                if !matches!((by, &item), (Ranking::Itself, Val::Lane(..))) =>
+            {
+                outcome.winner = Some(self.contest(is_max, by, item, at)?);
+                Ok(())
+            }
+            Terminal::Reduce(_) if has_reference(&item) => refuse(
+                &head(at),
+                "`reduce` would carry a reference from item to item",
+                "add `copied()` before it",
+            ),
+            _ => {
+                let ty =
+                    HostType::Inferred(*outcome.total.insert(self.accumulator_type(terminal, at)));
+                let total = self.host(Step::Accumulator, ty, quote!(), at);
+                self.accumulate(terminal, &total, item, at)
+            }
+        }
+    }
+
+    fn verdict(
+        &mut self,
+        kind: Search,
+        test: &'t Expr<'a>,
+        item: Val,
+        at: &'t Expr<'a>,
+    ) -> Flow<Value> {
+        let item = if kind == Search::Find { item.borrowed() } else { item };
+        let verdict = self.call(test, vec![(item, at)])?;
+        self.truth(verdict, test)
+    }
+
+    /// One step of a terminal that folds its items into `total`.
+    fn accumulate(
+        &mut self,
+        terminal: Terminal<'t, 'a>,
+        total: &Place,
+        item: Val,
+        at: &'t Expr<'a>,
+    ) -> Flow<()> {
+        if let Terminal::ForEach(body) = terminal {
+            return self.call(body, vec![(item, at)]).map(drop);
+        }
+        let old = self.read(total, at)?;
+        let new = match terminal {
+            Terminal::Fold { step, .. } | Terminal::Reduce(step) => {
+                self.call(step, vec![(old, at), (item, at)])?
+            }
+            Terminal::Count => {
+                let (count, one) = (self.lane(old, at)?.0, self.draft.size(1));
+                Val::size(self.draft.graph.binary(Binary::Add, count, one))
+            }
+            Terminal::Search { kind, test } => {
+                let (was, holds) = (self.truth(old, at)?, self.verdict(kind, test, item, at)?);
+                Val::truth(if kind == Search::All {
+                    self.draft.and(was, holds)
+                } else {
+                    self.draft.or(was, holds)
+                })
+            }
+            _ => {
+                let (item, old) = (self.lane(item, at)?, self.lane(old, at)?);
+                if item.1.small().is_some() {
+                    return refuse(
+                        &head(at),
+                        format!("`{}` adds up in a type of its own choosing", item.1),
+                        "map the items to `f32` first",
+                    );
+                }
+                match terminal {
+                    Terminal::Extreme { is_max, .. } if item.1.is_integer() => self
+                        .lane_method(if is_max { "max" } else { "min" }, &[old, item], at)
+                        .unwrap_or(Val::Unusable),
+                    Terminal::Sum => self.operate(Operator::Add, old, item, at)?,
+                    Terminal::Product => self.operate(Operator::Mul, old, item, at)?,
+                    _ => return refuse(&head(at), "only integers are ranked here", "use `fold`"),
+                }
+            }
+        };
+        let new = self.settled(new, at)?;
+        self.assign(total, new, at)
+    }
+
+    fn collect(&mut self, item: Val, terminal: Terminal<'t, 'a>, at: &'t Expr<'a>) -> Flow<()> {
+        let vector = if let Terminal::Extend { vector } = terminal { vector } else { at };
+        let Type::Sequence(element, _) = self.function.types[vector.ty] else {
+            return refuse(
+                &head(at),
+                "only a `Vec` can be filled from a vectorised chain",
+                "collect into a `Vec`",
+            );
+        };
+        let Some(extents) = self.describe(Array::Output, element, at) else {
+            return Err(unknown::explain_elements(self.function, at, element).into());
+        };
+        let iteration = self.draft.iteration();
+        let offset = extents
+            .iter()
+            .fold(iteration, |size, &extent| self.draft.graph.binary(Binary::Mul, size, extent));
+        self.assign(&Place::Memory(View { array: Array::Output, offset, extents }), item, at)
+    }
+
+    fn contest(
+        &mut self,
+        is_max: bool,
+        by: Ranking<'t, 'a>,
+        item: Val,
+        at: &'t Expr<'a>,
+    ) -> Flow<Winner> {
+        let (key, is_reversed) = match by {
+            Ranking::Itself => (self.lane(item, at)?, false),
+            Ranking::Key(key) => {
+                let value = self.call(key, vec![(item.borrowed(), at)])?;
+                (self.lane(value, key)?, false)
+            }
+            Ranking::Comparison(order) => self.compared_key(order, item.borrowed(), at)?,
+        };
+        let key = match key {
+            (truth, Scalar::BOOL) => self.draft.graph.cast(truth, crate::ir::Ty::U8),
+            (key, scalar) => self.lanes(scalar, |lanes| lanes.decode(key)),
+        };
+        // Only the user's loop knows what the comparison makes of a NaN.
+        let is_nan = self.draft.graph.compare(Compare::Ne, key, key);
+        self.exit_if(is_nan);
+        Ok(Winner { key, mask: self.path, greater_wins: is_max != is_reversed, tie_wins: is_max })
+    }
+
+    /// The key that a comparison such as `|a, b| a.1.total_cmp(b.1)` takes from both of its items,
+    /// and whether it compares them in reverse.
+    fn compared_key(
+        &mut self,
+        order: &'t Expr<'a>,
+        item: Val,
+        at: &'t Expr<'a>,
+    ) -> Flow<((Value, Scalar), bool)> {
+        let unknown = || {
+            refuse(
+                order,
+                "the macro cannot see what this compares",
+                "write `|a, b| key(a).total_cmp(&key(b))`, or use `partial_cmp` or `cmp`",
+            )
+        };
+        let Kind::Callable(id) = order.kind else { return unknown() };
+        let body = &self.function.callables[id.0].body;
+        let mut call = body.tail.as_deref().filter(|_| body.statements.is_empty());
+        while let Some(inner) = call.and_then(unwrapped) {
+            call = Some(inner);
+        }
+        let Some((call, [other])) =
+            call.and_then(Expr::method).map(|call| (call, call.arguments.as_slice()))
+        else {
+            return unknown();
+        };
+        if !matches!(call.name.as_str(), "cmp" | "partial_cmp" | "total_cmp") {
+            return unknown();
+        }
+        // Each side must use one of the two items alone, and take the same key from it.
+        let mut key_of = |side: &'t Expr<'a>, position: usize| {
+            let parameters = &self.function.callables[id.0].parameters;
+            let unused = parameters.get(1 - position)?;
+            if side.mentions(&|variable| unused.declares(&|own| own == variable)) {
+                return None;
+            }
+            let arguments = vec![(item.clone(), at), (item.clone(), at)];
+            let key = self.inline(id, order, arguments, |this| {
+                this.operand(side).map(|(v, s)| Val::Lane(v, s))
+            });
+            Some(key.and_then(|key| self.lane(key, side)))
+        };
+        for is_reversed in [false, true] {
+            let first = usize::from(is_reversed);
+            let (Some(left), Some(right)) =
+                (key_of(&call.receiver, first), key_of(other, 1 - first))
+            else {
+                continue;
+            };
+            let ((key, scalar), right) = (left?, right?);
+            return match call.name == "total_cmp" {
+                _ if (key, scalar) != right => unknown(),
+                true if scalar.is_float() => {
+                    Ok(((self.lanes(scalar, |l| l.total_order(key)), scalar.signed()), is_reversed))
+                }
+                true => unknown(),
+                false => Ok(((key, scalar), is_reversed)),
+            };
+        }
+        unknown()
+    }
+
+    /// A chain within the iteration.
+    pub(super) fn inner_chain(
+        &mut self,
+        terminal: Terminal<'t, 'a>,
+        chain: &'t Expr<'a>,
+        at: &'t Expr<'a>,
+    ) -> Flow<Val> {
+        let (walk, length) = self.inner_walk(&Source::read(chain, &self.function.types)?)?;
+        let slot = Slot::Accumulator(at.extent.start);
+        let start = self.start_of(terminal, &walk, at)?;
+        let total = Place::Local(slot, Vec::new());
+        let result = self.scoped(|this| {
+            this.state.insert(slot, start);
+            this.repeat(length, at, &|this, index| {
+                let item = this.item(&walk, index, at)?;
+                this.accumulate(terminal, &total, item, at)
+            })?;
+            this.read(&total, at)
+        })?;
+        Ok(match (terminal, length) {
+            (Terminal::Extreme { .. }, Some(length)) => {
+                let zero = self.draft.size(0);
+                Val::Optional {
+                    is_present: self.draft.graph.compare(Compare::Lt, zero, length),
+                    payload: Box::new(result),
+                }
+            }
+            _ => result,
+        })
+    }
+
+    fn start_of(
+        &mut self,
+        terminal: Terminal<'t, 'a>,
+        walk: &Walk<'t, 'a>,
+        at: &'t Expr<'a>,
+    ) -> Flow<Val> {
+        use crate::ir::Reduce;
+        let identity = match terminal {
+            Terminal::Fold { start, .. } => return self.value(start),
+            Terminal::ForEach(_) => return Ok(Val::Nothing),
+            Terminal::Sum | Terminal::Count | Terminal::Search { kind: Search::Any, .. } => {
+                Reduce::Add
+            }
+            Terminal::Product => Reduce::Mul,
+            Terminal::Search { kind: Search::All, .. } => Reduce::And,
+            Terminal::Extreme { is_max, by: Ranking::Itself } if !walk.drops_items() => {
+                if is_max {
+                    Reduce::Max
+                } else {
+                    Reduce::Min
+                }
+            }
+            _ => {
+                return refuse(
+                    &head(at),
+                    "this cannot end a chain within a vectorised loop",
+                    "use `fold`",
+                );
+            }
+        };
+        let ty = self.accumulator_type(terminal, at);
+        let scalar = self.scalar(ty).ok_or_else(|| unknown::explain(self.function, at, ty))?;
+        Ok(Val::Lane(
+            self.draft.graph.add(Op::Const(identity.identity(scalar.lane())), scalar.lane()),
+            scalar,
+        ))
+    }
+}
+
+impl Walk<'_, '_> {
+    fn drops_items(&self) -> bool {
+        use crate::front::chain::Adapter::{Filter, TakeWhile};
+        match self {
+            Self::Adapted(inner, adapter, _) => {
+                matches!(adapter, Filter(_) | TakeWhile(_)) || inner.drops_items()
+            }
+            Self::Stepped { inner, .. } => inner.drops_items(),
+            _ => false,
+        }
+    }
+}
+
+fn has_reference(value: &Val) -> bool {
+    match value {
+        Val::Group { items, .. } => items.iter().any(has_reference),
+        other => matches!(other, Val::Ref(_)),
+    }
+}
+
+/// What is inside a block, or inside a call that only deals with the `None` of `partial_cmp`.
+fn unwrapped<'t, 'a>(expr: &'t Expr<'a>) -> Option<&'t Expr<'a>> {
+    match &expr.kind {
+        Kind::Block(block) if block.statements.is_empty() => block.tail.as_deref(),
+        Kind::Method(call) if matches!(call.name.as_str(), "unwrap" | "expect" | "unwrap_or") => {
+            let is_inert =
+                |argument: &Expr| matches!(argument.kind, Kind::Literal(_) | Kind::Path(_));
+            call.arguments.iter().all(is_inert).then_some(&call.receiver)
+        }
+        _ => None,
+    }
+}

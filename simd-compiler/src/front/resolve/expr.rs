@@ -1,0 +1,371 @@
+//! Expressions.
+
+use proc_macro2::{TokenStream, TokenTree};
+use syn::{BinOp, UnOp};
+
+use super::macros::{Condition, Known};
+use super::{Breakable, Meaning, Resolver};
+use crate::front::tree::*;
+use crate::front::{Length, Scalar, Type, attributes_of, has_attribute, library};
+
+type Child<'a> = Box<Expr<'a>>;
+
+impl<'a> Resolver<'a> {
+    pub(super) fn expr(&mut self, mut expr: &'a syn::Expr) -> Expr<'a> {
+        let attributes = attributes_of(expr);
+        while let syn::Expr::Paren(syn::ExprParen { expr: inner, .. })
+        | syn::Expr::Group(syn::ExprGroup { expr: inner, .. }) = expr
+        {
+            expr = inner;
+        }
+        let outer = self.is_left_alone;
+        self.is_left_alone |= has_attribute(attributes, "scalar");
+        let node = self.node(Syntax::Expr(expr), |this| this.kind(expr));
+        self.is_left_alone = outer;
+        self.ascribe(&node, expr);
+        self.conditional_on(attributes, node)
+    }
+
+    /// Applies what the syntax alone says about a node's type.
+    fn ascribe(&mut self, node: &Expr<'a>, expr: &'a syn::Expr) {
+        match (expr, &node.kind) {
+            (syn::Expr::Cast(cast), _) => {
+                let ty = self.written(&cast.ty).0;
+                self.types.unify(node.ty, ty);
+            }
+            (syn::Expr::Repeat(repeat), Kind::Repeat(element, _)) => {
+                self.types.require(node.ty, Type::Sequence(element.ty, self.length(&repeat.len)));
+            }
+            (syn::Expr::MethodCall(call), _)
+                if call.method.to_string().starts_with("as_chunks") =>
+            {
+                let length = match call.turbofish.as_ref().and_then(|list| list.args.first()) {
+                    Some(syn::GenericArgument::Const(length)) => self.length(length),
+                    Some(name) => Length::Named(quote::quote!(#name)),
+                    None => Length::Assumed,
+                };
+                let (element, rest) = (self.types.fresh(), self.types.fresh());
+                let chunk = self.types.add(Type::Sequence(element, length));
+                let chunks = self.types.add(Type::Sequence(chunk, Length::Dynamic));
+                self.types.require(node.ty, Type::Tuple(vec![chunks, rest]));
+            }
+            _ => {}
+        }
+    }
+
+    fn child(&mut self, expr: &'a syn::Expr) -> Child<'a> {
+        Box::new(self.expr(expr))
+    }
+
+    pub(super) fn optional_child(&mut self, expr: &'a Option<Box<syn::Expr>>) -> Option<Child<'a>> {
+        expr.as_deref().map(|expr| self.child(expr))
+    }
+
+    fn children(&mut self, all: impl IntoIterator<Item = &'a syn::Expr>) -> Vec<Expr<'a>> {
+        all.into_iter().map(|expr| self.expr(expr)).collect()
+    }
+
+    /// Long chains of operators and methods recurse through here, so its frame is kept small.
+    fn kind(&mut self, expr: &'a syn::Expr) -> Kind<'a> {
+        match expr {
+            syn::Expr::Binary(binary) => self.binary(binary),
+            syn::Expr::MethodCall(call) => self.method(call),
+            _ => self.other_kind(expr),
+        }
+    }
+
+    fn other_kind(&mut self, expr: &'a syn::Expr) -> Kind<'a> {
+        use syn::Expr as E;
+        match expr {
+            E::Lit(literal) => Kind::Literal(&literal.lit),
+            E::Path(path) => self.path(path),
+            E::Unary(unary) => match unary.op {
+                UnOp::Deref(_) => Kind::Deref(self.child(&unary.expr)),
+                UnOp::Not(_) => Kind::Not(self.child(&unary.expr)),
+                _ => Kind::Negate(self.child(&unary.expr)),
+            },
+            E::Reference(borrow) => Kind::Borrow(self.child(&borrow.expr)),
+            E::Assign(assign) => {
+                Kind::Assign(None, self.child(&assign.left), self.child(&assign.right))
+            }
+            E::Cast(cast) => Kind::Cast(self.child(&cast.expr), self.written(&cast.ty).1),
+            E::Call(call) => Kind::Call(self.callee(&call.func), self.children(&call.args)),
+            E::Field(field) => Kind::Field(self.child(&field.base), &field.member),
+            E::Index(index) => Kind::Index(self.child(&index.expr), self.child(&index.index)),
+            E::Range(range) => Kind::Range {
+                start: self.optional_child(&range.start),
+                end: self.optional_child(&range.end),
+                is_inclusive: matches!(range.limits, syn::RangeLimits::Closed(_)),
+            },
+            E::Tuple(tuple) => Kind::Tuple(self.children(&tuple.elems)),
+            E::Array(array) => Kind::Array(self.children(&array.elems)),
+            E::Repeat(repeat) => Kind::Repeat(self.child(&repeat.expr), self.child(&repeat.len)),
+            E::Unsafe(block) => Kind::Block(self.block(&block.block)),
+            E::Closure(closure) => self.closure(closure),
+            E::Try(attempt) => Kind::Try(self.child(&attempt.expr)),
+            E::Macro(call) => self.macro_call(&call.mac),
+            E::Struct(literal) => {
+                let fields = literal.fields.iter().map(|field| &field.expr);
+                Kind::Unsupported("a struct", self.children(fields.chain(literal.rest.as_deref())))
+            }
+            E::Await(wait) => Kind::Unsupported("`.await`", self.children([&*wait.base])),
+            E::RawAddr(raw) => Kind::Unsupported("a raw pointer", self.children([&*raw.expr])),
+            _ => self.control(expr),
+        }
+    }
+
+    fn control(&mut self, expr: &'a syn::Expr) -> Kind<'a> {
+        use syn::Expr as E;
+        let position = Order(self.position.0 - 1);
+        let breakable = |label: &'a Option<syn::Label>, is_loop| Breakable {
+            label: label.as_ref().map(|label| &label.name),
+            is_loop,
+            position,
+        };
+        match expr {
+            E::Block(block) => self.within(breakable(&block.label, false), |this| {
+                Kind::Block(this.block(&block.block))
+            }),
+            E::If(branch) => {
+                let (condition, then) =
+                    self.scoped(|this| (this.child(&branch.cond), this.block(&branch.then_branch)));
+                Kind::If(condition, then, branch.else_branch.as_ref().map(|(_, e)| self.child(e)))
+            }
+            E::Let(test) => {
+                Kind::Matches(self.child(&test.expr), self.refutable_pattern(&test.pat), None)
+            }
+            E::Match(choice) => {
+                let scrutinee = self.child(&choice.expr);
+                Kind::Match(scrutinee, choice.arms.iter().map(|arm| self.arm(arm)).collect())
+            }
+            E::ForLoop(each) => {
+                let source = self.child(&each.expr);
+                self.within(breakable(&each.label, true), |this| {
+                    Kind::For(this.pattern(&each.pat), source, this.block(&each.body))
+                })
+            }
+            E::While(repeat) => self.within(breakable(&repeat.label, true), |this| {
+                Kind::While(Some(this.child(&repeat.cond)), this.block(&repeat.body))
+            }),
+            E::Loop(repeat) => self.within(breakable(&repeat.label, true), |this| {
+                Kind::While(None, this.block(&repeat.body))
+            }),
+            E::Break(jump) => {
+                Kind::Break(self.destination(&jump.label), self.optional_child(&jump.expr))
+            }
+            E::Continue(jump) => Kind::Continue(self.destination(&jump.label)),
+            E::Return(jump) => Kind::Return(self.optional_child(&jump.expr)),
+            _ => Kind::Unsupported(
+                "this kind of expression",
+                self.mentions(quote::quote!(#expr), expr),
+            ),
+        }
+    }
+
+    fn within(
+        &mut self,
+        breakable: Breakable<'a>,
+        body: impl FnOnce(&mut Self) -> Kind<'a>,
+    ) -> Kind<'a> {
+        let outer = self.may_be_inlined;
+        self.may_be_inlined |= breakable.is_loop;
+        self.breakables.push(breakable);
+        let kind = self.scoped(body);
+        self.breakables.pop();
+        self.may_be_inlined = outer;
+        kind
+    }
+
+    fn destination(&self, label: &Option<syn::Lifetime>) -> Option<Order> {
+        let is_named = |breakable: &&Breakable| match label {
+            Some(label) => {
+                breakable.label.is_some_and(|own| super::is_same_name(&own.ident, &label.ident))
+            }
+            None => breakable.is_loop,
+        };
+        self.breakables.iter().rev().find(is_named).map(|breakable| breakable.position)
+    }
+
+    fn arm(&mut self, arm: &'a syn::Arm) -> Arm<'a> {
+        self.scoped(|this| {
+            let pat = this.refutable_pattern(&arm.pat);
+            let guard = arm.guard.as_ref().map(|(_, guard)| this.expr(guard));
+            let body = this
+                .left_alone_if(has_attribute(&arm.attrs, "scalar"), |this| this.expr(&arm.body));
+            Arm { pat, guard, body: this.conditional_on(&arm.attrs, body) }
+        })
+    }
+
+    fn binary(&mut self, binary: &'a syn::ExprBinary) -> Kind<'a> {
+        let (left, right) = (self.child(&binary.left), self.child(&binary.right));
+        match operator(binary.op) {
+            Some((operator, false)) => Kind::Binary(operator, left, right),
+            Some((operator, true)) => Kind::Assign(Some(operator), left, right),
+            None => Kind::Unsupported("this operator", vec![*left, *right]),
+        }
+    }
+
+    fn method(&mut self, call: &'a syn::ExprMethodCall) -> Kind<'a> {
+        let receiver = self.expr(&call.receiver);
+        let name = call.method.to_string();
+        let takes_function = crate::front::chain::takes_function(&name);
+        let last = call.args.len().wrapping_sub(1);
+        let arguments = call.args.iter().enumerate().map(|(index, argument)| {
+            if takes_function && index == last {
+                *self.inlinable(|this| this.callee(argument))
+            } else {
+                self.expr(argument)
+            }
+        });
+        let arguments = arguments.collect();
+        let type_argument = match call.turbofish.as_ref().and_then(|list| list.args.first()) {
+            Some(syn::GenericArgument::Type(ty)) => Some(self.written(ty).0),
+            _ => None,
+        };
+        Kind::Method(Box::new(MethodCall {
+            receiver,
+            name,
+            arguments,
+            type_argument,
+            syntax: call,
+        }))
+    }
+
+    fn closure(&mut self, closure: &'a syn::ExprClosure) -> Kind<'a> {
+        let id = self.reserve_callable();
+        let kind = CallableKind::Closure { moves: closure.capture.is_some() };
+        self.callable(id, kind, &closure.output, |this| {
+            let parameters = closure.inputs.iter().map(|pat| this.pattern(pat)).collect();
+            let tail = Some(this.inlinable(|this| this.child(&closure.body)));
+            (parameters, Block { statements: Vec::new(), tail })
+        });
+        Kind::Callable(id)
+    }
+
+    fn path(&mut self, path: &'a syn::ExprPath) -> Kind<'a> {
+        let local = path.path.get_ident().filter(|_| path.qself.is_none());
+        match local.and_then(|ident| self.lookup(ident, false)) {
+            Some(&Meaning::Variable(id)) => Kind::Variable(id),
+            Some(&Meaning::Constant(index)) => Kind::Constant(index),
+            Some(&Meaning::Function(id)) => Kind::Callable(id),
+            _ => match self.helpers.get(&super::spelling(path)) {
+                Some(Some(helper)) => Kind::Callable(self.lanewise(helper)),
+                _ => Kind::Path(path),
+            },
+        }
+    }
+
+    /// An expression that is called, and so may name a `#[lanewise]` function.
+    fn callee(&mut self, expr: &'a syn::Expr) -> Child<'a> {
+        let callee = self.child(expr);
+        if let Kind::Path(path) = callee.kind
+            && self.may_be_inlined
+            && !self.is_left_alone
+            && may_be_lanewise(path)
+            && self.helpers.get(&super::spelling(path)).is_none()
+        {
+            self.wanted.push(&path.path);
+        }
+        callee
+    }
+
+    pub(super) fn macro_call(&mut self, call: &'a syn::Macro) -> Kind<'a> {
+        let syntax = Syntax::Other(call);
+        self.left_alone_if(true, |this| match this.macros.get(call) {
+            Some(Known::Matches(value, pat, guard)) => this.scoped(|this| {
+                let (value, pat) = (this.child(value), this.refutable_pattern(pat));
+                Kind::Matches(value, pat, guard.as_ref().map(|guard| this.child(guard)))
+            }),
+            Some(Known::Assert { condition, is_debug }) => {
+                let holds = Box::new(match condition {
+                    Condition::Holds(holds) => this.expr(holds),
+                    Condition::Compares(operator, a, b) => this
+                        .node(syntax, |this| Kind::Binary(*operator, this.child(a), this.child(b))),
+                });
+                if !is_debug {
+                    return Kind::Assert(holds);
+                }
+                let tail = Some(Box::new(this.node(syntax, |_| Kind::Assert(holds))));
+                let is_enabled = Box::new(this.node(syntax, |_| Kind::DebugAssertions));
+                Kind::If(is_enabled, Block { statements: Vec::new(), tail }, None)
+            }
+            Some(Known::Vec { elements, length }) => Kind::VecMacro {
+                elements: this.children(elements),
+                length: length.as_ref().map(|length| this.child(length)),
+            },
+            Some(Known::Panic) => Kind::Panic,
+            Some(Known::Format) => {
+                Kind::Unsupported("printing or formatting, which is a side effect,", Vec::new())
+            }
+            None => Kind::Unsupported(
+                "a macro whose expansion is not visible here",
+                this.mentions(call.tokens.clone(), call),
+            ),
+        })
+    }
+
+    /// The variables that tokens which we cannot parse may use.
+    fn mentions(&mut self, tokens: TokenStream, syntax: &'a dyn quote::ToTokens) -> Vec<Expr<'a>> {
+        let mut found = Vec::new();
+        for token in tokens {
+            match token {
+                TokenTree::Group(group) => found.extend(self.mentions(group.stream(), syntax)),
+                TokenTree::Ident(name) => {
+                    if let Some(&Meaning::Variable(id)) = self.lookup(&name, false) {
+                        found.push(self.node(Syntax::Other(syntax), |_| Kind::Variable(id)));
+                    }
+                }
+                _ => {}
+            }
+        }
+        found
+    }
+}
+
+/// Whether the path names a free function, which `use` can import, other than one that we know.
+fn may_be_lanewise(path: &syn::ExprPath) -> bool {
+    let is_module_or_function = |segment: &syn::PathSegment| {
+        let name = segment.ident.to_string();
+        segment.arguments.is_none()
+            && !name.starts_with(char::is_uppercase)
+            && Scalar::named(&name).is_none()
+    };
+    path.qself.is_none()
+        && path.path.segments.iter().all(is_module_or_function)
+        && (path.path.get_ident().is_some() || library::Item::at(path).is_none())
+}
+
+/// The operator, and whether it assigns.
+fn operator(op: BinOp) -> Option<(Operator, bool)> {
+    macro_rules! table {
+        ($($name:ident $(/ $assigning:ident)?),*) => {
+            match op {
+                $(
+                    BinOp::$name(_) => (Operator::$name, false),
+                    $(BinOp::$assigning(_) => (Operator::$name, true),)?
+                )*
+                _ => return None,
+            }
+        };
+    }
+    Some(table!(
+        Add / AddAssign,
+        Sub / SubAssign,
+        Mul / MulAssign,
+        Div / DivAssign,
+        Rem / RemAssign,
+        BitAnd / BitAndAssign,
+        BitOr / BitOrAssign,
+        BitXor / BitXorAssign,
+        Shl / ShlAssign,
+        Shr / ShrAssign,
+        Eq,
+        Ne,
+        Lt,
+        Le,
+        Gt,
+        Ge,
+        And,
+        Or
+    ))
+}

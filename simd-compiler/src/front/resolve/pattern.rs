@@ -1,0 +1,118 @@
+//! Patterns, and the variables that they declare.
+
+use quote::ToTokens;
+
+use super::{Meaning, Resolver, written};
+use crate::front::tree::{Kind, Order, Pat, PatKind, Syntax, Variable, VariableId};
+
+impl<'a> Resolver<'a> {
+    pub(super) fn pattern(&mut self, pat: &'a syn::Pat) -> Pat<'a> {
+        let kind = match pat {
+            syn::Pat::Paren(inner) => return self.pattern(&inner.pat),
+            syn::Pat::Type(typed) => return self.typed_pattern(typed),
+            syn::Pat::Wild(_) => PatKind::Wild,
+            syn::Pat::Ident(binding) => self.binding(binding),
+            syn::Pat::Reference(reference) => {
+                PatKind::Reference(Box::new(self.pattern(&reference.pat)))
+            }
+            syn::Pat::Tuple(tuple) if !tuple.elems.iter().any(is_rest) => {
+                PatKind::Tuple(self.patterns(&tuple.elems))
+            }
+            syn::Pat::Slice(slice) if !slice.elems.iter().rev().skip(1).any(is_rest) => {
+                let has_rest = slice.elems.last().is_some_and(is_rest);
+                let elements = self.patterns(slice.elems.iter().filter(|pat| !is_rest(pat)));
+                PatKind::Array { elements, has_rest }
+            }
+            syn::Pat::Lit(literal) => self.value_pattern(Kind::Literal(&literal.lit), pat),
+            syn::Pat::Path(path) => self.value_pattern(Kind::Path(path), pat),
+            syn::Pat::Range(range) => PatKind::Range {
+                start: self.optional_child(&range.start),
+                end: self.optional_child(&range.end),
+                is_inclusive: matches!(range.limits, syn::RangeLimits::Closed(_)),
+            },
+            syn::Pat::Or(or) => PatKind::Or(self.patterns(&or.cases)),
+            syn::Pat::TupleStruct(variant) => {
+                let mut fields = self.patterns(&variant.elems);
+                match (super::spelling(&variant.path).as_str(), fields.as_slice()) {
+                    ("Some" | "Ok", [_]) => PatKind::Present(Box::new(fields.remove(0))),
+                    ("Err", [Pat { kind: PatKind::Wild, .. }]) => PatKind::Absent,
+                    _ => PatKind::Unsupported(fields),
+                }
+            }
+            syn::Pat::Struct(fields) => {
+                PatKind::Unsupported(self.patterns(fields.fields.iter().map(|field| &*field.pat)))
+            }
+            syn::Pat::Tuple(syn::PatTuple { elems, .. })
+            | syn::Pat::Slice(syn::PatSlice { elems, .. }) => {
+                PatKind::Unsupported(self.patterns(elems))
+            }
+            _ => PatKind::Unsupported(Vec::new()),
+        };
+        Pat { kind, ty: self.types.fresh(), syntax: pat }
+    }
+
+    fn patterns(&mut self, all: impl IntoIterator<Item = &'a syn::Pat>) -> Vec<Pat<'a>> {
+        all.into_iter().map(|pat| self.pattern(pat)).collect()
+    }
+
+    pub(super) fn typed_pattern(&mut self, typed: &'a syn::PatType) -> Pat<'a> {
+        let inner = self.pattern(&typed.pat);
+        if let PatKind::Bind(variable, _) = inner.kind {
+            self.variables[variable.0].is_plain = written::is_plain(&typed.ty);
+        }
+        let (ty, names) = self.written(&typed.ty);
+        Pat { kind: PatKind::Typed(Box::new(inner), names), ty, syntax: typed }
+    }
+
+    fn value_pattern(&mut self, kind: Kind<'a>, syntax: &'a dyn ToTokens) -> PatKind<'a> {
+        PatKind::Value(Box::new(self.node(Syntax::Other(syntax), |_| kind)))
+    }
+
+    fn binding(&mut self, binding: &'a syn::PatIdent) -> PatKind<'a> {
+        let name = &binding.ident;
+        if name == "None" {
+            return PatKind::Absent;
+        }
+        if let Some(&Meaning::Constant(index)) = self.lookup(name, false) {
+            return self.value_pattern(Kind::Constant(index), name);
+        }
+        if self.is_refutable && name.to_string().starts_with(char::is_uppercase) {
+            return self.value_pattern(Kind::ConstantPattern(name), name);
+        }
+        if binding.by_ref.is_some() && binding.mutability.is_some() {
+            let variable = self.declare_variable(name, false);
+            let ty = self.variables[variable.0].ty;
+            let bound = Pat { kind: PatKind::Bind(variable, None), ty, syntax: binding };
+            return PatKind::Unsupported(vec![bound]);
+        }
+        let within = binding.subpat.as_ref().map(|(_, pat)| Box::new(self.pattern(pat)));
+        PatKind::Bind(self.declare_variable(name, binding.mutability.is_some()), within)
+    }
+
+    /// A pattern that may fail to match, in which a capitalised name is a constant.
+    pub(super) fn refutable_pattern(&mut self, pat: &'a syn::Pat) -> Pat<'a> {
+        self.is_refutable = true;
+        let pat = self.pattern(pat);
+        self.is_refutable = false;
+        pat
+    }
+
+    pub(super) fn declare_variable(&mut self, name: &syn::Ident, is_mutable: bool) -> VariableId {
+        let id = VariableId(self.variables.len());
+        self.variables.push(Variable {
+            name: name.clone(),
+            ty: self.types.fresh(),
+            scope: self.position..Order(usize::MAX),
+            is_mutable,
+            is_plain: false,
+            closure: None,
+            literal: None,
+        });
+        self.declare(name, Meaning::Variable(id));
+        id
+    }
+}
+
+fn is_rest(pat: &syn::Pat) -> bool {
+    matches!(pat, syn::Pat::Rest(_))
+}

@@ -1,0 +1,93 @@
+//! The places in a function where something iterates.
+
+use proc_macro2::TokenStream;
+use quote::ToTokens;
+
+use super::chain::{self, Adapter, Search, Source, Terminal};
+use super::tree::{Expr, Function, Kind, Syntax};
+use super::{Length, Type, refusal};
+
+/// A loop, or the call that consumes a chain.
+pub struct Site<'t, 'a> {
+    pub expr: &'t Expr<'a>,
+    /// A `while` loop has none.
+    pub source: Option<Source<'t, 'a>>,
+    pub terminal: Option<Terminal<'t, 'a>>,
+}
+
+/// The keyword or the method name that stands for a site in messages.
+pub fn head(expr: &Expr) -> TokenStream {
+    match expr.syntax {
+        Syntax::Expr(syn::Expr::ForLoop(each)) => each.for_token.to_token_stream(),
+        Syntax::Expr(syn::Expr::While(repeat)) => repeat.while_token.to_token_stream(),
+        Syntax::Expr(syn::Expr::Loop(repeat)) => repeat.loop_token.to_token_stream(),
+        Syntax::Expr(syn::Expr::MethodCall(call)) => call.method.to_token_stream(),
+        _ => expr.to_token_stream(),
+    }
+}
+
+pub fn is_site(expr: &Expr, function: &Function) -> bool {
+    let consumes = |call: &super::tree::MethodCall| {
+        let is_adapted =
+            || call.receiver.method().is_some_and(|inner| chain::is_other_iterator(&inner.name));
+        Terminal::of(expr, &function.types).is_some()
+            || (chain::is_other_terminal(&call.name)
+                && chain::is_iterator(&call.receiver, &function.types))
+            || (Terminal::named(expr).is_some() && is_adapted())
+    };
+    !expr.is_left_alone
+        && (matches!(expr.kind, Kind::For(..) | Kind::While(..))
+            || expr.method().is_some_and(consumes))
+}
+
+impl<'t, 'a> Site<'t, 'a> {
+    pub fn read(expr: &'t Expr<'a>, function: &Function) -> syn::Result<Self> {
+        let (terminal, source) = match (&expr.kind, Terminal::named(expr)) {
+            (Kind::While(..), _) => return Ok(Self { expr, source: None, terminal: None }),
+            (Kind::For(_, source, _), _) => (None, &**source),
+            (_, Some((terminal, chain))) => (Some(terminal), chain),
+            _ => {
+                let problem = format!("a chain that ends in `{}` cannot be vectorised", head(expr));
+                return Err(refusal(&head(expr), problem, "write it as a `for` loop"));
+            }
+        };
+        let source = Source::read(source, &function.types)?;
+        if let Some(
+            Terminal::Collect
+            | Terminal::Extend { .. }
+            | Terminal::Search { kind: Search::Position, .. },
+        ) = terminal
+        {
+            source.require_positions(&head(expr))?;
+        }
+        Ok(Self { expr, source: Some(source), terminal })
+    }
+
+    /// The most iterations that it runs, where the source shows that.
+    pub fn expected_trips(&self, function: &Function) -> Option<u64> {
+        expected_trips(self.source.as_ref()?, function)
+    }
+}
+
+fn expected_trips(source: &Source, function: &Function) -> Option<u64> {
+    let length = |sequence: &Expr| match function.types[sequence.ty] {
+        Type::Sequence(_, Length::Fixed(length)) => Some(length),
+        _ => None,
+    };
+    match source {
+        Source::Counter(Expr { kind: Kind::Range { start, end, is_inclusive }, .. }) => {
+            let span = function
+                .constant(end.as_ref()?)?
+                .saturating_sub(function.constant(start.as_ref()?)?);
+            Some(span.saturating_add((*is_inclusive).into()))
+        }
+        Source::Elements { sequence, .. } => length(sequence),
+        Source::Zip(left, right) => {
+            [left, right].into_iter().filter_map(|side| expected_trips(side, function)).min()
+        }
+        Source::Adapted { adapter: Adapter::Take(count), .. } => function.constant(count),
+        Source::Adapted { adapter: Adapter::Skip(_) | Adapter::StepBy(_), .. } => None,
+        Source::Adapted { inner, .. } => expected_trips(inner, function),
+        _ => None,
+    }
+}

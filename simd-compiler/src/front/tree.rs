@@ -1,0 +1,378 @@
+//! The function as a small tree, with names resolved and a type on every node.
+
+use std::ops::Range;
+
+use super::{Scalar, TypeId, Types};
+
+/// A position in a walk over the function, in source order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Order(pub usize);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct VariableId(pub usize);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct CallableId(pub usize);
+
+/// An annotated function, with the helpers that it may inline.
+pub struct Function<'a> {
+    /// The function itself is the first.
+    pub callables: Vec<Callable<'a>>,
+    pub variables: Vec<Variable>,
+    /// The values of the `const` items in the function.
+    pub constants: Vec<Expr<'a>>,
+    pub types: Types,
+    /// Functions from elsewhere that loops and helpers name, and that may be `#[lanewise]`.
+    pub wanted: Vec<&'a syn::Path>,
+    /// The `use` items that those names may need.
+    pub imports: Vec<&'a syn::ItemUse>,
+}
+
+pub struct Variable {
+    pub name: syn::Ident,
+    pub ty: TypeId,
+    pub scope: Range<Order>,
+    pub is_mutable: bool,
+    /// Its declaration shows that it is no reference.
+    pub is_plain: bool,
+    /// The closure that it is bound to for good.
+    pub closure: Option<CallableId>,
+    /// The integer literal that it is bound to for good.
+    pub literal: Option<u64>,
+}
+
+pub struct Callable<'a> {
+    pub kind: CallableKind,
+    pub parameters: Vec<Pat<'a>>,
+    pub result: TypeId,
+    pub result_names: TypeNames<'a>,
+    pub body: Block<'a>,
+    pub extent: Range<Order>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CallableKind {
+    Closure {
+        moves: bool,
+    },
+    Function,
+    /// Its types differ from call to call, so it cannot be inlined.
+    Generic,
+    /// Its names mean what they do in its own module.
+    Lanewise(HelperKey),
+}
+
+/// Identifies a `#[lanewise]` function across crates.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct HelperKey(pub u64);
+
+/// The names in a written type that were taken for lane types.
+pub type TypeNames<'a> = Vec<(&'a syn::Path, Scalar)>;
+
+#[derive(Default)]
+pub struct Block<'a> {
+    pub statements: Vec<Statement<'a>>,
+    pub tail: Option<Box<Expr<'a>>>,
+}
+
+pub enum Statement<'a> {
+    Let {
+        pat: Pat<'a>,
+        value: Option<Expr<'a>>,
+        otherwise: Option<Expr<'a>>,
+    },
+    Expr(Expr<'a>),
+    /// Something that may change what the names after it mean.
+    Unreadable(&'a dyn quote::ToTokens, &'static str),
+}
+
+pub struct Expr<'a> {
+    pub kind: Kind<'a>,
+    pub ty: TypeId,
+    pub syntax: Syntax<'a>,
+    /// Its own position, up to the end of its children.
+    pub extent: Range<Order>,
+    /// Its loops are not ours: it is under `#[scalar]` or in a macro's arguments.
+    pub is_left_alone: bool,
+}
+
+/// The source of an [`Expr`].
+#[derive(Clone, Copy)]
+pub enum Syntax<'a> {
+    Expr(&'a syn::Expr),
+    /// Generated code never repeats these.
+    Other(&'a dyn quote::ToTokens),
+}
+
+type Child<'a> = Box<Expr<'a>>;
+
+pub enum Kind<'a> {
+    Literal(&'a syn::Lit),
+    Variable(VariableId),
+    /// An index into [`Function::constants`].
+    Constant(usize),
+    /// A constant, a static or a function from elsewhere.
+    Path(&'a syn::ExprPath),
+    /// The name of a constant from elsewhere, as a pattern.
+    ConstantPattern(&'a syn::Ident),
+    /// A closure, or the name of a function whose body we have.
+    Callable(CallableId),
+    /// `cfg!(debug_assertions)`.
+    DebugAssertions,
+    Negate(Child<'a>),
+    Not(Child<'a>),
+    Deref(Child<'a>),
+    Borrow(Child<'a>),
+    Binary(Operator, Child<'a>, Child<'a>),
+    Assign(Option<Operator>, Child<'a>, Child<'a>),
+    Cast(Child<'a>, TypeNames<'a>),
+    Call(Child<'a>, Vec<Expr<'a>>),
+    Method(Box<MethodCall<'a>>),
+    Field(Child<'a>, &'a syn::Member),
+    Index(Child<'a>, Child<'a>),
+    Range {
+        start: Option<Child<'a>>,
+        end: Option<Child<'a>>,
+        is_inclusive: bool,
+    },
+    Tuple(Vec<Expr<'a>>),
+    Array(Vec<Expr<'a>>),
+    Repeat(Child<'a>, Child<'a>),
+    /// `vec![…]`: the elements, or the element and the length.
+    VecMacro {
+        elements: Vec<Expr<'a>>,
+        length: Option<Child<'a>>,
+    },
+    Block(Block<'a>),
+    If(Child<'a>, Block<'a>, Option<Child<'a>>),
+    Match(Child<'a>, Vec<Arm<'a>>),
+    /// `let` as a condition, or `matches!`.
+    Matches(Child<'a>, Pat<'a>, Option<Child<'a>>),
+    For(Pat<'a>, Child<'a>, Block<'a>),
+    /// With no condition, `loop`.
+    While(Option<Child<'a>>, Block<'a>),
+    /// Leaves the loop or block that starts at this position.
+    Break(Option<Order>, Option<Child<'a>>),
+    Continue(Option<Order>),
+    Return(Option<Child<'a>>),
+    Try(Child<'a>),
+    Assert(Child<'a>),
+    Panic,
+    /// A construct that no kernel can hold, described in the user's terms.
+    Unsupported(&'static str, Vec<Expr<'a>>),
+}
+
+pub struct MethodCall<'a> {
+    pub receiver: Expr<'a>,
+    pub name: String,
+    pub arguments: Vec<Expr<'a>>,
+    /// The first type of the turbofish.
+    pub type_argument: Option<TypeId>,
+    pub syntax: &'a syn::ExprMethodCall,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operator {
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Rem,
+    BitAnd,
+    BitOr,
+    BitXor,
+    Shl,
+    Shr,
+    Eq,
+    Ne,
+    Lt,
+    Le,
+    Gt,
+    Ge,
+    And,
+    Or,
+}
+
+pub struct Arm<'a> {
+    pub pat: Pat<'a>,
+    pub guard: Option<Expr<'a>>,
+    pub body: Expr<'a>,
+}
+
+pub struct Pat<'a> {
+    pub kind: PatKind<'a>,
+    pub ty: TypeId,
+    pub syntax: &'a dyn quote::ToTokens,
+}
+
+pub enum PatKind<'a> {
+    Wild,
+    Bind(VariableId, Option<Box<Pat<'a>>>),
+    Reference(Box<Pat<'a>>),
+    /// Its type is the written one.
+    Typed(Box<Pat<'a>>, TypeNames<'a>),
+    Tuple(Vec<Pat<'a>>),
+    /// With `has_rest`, they are the leading elements.
+    Array {
+        elements: Vec<Pat<'a>>,
+        has_rest: bool,
+    },
+    /// `Some(…)` or `Ok(…)`.
+    Present(Box<Pat<'a>>),
+    /// `None` or `Err(_)`.
+    Absent,
+    Value(Child<'a>),
+    Range {
+        start: Option<Child<'a>>,
+        end: Option<Child<'a>>,
+        is_inclusive: bool,
+    },
+    Or(Vec<Pat<'a>>),
+    Unsupported(Vec<Pat<'a>>),
+}
+
+impl Operator {
+    pub fn is_comparison(self) -> bool {
+        matches!(self, Self::Eq | Self::Ne | Self::Lt | Self::Le | Self::Gt | Self::Ge)
+    }
+
+    pub fn is_shift(self) -> bool {
+        matches!(self, Self::Shl | Self::Shr)
+    }
+}
+
+impl quote::ToTokens for Expr<'_> {
+    fn to_tokens(&self, tokens: &mut proc_macro2::TokenStream) {
+        match self.syntax {
+            Syntax::Expr(expr) => expr.to_tokens(tokens),
+            Syntax::Other(other) => other.to_tokens(tokens),
+        }
+    }
+}
+
+impl<'a> Block<'a> {
+    pub fn children(&self) -> Vec<&Expr<'a>> {
+        let mut children = Vec::new();
+        for statement in &self.statements {
+            match statement {
+                Statement::Let { value, otherwise, .. } => {
+                    children.extend(value.iter().chain(otherwise));
+                }
+                Statement::Expr(expr) => children.push(expr),
+                Statement::Unreadable(..) => {}
+            }
+        }
+        children.extend(self.tail.as_deref());
+        children
+    }
+}
+
+impl<'a> Expr<'a> {
+    /// The expressions directly within it. A closure's body is not among them.
+    pub fn children(&self) -> Vec<&Self> {
+        use Kind::*;
+        match &self.kind {
+            Literal(_) | Variable(_) | Constant(_) | ConstantPattern(_) | Path(_) | Callable(_)
+            | DebugAssertions | Continue(_) | Panic => vec![],
+            Negate(a)
+            | Not(a)
+            | Deref(a)
+            | Borrow(a)
+            | Cast(a, _)
+            | Field(a, _)
+            | Try(a)
+            | Assert(a) => vec![a],
+            Binary(_, a, b) | Assign(_, a, b) | Index(a, b) | Repeat(a, b) => vec![a, b],
+            Call(callee, arguments) => [&**callee].into_iter().chain(arguments).collect(),
+            Method(call) => [&call.receiver].into_iter().chain(&call.arguments).collect(),
+            Range { start, end, .. } => start.iter().chain(end).map(|e| &**e).collect(),
+            Tuple(all) | Array(all) | Unsupported(_, all) => all.iter().collect(),
+            VecMacro { elements, length } => elements.iter().chain(length.as_deref()).collect(),
+            Block(block) => block.children(),
+            If(condition, then, otherwise) => {
+                let arms = then.children().into_iter().chain(otherwise.as_deref());
+                [&**condition].into_iter().chain(arms).collect()
+            }
+            Match(scrutinee, arms) => {
+                let arms = arms.iter().flat_map(|arm| arm.guard.iter().chain([&arm.body]));
+                [&**scrutinee].into_iter().chain(arms).collect()
+            }
+            Matches(value, _, guard) => [&**value].into_iter().chain(guard.as_deref()).collect(),
+            For(_, source, body) => [&**source].into_iter().chain(body.children()).collect(),
+            While(condition, body) => {
+                condition.as_deref().into_iter().chain(body.children()).collect()
+            }
+            Break(_, value) | Return(value) => value.as_deref().into_iter().collect(),
+        }
+    }
+
+    /// The value of an integer literal.
+    pub fn integer_literal(&self) -> Option<u64> {
+        match self.kind {
+            Kind::Literal(syn::Lit::Int(literal)) => literal.base10_parse().ok(),
+            _ => None,
+        }
+    }
+
+    /// Whether it names the function's constant at `index`, or a later one. A constant that names
+    /// only earlier ones cannot be defined by itself.
+    pub fn mentions_constant_from(&self, index: usize) -> bool {
+        matches!(self.kind, Kind::Constant(named) if named >= index)
+            || self.children().iter().any(|child| child.mentions_constant_from(index))
+    }
+
+    /// Whether it names a variable for which `test` holds. A closure within it is taken to.
+    pub fn mentions(&self, test: &impl Fn(VariableId) -> bool) -> bool {
+        match self.kind {
+            Kind::Variable(id) => test(id),
+            Kind::Callable(_) => matches!(self.syntax, Syntax::Expr(syn::Expr::Closure(_))),
+            _ => self.children().iter().any(|child| child.mentions(test)),
+        }
+    }
+
+    /// The call, if this is one of a method.
+    pub fn method(&self) -> Option<&MethodCall<'a>> {
+        match &self.kind {
+            Kind::Method(call) => Some(call),
+            _ => None,
+        }
+    }
+}
+
+impl Pat<'_> {
+    /// Whether it declares a variable for which `test` holds.
+    pub fn declares(&self, test: &impl Fn(VariableId) -> bool) -> bool {
+        use PatKind::*;
+        match &self.kind {
+            Bind(id, within) => test(*id) || within.as_ref().is_some_and(|pat| pat.declares(test)),
+            Reference(inner) | Typed(inner, _) | Present(inner) => inner.declares(test),
+            Tuple(parts) | Array { elements: parts, .. } | Or(parts) | Unsupported(parts) => {
+                parts.iter().any(|part| part.declares(test))
+            }
+            Wild | Absent | Value(_) | Range { .. } => false,
+        }
+    }
+}
+
+impl Function<'_> {
+    /// The value of an integer expression, where the function's own text gives it.
+    pub fn constant(&self, expr: &Expr) -> Option<u64> {
+        match &expr.kind {
+            Kind::Variable(id) => self.variables[id.0].literal,
+            Kind::Constant(index) => self.constants[*index].integer_literal(),
+            Kind::Binary(Operator::Add, a, b) => self.constant(a)?.checked_add(self.constant(b)?),
+            Kind::Binary(Operator::Mul, a, b) => self.constant(a)?.checked_mul(self.constant(b)?),
+            _ => expr.integer_literal(),
+        }
+    }
+
+    /// Whether writing the variable's name at `position` means that variable.
+    pub fn is_nameable(&self, id: VariableId, position: Order) -> bool {
+        let variable = &self.variables[id.0];
+        let shadows = |other: &Variable| {
+            other.scope.contains(&position)
+                && super::resolve::is_same_name(&other.name, &variable.name)
+        };
+        variable.scope.contains(&position) && !self.variables[id.0 + 1..].iter().any(shadows)
+    }
+}

@@ -1,0 +1,205 @@
+//! Types as far as a macro can know them, and their unification.
+//!
+//! References and smart pointers are erased: `&f32` is `f32`. A conflict is not an error, since the
+//! user's code may be right in ways that we cannot see. Nothing here is trusted: generated code
+//! names the type of all that it reads and writes, and rustc checks it.
+
+use proc_macro2::TokenStream;
+
+use super::Scalar;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TypeId(usize);
+
+#[derive(Clone, Debug)]
+pub enum Type {
+    Unknown(Hints),
+    Scalar(Scalar),
+    /// The name at this position in `types(…)`.
+    Candidate(usize),
+    /// A slice, an array or a `Vec`.
+    Sequence(TypeId, Length),
+    Tuple(Vec<TypeId>),
+    /// An `Option`, or a `Result` with any error.
+    Optional(TypeId),
+    Range(TypeId),
+    /// A slice's own iterator, which no adapter has wrapped.
+    Elements(TypeId),
+    Iterator(TypeId),
+    Function(Vec<TypeId>, TypeId),
+    Text,
+    /// Known to be none of the above.
+    Foreign,
+}
+
+/// What is known of a type that is not.
+#[derive(Clone, Debug, Default)]
+pub struct Hints {
+    /// What Rust falls back on, if it is the type of a literal.
+    pub fallback: Option<Scalar>,
+    /// Code that we cannot see may decide it, so the fallback may not apply.
+    pub escapes: bool,
+    /// The alias or parameter by which the user wrote it.
+    pub name: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Length {
+    /// Only use shows that this is a sequence.
+    Assumed,
+    Dynamic,
+    Fixed(u64),
+    /// An array whose length is a constant that we cannot evaluate.
+    Named(TokenStream),
+}
+
+#[derive(Clone, Debug)]
+enum Entry {
+    Is(Type),
+    Same(TypeId),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Types(Vec<Entry>);
+
+impl std::ops::Index<TypeId> for Types {
+    type Output = Type;
+
+    fn index(&self, id: TypeId) -> &Type {
+        match &self.0[self.root(id).0] {
+            Entry::Is(ty) => ty,
+            Entry::Same(_) => unreachable!("a root is no link"),
+        }
+    }
+}
+
+impl Types {
+    pub fn add(&mut self, ty: Type) -> TypeId {
+        self.0.push(Entry::Is(ty));
+        TypeId(self.0.len() - 1)
+    }
+
+    pub fn fresh(&mut self) -> TypeId {
+        self.add(Type::Unknown(Hints::default()))
+    }
+
+    pub fn scalar(&mut self, scalar: Scalar) -> TypeId {
+        self.add(Type::Scalar(scalar))
+    }
+
+    /// The representative of all that was unified with `id`.
+    pub fn root(&self, mut id: TypeId) -> TypeId {
+        while let Entry::Same(next) = self.0[id.0] {
+            id = next;
+        }
+        id
+    }
+
+    pub fn unify(&mut self, a: TypeId, b: TypeId) {
+        // The older type becomes the root, which keeps chains of links short.
+        let (a, b) = (self.root(a), self.root(b));
+        let (a, b) = if a.0 <= b.0 { (a, b) } else { (b, a) };
+        if a == b || self.contains(a, b) || self.contains(b, a) {
+            return;
+        }
+        match (self[a].clone(), self[b].clone()) {
+            (Type::Unknown(first), Type::Unknown(second)) => {
+                let hints = Hints {
+                    fallback: first.fallback.or(second.fallback),
+                    escapes: first.escapes || second.escapes,
+                    name: first.name.or(second.name),
+                };
+                self.0[a.0] = Entry::Is(Type::Unknown(hints));
+                self.0[b.0] = Entry::Same(a);
+            }
+            (_, Type::Unknown(hints)) => self.decide(b, &hints, a),
+            (Type::Unknown(hints), _) => self.decide(a, &hints, b),
+            (first, second) => {
+                let (ours, theirs) = (first.parts(), second.parts());
+                if ours.len() == theirs.len() {
+                    ours.into_iter().zip(theirs).for_each(|(x, y)| self.unify(x, y));
+                }
+                match (first, second) {
+                    (Type::Sequence(_, Length::Assumed), Type::Sequence(..)) => {
+                        self.0[a.0] = Entry::Same(b);
+                    }
+                    (Type::Sequence(..), Type::Sequence(_, Length::Assumed)) => {
+                        self.0[b.0] = Entry::Same(a);
+                    }
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    fn decide(&mut self, unknown: TypeId, hints: &Hints, known: TypeId) {
+        self.0[unknown.0] = Entry::Same(known);
+        if hints.escapes {
+            self.escape(known);
+        }
+    }
+
+    /// Unifies `id` with a new type.
+    pub fn require(&mut self, id: TypeId, ty: Type) {
+        let other = self.add(ty);
+        self.unify(id, other);
+    }
+
+    /// Notes that code which we cannot see uses the type.
+    pub fn escape(&mut self, id: TypeId) {
+        let root = self.root(id);
+        match &mut self.0[root.0] {
+            Entry::Is(Type::Unknown(hints)) => hints.escapes = true,
+            _ => self[root].parts().into_iter().for_each(|part| self.escape(part)),
+        }
+    }
+
+    /// Gives literals that nothing constrains their default types, as Rust does.
+    pub fn apply_fallbacks(&mut self) {
+        for entry in &mut self.0 {
+            if let Entry::Is(Type::Unknown(Hints {
+                fallback: Some(scalar), escapes: false, ..
+            })) = *entry
+            {
+                *entry = Entry::Is(Type::Scalar(scalar));
+            }
+        }
+    }
+
+    /// What iterating over `id` yields. An unknown type is taken for a sequence.
+    pub fn item(&mut self, id: TypeId) -> TypeId {
+        match self[id] {
+            Type::Sequence(item, _)
+            | Type::Range(item)
+            | Type::Elements(item)
+            | Type::Iterator(item)
+            | Type::Optional(item) => item,
+            _ => {
+                let item = self.fresh();
+                self.escape(item);
+                self.require(id, Type::Sequence(item, Length::Assumed));
+                item
+            }
+        }
+    }
+
+    fn contains(&self, outer: TypeId, inner: TypeId) -> bool {
+        let holds = |part| self.root(part) == inner || self.contains(part, inner);
+        self[outer].parts().into_iter().any(holds)
+    }
+}
+
+impl Type {
+    fn parts(&self) -> Vec<TypeId> {
+        match self {
+            Self::Sequence(part, _)
+            | Self::Optional(part)
+            | Self::Range(part)
+            | Self::Elements(part)
+            | Self::Iterator(part) => vec![*part],
+            Self::Tuple(parts) => parts.clone(),
+            Self::Function(parameters, result) => [parameters.as_slice(), &[*result]].concat(),
+            _ => Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! Checks of what the macro took a name to mean.
+
+use core::any::TypeId;
+use core::marker::PhantomData;
+
+use super::Lane;
+
+/// The identity of a type with its lifetimes erased, which therefore need not be `'static`.
+#[inline(always)]
+fn identity<T: ?Sized>() -> TypeId {
+    trait Identified {
+        fn identity(&self) -> TypeId
+        where
+            Self: 'static;
+    }
+
+    impl<T: ?Sized> Identified for PhantomData<T> {
+        #[inline(always)]
+        fn identity(&self) -> TypeId
+        where
+            Self: 'static,
+        {
+            TypeId::of::<T>()
+        }
+    }
+
+    let marker: &dyn Identified = &PhantomData::<T>;
+    // SAFETY: only a lifetime changes, and the object holds no data that could outlive its own.
+    let marker =
+        unsafe { core::mem::transmute::<&dyn Identified, &(dyn Identified + 'static)>(marker) };
+    marker.identity()
+}
+
+/// Whether two types are one, but for lifetimes. It is a constant once optimised.
+#[inline(always)]
+pub fn is_same_type<T: ?Sized, U: ?Sized>() -> bool {
+    identity::<T>() == identity::<U>()
+}
+
+/// Whether two names are of one function.
+#[inline(always)]
+pub fn is_same_item<T, U>(_: &T, _: &U) -> bool {
+    is_same_type::<T, U>()
+}
+
+/// The identity of a function.
+#[inline(always)]
+pub fn item_identity<T>(_: &T) -> TypeId {
+    identity::<T>()
+}
+
+/// A lane under another name of its type, `L`.
+///
+/// # Panics
+///
+/// If the types differ.
+#[inline(always)]
+pub fn retype<From, To, L: Lane>(lane: From) -> To {
+    assert!(is_same_type::<From, L>() && is_same_type::<To, L>());
+    // SAFETY: both types are `L`, which is `Copy` and has no lifetime.
+    unsafe { core::mem::transmute_copy(&lane) }
+}
+
+/// Compiles only if both name one function.
+#[inline(always)]
+pub fn same_function<F>(written: F, _meant: F) -> F {
+    written
+}
+
+/// Compiles only if `Self` is `Meant`.
+#[diagnostic::on_unimplemented(
+    message = "`#[vectorize]` took this name for `{Meant}`, but it is `{Self}`",
+    note = "write the type's own name, or put `#[scalar]` on the loop"
+)]
+pub trait Is<Meant: ?Sized> {}
+
+impl<T: ?Sized> Is<T> for T {}
+
+/// Compiles only if the two types are one.
+#[inline(always)]
+pub fn same_type<Written: Is<Meant> + ?Sized, Meant: ?Sized>() {}
+
+/// Whether an iterator yields just these elements.
+#[inline(always)]
+pub fn yields<T>(iterator: core::slice::Iter<'_, T>, elements: &[T]) -> bool {
+    core::ptr::eq(iterator.as_slice(), elements)
+}
+
+/// What a decoy method returns. A decoy comes after any method of the user's with its name, and
+/// before the one that the macro assumed.
+pub struct Decoy;
+
+/// Begins code that is only type-checked: the borrow checker skips what follows it.
+pub fn never() -> ! {
+    unreachable!()
+}
+
+/// Names something that a `#[lanewise]` function uses: the function's key, and a key within it.
+pub struct Key<const FUNCTION: u64, const ITEM: u64>;
+
+/// The value that a [`Key`] names. `Local` is a type of the defining crate, which lets it implement this.
+pub trait Exported<Local> {
+    /// Its type.
+    type Value;
+
+    /// The value.
+    fn get() -> Self::Value;
+}

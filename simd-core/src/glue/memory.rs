@@ -1,0 +1,188 @@
+//! The bounds and the distances that make a kernel's accesses sound.
+
+use core::marker::PhantomData;
+
+/// A borrowed slice as a raw pointer, from which any number of streams can start.
+pub struct Memory<'a, T> {
+    start: *mut T,
+    len: usize,
+    borrow: PhantomData<&'a [T]>,
+}
+
+impl<'a, T> Memory<'a, T> {
+    /// Memory that is only read.
+    #[inline(always)]
+    pub fn shared(slice: &'a [T]) -> Self {
+        Self::from_parts(slice.as_ptr().cast_mut(), slice.len())
+    }
+
+    /// Memory that may be written.
+    #[inline(always)]
+    pub fn exclusive(slice: &'a mut [T]) -> Self {
+        Self::from_parts(slice.as_mut_ptr(), slice.len())
+    }
+
+    /// Room for `additional` more elements after the end of a `Vec`, which may only be written.
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    pub fn spare(vector: &'a mut alloc::vec::Vec<T>, additional: usize) -> Self {
+        vector.reserve(additional);
+        Self::from_parts(vector.spare_capacity_mut().as_mut_ptr().cast(), additional)
+    }
+
+    #[inline(always)]
+    pub(super) fn from_parts(start: *mut T, len: usize) -> Self {
+        Self { start, len, borrow: PhantomData }
+    }
+
+    /// The number of elements.
+    #[inline(always)]
+    pub fn size(&self) -> u64 {
+        self.len as u64
+    }
+
+    /// The address of an element, as that of a kernel's lane type.
+    #[inline(always)]
+    pub fn at<Raw>(&self, position: u64) -> *mut Raw {
+        self.start.wrapping_add(position as usize).cast()
+    }
+
+    /// The same memory, under the type that `T` has been found to be.
+    #[inline(always)]
+    pub fn retype<U: super::Lane>(self) -> Memory<'a, U> {
+        assert!(super::is_same_type::<T, U>());
+        Memory::from_parts(self.start.cast(), self.len)
+    }
+}
+
+impl<'a, T, const N: usize> Memory<'a, [T; N]> {
+    /// The elements of the elements.
+    #[inline(always)]
+    pub fn flatten(self) -> Memory<'a, T> {
+        Memory::from_parts(self.start.cast(), self.len.wrapping_mul(N))
+    }
+}
+
+/// The positions that an access visits: in iteration `i`, those from `first + step * i - below` to
+/// `first + step * i + above`. The step is signed.
+#[derive(Clone, Copy)]
+pub struct Reach {
+    first: u64,
+    step: i64,
+    below: u64,
+    above: u64,
+}
+
+impl Reach {
+    /// An access of `1 + extra` elements in each iteration.
+    #[inline(always)]
+    pub fn new(first: u64, step: u64, extra: u64) -> Self {
+        Self { first, step: step as i64, below: 0, above: extra }
+    }
+
+    /// The access, repeated in this many rounds at this signed stride.
+    #[inline(always)]
+    pub fn across(mut self, stride: u64, rounds: u64) -> Self {
+        let distance = (stride as i64).unsigned_abs().saturating_mul(rounds.saturating_sub(1));
+        let side = if (stride as i64) < 0 { &mut self.below } else { &mut self.above };
+        *side = side.saturating_add(distance);
+        self
+    }
+
+    /// How many of the first `count` iterations stay within `0..length`.
+    #[inline(always)]
+    pub fn clip(self, count: usize, length: u64) -> usize {
+        let Self { first, step, below, above } = self;
+        if first < below || first >= length || length - first <= above {
+            return 0;
+        }
+        let further = match step {
+            0 => return count,
+            1.. => (length - 1 - first - above) / step as u64,
+            _ => (first - below) / step.unsigned_abs(),
+        };
+        if further < count as u64 { further as usize + 1 } else { count }
+    }
+
+    /// Whether two accesses have no element in common in `count` iterations.
+    #[inline(always)]
+    pub fn is_apart_from(self, other: Self, count: usize) -> bool {
+        let [ours, theirs] = [self.hull(count), other.hull(count)];
+        ours[1] < theirs[0] || theirs[1] < ours[0]
+    }
+
+    #[inline(always)]
+    fn hull(self, count: usize) -> [u64; 2] {
+        let Self { first, below, above, .. } = self.across(self.step as u64, count as u64);
+        [first.saturating_sub(below), first.saturating_add(above)]
+    }
+}
+
+/// The most iterations that may run side by side, given a store and another access with the same
+/// signed step, this signed distance from it.
+///
+/// Loads go before stores. So a load may read what later iterations will store, and what its own
+/// will if it comes first.
+#[inline(always)]
+pub fn window(distance: u64, step: u64, is_load: bool, comes_first: bool) -> u64 {
+    let (distance, step) = (distance as i64, step as i64);
+    let Some(ahead) = distance.checked_div(step) else { return 0 };
+    let is_harmless =
+        distance % step != 0 || (is_load && (ahead > 0 || (ahead == 0 && comes_first)));
+    if is_harmless { u64::MAX } else { ahead.unsigned_abs() }
+}
+
+/// Whether a matrix of these sizes and signed strides has each element at its own position.
+#[inline(always)]
+pub fn are_distinct(sizes: [u64; 2], strides: [u64; 2]) -> bool {
+    let [down, across] = [0, 1].map(|axis| match sizes[axis] {
+        1 => (u64::MAX, 0),
+        size => {
+            let stride = (strides[axis] as i64).unsigned_abs();
+            (stride, stride.saturating_mul(size.saturating_sub(1)))
+        }
+    });
+    (across.0 > 0 && down.0 > across.1) || (down.0 > 0 && across.0 > down.1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_clip_keeps_exactly_the_iterations_in_bounds() {
+        for (first, step, stride) in
+            (0..8).flat_map(|f| (-3..4).flat_map(move |s| [-2, 0, 2].map(|t| (f, s, t))))
+        {
+            let is_inside =
+                |i: &i64| (0..3).all(|round| (0..6).contains(&(first + step * i + stride * round)));
+            let reach = Reach::new(first as u64, step as u64, 0).across(stride as u64, 3);
+            assert_eq!(
+                reach.clip(9, 6),
+                (0..9).take_while(is_inside).count(),
+                "{first} {step} {stride}"
+            );
+        }
+    }
+
+    #[test]
+    fn huge_offsets_do_not_wrap_into_bounds() {
+        assert_eq!(Reach::new(u64::MAX, 1, 1).clip(9, 100), 0);
+        assert_eq!(Reach::new(0, 1 << 63, 0).clip(9, 100), 1);
+        assert_eq!(Reach::new(0, 1, 0).across(1 << 62, 5).clip(9, 100), 0);
+    }
+
+    #[test]
+    fn overlapping_rows_are_not_distinct() {
+        assert!(
+            are_distinct([3, 4], [4, 1])
+                && are_distinct([3, 4], [1, 3])
+                && are_distinct([1, 4], [0, 1])
+        );
+        assert!(
+            !are_distinct([3, 4], [3, 1])
+                && !are_distinct([3, 4], [0, 1])
+                && !are_distinct([1, 4], [0, 0])
+        );
+    }
+}

@@ -1,0 +1,26 @@
+//! What generated code uses to get from the user's variables to a kernel's arguments, and back.
+
+mod counter;
+mod cursor;
+mod guess;
+mod memory;
+mod operand;
+mod resume;
+
+#[cfg(feature = "alloc")]
+pub use alloc::vec::Vec;
+
+pub use counter::{Counter, counter};
+pub use cursor::{bytes_of, chunks, chunks_mut, elements, windows};
+#[cfg(feature = "float8")]
+pub use float8::{F8E4M3, F8E5M2};
+pub use guess::*;
+#[cfg(feature = "half")]
+pub use half::{bf16, f16};
+pub use memory::{Memory, Reach, are_distinct, window};
+pub use operand::{AsSlice, AsVector, Lane, bytes, read, slice};
+pub use resume::*;
+
+pub use crate::__private::{choose, choose_fast, choose_slow, is_forced, matrix, record};
+pub use crate::{Target, erf, scalar};
+pub use simd_macros::{not_lanewise, resume_expansion};
