@@ -6,3 +6,4 @@ mod precision;
 mod wide;
 
 pub use precision::Precision;
+pub use wide::scale;

@@ -24,7 +24,8 @@ pub struct Closeness {
 }
 
 impl Closeness {
-    pub(crate) fn accepts(self, expected: Value, actual: Value) -> bool {
+    /// Whether `actual` is close enough.
+    pub fn accepts(self, expected: Value, actual: Value) -> bool {
         match (expected, actual) {
             (Value::Integer(expected), Value::Integer(actual)) => expected == actual,
             (Value::Float(expected, from), Value::Float(actual, to)) => {
