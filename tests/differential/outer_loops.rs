@@ -1,0 +1,131 @@
+//! Nests whose lanes run across the outer loop. Each sum keeps its order, so results are exact.
+#![allow(clippy::needless_range_loop, reason = "as users write them")]
+
+use simd_harness::differential;
+
+fn taps(n: usize) -> usize {
+    n % 6
+}
+
+#[differential]
+#[check(small)]
+fn fir(
+    out: &mut [f32],
+    #[len((n + taps(n)).saturating_sub(1))] x: &[f32],
+    #[len(taps(n))] h: &[f32],
+) {
+    for i in 0..out.len() {
+        let mut sum = 0.0;
+        for t in 0..h.len() {
+            sum += x[i + t] * h[t];
+        }
+        out[i] = sum;
+    }
+}
+
+#[differential(strict)]
+fn strict_fir_by_windows(
+    out: &mut [f32],
+    #[len(n + taps(n))] x: &[f32],
+    #[len(taps(n) + 1)] h: &[f32],
+) {
+    for (y, window) in out.iter_mut().zip(x.windows(h.len())) {
+        *y = window.iter().zip(h).map(|(x, h)| x * h).sum();
+    }
+}
+
+#[differential]
+fn convolution(out: &mut [i32], #[len(n + taps(n))] x: &[i16], #[len(taps(n))] h: &[i8]) {
+    for i in 0..out.len() {
+        let mut sum = 0;
+        for (t, &tap) in h.iter().enumerate() {
+            sum += i32::from(x[i + h.len() - t]) * i32::from(tap);
+        }
+        out[i] = sum >> 4;
+    }
+}
+
+#[differential]
+#[check(small, panics)]
+fn fir_past_the_end(out: &mut [f32], #[len(n + 2)] x: &[f32], #[len(taps(n))] h: &[f32]) {
+    for i in 0..out.len() {
+        let mut sum = 0.0;
+        for t in 0..h.len() {
+            sum += x[i + t] * h[t];
+        }
+        out[i] = sum;
+    }
+}
+
+#[differential]
+#[check(small, iterations = 2 * n)]
+fn convolution_2d(
+    #[len(2 * n)] out: &mut [f32],
+    #[len(4 * (n + 2))] image: &[f32],
+    #[len(9)] weights: &[f32],
+    #[with(1 + n % 3)] side: usize,
+) {
+    let width = out.len() / 2;
+    for y in 0..2 {
+        for x in 0..width {
+            let mut sum = 0.0;
+            for dy in 0..side {
+                for dx in 0..side {
+                    sum += image[(y + dy) * (width + 2) + x + dx] * weights[dy * side + dx];
+                }
+            }
+            out[y * width + x] = sum;
+        }
+    }
+}
+
+#[differential]
+fn column_sums(out: &mut [u32], #[len(n * taps(n))] table: &[u8], #[with(taps(n))] rows: usize) {
+    let width = out.len();
+    for j in 0..width {
+        let mut sum = 0;
+        for i in 0..rows {
+            sum += u32::from(table[i * width + j]);
+        }
+        out[j] = sum;
+    }
+}
+
+#[differential]
+fn horner(out: &mut [f64], xs: &[f64], #[len(taps(n))] coefficients: &[f64]) {
+    for (y, &x) in out.iter_mut().zip(xs) {
+        *y = coefficients.iter().rev().fold(0.0, |sum, &c| sum * x + c);
+    }
+}
+
+#[differential]
+fn mandelbrot(
+    out: &mut [u32],
+    #[with(rng.between(-2.0, 1.0) as f32)] reals: &[f32],
+    #[with(rng.between(-1.0, 1.0) as f32)] imaginary: f32,
+    #[with(rng.range(0..12))] limit: u32,
+) {
+    for (count, &real) in out.iter_mut().zip(reals) {
+        let (mut x, mut y, mut steps) = (0.0_f32, 0.0_f32, 0);
+        while steps < limit && x * x + y * y <= 4.0 {
+            (x, y) = (x * x - y * y + real, 2.0 * x * y + imaginary);
+            steps += 1;
+        }
+        *count = steps;
+    }
+}
+
+#[differential]
+fn loop_with_a_break(out: &mut [u16], xs: &[u16]) {
+    for (y, &x) in out.iter_mut().zip(xs) {
+        let (mut rest, mut digits) = (x, 1);
+        loop {
+            rest /= 10;
+            if rest == 0 {
+                break;
+            }
+            digits += 1;
+        }
+        *y = digits;
+    }
+}
