@@ -7,6 +7,16 @@ use super::{Generator, Ty};
 
 const NARROW: [Ty; 6] = [Ty::U8, Ty::I8, Ty::U8, Ty::I8, Ty::I16, Ty::U16];
 
+/// The pairs of types that `simd_core::scalar` narrows between.
+#[rustfmt::skip]
+const NARROWINGS: [(Ty, Ty); 12] = {
+    use Ty::*;
+    [
+        (I16, I8), (I16, U8), (U16, U8), (I32, I8), (I32, U8), (U32, U8),
+        (I32, I16), (I32, U16), (U32, U16), (U64, U16), (I64, I32), (U64, U32),
+    ]
+};
+
 impl Generator {
     /// A body that is one idiom and little else, so that the plan is the idiom's own.
     pub(super) fn idiom_statement(&mut self) -> String {
@@ -46,6 +56,7 @@ impl Generator {
                 2 => this.rounding_shift(ty),
                 8 if widens => this.widened_arithmetic(ty),
                 3 if ty.bits() <= 16 => this.quantise(ty),
+                3 if NARROWINGS.iter().any(|&(_, to)| to == ty) => this.library_call(ty),
             }
         })
     }
@@ -139,6 +150,20 @@ impl Generator {
         format!("({value} as {ty})")
     }
 
+    fn library_call(&mut self, ty: Ty) -> String {
+        let sources = NARROWINGS.iter().filter(|&&(_, to)| to == ty).map(|&(from, _)| from);
+        let wide = self.pick(&sources.collect::<Vec<_>>());
+        let (template, operand) = choose! { self;
+            2 => (format!("narrow_$ty_to_{ty}($bare)"), wide),
+            3 => (format!("round_narrow_$ty_to_{ty}($bare, $shift)"), wide),
+            1 => (format!("round_narrow_$ty_to_{ty}($bare, $u32)"), wide),
+            1 if ty.bits() >= 16 => ("mul_high_$ty($bare, $bare)".into(), ty),
+            1 if matches!(ty, Ty::U8 | Ty::U16 | Ty::I16) =>
+                ("rounding_average_$ty($bare, $bare)".into(), ty),
+        };
+        format!("simd_core::scalar::{}", self.fill(&template, operand, 0))
+    }
+
     fn quantise(&mut self, ty: Ty) -> String {
         let x = self.operand(Ty::F32);
         let scaled = self.fill(&format!("({x} * $invariant)"), Ty::F32, 0);
@@ -180,6 +205,8 @@ impl Generator {
                     2 => format!("({a} - {b}).pow(2)"),
                     1 => format!("(({a} - 8) * {b})"),
                     1 => format!("(({a} & 15) * {b})"),
+                    2 => self.fill(&format!("(({a} - $invariant) * ({b} - $digits))"), middle, 0),
+                    1 => self.fill(&format!("({a} * {b} * $invariant + $digits)"), middle, 0),
                 }
             },
             2 => self.fill(&format!("($x.abs_diff($y) as {middle})"), narrow, 0),
