@@ -1,0 +1,219 @@
+//! The report on one crate.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use simd_compiler::target::{Arch, Target};
+
+use crate::assembly::{Instruction, Listing};
+use crate::llvm::{self, Location, Remark};
+use crate::mca::Model;
+use crate::model::{HotLoop, Loop, Verdict, Width};
+use crate::ours::{self, Kernels, Planned};
+use crate::rustc::Invocation;
+use crate::source::{Configuration, File, Function, Mirror};
+use crate::wrapper::Job;
+use crate::{status, warn};
+
+/// A loop, and its entry in the making.
+struct Site {
+    entry: Loop,
+    /// The entry's variants, in the same order.
+    plans: Vec<Planned>,
+    /// Whose features LLVM gets for the entry's own verdict.
+    best: Target,
+    region: Range<Location>,
+}
+
+/// `paths` are the crate's files, its root first.
+pub fn analyse(invocation: &Invocation, job: &Job, paths: &[String]) -> Result<Vec<Loop>> {
+    let configuration = Configuration::new(&invocation.configuration()?);
+    let arch = configuration.arch().context("only x86-64 and AArch64 have vector targets")?;
+    let model = job.mca.as_deref().zip(job.request.cpu.as_deref());
+    let model = model.map(|(program, cpu)| Model { program, arch, cpu });
+    model.iter().try_for_each(Model::check)?;
+
+    let scratch = tempfile::tempdir()?;
+    let mut mirror = Mirror::new(scratch.path().join("mirror"), paths)?;
+    let files: Vec<File> =
+        paths.iter().filter_map(|path| File::read(path, &configuration)).collect();
+    let mut sites = Vec::new();
+    for file in &files {
+        sites.extend(find_sites(file, job, arch, &mut mirror)?);
+    }
+    if sites.is_empty() {
+        return Ok(Vec::new());
+    }
+
+    let compiler = llvm::Compiler::new(invocation, &mirror, &paths[0], scratch.path())?;
+    let measurer = Measurer { model, keeps_instructions: job.request.asm };
+    let planned = sites.iter().flat_map(|site| site.plans.iter().map(|plan| plan.target));
+    let targets = planned.chain(sites.iter().map(|site| site.best));
+    let targets: BTreeSet<Target> = targets.filter(|target| target.arch() == arch).collect();
+    for target in targets {
+        status("Comparing", &format!("{} with LLVM on {target}", invocation.crate_name()));
+        add_verdicts(&mut sites, target, &compiler.build(target)?, &measurer)?;
+        if measurer.is_wanted() {
+            add_hot_loops(&mut sites, target, invocation, scratch.path(), &measurer)?;
+        }
+    }
+    let mut loops: Vec<Loop> = sites.into_iter().map(|site| site.entry).collect();
+    doubt_calls_kept_apart(&mut loops);
+    Ok(loops)
+}
+
+/// Asks the macro about the file's functions, and edits the file's copy.
+fn find_sites(file: &File, job: &Job, arch: Arch, mirror: &mut Mirror) -> Result<Vec<Site>> {
+    if file.hides_attribute {
+        warn(&format!("{}: functions that a macro writes are not in the report", file.path));
+    }
+    let is_wanted = |function: &&Function| {
+        let matches = job.request.filter.as_ref().is_none_or(|name| function.name.contains(name));
+        matches && (job.request.all || function.arguments.is_some())
+    };
+    let wanted = file.functions.iter().filter(is_wanted);
+    let mut found: Vec<_> =
+        wanted.map(|function| (function, ours::loops(function, arch))).collect();
+    found.retain(|(_, loops)| !loops.is_empty());
+    if found.is_empty() && file.our_attributes.is_empty() {
+        return Ok(Vec::new());
+    }
+    let number =
+        mirror.edit(file, &found.iter().map(|&(function, _)| function).collect::<Vec<_>>())?;
+
+    let baseline =
+        Target::ALL.into_iter().find(|target| target.arch() == arch).context("a target")?;
+    let site = |function: &Function, found: ours::Loop| {
+        let (line, column) = file.position(found.bytes.start);
+        let entry = Loop {
+            package: std::env::var("CARGO_PKG_NAME").unwrap_or_default(),
+            function: function.name.clone(),
+            file: file.path.clone(),
+            line,
+            column,
+            source: file.lines(&found.bytes),
+            annotated: function.arguments.is_some(),
+            refusal: found.refusal,
+            guards: found.guards,
+            variants: found.plans.iter().map(Planned::describe).collect(),
+            llvm: Verdict::default(),
+        };
+        let best = found.plans.first().map(|plan| plan.target).filter(|best| best.arch() == arch);
+        let region = mirror.locations(number, &found.bytes);
+        Site { entry, plans: found.plans, best: best.unwrap_or(baseline), region }
+    };
+    let pairs = found
+        .into_iter()
+        .flat_map(|(function, loops)| loops.into_iter().map(move |l| (function, l)));
+    Ok(pairs.map(|(function, found)| site(function, found)).collect())
+}
+
+fn add_verdicts(
+    sites: &mut [Site],
+    target: Target,
+    build: &llvm::Build,
+    measurer: &Measurer,
+) -> Result<()> {
+    let regions: Vec<Range<Location>> = sites.iter().map(|site| site.region.clone()).collect();
+    // A position in nested loops belongs to the innermost.
+    let owner = |location: Location| {
+        let around = (0..regions.len()).filter(|&site| regions[site].contains(&location));
+        around.max_by_key(|&site| (regions[site].start, std::cmp::Reverse(regions[site].end)))
+    };
+    let owners: Vec<Option<usize>> =
+        build.remarks.iter().map(|remark| owner(remark.location)).collect();
+    let listing = measurer.is_wanted().then(|| Listing::parse(&build.assembly));
+
+    for (number, site) in sites.iter_mut().enumerate() {
+        let variant = site.plans.iter().position(|plan| plan.target == target);
+        if variant.is_none() && site.best != target {
+            continue;
+        }
+        let own = build.remarks.iter().zip(&owners).filter(|(_, owner)| **owner == Some(number));
+        let remarks: Vec<&Remark> = own.map(|(remark, _)| remark).collect();
+        let mut verdict = Verdict { target: target.to_string(), ..llvm::verdict(&remarks) };
+        let is_mostly_own = |body: &[&Instruction]| {
+            let places = || body.iter().filter_map(|i| i.location).filter(|place| place.line > 0);
+            let inside =
+                places().filter(|at| site.region.contains(at) && owner(*at) == Some(number));
+            inside.count() * 2 > places().count()
+        };
+        if let Some(body) = listing.as_ref().and_then(|listing| listing.hot_loop(is_mostly_own)) {
+            let elements = verdict.vectorized.and(llvm::elements_per_pass(&remarks));
+            verdict.hot_loop = Some(measurer.measure(body, elements)?);
+        }
+        if let Some(variant) = variant {
+            site.entry.variants[variant].llvm = Some(verdict.clone());
+        }
+        if site.best == target {
+            site.entry.llvm = verdict;
+        }
+    }
+    Ok(())
+}
+
+fn add_hot_loops(
+    sites: &mut [Site],
+    target: Target,
+    invocation: &Invocation,
+    scratch: &Path,
+    measurer: &Measurer,
+) -> Result<()> {
+    let Some(core) = invocation.core_crate() else {
+        warn("add simd-core as a dependency to see the instructions and cycles of its variants");
+        return Ok(());
+    };
+    let pairs = sites.iter_mut().flat_map(|site| site.plans.iter().zip(&mut site.entry.variants));
+    let (plans, variants): (Vec<_>, Vec<_>) =
+        pairs.filter(|(plan, _)| plan.target == target).unzip();
+    let kernels = Kernels::compile(&plans, target, core, invocation, scratch)?;
+    for ((plan, variant), body) in plans.iter().zip(variants).zip(kernels.hot_loops()) {
+        variant.hot_loop = body.map(|body| measurer.measure(body, plan.step())).transpose()?;
+    }
+    Ok(())
+}
+
+/// The copy forbids inlining a reported function, so a call of one may be why LLVM gave up.
+fn doubt_calls_kept_apart(loops: &mut [Loop]) {
+    let short_name = |entry: &Loop| entry.function.rsplit("::").next().map(str::to_owned);
+    let names: BTreeSet<String> = loops.iter().filter_map(short_name).collect();
+    for entry in loops {
+        let mut words = entry.source.split(|c: char| !c.is_alphanumeric() && c != '_');
+        let own_name = short_name(entry);
+        let Some(callee) =
+            words.find(|&word| names.contains(word) && own_name.as_deref() != Some(word))
+        else {
+            continue;
+        };
+        let variants = entry.variants.iter_mut().filter_map(|variant| variant.llvm.as_mut());
+        for verdict in variants.chain([&mut entry.llvm]) {
+            if verdict.remarks.iter().any(|remark| remark.contains("call instruction")) {
+                let reason =
+                    format!("the loop calls `{callee}`, which the report keeps from being inlined");
+                (verdict.vectorized, verdict.reason) = (None, Some(reason));
+            }
+        }
+    }
+}
+
+struct Measurer<'a> {
+    model: Option<Model<'a>>,
+    keeps_instructions: bool,
+}
+
+impl Measurer<'_> {
+    fn is_wanted(&self) -> bool {
+        self.model.is_some() || self.keeps_instructions
+    }
+
+    fn measure(&self, body: Vec<String>, elements: Option<Width>) -> Result<HotLoop> {
+        let cycles_per_element = match self.model.as_ref().zip(elements) {
+            Some((model, elements)) => model.cycles_per_element(&body, elements)?,
+            None => None,
+        };
+        let instructions = if self.keeps_instructions { body } else { Vec::new() };
+        Ok(HotLoop { elements, cycles_per_element, instructions })
+    }
+}

@@ -1,0 +1,155 @@
+//! Finds the hot loop in the assembly that rustc prints.
+
+use std::collections::HashMap;
+use std::ops::RangeInclusive;
+
+use crate::llvm::Location;
+use crate::source::Mirror;
+
+pub struct Listing<'a> {
+    instructions: Vec<Instruction<'a>>,
+    /// The instructions of each innermost loop.
+    loops: Vec<Vec<usize>>,
+}
+
+pub struct Instruction<'a> {
+    text: &'a str,
+    /// The symbol of its function.
+    pub function: &'a str,
+    pub location: Option<Location>,
+    /// Where it may jump.
+    destination: Option<usize>,
+}
+
+impl<'a> Listing<'a> {
+    pub fn parse(assembly: &'a str) -> Self {
+        let (mut instructions, mut labels, mut files) =
+            (Vec::new(), HashMap::new(), HashMap::new());
+        let (mut function, mut location) = ("", None);
+        for line in assembly.lines() {
+            let text = without_comment(line).trim();
+            let mut numbers =
+                text.split_whitespace().skip(1).map(|word| word.parse::<usize>().ok());
+            let mut number = || numbers.next().flatten();
+            if let Some(label) = text.strip_suffix(':') {
+                labels.insert(label, instructions.len());
+                if !label.starts_with(['.', 'L', 'l']) {
+                    (function, location) = (label, None);
+                }
+            } else if text.starts_with(".file") {
+                files.extend(number().zip(Mirror::file_number(text)));
+            } else if text.starts_with(".loc") {
+                let file = number().and_then(|id| files.get(&id).copied());
+                let position = file.zip(number()).zip(number());
+                location = position.map(|((file, line), column)| Location { file, line, column });
+            } else if !text.is_empty() && !text.starts_with('.') {
+                instructions.push(Instruction { text, function, location, destination: None });
+            }
+        }
+        for instruction in instructions.iter_mut().filter(|instruction| instruction.is_branch()) {
+            let operand = instruction.text.rsplit([' ', '\t']).next();
+            instruction.destination = operand.and_then(|label| labels.get(label).copied());
+        }
+        let loops = innermost_loops(&instructions);
+        Self { instructions, loops }
+    }
+
+    /// Of the innermost loops that `is_ours` accepts, the one with the most vector instructions,
+    /// and then the longest.
+    pub fn hot_loop(&self, is_ours: impl Fn(&[&Instruction]) -> bool) -> Option<Vec<String>> {
+        let bodies = self.loops.iter().map(|body| body.iter().map(|&at| &self.instructions[at]));
+        let bodies = bodies.map(Vec::from_iter).filter(|body| is_ours(body));
+        let body = bodies
+            .max_by_key(|body| (body.iter().filter(|i| i.is_vector()).count(), body.len()))?;
+        Some(body.iter().map(|i| i.text.split_whitespace().collect::<Vec<_>>().join(" ")).collect())
+    }
+}
+
+impl Instruction<'_> {
+    fn mnemonic(&self) -> &str {
+        self.text.split_whitespace().next().unwrap_or_default()
+    }
+
+    fn is_branch(&self) -> bool {
+        let mnemonic = self.mnemonic();
+        mnemonic == "b"
+            || ["j", "b.", "cbz", "cbnz", "tbz", "tbnz"]
+                .iter()
+                .any(|start| mnemonic.starts_with(start))
+    }
+
+    fn falls_through(&self) -> bool {
+        !["b", "br", "jmp", "jmpq", "ret", "retq", "ud2", "brk"].contains(&self.mnemonic())
+    }
+
+    fn is_vector(&self) -> bool {
+        let is_arm_vector = |word: &str| {
+            word.strip_prefix(['v', 'z', 'q'])
+                .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+        };
+        let is_scalar_float = ["ss", "sd"].iter().any(|suffix| self.mnemonic().ends_with(suffix));
+        self.text.contains("%ymm")
+            || self.text.contains("%xmm") && !is_scalar_float
+            || self.text.split([' ', '\t', '{']).skip(1).any(is_arm_vector)
+    }
+}
+
+fn without_comment(line: &str) -> &str {
+    if line.trim_start().starts_with('#') {
+        return "";
+    }
+    // A path in `.file` may hold anything.
+    if line.contains('"') {
+        line
+    } else {
+        line.split("//").next().and_then(|code| code.split(';').next()).unwrap_or(line)
+    }
+}
+
+fn innermost_loops(instructions: &[Instruction]) -> Vec<Vec<usize>> {
+    let back_edges = instructions.iter().enumerate().filter_map(|(at, instruction)| {
+        let start = instruction.destination.filter(|&start| start <= at)?;
+        (instructions[start].function == instruction.function).then_some(start..=at)
+    });
+    let loops: Vec<Vec<usize>> = back_edges.filter_map(|span| cycle(instructions, span)).collect();
+    let holds = |outer: &[usize], inner: &[usize]| {
+        inner[0] > outer[0] && inner.iter().all(|at| outer.binary_search(at).is_ok())
+    };
+    loops.iter().filter(|outer| !loops.iter().any(|inner| holds(outer, inner))).cloned().collect()
+}
+
+/// The instructions on the paths from the span's first to its last, which jumps back. Not every
+/// backward jump closes a loop.
+fn cycle(instructions: &[Instruction], span: RangeInclusive<usize>) -> Option<Vec<usize>> {
+    let successors = |at: usize| {
+        let next = instructions[at].falls_through().then_some(at + 1);
+        next.into_iter().chain(instructions[at].destination).filter(|next| span.contains(next))
+    };
+    let (first, last) = (*span.start(), *span.end());
+    let mut reached = vec![false; last - first + 1];
+    let mut pending = vec![first];
+    while let Some(at) = pending.pop() {
+        if !std::mem::replace(&mut reached[at - first], true) {
+            pending.extend(successors(at));
+        }
+    }
+    reached[last - first].then(|| span.clone().filter(|at| reached[at - first]).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_hot_loop_is_the_innermost_one_with_vectors() {
+        let listing = Listing::parse(
+            "f:\n.LBB0_1:\n\tmov x9, x0\n.LBB0_2:\n\t//APP\n\tfadd\tv0.4s, v0.4s, v1.4s\n\tb.ne .LBB0_2
+            \n.LBB0_3:\n\tldr s1, [x0]\n\tfadd s0, s0, s1\n\tcbnz x2, .LBB0_3\n\tb.ne .LBB0_1
+            \n.LBB0_4:\n\tmovi v0.2d, #0\n\tret\n\tmovi v1.2d, #0\n\tmovi v2.2d, #0\n\tb .LBB0_4",
+        );
+        assert_eq!(
+            listing.hot_loop(|_| true).unwrap(),
+            ["fadd v0.4s, v0.4s, v1.4s", "b.ne .LBB0_2"]
+        );
+    }
+}

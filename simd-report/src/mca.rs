@@ -1,0 +1,82 @@
+//! Cycles per element, as llvm-mca models them.
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+use simd_compiler::target::Arch;
+
+use crate::model::Width;
+
+/// Enough that filling the pipeline does not count.
+const PASSES: u32 = 500;
+
+/// The SVE cores whose vectors are longer than 128 bits, with their length in units of 128 bits.
+const LONG_VECTORS: [(&str, u32); 3] = [("neoverse-v1", 2), ("fujitsu-monaka", 2), ("a64fx", 4)];
+
+/// The newest llvm-mca on the path. Distributions install it under its version's name, and an old
+/// one knows few CPUs.
+pub fn find() -> Option<String> {
+    let versioned = (16..=40).rev().map(|version| format!("llvm-mca-{version}"));
+    let mut names = versioned.chain(["llvm-mca".to_owned()]);
+    names.find(|name| Command::new(name).arg("--version").output().is_ok())
+}
+
+pub struct Model<'a> {
+    pub program: &'a str,
+    pub arch: Arch,
+    pub cpu: &'a str,
+}
+
+impl Model<'_> {
+    /// Fails if llvm-mca does not know the CPU.
+    pub fn check(&self) -> Result<()> {
+        let cycles = self.cycles(&["nop".to_owned()])?;
+        let Self { program, cpu, .. } = self;
+        ensure!(cycles.is_some(), "{program} has no model of `{cpu}` for {}", self.triple());
+        Ok(())
+    }
+
+    /// `None` if the CPU lacks one of the instructions, or if the loop calls a function.
+    pub fn cycles_per_element(
+        &self,
+        instructions: &[String],
+        elements: Width,
+    ) -> Result<Option<f64>> {
+        if instructions
+            .iter()
+            .any(|text| ["call", "bl ", "blr "].iter().any(|call| text.starts_with(call)))
+        {
+            return Ok(None);
+        }
+        let long = LONG_VECTORS.iter().find(|&&(cpu, _)| cpu == self.cpu && elements.scalable);
+        let elements = elements.count * long.map_or(1, |&(_, vscale)| vscale);
+        Ok(self.cycles(instructions)?.map(|cycles| cycles / f64::from(PASSES * elements)))
+    }
+
+    fn triple(&self) -> &'static str {
+        match self.arch {
+            Arch::Aarch64 => "aarch64",
+            Arch::X86_64 => "x86_64",
+        }
+    }
+
+    fn cycles(&self, instructions: &[String]) -> Result<Option<f64>> {
+        let mut mca = Command::new(self.program)
+            .args([format!("-mtriple={}", self.triple()), format!("-mcpu={}", self.cpu)])
+            .args([&format!("-iterations={PASSES}"), "-instruction-info=0", "-resource-pressure=0"])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .with_context(|| format!("cannot start {}", self.program))?;
+        // If it quits without reading, its output says so.
+        let _ = mca.stdin.take().map(|mut input| writeln!(input, "{}", instructions.join("\n")));
+        let output = mca.wait_with_output()?;
+        let complaints = String::from_utf8_lossy(&output.stderr);
+        let is_sound = !complaints.contains("error") && !complaints.contains("not a recognized");
+        let report = String::from_utf8_lossy(&output.stdout);
+        let total = report.lines().find_map(|line| line.strip_prefix("Total Cycles:"));
+        Ok(total.and_then(|total| total.trim().parse().ok()).filter(|_| is_sound))
+    }
+}

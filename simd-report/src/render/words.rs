@@ -1,0 +1,126 @@
+//! The phrases that the text and the page share.
+
+use crate::model::{HotLoop, Loop, Variant, Verdict};
+
+pub const HEADINGS: [&str; 6] = ["function", "place", "target", "ours", "LLVM", "advice"];
+
+/// A modelled gain below this is no reason to keep the attribute.
+const WORTHWHILE_GAIN: f64 = 1.05;
+
+impl Loop {
+    /// The variants of the architecture being built, each with LLVM's verdict.
+    pub fn comparisons(&self) -> impl Iterator<Item = (&Variant, &Verdict)> {
+        self.variants.iter().filter_map(|variant| Some((variant, variant.llvm.as_ref()?)))
+    }
+
+    pub fn best(&self) -> Option<&Variant> {
+        self.comparisons().next().map(|(variant, _)| variant)
+    }
+
+    pub fn place(&self) -> String {
+        format!("{}:{}", self.file, self.line)
+    }
+
+    pub fn headline(&self) -> &'static str {
+        match (self.annotated, self.best()) {
+            _ if self.refusal.is_some() => "would be refused",
+            (_, None) => "has no variant for this architecture",
+            (true, _) => "is vectorised",
+            (false, _) => "would be vectorised",
+        }
+    }
+
+    pub fn other_targets(&self) -> Option<String> {
+        let others = self.variants.iter().filter(|variant| variant.llvm.is_none());
+        let names: Vec<&str> = others.map(|variant| variant.target.as_str()).collect();
+        (!names.is_empty())
+            .then(|| format!("`--target` shows the variants for {}", names.join(", ")))
+    }
+
+    /// Its line of the summary table.
+    pub fn row(&self) -> [String; 6] {
+        let ours = match self.best() {
+            Some(variant) => with_cycles(variant.shape(), variant.hot_loop.as_ref()),
+            None if self.refusal.is_some() => "refused".to_owned(),
+            None => "scalar".to_owned(),
+        };
+        let llvm = with_cycles(self.llvm.shape(), self.llvm.hot_loop.as_ref());
+        [self.function.clone(), self.place(), self.llvm.target.clone(), ours, llvm, self.advice()]
+    }
+
+    fn advice(&self) -> String {
+        let Some(best) = self.best() else { return "-".to_owned() };
+        let verb = if self.annotated { "keep" } else { "add" };
+        let gain = cycles(self.llvm.hot_loop.as_ref()).zip(cycles(best.hot_loop.as_ref()));
+        match (gain.map(|(theirs, ours)| theirs / ours), self.llvm.vectorized) {
+            (Some(gain), _) if gain >= WORTHWHILE_GAIN => format!("{verb}: {gain:.1}× modelled"),
+            (Some(gain), _) => format!("measure: {gain:.1}× modelled"),
+            (None, Some(false)) => format!("{verb}: LLVM misses it"),
+            (None, Some(true)) => "measure: LLVM can too".to_owned(),
+            (None, None) => "measure".to_owned(),
+        }
+    }
+}
+
+impl Variant {
+    fn shape(&self) -> String {
+        match self.lanes.zip(self.unroll) {
+            Some((lanes, unroll)) => format!("{lanes} × {unroll}"),
+            None => "tiles".to_owned(),
+        }
+    }
+
+    pub fn description(&self) -> String {
+        let lanes = self.lanes.map(|lanes| format!("{lanes} lanes"));
+        let unroll =
+            self.unroll.filter(|&unroll| unroll > 1).map(|unroll| format!("unrolled {unroll}×"));
+        let tail = self.tail.as_ref().map(|tail| format!("{tail} tail"));
+        let shape: Vec<String> = [lanes, unroll, tail].into_iter().flatten().collect();
+        let groups = [shape.join(", "), self.reductions.join(", "), self.idioms.join(", ")];
+        let groups: Vec<String> = groups.into_iter().filter(|group| !group.is_empty()).collect();
+        with_cycles(groups.join("; "), self.hot_loop.as_ref())
+    }
+}
+
+impl Verdict {
+    fn shape(&self) -> String {
+        match (self.width.zip(self.interleave), self.vectorized) {
+            (Some((width, interleave)), _) => format!("{width} × {interleave}"),
+            (None, Some(_)) => "scalar".to_owned(),
+            (None, None) => "unknown".to_owned(),
+        }
+    }
+
+    pub fn description(&self) -> String {
+        let reason = self.reason.as_deref().unwrap_or_default();
+        let text = match (self.width.zip(self.interleave), self.vectorized) {
+            (Some((width, count)), _) => format!("vectorised, {width} lanes, interleaved {count}×"),
+            (None, Some(_)) => format!("not vectorised: {reason}"),
+            (None, None) => format!("unknown: {reason}"),
+        };
+        with_cycles(text, self.hot_loop.as_ref())
+    }
+}
+
+pub fn cycles(hot_loop: Option<&HotLoop>) -> Option<f64> {
+    hot_loop?.cycles_per_element
+}
+
+fn with_cycles(text: String, hot_loop: Option<&HotLoop>) -> String {
+    match cycles(hot_loop) {
+        Some(cycles) => format!("{text} ({cycles:.3} c/e)"),
+        None => text,
+    }
+}
+
+/// Explains the summary table.
+pub fn legend(cpu: Option<&str>) -> String {
+    let shapes =
+        "Shapes are lanes × vectors per step. LLVM had the target's features throughout the crate.";
+    match cpu {
+        Some(cpu) => {
+            format!("{shapes}\nc/e is cycles per element, modelled by llvm-mca for {cpu}.")
+        }
+        None => shapes.to_owned(),
+    }
+}

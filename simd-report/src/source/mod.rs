@@ -1,0 +1,68 @@
+//! The user's source files: their functions, and a copy that has no attribute.
+
+mod cfg;
+mod mirror;
+mod scan;
+
+use std::ops::Range;
+
+pub use cfg::Configuration;
+pub use mirror::Mirror;
+use proc_macro2::TokenStream;
+
+/// A file that the crate's build read.
+pub struct File {
+    /// As rustc names it.
+    pub path: String,
+    pub text: String,
+    pub functions: Vec<Function>,
+    /// The bytes of each `#[vectorize]` and `#[scalar]`.
+    pub our_attributes: Vec<Range<usize>>,
+    /// Whether a macro's tokens hold a `#[vectorize]`, which the report cannot see into.
+    pub hides_attribute: bool,
+}
+
+/// A function that the configuration keeps.
+pub struct Function {
+    /// With its type or trait, if it is a method.
+    pub name: String,
+    /// Without `#[vectorize]`.
+    pub item: syn::ItemFn,
+    /// The arguments of `#[vectorize]`, if it has one.
+    pub arguments: Option<TokenStream>,
+    /// Where its first attribute or keyword is.
+    pub start: usize,
+    pub is_method: bool,
+    /// Whether it or its `impl` has a type or const parameter.
+    pub is_generic: bool,
+}
+
+impl File {
+    /// `None` unless it is a Rust module.
+    pub fn read(path: &str, configuration: &Configuration) -> Option<Self> {
+        let text = std::fs::read_to_string(path).ok().filter(|_| path.ends_with(".rs"))?;
+        // The parser would skip these two, and count its positions from after them.
+        let mut text = text.trim_start_matches('\u{FEFF}').to_owned();
+        if text.starts_with("#!") && !text.starts_with("#![") {
+            text.replace_range(..2, "//");
+        }
+        scan::file(path, text, configuration)
+    }
+
+    /// The line and the column, in characters, of a byte. Both count from 1.
+    pub fn position(&self, offset: usize) -> (usize, usize) {
+        let before = &self.text[..offset];
+        (before.matches('\n').count() + 1, before[self.line_start(offset)..].chars().count() + 1)
+    }
+
+    /// The whole lines that these bytes are on.
+    pub fn lines(&self, bytes: &Range<usize>) -> String {
+        let end =
+            self.text[bytes.end..].find('\n').map_or(self.text.len(), |rest| bytes.end + rest);
+        self.text[self.line_start(bytes.start)..end].replace('\r', "")
+    }
+
+    fn line_start(&self, offset: usize) -> usize {
+        self.text[..offset].rfind('\n').map_or(0, |newline| newline + 1)
+    }
+}

@@ -1,0 +1,160 @@
+//! Finds the functions of a file.
+
+use proc_macro2::{TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::spanned::Spanned;
+use syn::visit::{self, Visit};
+use syn::{Attribute, Block, FnArg, GenericParam, Generics, Meta, Signature, Type};
+
+use super::{Configuration, File, Function};
+
+pub fn file(path: &str, text: String, configuration: &Configuration) -> Option<File> {
+    let syntax = syn::parse_file(&text).ok()?;
+    let file = File {
+        path: path.to_owned(),
+        text,
+        functions: Vec::new(),
+        our_attributes: Vec::new(),
+        hides_attribute: false,
+    };
+    let mut scanner = Scanner { configuration, file, owner: None };
+    if configuration.keeps(&syntax.attrs) {
+        scanner.visit_file(&syntax);
+    }
+    Some(scanner.file)
+}
+
+struct Scanner<'a> {
+    configuration: &'a Configuration,
+    file: File,
+    owner: Option<Owner>,
+}
+
+/// An `impl` or a trait.
+struct Owner {
+    name: String,
+    is_generic: bool,
+}
+
+impl Scanner<'_> {
+    /// The arguments of `#[name]`, if the attribute stands for one.
+    fn arguments(&self, attribute: &Attribute, name: &str) -> Option<TokenStream> {
+        let mut metas = self.configuration.expand(&attribute.meta).into_iter();
+        match metas
+            .find(|meta| meta.path().segments.last().is_some_and(|last| last.ident == name))?
+        {
+            Meta::List(list) => Some(list.tokens),
+            _ => Some(TokenStream::new()),
+        }
+    }
+
+    fn function(
+        &mut self,
+        whole: &dyn ToTokens,
+        attributes: &[Attribute],
+        sig: &Signature,
+        block: &Block,
+    ) {
+        if !self.configuration.keeps(attributes) {
+            return;
+        }
+        let others = attributes.iter().filter(|a| self.arguments(a, "vectorize").is_none());
+        let item = syn::ItemFn {
+            attrs: others.cloned().collect(),
+            vis: syn::Visibility::Inherited,
+            sig: sig.clone(),
+            block: Box::new(block.clone()),
+        };
+        let owner = self.owner.take();
+        self.file.functions.push(Function {
+            name: owner.as_ref().map_or(String::new(), |owner| format!("{}::", owner.name))
+                + &sig.ident.to_string(),
+            item,
+            arguments: attributes
+                .iter()
+                .find_map(|attribute| self.arguments(attribute, "vectorize")),
+            start: whole.to_token_stream().span().byte_range().start,
+            is_method: owner.is_some(),
+            is_generic: owner.as_ref().is_some_and(|owner| owner.is_generic)
+                || has_parameters(&sig.generics)
+                || sig.inputs.iter().any(takes_impl_trait),
+        });
+        attributes.iter().for_each(|attribute| self.visit_attribute(attribute));
+        self.visit_block(block);
+        self.owner = owner;
+    }
+
+    fn within(
+        &mut self,
+        attributes: &[Attribute],
+        owner: Option<Owner>,
+        visit: impl FnOnce(&mut Self),
+    ) {
+        if self.configuration.keeps(attributes) {
+            let outer = std::mem::replace(&mut self.owner, owner);
+            visit(self);
+            self.owner = outer;
+        }
+    }
+}
+
+impl Visit<'_> for Scanner<'_> {
+    fn visit_item_fn(&mut self, item: &syn::ItemFn) {
+        self.function(item, &item.attrs, &item.sig, &item.block);
+    }
+
+    fn visit_impl_item_fn(&mut self, item: &syn::ImplItemFn) {
+        self.function(item, &item.attrs, &item.sig, &item.block);
+    }
+
+    fn visit_trait_item_fn(&mut self, item: &syn::TraitItemFn) {
+        if let Some(block) = &item.default {
+            self.function(item, &item.attrs, &item.sig, block);
+        }
+    }
+
+    fn visit_item_mod(&mut self, item: &syn::ItemMod) {
+        self.within(&item.attrs, None, |this| visit::visit_item_mod(this, item));
+    }
+
+    fn visit_item_impl(&mut self, item: &syn::ItemImpl) {
+        let name = match &*item.self_ty {
+            Type::Path(ty) => ty.path.segments.last().map(|last| last.ident.to_string()),
+            ty => ty.span().source_text(),
+        };
+        let owner =
+            Owner { name: name.unwrap_or_default(), is_generic: has_parameters(&item.generics) };
+        self.within(&item.attrs, Some(owner), |this| visit::visit_item_impl(this, item));
+    }
+
+    fn visit_item_trait(&mut self, item: &syn::ItemTrait) {
+        let owner = Owner { name: item.ident.to_string(), is_generic: true };
+        self.within(&item.attrs, Some(owner), |this| visit::visit_item_trait(this, item));
+    }
+
+    fn visit_attribute(&mut self, attribute: &Attribute) {
+        if ["vectorize", "scalar"].iter().any(|name| self.arguments(attribute, name).is_some()) {
+            self.file.our_attributes.push(attribute.span().byte_range());
+        }
+    }
+
+    fn visit_macro(&mut self, call: &syn::Macro) {
+        self.file.hides_attribute |= mentions(call.tokens.clone(), "vectorize");
+    }
+}
+
+fn has_parameters(generics: &Generics) -> bool {
+    generics.params.iter().any(|parameter| !matches!(parameter, GenericParam::Lifetime(_)))
+}
+
+pub fn takes_impl_trait(input: &FnArg) -> bool {
+    mentions(input.to_token_stream(), "impl")
+}
+
+fn mentions(tokens: TokenStream, word: &str) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Group(group) => mentions(group.stream(), word),
+        TokenTree::Ident(ident) => ident == word,
+        _ => false,
+    })
+}

@@ -1,0 +1,67 @@
+//! Stands between cargo and rustc for each crate of the workspace.
+
+use std::fs;
+use std::io::Write;
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::analysis;
+use crate::cli::Request;
+use crate::rustc::Invocation;
+
+/// Names the directory of this run, and so differs from run to run.
+pub const RUN_VARIABLE: &str = "CARGO_VECTORIZE_RUN";
+/// Changes whenever the user may have selected other packages.
+pub const SELECTION_VARIABLE: &str = "CARGO_VECTORIZE_SELECTION";
+pub const JOB_FILE: &str = "job.json";
+pub const RESULTS_DIRECTORY: &str = "results";
+
+#[derive(Deserialize, Serialize)]
+pub struct Job {
+    pub request: Request,
+    /// The name of llvm-mca.
+    pub mca: Option<String>,
+}
+
+pub fn run(directory: &Path) -> Result<ExitCode> {
+    // Cargo adds colour to a pipe only through rustc, but strips it again where it is unwanted.
+    anstream::ColorChoice::Always.write_global();
+    let invocation = Invocation::from_arguments()?;
+    let is_selected =
+        std::env::var_os("CARGO_PRIMARY_PACKAGE").is_some() && invocation.is_optimised();
+    if !invocation.build(is_selected).status().context("cannot start rustc")?.success() {
+        return Ok(ExitCode::FAILURE);
+    }
+    let Some(dependency_file) = invocation.dependency_file() else { return Ok(ExitCode::SUCCESS) };
+    if !is_selected {
+        rebuild_when_changed(&dependency_file, SELECTION_VARIABLE)?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    rebuild_when_changed(&dependency_file, RUN_VARIABLE)?;
+
+    let job = serde_json::from_slice(&fs::read(directory.join(JOB_FILE))?)?;
+    let loops = analysis::analyse(&invocation, &job, &source_files(&dependency_file)?)?;
+    let name = dependency_file.file_name().context("a dependency file has a name")?;
+    fs::write(directory.join(RESULTS_DIRECTORY).join(name), serde_json::to_vec(&loops)?)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Tells cargo that the crate depends on a variable, as rustc does for `env!`.
+fn rebuild_when_changed(dependency_file: &Path, variable: &str) -> Result<()> {
+    let value = std::env::var(variable)?.replace('\\', r"\\");
+    let mut file = fs::OpenOptions::new().append(true).open(dependency_file)?;
+    Ok(writeln!(file, "\n# env-dep:{variable}={value}")?)
+}
+
+/// Every file that rustc read for the crate, its root first.
+fn source_files(dependency_file: &Path) -> Result<Vec<String>> {
+    let rules = fs::read_to_string(dependency_file)?;
+    let files = rules.lines().filter(|line| !line.starts_with('#'));
+    Ok(files
+        .filter_map(|line| line.strip_suffix(':'))
+        .map(|file| file.replace(r"\ ", " "))
+        .collect())
+}

@@ -1,0 +1,131 @@
+//! Runs the command on real crates, with the real cargo and rustc.
+
+mod project;
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use project::{Project, manifest, verdicts};
+use serde_json::Value;
+
+/// Shared, because it has to build the macro.
+static ANNOTATED: LazyLock<Project> = LazyLock::new(|| {
+    let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
+    let core = workspace.join("simd-core");
+    let rest = format!(
+        "[dependencies]\nsimd-core.path = {core:?}\n[features]\nextra = []\n\
+         [profile.release]\nlto = true\n"
+    );
+    let project = Project::library("annotated", include_str!("sources/annotated.rs"), &rest);
+    std::fs::copy(workspace.join("Cargo.lock"), project.root.join("Cargo.lock")).unwrap();
+    project
+});
+
+fn instructions(hot_loop: &Value) -> String {
+    hot_loop["instructions"].to_string()
+}
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn each_loop_gets_its_own_verdict_and_hot_loops() {
+    let loops = ANNOTATED.loops(&["--asm"]);
+    let expected = [
+        ("add", 7, Some(true)),
+        ("float_sum", 14, Some(false)),
+        ("argmax", 20, Some(false)),
+        ("early_exit", 32, Some(false)),
+        ("Filter::three_loops", 44, Some(false)),
+        ("Filter::three_loops", 47, Some(true)),
+        ("generic", 60, Some(true)),
+    ];
+    assert_eq!(verdicts(&loops), expected);
+    let sum = &loops[1];
+    assert_eq!(sum["file"], "src/lib.rs");
+    assert_eq!(sum["llvm"]["reason"], "it may not reorder a float sum or product");
+    assert!(instructions(&sum["llvm"]["hot_loop"]).contains("vaddss"));
+    let ours = &sum["variants"][0];
+    assert_eq!((&ours["target"], &ours["lanes"]["count"]), (&"avx2".into(), &8.into()));
+    assert!(instructions(&ours["hot_loop"]).contains("vaddps"));
+    assert!(instructions(&loops[5]["llvm"]["hot_loop"]).contains("vmulps"));
+
+    let source = std::fs::read_to_string(ANNOTATED.root.join("src/lib.rs")).unwrap();
+    assert_eq!(source, include_str!("sources/annotated.rs"));
+    assert!(!ANNOTATED.root.join("target/release").exists());
+}
+
+#[test]
+#[ignore = "needs the AArch64 standard library and llvm-mca: run it under scripts/arm-env"]
+fn cross_compiles_and_models_cycles() {
+    let arguments = ["--target=aarch64-unknown-linux-gnu", "--asm", "--cpu=neoverse-v2", "sum"];
+    let loops = ANNOTATED.loops(&arguments);
+    let variants = loops[0]["variants"].as_array().unwrap();
+    for (target, instruction) in [("neon", "fadd v"), ("sve", "fadd z")] {
+        let variant = variants.iter().find(|variant| variant["target"] == target).unwrap();
+        assert!(instructions(&variant["hot_loop"]).contains(instruction));
+        let cycles = |side: &Value| side["hot_loop"]["cycles_per_element"].as_f64().unwrap();
+        assert!(cycles(variant) * 4.0 < cycles(&variant["llvm"]));
+    }
+    assert!(ANNOTATED.error(&["--cpu=abacus"]).contains("no model of `abacus`"));
+}
+
+#[test]
+fn features_and_the_filter_select_functions() {
+    let loops = ANNOTATED.loops(&["--features=extra", "behind"]);
+    assert_eq!(verdicts(&loops), [("behind_a_feature", 68, Some(true))]);
+}
+
+#[test]
+fn the_page_keeps_source_as_text() {
+    let page = ANNOTATED.text(&["--format=html", "three_loops"]);
+    assert!(page.contains("&lt;/pre&gt;&lt;script&gt;") && !page.contains("<script"));
+    assert!(page.contains("class=\"bar ours\"") && page.contains("class=\"bar llvm\""));
+}
+
+#[test]
+fn all_shows_where_to_start() {
+    let project = Project::library("plain", include_str!("sources/plain.rs"), "");
+    assert!(project.loops(&[]).is_empty());
+
+    let loops = project.loops(&["--all"]);
+    let places: Vec<_> = verdicts(&loops).into_iter().map(|(name, line, _)| (name, line)).collect();
+    assert_eq!(places, [("prefix_sums", 2), ("norm", 8), ("never_instantiated", 12), ("rows", 19)]);
+    assert!(loops[0]["refusal"].as_str().unwrap().contains("`a[i - 1]`"));
+    assert!(loops[1]["refusal"].is_null() && loops[1]["annotated"] == false);
+    assert!(loops[2]["llvm"]["vectorized"].is_null());
+    assert_eq!(loops[3]["llvm"]["vectorized"], true);
+
+    let text = project.text(&["--all", "norm"]);
+    assert!(text.contains("--> src/lib.rs:8:5") && text.contains("would be vectorised"), "{text}");
+    assert_eq!(text.contains("add: LLVM misses it"), cfg!(target_arch = "x86_64"));
+    assert!(!text.contains('\x1b') && project.text(&["--all", "--color=always"]).contains('\x1b'));
+}
+
+#[test]
+fn packages_and_modules_are_found_as_cargo_finds_them() {
+    let increment = "pub fn increment(a: &mut [u32]) { for x in a.iter_mut() { *x += 1; } }";
+    let files = [
+        ("Cargo.toml", "[workspace]\nresolver = \"2\"\nmembers = [\"app\", \"base\"]"),
+        ("app/Cargo.toml", &(manifest("app") + "[dependencies]\nbase.path = \"../base\"")),
+        ("app/build.rs", &format!("{increment} fn main() {{}}")),
+        ("app/src/main.rs", "#[path = \"../../odd näme.rs\"] mod odd; fn main() {}"),
+        ("odd näme.rs", &format!("\u{FEFF}/* ééééééééééééééééééééééé */ {increment}\r\n")),
+        ("base/Cargo.toml", &manifest("base")),
+        ("base/src/lib.rs", &format!("pub const NOTE: &str = include_str!(\"../note\");\n{increment}")),
+        ("base/note", ""),
+    ];
+    let project = Project::new("workspace", &files);
+    for (selection, expected) in [("-papp", &["app"][..]), ("-pbase", &["base"]), ("--workspace", &["app", "base"])] {
+        let loops = project.loops(&["--all", selection]);
+        assert_eq!(loops.iter().map(|entry| &entry["package"]).collect::<Vec<_>>(), expected);
+        assert!(loops.iter().all(|entry| entry["llvm"]["vectorized"] == true));
+    }
+}
+
+#[test]
+fn errors_are_cargos_own() {
+    let project = Project::library("broken", "pub fn f() -> u8 { missing }", "");
+    assert!(project.error(&[]).contains("cannot find value `missing`"));
+    assert!(project.error(&["-p", "absent"]).contains("did not match any packages"));
+    assert!(project.error(&["--target=sparc64-unknown-netbsd"]).contains("may not be installed"));
+    assert!(Project::new("absent", &[]).error(&[]).contains("does not exist"));
+}
