@@ -1,4 +1,34 @@
 //! Every test that runs vector code. `scripts/test-arm` repeats them on each emulated CPU.
+#![allow(
+    clippy::needless_range_loop,
+    reason = "the loops are spelt in every way that users spell them"
+)]
 
+mod casts;
+mod chains;
+mod control;
 mod dispatch;
+mod extremes;
+mod guesses;
 mod harness;
+mod helpers;
+mod loops;
+mod memory;
+mod operations;
+mod pitfalls;
+mod places;
+mod reductions;
+
+use simd_core::__private::trace;
+use simd_core::{Target, with_target};
+
+/// Runs `test` under each base target of this CPU, and asserts that its vector code did some work.
+fn on_each_target(mut test: impl FnMut(Target)) {
+    for target in [Target::Neon, Target::Sve, Target::Avx2] {
+        if target.is_available() {
+            let ((), kernels) = with_target(target, || trace(|| test(target)));
+            let worked = kernels.iter().any(|run| run.variant == target && run.iterations > 0);
+            assert!(worked, "no {target} code ran");
+        }
+    }
+}

@@ -1,0 +1,317 @@
+//! Conditions, exits, panics, and values that pass from one iteration to the next.
+
+use simd_harness::differential;
+
+#[differential]
+fn if_as_a_value(x: &[f32], y: &mut [f32], slope: f32) {
+    for i in 0..x.len() {
+        y[i] = if x[i] > 6.0 {
+            6.0
+        } else if x[i] >= 0.0 {
+            x[i]
+        } else {
+            slope * x[i]
+        };
+    }
+}
+
+#[differential]
+fn ifs_around_stores(x: &[i32], bytes: &mut [u8], doubles: &mut [f64]) {
+    for i in 0..x.len() {
+        if x[i] < 0 {
+            bytes[i] = 1;
+        } else if x[i] & 1 == 1 {
+            doubles[i] = x[i] as f64;
+            if x[i] > 4 {
+                bytes[i] = 2;
+            }
+        }
+    }
+}
+
+#[differential]
+fn invariant_condition(
+    x: &mut [f32],
+    #[len(if n % 2 == 1 { n } else { 0 })] bias: &[f32],
+    relu: bool,
+) {
+    for i in 0..x.len() {
+        let mut v = x[i];
+        if !bias.is_empty() {
+            v += bias[i];
+        }
+        if relu && v < 0.0 {
+            v = 0.0;
+        }
+        x[i] = v;
+    }
+}
+
+#[differential]
+fn short_circuit_guards(a: &[i32], b: &[u8], #[len(5)] table: &[u8]) -> usize {
+    let mut count = 0;
+    for (&a, &b) in a.iter().zip(b) {
+        if (b == 0 || a % b as i32 == 0) && (b as usize) < table.len() && table[b as usize] > 2 {
+            count += 1;
+        }
+    }
+    count
+}
+
+#[differential]
+fn continues(x: &mut [f32], mask: &[u8]) -> u32 {
+    let mut changed = 0;
+    for (v, &m) in x.iter_mut().zip(mask) {
+        if m == 0 {
+            continue;
+        }
+        *v += 1.0;
+        if m > 4 {
+            continue;
+        }
+        changed += 1;
+    }
+    changed
+}
+
+#[differential]
+fn break_between_stores(
+    #[with(if rng.rare() { 0 } else { rng.range(1..=255) })] x: &[u8],
+    before: &mut [u8],
+    after: &mut [u32],
+) -> u32 {
+    let mut sum = 0;
+    for i in 0..x.len() {
+        before[i] = x[i];
+        if x[i] == 0 {
+            break;
+        }
+        sum += x[i] as u32;
+        after[i] = 1;
+    }
+    sum
+}
+
+#[differential]
+fn two_returns(
+    #[with(if rng.rare() { rng.pick(&[-100, 100]) } else { rng.small() })] x: &[i16],
+) -> Result<i32, usize> {
+    let mut sum = 0;
+    for (i, &v) in x.iter().enumerate() {
+        if v < -50 {
+            return Err(i);
+        } else if v > 50 {
+            return Ok(-sum);
+        }
+        sum += i32::from(v);
+    }
+    Ok(sum)
+}
+
+#[differential]
+fn exit_runs_any_code(#[with(u32::from(rng.rare()))] x: &[u32], log: &mut Vec<u8>) {
+    for (i, v) in x.iter().enumerate() {
+        if *v != 0 {
+            log.extend(format!("stopped at {i}").bytes());
+            break;
+        }
+    }
+}
+
+#[differential]
+#[check(iterations = 2 * n)]
+fn labelled_exits(
+    #[len(2 * n)]
+    #[with(if rng.rare() { rng.range(1..3) } else { 0 })]
+    grid: &[u8],
+    #[with(n)] width: usize,
+) -> u32 {
+    let mut clean = 0;
+    'rows: for y in 0..2 {
+        for x in 0..width {
+            if grid[y * width + x] == 1 {
+                continue 'rows;
+            }
+            if grid[y * width + x] == 2 {
+                break 'rows;
+            }
+        }
+        clean += 1;
+    }
+    clean
+}
+
+#[differential]
+fn while_with_a_second_condition(
+    #[with(if rng.rare() { b'x' } else { b' ' })] text: &[u8],
+) -> usize {
+    let mut i = 0;
+    while i < text.len() && text[i] == b' ' {
+        i += 1;
+    }
+    i
+}
+
+#[differential]
+fn match_on_ranges(#[with(rng.range(0..=255))] text: &[u8], digits: &mut [u8]) {
+    for (&c, digit) in text.iter().zip(digits) {
+        *digit = match c {
+            b'0'..=b'9' => c - b'0',
+            letter @ (b'a'..=b'f' | b'A'..=b'F') => (letter | 32) - b'a' + 10,
+            128.. => 254,
+            other if other % 2 == 0 => 253,
+            _ => 255,
+        };
+    }
+}
+
+#[differential]
+fn match_around_stores(x: &[i32], y: &mut [i32]) {
+    const SPECIAL: i32 = 3;
+    for i in 0..x.len() {
+        match x[i] {
+            i32::MIN..0 => y[i] = -1,
+            0 | 1 => continue,
+            SPECIAL => {}
+            v => y[i] ^= v,
+        }
+    }
+}
+
+#[differential]
+fn matches(text: &str) -> usize {
+    text.bytes().filter(|b| matches!(b, b'a' | b'e' | b'0'..=b'9')).count()
+}
+
+#[differential]
+#[check(panics)]
+fn assert(#[with(if rng.rare() { -1.0 } else { 4.0 })] x: &[f32], y: &mut [f32]) {
+    for i in 0..x.len() {
+        y[i] = 0.0;
+        assert!(x[i] >= 0.0, "element {i} is {}", x[i]);
+        y[i] = x[i].sqrt();
+    }
+}
+
+#[differential]
+#[check(panics)]
+fn other_panicking_macros(#[with(if rng.rare() { rng.range(0..3) } else { 9 })] x: &mut [u8]) {
+    for v in x {
+        assert_ne!(*v, 0);
+        debug_assert!(*v != 1);
+        if *v == 2 {
+            panic!("two");
+        }
+        *v += 1;
+    }
+}
+
+#[differential]
+#[check(panics)]
+fn zero_divisor_and_overflow(
+    #[with(rng.pick(&[i32::MIN, 77]))] a: &mut [i32],
+    #[with(if rng.rare() { rng.pick(&[0, -1]) } else { 5 })] b: &[i32],
+) {
+    for (a, b) in a.iter_mut().zip(b) {
+        *a /= b;
+    }
+}
+
+#[differential]
+#[check(panics)]
+fn invariant_zero_divisor(x: &mut [u16], #[with(if n % 4 == 0 { 0 } else { 3 })] d: u16) {
+    for x in x {
+        *x += 1;
+        *x %= d;
+    }
+}
+
+#[differential]
+#[check(panics)]
+fn clamp_with_crossed_bounds(
+    x: &mut [f32],
+    #[with(if rng.rare() { rng.pick(&[2.0, f32::NAN]) } else { -1.0 })] low: &[f32],
+) {
+    for (x, &low) in x.iter_mut().zip(low) {
+        *x = x.clamp(low, 1.0);
+    }
+}
+
+#[differential]
+#[check(panics)]
+fn second_store_is_out_of_range(x: &[u8], first: &mut [u8], #[len(n - n / 8)] second: &mut [u8]) {
+    for i in 0..x.len() {
+        first[i] = x[i];
+        second[i] = x[i];
+    }
+}
+
+#[differential]
+fn previous_element(x: &[i16], out: &mut [i16], mut prev: i16) -> i16 {
+    for i in 0..x.len() {
+        out[i] = x[i].wrapping_sub(prev);
+        prev = x[i];
+    }
+    prev
+}
+
+#[differential]
+fn two_previous_values_in_place(x: &mut [f32]) -> (f32, f32) {
+    let (mut x1, mut x2) = (0.0, 0.0);
+    for v in x.iter_mut() {
+        let x0 = *v * 0.5;
+        *v = x0 - 2.0 * x1 + x2;
+        x2 = x1;
+        x1 = x0;
+    }
+    (x1, x2)
+}
+
+#[differential]
+fn previous_condition(text: &str) -> u32 {
+    let mut words = 0;
+    let mut in_word = false;
+    for b in text.bytes() {
+        let letter = b > b' ';
+        if letter && !in_word {
+            words += 1;
+        }
+        in_word = letter;
+    }
+    words
+}
+
+#[differential]
+fn last_values(x: &[f32], #[with(rng.rare())] marks: &[bool]) -> (f32, usize, f32) {
+    let (mut last, mut marked_at, mut marked) = (-1.0, usize::MAX, 0.0);
+    for i in 0..x.len() {
+        last = x[i] + 1.0;
+        if marks[i] {
+            marked_at = i;
+            marked = x[i];
+        }
+    }
+    (last, marked_at, marked)
+}
+
+#[differential]
+fn induction_variables(#[len(2 * n)] x: &[u8], out: &mut [u32], step: u32) -> (usize, u32) {
+    let mut at = 0;
+    let mut phase = 5u32;
+    for o in out {
+        phase = phase.wrapping_add(step);
+        *o = phase ^ x[at] as u32;
+        at += 2;
+    }
+    (at, phase)
+}
+
+#[differential]
+fn narrow_counter_wraps(out: &mut [u16]) -> u8 {
+    let mut counter = 250u8;
+    for o in out.iter_mut() {
+        *o = counter.into();
+        counter = counter.wrapping_sub(3);
+    }
+    counter
+}
