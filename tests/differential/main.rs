@@ -1,6 +1,12 @@
 //! Every test that runs vector code. `scripts/test-arm` repeats them on each emulated CPU.
 #![allow(
+    clippy::assign_op_pattern,
+    clippy::manual_memcpy,
+    clippy::manual_swap,
+    clippy::needless_late_init,
     clippy::needless_range_loop,
+    clippy::ptr_arg,
+    clippy::too_many_arguments,
     reason = "the loops are spelt in every way that users spell them"
 )]
 

@@ -139,7 +139,7 @@ fn indexing_panics_at_the_shorter(#[len(n + 59)] long: &mut [f32], short: &[f32]
 }
 
 #[differential]
-fn inactive_lanes_do_not_divide(a: &mut [u32], b: &[u32]) {
+fn inactive_lanes_do_not_divide(#[with(rng.any::<i32>() / 2)] a: &mut [i32], b: &[i32]) {
     for (a, &b) in a.iter_mut().zip(b) {
         *a = if b == 0 { 0 } else { *a / b };
     }

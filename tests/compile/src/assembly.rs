@@ -19,7 +19,9 @@ impl Assembly {
     /// Compiles `source`, in which `vectorize` and `lanewise` are in scope.
     pub fn of(triple: &str, source: &str) -> Self {
         let mut assembly = Self { instructions: Vec::new(), labels: HashMap::new() };
-        for line in rustc::compile(triple, source).lines().map(str::trim) {
+        let text =
+            rustc::compile(triple, source, &["--crate-type=lib", "-Dwarnings", "--emit=asm=-"]);
+        for line in text.unwrap_or_else(|errors| panic!("{errors}")).lines().map(str::trim) {
             if let Some(label) = line.strip_suffix(':') {
                 assembly.labels.insert(label.to_owned(), assembly.instructions.len());
             } else if line.starts_with(char::is_alphabetic) {

@@ -1,4 +1,4 @@
-//! The assembly that a user's release build has for a piece of source.
+//! What rustc makes of a piece of source that uses the attribute.
 //!
 //! Tests for AArch64 need `scripts/arm-env` on another host. Mark them `#[ignore]`; CI runs them.
 
@@ -6,4 +6,4 @@ mod assembly;
 mod rustc;
 
 pub use assembly::{Assembly, Loop};
-pub use rustc::{AARCH64, X86_64};
+pub use rustc::{AARCH64, X86_64, compile, host, output_of};

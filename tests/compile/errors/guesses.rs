@@ -1,0 +1,187 @@
+//! A name of the user's that the macro takes for another gives the scalar result or a compile error.
+
+use std::process::Command;
+
+use simd_compile_tests::{compile, host, output_of};
+
+/// `items` has a `#[vectorize]`, and `call` uses it with `x: &mut [i32]` and `y: &mut [f32]`.
+#[track_caller]
+fn assert_right_or_refused(items: &str, call: &str) {
+    let source = format!(
+        "{items}
+        fn main() {{
+            let x: &mut [i32] = &mut (-150..150).collect::<::std::vec::Vec<_>>();
+            let y: &mut [::std::primitive::f32] = &mut [-1.5; 300];
+            let result = {call};
+            println!(\"{{result:?}} {{x:?}} {{y:?}}\");
+        }}"
+    );
+    let run = |source: &str| {
+        let folder = tempfile::tempdir().unwrap();
+        let program = folder.path().join("program");
+        compile(&host(), source, &["-Copt-level=0", "-o", program.to_str().unwrap()])?;
+        Ok::<_, String>(output_of(&mut Command::new(program)).expect("a run without a panic"))
+    };
+    let plain =
+        run(&source.replace("#[vectorize]", "")).unwrap_or_else(|errors| panic!("{errors}"));
+    match run(&source) {
+        Ok(vectorised) => assert_eq!(vectorised, plain),
+        Err(errors) => assert!(!errors.contains("panicked"), "{errors}"),
+    }
+}
+
+macro_rules! cases {
+    ($($name:ident: $call:literal $items:literal)*) => {$(
+        #[test]
+        fn $name() {
+            assert_right_or_refused($items, $call);
+        }
+    )*};
+}
+
+cases! {
+    own_max_function: "f(x)"
+    "fn max(a: i32, b: i32) -> i32 { a - b }
+    #[vectorize] fn f(x: &mut [i32]) { for v in x { *v = max(*v, 3); } }"
+
+    own_module_named_like_std: "f(x)"
+    "mod std { pub mod cmp { pub fn min(a: i32, b: i32) -> i32 { a - b } } }
+    #[vectorize] fn f(x: &mut [i32]) { for v in x { *v = std::cmp::min(*v, 3); } }"
+
+    own_module_named_like_a_type: "f(y)"
+    "mod f32 { pub fn abs(a: f32) -> f32 { a - 1.0 } }
+    #[vectorize] fn f(y: &mut [f32]) { for v in y { *v = f32::abs(*v); } }"
+
+    own_constant_named_like_a_limit: "f(x)"
+    "mod i32 { pub const MAX: i32 = 7; }
+    #[vectorize] fn f(x: &mut [i32]) { for v in x { *v = (*v).min(i32::MAX); } }"
+
+    own_method_on_a_reference: "f(y)"
+    "trait Odd { fn abs(self) -> f32; }
+    impl Odd for &f32 { fn abs(self) -> f32 { 7.0 } }
+    #[vectorize] fn f(y: &[f32]) -> f32 { y.iter().map(|v| v.abs()).sum() }"
+
+    own_method_on_a_mutable_reference: "f(y)"
+    "trait Odd { fn min(self, other: f32) -> f32; }
+    impl Odd for &mut f32 { fn min(self, _: f32) -> f32 { 7.0 } }
+    #[vectorize] fn f(y: &mut [f32]) { for v in y { *v = v.min(0.0); } }"
+
+    own_min_on_a_newtype: "f(x, Limit(3))"
+    "#[derive(Clone, Copy)] struct Limit(i32);
+    impl Limit { fn min(self, v: i32) -> i32 { v + self.0 } }
+    #[vectorize] fn f(x: &mut [i32], limit: Limit) { for v in x { *v = limit.min(*v); } }"
+
+    own_operator_on_a_field: "Gain { k: Odd }.f(x)"
+    "#[derive(Clone, Copy)] struct Odd;
+    impl std::ops::Mul<i32> for Odd { type Output = i32; fn mul(self, v: i32) -> i32 { v + 1 } }
+    struct Gain { k: Odd }
+    impl Gain { #[vectorize] fn f(&self, x: &mut [i32]) { for v in x { *v = self.k * *v; } } }"
+
+    own_iter_beside_deref: "f(&Odd(x.to_vec()), x)"
+    "struct Odd(Vec<i32>);
+    impl std::ops::Deref for Odd { type Target = [i32]; fn deref(&self) -> &[i32] { &self.0 } }
+    impl Odd { fn iter(&self) -> std::slice::Iter<'_, i32> { self.0[100..].iter() } }
+    #[vectorize] fn f(a: &Odd, x: &mut [i32]) { for (v, a) in x.iter_mut().zip(a.iter()) { *v ^= a; } }"
+
+    own_iter_on_a_vector: "f(&x.to_vec())"
+    "trait Odd { fn iter(&self) -> std::slice::Iter<'_, i32>; }
+    impl Odd for Vec<i32> { fn iter(&self) -> std::slice::Iter<'_, i32> { self[100..].iter() } }
+    #[vectorize] fn f(a: &Vec<i32>) -> i32 { a.iter().sum() }"
+
+    own_len_on_an_array: "f(&x.to_vec())"
+    "trait Odd { fn len(&self) -> usize; }
+    impl Odd for [i32; 100] { fn len(&self) -> usize { 70 } }
+    #[vectorize] fn f(a: &[i32]) -> i32 {
+        let b: [i32; 100] = [a[0]; 100];
+        let mut sum = 0;
+        for i in 0..b.len() { sum += b[i]; }
+        sum
+    }"
+
+    own_adapter_on_a_vector: "f(x)"
+    "trait Odd { fn windows(&self, n: usize) -> std::slice::Chunks<'_, i32>; }
+    impl Odd for Vec<i32> { fn windows(&self, n: usize) -> std::slice::Chunks<'_, i32> { self.chunks(n) } }
+    #[vectorize] fn f(x: &[i32]) -> i32 {
+        let a: Vec<i32> = x.to_vec();
+        a.windows(2).map(|w| w[0] * w[1]).sum()
+    }"
+
+    own_index_beside_deref: "f(&Ring(x.to_vec()), x)"
+    "struct Ring(Vec<i32>);
+    impl std::ops::Deref for Ring { type Target = [i32]; fn deref(&self) -> &[i32] { &self.0 } }
+    impl std::ops::Index<usize> for Ring {
+        type Output = i32;
+        fn index(&self, i: usize) -> &i32 { &self.0[(i + 5) % 300] }
+    }
+    #[vectorize] fn f(a: &Ring, x: &mut [i32]) { for i in 0..x.len() { x[i] ^= a[i]; } }"
+
+    own_deref_that_changes: "f(&Fickle(Default::default(), [vec![1; 300], vec![2; 300]]), x)"
+    "struct Fickle(std::cell::Cell<usize>, [Vec<i32>; 2]);
+    impl std::ops::Deref for Fickle {
+        type Target = [i32];
+        fn deref(&self) -> &[i32] { &self.1[self.0.replace(1 - self.0.get())] }
+    }
+    #[vectorize] fn f(a: &Fickle, x: &mut [i32]) { for i in 0..x.len() { x[i] ^= a[i]; } }"
+
+    own_deref_that_changes_a_field: "f(&Fickle(Default::default(), [Gain { k: 1 }, Gain { k: 2 }]), x)"
+    "struct Gain { k: i32 }
+    struct Fickle(std::cell::Cell<usize>, [Gain; 2]);
+    impl std::ops::Deref for Fickle {
+        type Target = Gain;
+        fn deref(&self) -> &Gain { &self.1[self.0.replace(1 - self.0.get())] }
+    }
+    #[vectorize] fn f(a: &Fickle, x: &mut [i32]) { for v in x { *v ^= a.k; } }"
+
+    own_into_iterator: "f(&Odd(x.to_vec()))"
+    "struct Odd(Vec<i32>);
+    impl std::ops::Deref for Odd { type Target = [i32]; fn deref(&self) -> &[i32] { &self.0 } }
+    impl<'a> IntoIterator for &'a Odd {
+        type Item = &'a i32;
+        type IntoIter = std::slice::Iter<'a, i32>;
+        fn into_iter(self) -> Self::IntoIter { self.0[100..].iter() }
+    }
+    #[vectorize] fn f(a: &Odd) -> i32 { let mut sum = 0i32; for v in a { sum += v; } sum }"
+
+    own_vec: "f(&Vec(x.to_vec()))"
+    "struct Vec<T>(std::vec::Vec<T>);
+    impl<T> std::ops::Index<usize> for Vec<T> { type Output = T; fn index(&self, i: usize) -> &T { &self.0[i / 2] } }
+    impl<T> AsRef<[T]> for Vec<T> { fn as_ref(&self) -> &[T] { &self.0 } }
+    #[vectorize] fn f(a: &Vec<i32>) -> i32 { (0..300).map(|i| a[i]).sum() }"
+
+    alias_named_like_a_primitive: "f(x)"
+    "#[allow(non_camel_case_types)] type u32 = i32;
+    #[vectorize] fn f(x: &mut [u32]) { for v in x { *v >>= 1; } }"
+
+    alias_in_a_cast: "f(x)"
+    "#[allow(non_camel_case_types)] type u8 = i8;
+    #[vectorize] fn f(x: &mut [i32]) { for v in x { *v = *v as u8 as i32; } }"
+
+    field_of_another_type_behind_a_cast: "Scale { k: 2.9 }.f(x)"
+    "struct Scale { k: f64 }
+    impl Scale { #[vectorize] fn f(&self, x: &mut [i32]) { for v in x { *v += (self.k * 2.0) as i32; } } }"
+
+    own_assert_macro: "f(x)"
+    "macro_rules! assert { ($e:expr) => { if $e { continue; } } }
+    #[vectorize] fn f(x: &mut [i32]) { for v in x { assert!(*v > -140); *v = 1; } }"
+
+    own_matches_macro: "f(x)"
+    "macro_rules! matches { ($e:expr, $p:pat) => { !std::matches!($e, $p) } }
+    #[vectorize] fn f(x: &[i32]) -> usize { x.iter().filter(|v| matches!(**v, 0..=9)).count() }"
+
+    outer_constant_in_a_pattern: "f(x)"
+    "#[allow(non_upper_case_globals)] const three: i32 = 3;
+    #[vectorize] fn f(x: &mut [i32]) { for v in x { *v = match *v { three => 0, _ => 1 }; } }"
+
+    own_sum: "f(x).0"
+    "struct Last(i32);
+    impl std::iter::Sum<i32> for Last { fn sum<I: Iterator<Item = i32>>(all: I) -> Self { Last(all.last().unwrap()) } }
+    #[vectorize] fn f(x: &[i32]) -> Last { x.iter().map(|v| v + 1).sum() }"
+
+    own_collection: "f(x)"
+    "#[vectorize] fn f(x: &[i32]) -> std::collections::BTreeSet<i32> { x.iter().map(|v| v / 7).collect() }"
+
+    getter_with_a_side_effect: "f(&Counter(Default::default()), x)"
+    "struct Counter(std::cell::Cell<i32>);
+    impl Counter { fn len(&self) -> usize { self.0.replace(self.0.get() + 1) as usize } }
+    #[vectorize] fn f(c: &Counter, x: &mut [i32]) { for v in x { *v += c.len() as i32; } }"
+}

@@ -1,0 +1,38 @@
+use simd_core::vectorize;
+
+pub struct Model {
+    weights: Vec<f32>,
+    bias: f32,
+}
+
+impl Model {
+    #[vectorize]
+    pub fn only_fields(&mut self) {
+        for i in 0..self.weights.len() {
+            self.weights[i] += self.bias;
+        }
+    }
+}
+
+#[vectorize]
+pub fn generic<T: Copy + std::ops::AddAssign>(x: &mut [T], k: T) {
+    for v in x {
+        *v += k;
+    }
+}
+
+pub type Sample = i16;
+
+#[vectorize]
+pub fn alias(x: &mut [Sample]) {
+    for v in x {
+        *v >>= 1;
+    }
+}
+
+#[vectorize]
+pub fn too_wide(x: &[u64]) -> u128 {
+    x.iter().map(|&v| v as u128).sum()
+}
+
+fn main() {}
