@@ -12,6 +12,7 @@
 
 mod casts;
 mod chains;
+mod contractions;
 mod control;
 mod dispatch;
 mod extremes;
@@ -21,9 +22,13 @@ mod helpers;
 mod loops;
 mod memory;
 mod operations;
+mod outer_loops;
 mod pitfalls;
 mod places;
+mod quantised;
 mod reductions;
+mod scalable;
+mod small_floats;
 
 use simd_core::__private::trace;
 use simd_core::{Target, with_target};

@@ -4,7 +4,10 @@ use simd_core::scalar::*;
 use simd_harness::differential;
 
 #[differential(neon, dotprod, sve, avx2)]
-#[check(variants(neon, dotprod, sve, avx2), executes(neon = "smull v", dotprod = "sdot v", sve = "sdot z"))]
+#[check(
+    variants(neon, dotprod, sve, avx2),
+    executes(neon = "smull v", dotprod = "sdot v", sve = "sdot z")
+)]
 fn signed_dot(a: &[i8], b: &[i8]) -> i32 {
     a.iter().zip(b).map(|(&x, &y)| i32::from(x) * i32::from(y)).sum()
 }

@@ -42,7 +42,13 @@ fn unsigned_bottoms_and_tops(a: &[u8], b: &[u8], mixed: &mut [u8], product: &mut
 #[differential(sve2)]
 #[check(variants(sve2), iterations = 3 * n)]
 #[check(executes(sve2 = "smullt z", sve2 = "sqrshrnt z", sve2 = "sqshrunt z", sve2 = "sqxtnt z"))]
-fn signed_bottoms_and_tops(a: &[i16], b: &[i16], q15: &mut [i16], level: &mut [u16], c: &mut [i16]) {
+fn signed_bottoms_and_tops(
+    a: &[i16],
+    b: &[i16],
+    q15: &mut [i16],
+    level: &mut [u16],
+    c: &mut [i16],
+) {
     for i in 0..q15.len() {
         q15[i] = ((a[i] as i32 * b[i] as i32 + (1 << 14)) >> 15).clamp(-32768, 32767) as i16;
     }
@@ -193,7 +199,10 @@ fn a_gather_stays_out_of_streaming_mode(#[len(256)] table: &[u32], codes: &[u8],
 
 #[differential(sve, sve2, sme2)]
 #[check(small, variants(sve, sve2, sme2), iterations = 2 * n)]
-#[check(executes(sve2 = "fmlalb z", sve2 = "fmlalt z", sme2 = "bfmlalt z"), avoids(sve2 = "bfmlal"))]
+#[check(
+    executes(sve2 = "fmlalb z", sve2 = "fmlalt z", sme2 = "bfmlalt z"),
+    avoids(sve2 = "bfmlal")
+)]
 fn dot_products_of_halves(a: &[f16], b: &[f16], c: &[bf16], d: &[bf16]) -> (f32, f32) {
     let half = a.iter().zip(b).map(|(x, y)| x.to_f32() * y.to_f32()).sum();
     let brain = c.iter().zip(d).map(|(x, y)| x.to_f32() * y.to_f32()).sum();

@@ -138,7 +138,12 @@ fn fp8_dot_with_another_scale(a: &[F8E4M3], b: &[F8E4M3]) -> f32 {
 }
 
 #[differential(neon, bf16, sve, avx2)]
-#[check(small, variants(bf16), executes(bf16 = "bfmlalb v", bf16 = "bfmlalt v"), avoids(bf16 = "bfdot"))]
+#[check(
+    small,
+    variants(bf16),
+    executes(bf16 = "bfmlalb v", bf16 = "bfmlalt v"),
+    avoids(bf16 = "bfdot")
+)]
 fn bf16_dot(a: &[bf16], b: &[bf16]) -> f32 {
     a.iter().zip(b).map(|(&x, &y)| f32::from(x) * f32::from(y)).sum()
 }

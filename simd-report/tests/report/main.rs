@@ -110,11 +110,16 @@ fn packages_and_modules_are_found_as_cargo_finds_them() {
         ("app/src/main.rs", "#[path = \"../../odd näme.rs\"] mod odd; fn main() {}"),
         ("odd näme.rs", &format!("\u{FEFF}/* ééééééééééééééééééééééé */ {increment}\r\n")),
         ("base/Cargo.toml", &manifest("base")),
-        ("base/src/lib.rs", &format!("pub const NOTE: &str = include_str!(\"../note\");\n{increment}")),
+        (
+            "base/src/lib.rs",
+            &format!("pub const NOTE: &str = include_str!(\"../note\");\n{increment}"),
+        ),
         ("base/note", ""),
     ];
     let project = Project::new("workspace", &files);
-    for (selection, expected) in [("-papp", &["app"][..]), ("-pbase", &["base"]), ("--workspace", &["app", "base"])] {
+    for (selection, expected) in
+        [("-papp", &["app"][..]), ("-pbase", &["base"]), ("--workspace", &["app", "base"])]
+    {
         let loops = project.loops(&["--all", selection]);
         assert_eq!(loops.iter().map(|entry| &entry["package"]).collect::<Vec<_>>(), expected);
         assert!(loops.iter().all(|entry| entry["llvm"]["vectorized"] == true));

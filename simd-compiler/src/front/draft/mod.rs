@@ -247,7 +247,8 @@ impl Draft {
     }
 
     pub fn variation(&mut self, value: Value) -> &Variation {
-        for next in self.graph.values().take(value.index() + 1).skip(self.variations.len()) {
+        for next in self.graph.values_from(self.variations.len()).take_while(|&next| next <= value)
+        {
             let variation = self.derive_variation(next);
             self.variations.push(variation);
         }

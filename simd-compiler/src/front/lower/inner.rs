@@ -143,6 +143,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
     ) -> Flow<()> {
         let (broken, id) = (Slot::Broken(at.extent.start), LoopId(self.draft.loops));
         self.draft.loops += 1;
+        self.draft.trips.remove(&id);
         let trips = length.filter(|&length| self.draft.is_invariant(length));
         if let Some(trips) = trips {
             let (zero, most) = (self.draft.size(0), self.draft.size(i32::MAX as u64));
@@ -155,6 +156,8 @@ impl<'t, 'a> Lowering<'t, 'a> {
         let (before, findings, entry) = (self.state.clone(), self.findings.clone(), self.path);
         let mut attempt = Attempt { id, carried: Vec::new(), proceed: entry };
         loop {
+            // With the same names as before, a run finds most of its values in the graph.
+            self.draft.loops = id.0 + 1;
             for (number, (part, start)) in attempt.carried.iter().enumerate() {
                 let top =
                     self.draft.graph.add(Op::LoopCarried(id, number), self.draft.graph.ty(*start));
@@ -169,6 +172,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
             let changed = self.changes(&top, at)?;
             if self.writes_across(id) {
                 (self.state, self.findings, self.path) = (before, findings, entry);
+                self.draft.loops = id.0 + 1;
                 return self.spread(trips, at, round);
             }
             let known = attempt.carried.len();

@@ -186,6 +186,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
         self.leaves.clear();
         self.path = self.draft.graph.boolean(true);
         self.visits = 0;
+        self.draft.loops = 0;
     }
 
     fn scalar(&self, ty: TypeId) -> Option<Scalar> {
