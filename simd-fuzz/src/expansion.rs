@@ -5,6 +5,7 @@ use std::panic::{catch_unwind, set_hook, take_hook};
 use std::sync::Once;
 use std::time::{Duration, Instant};
 
+use simd_compiler::Host;
 use simd_compiler::target::{Arch, Target};
 
 use crate::generate::{self, Function};
@@ -43,8 +44,9 @@ pub fn time(operations: usize) -> Duration {
 }
 
 fn refusal(arguments: &str, source: &str) -> Option<String> {
-    let _ = arguments;
-    syn::parse_str::<syn::ItemFn>(source).err().map(|error| error.to_string())
+    let [arguments, item] = [arguments, source].map(|text| text.parse().expect("it is Rust"));
+    let expansion = simd_compiler::vectorize(arguments, item, &Host::default());
+    expansion.errors.first().map(ToString::to_string)
 }
 
 /// Catches a panic, and gives its message and place instead of printing them.
