@@ -10,10 +10,10 @@ use simd_compiler::target::{Arch, Target};
 use crate::assembly::{Instruction, Listing};
 use crate::llvm::{self, Location, Remark};
 use crate::mca::Model;
-use crate::model::{HotLoop, Loop, Verdict, Width};
+use crate::model::{HotLoop, Loop, Refusal, Verdict, Width};
 use crate::ours::{self, Kernels, Planned};
 use crate::rustc::Invocation;
-use crate::source::{Configuration, File, Function, Mirror};
+use crate::source::{Configuration, File, Function, Helpers, Mirror, words};
 use crate::wrapper::Job;
 use crate::{status, warn};
 
@@ -39,9 +39,10 @@ pub fn analyse(invocation: &Invocation, job: &Job, paths: &[String]) -> Result<V
     let mut mirror = Mirror::new(scratch.path().join("mirror"), paths)?;
     let files: Vec<File> =
         paths.iter().filter_map(|path| File::read(path, &configuration)).collect();
+    let helpers = Helpers::new(&files, &invocation.dependencies_files(), &configuration);
     let mut sites = Vec::new();
     for file in &files {
-        sites.extend(find_sites(file, job, arch, &mut mirror)?);
+        sites.extend(find_sites(file, &helpers, job, arch, &mut mirror)?);
     }
     if sites.is_empty() {
         return Ok(Vec::new());
@@ -65,7 +66,13 @@ pub fn analyse(invocation: &Invocation, job: &Job, paths: &[String]) -> Result<V
 }
 
 /// Asks the macro about the file's functions, and edits the file's copy.
-fn find_sites(file: &File, job: &Job, arch: Arch, mirror: &mut Mirror) -> Result<Vec<Site>> {
+fn find_sites(
+    file: &File,
+    helpers: &Helpers,
+    job: &Job,
+    arch: Arch,
+    mirror: &mut Mirror,
+) -> Result<Vec<Site>> {
     if file.hides_attribute {
         warn(&format!("{}: functions that a macro writes are not in the report", file.path));
     }
@@ -73,9 +80,16 @@ fn find_sites(file: &File, job: &Job, arch: Arch, mirror: &mut Mirror) -> Result
         let matches = job.request.filter.as_ref().is_none_or(|name| function.name.contains(name));
         matches && (job.request.all || function.arguments.is_some())
     };
+    for name in helpers.ambiguous_in(file) {
+        warn(&format!(
+            "{}: several helpers are named `{name}`, so the report may inline the wrong one",
+            file.path
+        ));
+    }
+    let helpers = helpers.seen_from(file);
     let wanted = file.functions.iter().filter(is_wanted);
     let mut found: Vec<_> =
-        wanted.map(|function| (function, ours::loops(function, arch))).collect();
+        wanted.map(|function| (function, ours::loops(function, &helpers, arch))).collect();
     found.retain(|(_, loops)| !loops.is_empty());
     if found.is_empty() && file.our_attributes.is_empty() {
         return Ok(Vec::new());
@@ -86,16 +100,15 @@ fn find_sites(file: &File, job: &Job, arch: Arch, mirror: &mut Mirror) -> Result
     let baseline =
         Target::ALL.into_iter().find(|target| target.arch() == arch).context("a target")?;
     let site = |function: &Function, found: ours::Loop| {
-        let (line, column) = file.position(found.bytes.start);
         let entry = Loop {
             package: std::env::var("CARGO_PKG_NAME").unwrap_or_default(),
             function: function.name.clone(),
             file: file.path.clone(),
-            line,
-            column,
+            extent: file.extent(&found.bytes),
             source: file.lines(&found.bytes),
             annotated: function.arguments.is_some(),
-            refusal: found.refusal,
+            refusal: found.refusal.map(|error| refusal(&error, file, &found.bytes)),
+            kernels: found.kernels,
             guards: found.guards,
             variants: found.plans.iter().map(Planned::describe).collect(),
             llvm: Verdict::default(),
@@ -108,6 +121,21 @@ fn find_sites(file: &File, job: &Job, arch: Arch, mirror: &mut Mirror) -> Result
         .into_iter()
         .flat_map(|(function, loops)| loops.into_iter().map(move |l| (function, l)));
     Ok(pairs.map(|(function, found)| site(function, found)).collect())
+}
+
+fn refusal(error: &syn::Error, file: &File, within: &Range<usize>) -> Refusal {
+    let (message, span) = (error.to_string(), error.span());
+    let (reason, help) = message.split_once("\nhelp: ").unzip();
+    let bytes = span.byte_range();
+    // A helper's tokens may be in another file.
+    let is_here = within.start <= bytes.start
+        && bytes.end <= within.end
+        && span.source_text().as_deref() == file.text.get(bytes.clone());
+    Refusal {
+        reason: reason.unwrap_or(&message).to_owned(),
+        help: help.map(str::to_owned),
+        at: is_here.then(|| file.extent(&bytes)),
+    }
 }
 
 fn add_verdicts(
@@ -180,10 +208,9 @@ fn doubt_calls_kept_apart(loops: &mut [Loop]) {
     let short_name = |entry: &Loop| entry.function.rsplit("::").next().map(str::to_owned);
     let names: BTreeSet<String> = loops.iter().filter_map(short_name).collect();
     for entry in loops {
-        let mut words = entry.source.split(|c: char| !c.is_alphanumeric() && c != '_');
         let own_name = short_name(entry);
-        let Some(callee) =
-            words.find(|&word| names.contains(word) && own_name.as_deref() != Some(word))
+        let Some(callee) = words(&entry.source)
+            .find(|&word| names.contains(word) && own_name.as_deref() != Some(word))
         else {
             continue;
         };

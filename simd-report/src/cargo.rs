@@ -57,9 +57,9 @@ pub fn analyse(options: &Options) -> Result<Option<Report>> {
     for file in fs::read_dir(results)? {
         loops.extend(serde_json::from_slice::<Vec<Loop>>(&fs::read(file?.path())?)?);
     }
-    // Two crates may share a file.
-    let place = |entry: &Loop| (entry.file.clone(), entry.line, entry.column);
-    loops.sort_by_key(|entry| (place(entry), entry.llvm.vectorized.is_none()));
+    // Two crates may share a file, and a function reports the loops of one that it holds and calls.
+    let place = |entry: &Loop| (entry.file.clone(), entry.extent);
+    loops.sort_by_key(|entry| (place(entry), !entry.annotated, entry.llvm.vectorized.is_none()));
     loops.dedup_by_key(|entry| place(entry));
     Ok(Some(Report { version: Report::VERSION, cpu: options.request.cpu.clone(), loops }))
 }

@@ -23,14 +23,15 @@ pub struct Loop {
     pub function: String,
     /// Relative to the workspace.
     pub file: String,
-    pub line: usize,
-    pub column: usize,
+    #[serde(flatten)]
+    pub extent: Extent,
     /// The whole lines that the loop is on.
     pub source: String,
     /// Whether the function has the attribute. If not, the rest says what the attribute would do.
     pub annotated: bool,
-    /// Why the macro does not take the loop.
-    pub refusal: Option<String>,
+    pub refusal: Option<Refusal>,
+    /// One for each choice of types and of invariant conditions. The rest describes the first.
+    pub kernels: usize,
     /// What is checked at run time before vector code starts.
     pub guards: Vec<String>,
     /// Those of the architecture being built come first, the best of them at the front.
@@ -39,10 +40,31 @@ pub struct Loop {
     pub llvm: Verdict,
 }
 
+/// A stretch of a file. Lines and columns count from 1, columns in characters, and the end is excluded.
+#[derive(Clone, Copy, Deserialize, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Extent {
+    pub line: usize,
+    pub column: usize,
+    pub end_line: usize,
+    pub end_column: usize,
+}
+
+/// Why the macro does not take a loop.
+#[derive(Deserialize, Serialize)]
+pub struct Refusal {
+    pub reason: String,
+    /// What to write instead.
+    pub help: Option<String>,
+    /// The tokens at fault, if they are in the loop.
+    pub at: Option<Extent>,
+}
+
 /// The macro's code for one target.
 #[derive(Default, Deserialize, Serialize)]
 pub struct Variant {
     pub target: String,
+    /// The target whose instructions this loop uses in the function's variant for `target`.
+    pub instructions: String,
     /// Absent for a matrix product.
     pub lanes: Option<Width>,
     pub unroll: Option<u32>,

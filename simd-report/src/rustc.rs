@@ -93,6 +93,16 @@ impl Invocation {
         command
     }
 
+    /// The source files of the crates that this one names.
+    pub fn dependencies_files(&self) -> Vec<String> {
+        let files = |value: &str| {
+            let library = Path::new(value.split_once('=')?.1);
+            let name = library.file_stem()?.to_str()?.strip_prefix("lib")?;
+            source_files(&library.with_file_name(format!("{name}.d"))).ok()
+        };
+        self.values("--extern", "").filter_map(files).flatten().collect()
+    }
+
     /// The name under which the crate knows simd-core, if it depends on it.
     pub fn core_crate(&self) -> Option<&str> {
         let is_core = |path: &str| {
@@ -121,4 +131,14 @@ pub fn output(command: &mut Command) -> Result<(String, String)> {
         [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
     ensure!(output.status.success(), "rustc rejects the report's copy of the crate:\n{stderr}");
     Ok((stdout, stderr))
+}
+
+/// Every file that rustc read for the crate, its root first.
+pub fn source_files(dependency_file: &Path) -> Result<Vec<String>> {
+    let rules = std::fs::read_to_string(dependency_file)?;
+    let files = rules.lines().filter(|line| !line.starts_with('#'));
+    Ok(files
+        .filter_map(|line| line.strip_suffix(':'))
+        .map(|file| file.replace(r"\ ", " "))
+        .collect())
 }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::analysis;
 use crate::cli::Request;
-use crate::rustc::Invocation;
+use crate::rustc::{self, Invocation};
 
 /// Names the directory of this run, and so differs from run to run.
 pub const RUN_VARIABLE: &str = "CARGO_VECTORIZE_RUN";
@@ -43,7 +43,7 @@ pub fn run(directory: &Path) -> Result<ExitCode> {
     rebuild_when_changed(&dependency_file, RUN_VARIABLE)?;
 
     let job = serde_json::from_slice(&fs::read(directory.join(JOB_FILE))?)?;
-    let loops = analysis::analyse(&invocation, &job, &source_files(&dependency_file)?)?;
+    let loops = analysis::analyse(&invocation, &job, &rustc::source_files(&dependency_file)?)?;
     let name = dependency_file.file_name().context("a dependency file has a name")?;
     fs::write(directory.join(RESULTS_DIRECTORY).join(name), serde_json::to_vec(&loops)?)?;
     Ok(ExitCode::SUCCESS)
@@ -54,14 +54,4 @@ fn rebuild_when_changed(dependency_file: &Path, variable: &str) -> Result<()> {
     let value = std::env::var(variable)?.replace('\\', r"\\");
     let mut file = fs::OpenOptions::new().append(true).open(dependency_file)?;
     Ok(writeln!(file, "\n# env-dep:{variable}={value}")?)
-}
-
-/// Every file that rustc read for the crate, its root first.
-fn source_files(dependency_file: &Path) -> Result<Vec<String>> {
-    let rules = fs::read_to_string(dependency_file)?;
-    let files = rules.lines().filter(|line| !line.starts_with('#'));
-    Ok(files
-        .filter_map(|line| line.strip_suffix(':'))
-        .map(|file| file.replace(r"\ ", " "))
-        .collect())
 }

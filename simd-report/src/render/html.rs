@@ -73,7 +73,7 @@ fn chart(report: &Report) -> Markup {
             @for entry in &report.loops {
                 @let bars = bars(entry, is_modelled);
                 @let longest = bars.into_iter().flatten().fold(0.0, f64::max);
-                div { code { (entry.function) } span .quiet { ":" (entry.line) } }
+                div { code { (entry.function) } span .quiet { ":" (entry.extent.line) } }
                 div {
                     @for (bar, side) in bars.into_iter().zip(["ours", "llvm"]) {
                         .row {
@@ -96,7 +96,7 @@ fn section(number: usize, entry: &Loop) -> Markup {
         section id={ "loop" (number) } {
             h2 { code { (entry.function) } " " span .quiet { (entry.place()) " " (entry.headline()) } }
             pre {
-                @for (line, text) in (entry.line..).zip(entry.source.lines()) {
+                @for (line, text) in (entry.extent.line..).zip(entry.source.lines()) {
                     span .line { (line) } (text) "\n"
                 }
             }
@@ -116,12 +116,19 @@ fn section(number: usize, entry: &Loop) -> Markup {
                 @if entry.best().is_none() {
                     tr {
                         td { (entry.llvm.target) }
-                        td { (entry.refusal.as_deref().unwrap_or("scalar")) }
+                        td {
+                            @if let Some(refusal) = &entry.refusal {
+                                (refusal.reason)
+                                @if let Some(help) = &refusal.help { .quiet { "help: " (help) } }
+                            } @else {
+                                (entry.headline())
+                            }
+                        }
                         (llvm(&entry.llvm))
                     }
                 }
             }
-            @for guard in &entry.guards { p .quiet { "Guard: " (guard) } }
+            @for (name, text) in entry.footnotes() { p .quiet { (name) ": " (text) } }
         }
     }
 }

@@ -1,9 +1,9 @@
 //! Snippets in rustc's style, then a table.
 
-use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use annotate_snippets::{Annotation, AnnotationKind, Level, Renderer, Snippet};
 
 use super::words::{HEADINGS, legend};
-use crate::model::{HotLoop, Loop, Report, Verdict};
+use crate::model::{Extent, HotLoop, Loop, Report, Verdict};
 
 pub fn text(report: &Report) -> String {
     if report.loops.is_empty() {
@@ -14,21 +14,18 @@ pub fn text(report: &Report) -> String {
 }
 
 fn snippet(entry: &Loop) -> String {
-    let header = entry.source.lines().next().unwrap_or_default();
-    let start = header.char_indices().nth(entry.column - 1).map_or(0, |(offset, _)| offset);
-    let end = header.trim_end_matches([' ', '{', ';']).len().max(start);
-    let source = Snippet::source(&entry.source).path(&entry.file).line_start(entry.line);
     let title = format!("this loop of `{}` {}", entry.function, entry.headline());
-    let mut group = Level::NOTE
-        .primary_title(title)
-        .element(source.annotation(AnnotationKind::Primary.span(start..end)));
+    let mut group = Level::NOTE.primary_title(title).element(source(entry));
 
     let mut notes: Vec<(String, String)> = Vec::new();
     let llvm = |verdict: &Verdict| {
         let text = verdict.description() + &listing(verdict.hot_loop.as_ref());
         (format!("LLVM with {}", verdict.target), text)
     };
-    notes.extend(entry.refusal.iter().map(|reason| ("reason".into(), reason.clone())));
+    if let Some(refusal) = &entry.refusal {
+        notes.extend(refusal.at.is_none().then(|| ("reason".into(), refusal.reason.clone())));
+        notes.extend(refusal.help.iter().map(|help| ("help".into(), help.clone())));
+    }
     for (variant, verdict) in entry.comparisons() {
         let text = variant.description() + &listing(variant.hot_loop.as_ref());
         notes.push((variant.target.clone(), text));
@@ -41,15 +38,33 @@ fn snippet(entry: &Loop) -> String {
         notes.push(llvm(verdict));
     }
     notes.extend(entry.best().is_none().then(|| llvm(&entry.llvm)));
-    notes.extend(entry.guards.iter().map(|guard| ("guard".into(), guard.clone())));
-    notes.extend(
-        entry.other_targets().filter(|_| entry.annotated).map(|help| ("help".into(), help)),
-    );
+    notes.extend(entry.footnotes().into_iter().map(|(name, text)| (name.to_owned(), text)));
     for (name, text) in notes {
         let text = text.replace(|c: char| c.is_control() && c != '\n', "\u{FFFD}");
         group = group.element(Level::NOTE.with_name(name).message(text));
     }
     Renderer::styled().render(&[group])
+}
+
+/// The loop's first line, and the tokens at fault if it is refused.
+fn source(entry: &Loop) -> Snippet<'_, Annotation<'_>> {
+    let offset = |line: usize, column: usize| {
+        let lines = entry.source.split_inclusive('\n');
+        let start: usize = lines.take(line - entry.extent.line).map(str::len).sum();
+        start + entry.source[start..].chars().take(column - 1).map(char::len_utf8).sum::<usize>()
+    };
+    let bytes = |at: Extent| offset(at.line, at.column)..offset(at.end_line, at.end_column);
+    let whole = bytes(entry.extent);
+    let header = entry.source[whole.clone()].lines().next().unwrap_or_default();
+    let header = whole.start..whole.start + header.trim_end_matches([' ', '{']).len();
+    let fault = entry.refusal.iter().filter_map(|refusal| {
+        Some(AnnotationKind::Context.span(bytes(refusal.at?)).label(&refusal.reason))
+    });
+    Snippet::source(&entry.source)
+        .path(&entry.file)
+        .line_start(entry.extent.line)
+        .annotation(AnnotationKind::Primary.span(header))
+        .annotations(fault)
 }
 
 fn listing(hot_loop: Option<&HotLoop>) -> String {

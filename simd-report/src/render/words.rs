@@ -18,23 +18,40 @@ impl Loop {
     }
 
     pub fn place(&self) -> String {
-        format!("{}:{}", self.file, self.line)
+        format!("{}:{}", self.file, self.extent.line)
     }
 
     pub fn headline(&self) -> &'static str {
         match (self.annotated, self.best()) {
             _ if self.refusal.is_some() => "would be refused",
+            _ if self.kernels == 0 => "only counts, and needs no vector code",
             (_, None) => "has no variant for this architecture",
             (true, _) => "is vectorised",
             (false, _) => "would be vectorised",
         }
     }
 
-    pub fn other_targets(&self) -> Option<String> {
+    /// What holds for all variants, each with a word to stand before it.
+    pub fn footnotes(&self) -> Vec<(&'static str, String)> {
         let others = self.variants.iter().filter(|variant| variant.llvm.is_none());
-        let names: Vec<&str> = others.map(|variant| variant.target.as_str()).collect();
-        (!names.is_empty())
-            .then(|| format!("`--target` shows the variants for {}", names.join(", ")))
+        let others: Vec<&str> = others.map(|variant| variant.target.as_str()).collect();
+        let kernels = format!(
+            "this is the first of {} kernels, one for each choice of types or of conditions",
+            self.kernels
+        );
+        let notes = [
+            (!self.guards.is_empty(), "guards", self.guards.join(", ")),
+            (self.kernels > 1, "note", kernels),
+            (
+                self.annotated && !others.is_empty(),
+                "note",
+                format!("`--target` shows the variants for {}", others.join(", ")),
+            ),
+        ];
+        notes
+            .into_iter()
+            .filter_map(|(applies, name, text)| applies.then_some((name, text)))
+            .collect()
     }
 
     /// Its line of the summary table.
@@ -75,7 +92,10 @@ impl Variant {
         let unroll =
             self.unroll.filter(|&unroll| unroll > 1).map(|unroll| format!("unrolled {unroll}×"));
         let tail = self.tail.as_ref().map(|tail| format!("{tail} tail"));
-        let shape: Vec<String> = [lanes, unroll, tail].into_iter().flatten().collect();
+        let borrowed = self.lanes.is_none() || self.instructions != self.target;
+        let kind = if self.lanes.is_some() { "code" } else { "tiles" };
+        let code = borrowed.then(|| format!("{} {kind}", self.instructions));
+        let shape: Vec<String> = [code, lanes, unroll, tail].into_iter().flatten().collect();
         let groups = [shape.join(", "), self.reductions.join(", "), self.idioms.join(", ")];
         let groups: Vec<String> = groups.into_iter().filter(|group| !group.is_empty()).collect();
         with_cycles(groups.join("; "), self.hot_loop.as_ref())

@@ -1,14 +1,18 @@
 //! The user's source files: their functions, and a copy that has no attribute.
 
 mod cfg;
+mod helpers;
 mod mirror;
 mod scan;
 
 use std::ops::Range;
 
 pub use cfg::Configuration;
+pub use helpers::Helpers;
 pub use mirror::Mirror;
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
+
+use crate::model::Extent;
 
 /// A file that the crate's build read.
 pub struct File {
@@ -20,6 +24,8 @@ pub struct File {
     pub our_attributes: Vec<Range<usize>>,
     /// Whether a macro's tokens hold a `#[vectorize]`, which the report cannot see into.
     pub hides_attribute: bool,
+    /// The two names of each `use old as new`.
+    pub renames: Vec<(Ident, Ident)>,
 }
 
 /// A function that the configuration keeps.
@@ -33,6 +39,7 @@ pub struct Function {
     /// Where its first attribute or keyword is.
     pub start: usize,
     pub is_method: bool,
+    pub is_lanewise: bool,
     /// Whether it or its `impl` has a type or const parameter.
     pub is_generic: bool,
 }
@@ -49,8 +56,13 @@ impl File {
         scan::file(path, text, configuration)
     }
 
-    /// The line and the column, in characters, of a byte. Both count from 1.
-    pub fn position(&self, offset: usize) -> (usize, usize) {
+    pub fn extent(&self, bytes: &Range<usize>) -> Extent {
+        let [(line, column), (end_line, end_column)] =
+            [bytes.start, bytes.end].map(|offset| self.position(offset));
+        Extent { line, column, end_line, end_column }
+    }
+
+    fn position(&self, offset: usize) -> (usize, usize) {
         let before = &self.text[..offset];
         (before.matches('\n').count() + 1, before[self.line_start(offset)..].chars().count() + 1)
     }
@@ -65,4 +77,9 @@ impl File {
     fn line_start(&self, offset: usize) -> usize {
         self.text[..offset].rfind('\n').map_or(0, |newline| newline + 1)
     }
+}
+
+/// The names and numbers in a piece of source.
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_')
 }

@@ -16,6 +16,7 @@ pub fn file(path: &str, text: String, configuration: &Configuration) -> Option<F
         functions: Vec::new(),
         our_attributes: Vec::new(),
         hides_attribute: false,
+        renames: Vec::new(),
     };
     let mut scanner = Scanner { configuration, file, owner: None };
     if configuration.keeps(&syntax.attrs) {
@@ -75,6 +76,7 @@ impl Scanner<'_> {
                 .find_map(|attribute| self.arguments(attribute, "vectorize")),
             start: whole.to_token_stream().span().byte_range().start,
             is_method: owner.is_some(),
+            is_lanewise: attributes.iter().any(|a| self.arguments(a, "lanewise").is_some()),
             is_generic: owner.as_ref().is_some_and(|owner| owner.is_generic)
                 || has_parameters(&sig.generics)
                 || sig.inputs.iter().any(takes_impl_trait),
@@ -136,6 +138,10 @@ impl Visit<'_> for Scanner<'_> {
         if ["vectorize", "scalar"].iter().any(|name| self.arguments(attribute, name).is_some()) {
             self.file.our_attributes.push(attribute.span().byte_range());
         }
+    }
+
+    fn visit_use_rename(&mut self, import: &syn::UseRename) {
+        self.file.renames.push((import.ident.clone(), import.rename.clone()));
     }
 
     fn visit_macro(&mut self, call: &syn::Macro) {

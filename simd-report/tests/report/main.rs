@@ -89,7 +89,7 @@ fn all_shows_where_to_start() {
     let loops = project.loops(&["--all"]);
     let places: Vec<_> = verdicts(&loops).into_iter().map(|(name, line, _)| (name, line)).collect();
     assert_eq!(places, [("prefix_sums", 2), ("norm", 8), ("never_instantiated", 12), ("rows", 19)]);
-    assert!(loops[0]["refusal"].as_str().unwrap().contains("`a[i - 1]`"));
+    assert!(loops[0]["refusal"]["reason"].as_str().unwrap().contains("`a[i - 1]`"));
     assert!(loops[1]["refusal"].is_null() && loops[1]["annotated"] == false);
     assert!(loops[2]["llvm"]["vectorized"].is_null());
     assert_eq!(loops[3]["llvm"]["vectorized"], true);

@@ -1,0 +1,93 @@
+//! What the macro makes of a function.
+
+mod kernels;
+mod planned;
+
+use std::ops::Range;
+
+pub use kernels::Kernels;
+pub use planned::Planned;
+use quote::ToTokens;
+use simd_compiler::target::Arch;
+use simd_compiler::{Expansion, Guard, Host, LoopOutcome, LoopReport};
+use syn::Expr;
+use syn::spanned::Spanned;
+use syn::visit::{self, Visit};
+
+use crate::source::Function;
+
+#[derive(Default)]
+pub struct Loop {
+    pub bytes: Range<usize>,
+    pub refusal: Option<syn::Error>,
+    /// How many kernels it has. `plans` describes the first.
+    pub kernels: usize,
+    pub guards: Vec<String>,
+    /// Those of the architecture being built first, and the best of each architecture first.
+    pub plans: Vec<Planned>,
+}
+
+/// A function without the attribute is treated as if it had a bare one.
+pub fn loops(function: &Function, helpers: &[syn::ItemFn], arch: Arch) -> Vec<Loop> {
+    let helpers = Some(helpers.to_vec());
+    let host = Host { core: syn::parse_quote!(crate::simd_core), helpers, ..Host::default() };
+    let expand = |item: &syn::ItemFn| {
+        let arguments = function.arguments.clone().unwrap_or_default();
+        simd_compiler::vectorize(arguments, item.to_token_stream(), &host)
+    };
+    let Expansion { tokens, errors, loops } = expand(&function.item);
+    let Some(error) = errors.first().filter(|_| loops.is_empty()) else {
+        return loops.iter().map(|report| read(report, &tokens, arch)).collect();
+    };
+
+    // The function is refused as a whole. If its signature is why, the macro can still find its loops.
+    let mut plain = function.item.clone();
+    (plain.sig.constness, plain.sig.asyncness) = (None, None);
+    let mut places = Innermost(Vec::new());
+    if plain.sig != function.item.sig {
+        places.0.extend(expand(&plain).loops.iter().map(|report| report.span.byte_range()));
+    } else {
+        places.visit_block(&plain.block);
+    }
+    let refused = |bytes| Loop { bytes, refusal: Some(error.clone()), ..Loop::default() };
+    places.0.into_iter().map(refused).collect()
+}
+
+fn read(report: &LoopReport, expansion: &proc_macro2::TokenStream, arch: Arch) -> Loop {
+    let mut found = Loop { bytes: report.span.byte_range(), ..Loop::default() };
+    match &report.outcome {
+        LoopOutcome::Refused(error) => found.refusal = Some(error.clone()),
+        LoopOutcome::Contracted(variants) => {
+            found.kernels = 1;
+            found.guards = [Guard::Bounds, Guard::Overlap].map(|it| it.to_string()).into();
+            found.plans = variants.iter().map(|&(own, tiles)| Planned::tiles(own, tiles)).collect();
+        }
+        LoopOutcome::Vectorised(kernels) => {
+            let mut with_code = kernels.iter().filter(|kernel| !kernel.variants.is_empty());
+            found.kernels = with_code.clone().count();
+            if let Some(first) = with_code.next() {
+                found.guards = first.guards.iter().map(ToString::to_string).collect();
+                found.plans =
+                    first.variants.iter().map(|it| Planned::kernel(it, expansion)).collect();
+            }
+        }
+    }
+    found.plans.sort_by_key(|plan| plan.target.arch() != arch);
+    found
+}
+
+/// The bytes of each `for`, `while` and `loop` that holds no other.
+struct Innermost(Vec<Range<usize>>);
+
+impl Visit<'_> for Innermost {
+    fn visit_expr(&mut self, expr: &syn::Expr) {
+        let before = self.0.len();
+        visit::visit_expr(self, expr);
+        let is_loop = matches!(expr, Expr::ForLoop(_) | Expr::While(_) | Expr::Loop(_));
+        if is_loop && self.0.len() == before {
+            self.0.push(expr.span().byte_range());
+        }
+    }
+
+    fn visit_item(&mut self, _: &syn::Item) {}
+}

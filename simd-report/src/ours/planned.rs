@@ -1,0 +1,108 @@
+//! One target's code for one loop, in the report's terms.
+
+use proc_macro2::{TokenStream, TokenTree};
+use simd_compiler::VariantReport;
+use simd_compiler::backend::{ReductionSummary, Tail};
+use simd_compiler::ir::Reduce;
+use simd_compiler::target::Target;
+
+use crate::model::{Variant, Width};
+
+pub struct Planned {
+    /// The function's variant. This loop may use the instructions of a weaker target in it.
+    pub target: Target,
+    code: Code,
+}
+
+enum Code {
+    /// With the items of its module.
+    Kernel(VariantReport, Option<TokenStream>),
+    /// A matrix product, in simd-core's tiles for this target.
+    Tiles(Target),
+}
+
+impl Planned {
+    pub fn kernel(report: &VariantReport, expansion: &TokenStream) -> Self {
+        let items = module_items(expansion, &report.module);
+        Self { target: report.variant, code: Code::Kernel(report.clone(), items) }
+    }
+
+    pub fn tiles(target: Target, tiles: Target) -> Self {
+        Self { target, code: Code::Tiles(tiles) }
+    }
+
+    /// Items that define the function `run`.
+    pub fn source(&self) -> Option<&TokenStream> {
+        if let Code::Kernel(_, items) = &self.code { items.as_ref() } else { None }
+    }
+
+    /// The iterations of one step of the main loop.
+    pub fn step(&self) -> Option<Width> {
+        let Code::Kernel(report, _) = &self.code else { return None };
+        Some(lanes(report).times(report.summary.unroll))
+    }
+
+    pub fn describe(&self) -> Variant {
+        let target = self.target.to_string();
+        let report = match &self.code {
+            Code::Kernel(report, _) => report,
+            Code::Tiles(tiles) => {
+                let (instructions, idioms) = (tiles.to_string(), vec!["matrix product".into()]);
+                return Variant { target, instructions, idioms, ..Variant::default() };
+            }
+        };
+        let summary = &report.summary;
+        let tail = match summary.tail {
+            Tail::Remainder => "scalar",
+            Tail::Narrower => "narrower",
+            Tail::Overlapping => "overlapping",
+            Tail::Predicated => "predicated",
+        };
+        Variant {
+            target,
+            instructions: report.target.to_string(),
+            lanes: Some(lanes(report)),
+            unroll: Some(summary.unroll),
+            tail: Some(tail.into()),
+            reductions: summary.reductions.iter().map(describe_reduction).collect(),
+            idioms: summary.idioms.iter().map(ToString::to_string).collect(),
+            warnings: summary.warnings.iter().map(ToString::to_string).collect(),
+            ..Variant::default()
+        }
+    }
+}
+
+fn lanes(report: &VariantReport) -> Width {
+    Width { count: report.summary.lanes, scalable: report.target.is_scalable() }
+}
+
+/// What stands in the braces of `mod name`.
+fn module_items(tokens: &TokenStream, name: &str) -> Option<TokenStream> {
+    let mut is_after_name = false;
+    tokens.clone().into_iter().find_map(|token| {
+        let is_name = matches!(&token, TokenTree::Ident(ident) if ident == name);
+        match (token, std::mem::replace(&mut is_after_name, is_name)) {
+            (TokenTree::Group(group), true) => Some(group.stream()),
+            (TokenTree::Group(group), false) => module_items(&group.stream(), name),
+            _ => None,
+        }
+    })
+}
+
+fn describe_reduction(reduction: &ReductionSummary) -> String {
+    let ReductionSummary { op, ty, ordered, accumulators } = *reduction;
+    let name = match op {
+        Reduce::Add => "sum",
+        Reduce::Mul => "product",
+        Reduce::And => "and",
+        Reduce::Or => "or",
+        Reduce::Xor => "xor",
+        Reduce::Min | Reduce::Least => "minimum",
+        Reduce::Max | Reduce::Greatest => "maximum",
+    };
+    match accumulators {
+        _ if ordered => format!("{ty} {name} in order"),
+        0 | 1 => format!("{ty} {name}"),
+        _ => format!("{ty} {name} in {accumulators} accumulators"),
+    }
+}
