@@ -1,0 +1,48 @@
+//! Arm speed without Arm silicon.
+//!
+//! QEMU runs one call of each kernel and logs the instructions that it executes. Their number is
+//! the *counted* figure. llvm-mca then schedules that same sequence on a model of a core, which
+//! gives the *modelled* cycles. So no hot loop is guessed, and dispatch, guards and tails count.
+
+mod cores;
+mod goals;
+mod guest;
+mod llvm;
+mod measure;
+mod table;
+mod tool;
+mod trace;
+
+use anyhow::Result;
+use clap::Parser;
+use cores::Core;
+
+/// Counts instructions under QEMU and models cycles with llvm-mca, for our code and for LLVM's.
+///
+/// Run it as `scripts/arm-env cargo run -p simd-model`.
+#[derive(Parser)]
+struct Arguments {
+    /// Only these cases of guest/src/cases.rs
+    cases: Vec<String>,
+    /// Only these cores
+    #[arg(long, value_delimiter = ',')]
+    core: Vec<Core>,
+    /// Print the blocks of instructions that ran, each with how often
+    #[arg(long)]
+    asm: bool,
+}
+
+fn main() -> Result<()> {
+    let Arguments { cases, core, asm } = Arguments::parse();
+    let builder = guest::Builder::new(cases)?;
+    let cores = if core.is_empty() { Core::ALL.to_vec() } else { core };
+    let mut tables = Vec::new();
+    for core in cores {
+        let table = measure::on(core, &builder, asm)?;
+        table::print_details(&table);
+        tables.push(table);
+    }
+    table::print_overview(&tables);
+    goals::print(&tables);
+    Ok(())
+}
