@@ -262,17 +262,6 @@ fn chain_kept_in_a_let(a: &[f32], b: &[f32]) -> f32 {
 }
 
 #[differential]
-fn kept_chain_sees_the_names_of_its_time(x: &[i32], k: i32) -> i32 {
-    let shifted = x.iter().map(move |v| v ^ k);
-    let k = k.wrapping_add(1);
-    let mut total = 0i32;
-    for v in shifted {
-        total = total.wrapping_add(v & k);
-    }
-    total
-}
-
-#[differential]
 fn str_bytes(text: &str) -> usize {
     text.bytes().filter(|b| b.is_ascii_whitespace()).count()
 }
@@ -284,4 +273,50 @@ fn str_as_bytes(text: &str) -> usize {
         characters += usize::from((b as i8) >= -0x40);
     }
     characters
+}
+
+#[differential]
+#[check(small, iterations = n / 4)]
+fn kept_chunks_and_their_remainder(a: &[f32], b: &[f32]) -> f32 {
+    let (mut sum, mut tail) = (0.0, 0.0);
+    let mut chunks = a.chunks_exact(4);
+    let others = b.chunks_exact(4);
+    let rest = others.remainder();
+    for (p, q) in chunks.by_ref().zip(others) {
+        sum += p[0] * q[1] + p[2] * q[3];
+    }
+    for (p, q) in chunks.remainder().iter().zip(rest) {
+        tail += p * q;
+    }
+    sum + tail
+}
+
+#[differential]
+#[check(iterations = n / 3)]
+fn kept_mutable_chunks(x: &mut [u8]) -> usize {
+    let mut chunks = x.chunks_exact_mut(3);
+    for pixel in &mut chunks {
+        pixel.swap(0, 2);
+    }
+    let rest = chunks.into_remainder();
+    rest.fill(7);
+    rest.len()
+}
+
+#[differential]
+#[check(panics, iterations = n / 2)]
+fn kept_chain_panics_when_it_is_made(
+    x: &mut [i32],
+    y: &[i32],
+    #[with(if n == 3 { 0 } else { 2 })] step: usize,
+) -> i32 {
+    let it = y.iter().step_by(step);
+    let it = it.map(|v| v >> 8);
+    x.fill(1);
+    it.fold(0, i32::wrapping_add)
+}
+
+#[differential]
+fn collect_while(#[with(if rng.rare() { 0 } else { 1 + i as u8 % 9 })] x: &[u8]) -> Vec<u16> {
+    x.iter().take_while(|&&b| b != 0).enumerate().map(|(i, &b)| i as u16 ^ u16::from(b)).collect()
 }

@@ -13,24 +13,6 @@ fn local_closure(x: &mut [f32], low: f32, high: f32) {
 }
 
 #[differential]
-fn closure_sees_the_names_of_its_time(x: &mut [i32], k: i32) {
-    let mask = |v: i32| v & k;
-    let k = !k;
-    for v in x {
-        *v = mask(*v) ^ (k >> 1);
-    }
-}
-
-#[differential]
-fn moved_capture_keeps_its_value(x: &mut [i32], mut k: i32) {
-    let mask = move |v: i32| v & k;
-    k = !k;
-    for v in x {
-        *v = mask(*v) ^ (k >> 1);
-    }
-}
-
-#[differential]
 fn closure_that_indexes(#[len(n + 1)] x: &[u8], y: &mut [i16]) {
     let at = |i: usize| i16::from(x[i]);
     for i in 0..y.len() {

@@ -227,7 +227,7 @@ fn code_around_several_loops(x: &mut [f32]) -> Option<f32> {
 
 #[differential]
 fn scalar_statement(x: &mut [u32]) {
-    //#[scalar]
+    #[scalar]
     for i in 1..x.len() {
         x[i] = x[i].wrapping_add(x[i - 1]);
     }

@@ -334,3 +334,11 @@ fn short_inner_chain(#[len(4 * n)] x: &[u8], y: &mut [u16]) {
         *y = group.iter().map(|&v| v as u16).sum();
     }
 }
+
+#[differential]
+#[check(iterations = n / 2)]
+fn halved_index(x: &[u8], #[len(n / 2 + 1)] y: &mut [u8], #[with(rng.range(0..2))] from: usize) {
+    for i in (from..x.len()).step_by(2) {
+        y[i >> 1] = x[i];
+    }
+}

@@ -250,3 +250,30 @@ fn argmax_through_its_index(x: &[i32]) -> usize {
     }
     best
 }
+
+#[differential]
+fn argmin_of_floats_through_its_index(x: &[f32]) -> usize {
+    (0..x.len()).fold(0, |best, i| if x[i] <= x[best] { i } else { best })
+}
+
+#[differential]
+fn last_match_as_an_option(x: &[u8]) -> Option<usize> {
+    let mut last = None;
+    for (i, &byte) in x.iter().enumerate() {
+        if byte & 15 == 1 {
+            last = Some(i);
+        }
+    }
+    last
+}
+
+#[differential]
+fn argmin_as_an_option(x: &[f32]) -> Option<usize> {
+    let (mut nearest, mut least) = (None, f32::INFINITY);
+    for (i, &distance) in x.iter().enumerate() {
+        if distance < least {
+            (nearest, least) = (Some(i), distance);
+        }
+    }
+    nearest
+}

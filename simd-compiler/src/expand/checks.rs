@@ -26,6 +26,12 @@ fn check(guess: &Guess) -> TokenStream {
         &Guess::Method { name, receiver, through_reference } => {
             method(name, receiver, through_reference)
         }
+        Guess::Conversion { path, from, candidate } => {
+            let from = candidate
+                .as_ref()
+                .map_or_else(|| spell::scalar(*from), quote::ToTokens::to_token_stream);
+            quote_spanned! {spell::at(path.span())=> let _ = __simd::same_function(<_ as ::core::convert::From<#from>>::from, #path); }
+        }
         Guess::Binding(name) => {
             let name = syn::Ident::new(&name.to_string(), spell::at(name.span()));
             quote!({ let #name = __simd::Decoy; let _ = #name; })

@@ -336,6 +336,10 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
     pub fn assignment(&mut self, id: HostId, raw: TokenStream) -> TokenStream {
         let host = &self.context.draft.hosts[id.0];
         let value = self.out_of_raw(host.ty, raw);
+        if let Step::Payload(option) = host.step {
+            let place = self.dereferenced(option);
+            return quote_spanned!(spell::at(host.span)=> #place = ::core::option::Option::Some(#value););
+        }
         let Step::Cell(array, index) = host.step else {
             let place = self.dereferenced(id);
             return quote_spanned!(spell::at(host.span)=> #place = #value;);

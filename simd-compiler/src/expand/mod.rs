@@ -157,7 +157,7 @@ fn function_body(mut state: Suspended, item: &syn::ItemFn, host: &Host) -> Expan
         Ok(options) => options,
         Err(error) => return Expansion::failed(TokenStream::new(), error),
     };
-    let combinations = options.combinations();
+    let (combinations, item) = (options.combinations(), &front::inline_kept_chains(item));
     loop {
         let attempt = front::read(item, &state.helpers, &options.candidates, false, |function| {
             let decisions =

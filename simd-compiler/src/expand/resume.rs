@@ -342,12 +342,16 @@ impl Chain<'_> {
                     let _: __simd::Decoy = (#receiver).#name();
                 }});
                 let found = quote!(#iterator::#name(&mut #rest, #function));
-                let found = if kind == Search::Position {
-                    quote!(#found.map(|__position| __position + __done))
-                } else {
-                    found
+                let passed =
+                    if plans[0].outcome.counts_items { quote!(__total) } else { quote!(__done) };
+                let (start, found) = match kind {
+                    Search::Position => (
+                        quote!(let mut __total = 0usize;),
+                        quote!(#found.map(|__position| __position + #passed)),
+                    ),
+                    _ => (quote!(), found),
                 };
-                quote!(#plain #advance let __found = #found; __found)
+                quote!(#start #plain #advance let __found = #found; __found)
             }
             Terminal::Collect | Terminal::Extend { .. } => {
                 let is_new = matches!(terminal, Terminal::Collect);

@@ -94,6 +94,18 @@ const OTHER_ITERATORS: &str = "array_windows by_ref chain char_indices chars chu
 const OTHER_TERMINALS: &str =
     "eq find_map last partition rfind rfold rposition try_fold try_for_each unzip";
 
+/// Whether [`Source::read`] follows this method from one iterator to another.
+pub fn is_adapter(name: &str) -> bool {
+    let names = "map filter take_while copied cloned enumerate rev skip take step_by zip";
+    names.split(' ').any(|known| known == name)
+}
+
+/// Whether [`Terminal::named`] knows this method of an iterator.
+pub fn is_terminal(name: &str) -> bool {
+    matches!(name, "sum" | "product" | "count" | "collect" | "min" | "max")
+        || (takes_function(name) && !is_adapter(name))
+}
+
 pub fn is_other_iterator(name: &str) -> bool {
     OTHER_ITERATORS.split(' ').any(|other| other == name)
 }
@@ -207,6 +219,10 @@ impl<'t, 'a> Source<'t, 'a> {
             if adapter.is_positional() && !is_position_free {
                 inner.require_positions(&call.syntax.method)?;
             }
+            if matches!(adapter, Adapter::Skip(_) | Adapter::StepBy(_)) && inner.ends_early() {
+                let problem = format!("`{name}` would pass over items that `take_while` must test");
+                return Err(refusal(&call.syntax.method, problem, "call `take_while` last"));
+            }
             if matches!(adapter, Adapter::Rev) && inner.has_short_piece() {
                 let fix = "use `chunks_exact`";
                 return Err(refusal(
@@ -273,6 +289,14 @@ impl<'t, 'a> Source<'t, 'a> {
         })
     }
 
+    pub fn filters(&self) -> bool {
+        self.any(&|part| matches!(part, Self::Adapted { adapter: Adapter::Filter(_), .. }))
+    }
+
+    pub fn ends_early(&self) -> bool {
+        self.any(&|part| matches!(part, Self::Adapted { adapter: Adapter::TakeWhile(_), .. }))
+    }
+
     fn has_short_piece(&self) -> bool {
         self.any(&|part| {
             matches!(part, Self::Pieces { kind: Pieces::Chunks { is_exact: false, .. }, .. })
@@ -281,18 +305,12 @@ impl<'t, 'a> Source<'t, 'a> {
 
     /// Refuses a use of the items' positions where those depend on their values.
     pub fn require_positions(&self, user: &impl quote::ToTokens) -> syn::Result<()> {
-        let drops_items = |part: &Self| {
-            matches!(
-                part,
-                Self::Adapted { adapter: Adapter::Filter(_) | Adapter::TakeWhile(_), .. }
-            )
-        };
-        if !self.any(&drops_items) {
+        if !self.filters() {
             return Ok(());
         }
         Err(refusal(
             user,
-            "after `filter` or `take_while`, an item's position depends on the items before it",
+            "after `filter`, an item's position depends on the items before it",
             "filter last",
         ))
     }

@@ -7,6 +7,7 @@
 pub mod chain;
 pub mod draft;
 mod infer;
+mod kept;
 pub mod legality;
 pub mod library;
 pub mod limits;
@@ -19,6 +20,7 @@ pub mod tree;
 mod types;
 mod unknown;
 
+pub use kept::inline_kept_chains;
 use quote::ToTokens;
 pub use resolve::{Macros, spelling};
 pub use scalar::Scalar;

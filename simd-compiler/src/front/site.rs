@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 
-use super::chain::{self, Adapter, Search, Source, Terminal};
+use super::chain::{self, Adapter, Source, Terminal};
 use super::tree::{Expr, Function, Kind, Syntax};
 use super::{Length, Type, refusal};
 
@@ -52,13 +52,19 @@ impl<'t, 'a> Site<'t, 'a> {
             }
         };
         let source = Source::read(source, &function.types)?;
-        if let Some(
-            Terminal::Collect
-            | Terminal::Extend { .. }
-            | Terminal::Search { kind: Search::Position, .. },
-        ) = terminal
-        {
+        if let Some(Terminal::Collect | Terminal::Extend { .. }) = terminal {
             source.require_positions(&head(expr))?;
+            let is_in_memory = |part: &Source| {
+                matches!(
+                    part,
+                    Source::Elements { .. } | Source::Bytes { .. } | Source::Pieces { .. }
+                )
+            };
+            if source.ends_early() && !source.any(&is_in_memory) {
+                let problem =
+                    "after `take_while` on a range, nothing bounds the room that this needs";
+                return Err(refusal(&head(expr), problem, "find the end with `position` first"));
+            }
         }
         Ok(Self { expr, source: Some(source), terminal })
     }

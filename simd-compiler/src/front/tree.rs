@@ -126,6 +126,8 @@ pub enum Kind<'a> {
     Binary(Operator, Child<'a>, Child<'a>),
     Assign(Option<Operator>, Child<'a>, Child<'a>),
     Cast(Child<'a>, TypeNames<'a>),
+    /// `T::from(…)`, where `T` is listed in `types(…)`.
+    Convert(Child<'a>, &'a syn::ExprPath),
     Call(Child<'a>, Vec<Expr<'a>>),
     Method(Box<MethodCall<'a>>),
     Field(Child<'a>, &'a syn::Member),
@@ -279,6 +281,7 @@ impl<'a> Expr<'a> {
             | Deref(a)
             | Borrow(a)
             | Cast(a, _)
+            | Convert(a, _)
             | Field(a, _)
             | Try(a)
             | Assert(a) => vec![a],

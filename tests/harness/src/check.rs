@@ -15,6 +15,7 @@ pub struct Check {
     pub small: bool,
     pub closeness: Closeness,
     pub panics: bool,
+    pub product: bool,
     pub iterations: fn(usize) -> usize,
     pub variants: &'static [&'static str],
 }
@@ -43,6 +44,7 @@ impl Check {
             small: false,
             closeness: Closeness::default(),
             panics: false,
+            product: false,
             iterations: |n| n,
             variants: &["neon", "sve", "avx2"],
         }
@@ -166,7 +168,8 @@ impl Check {
                 );
             }
         }
-        actual.kernels.iter().map(|run| run.iterations).sum()
+        let runs = actual.kernels.iter().map(|run| run.iterations);
+        if self.product { runs.max().unwrap_or(0) } else { runs.sum() }
     }
 }
 

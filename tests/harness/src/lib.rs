@@ -47,6 +47,7 @@
 //! | `tolerance = 1e-4` | Floats may differ by this share of the larger of 1 and the plain result. |
 //! | `panics` | Some case must panic. Without this, none may. |
 //! | `iterations = n / 3` | What the vectorised loops add up to; `n` by default. |
+//! | `product` | One kernel must do them all, as only a matrix product does for a nest. |
 //! | `variants(dotprod, sve)` | The targets that must have a variant of their own. |
 //! | `executes(sve = "sdot z")` | A second test, under QEMU: that target ran such an instruction. |
 //! | `avoids(sve2 = "uqrshr")` | Likewise: it ran none. |

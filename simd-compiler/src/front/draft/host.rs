@@ -47,6 +47,8 @@ pub enum Step {
     Row(HostId, Value),
     /// A lane at an invariant position.
     Cell(HostId, Value),
+    /// What an `Option` holds. It is only written, which makes the `Option` present.
+    Payload(HostId),
     /// A string's bytes.
     Bytes(HostId),
     /// A number of any type, converted with `as`.
@@ -73,6 +75,7 @@ impl Step {
             Self::Field(parent, _)
             | Self::Row(parent, _)
             | Self::Cell(parent, _)
+            | Self::Payload(parent)
             | Self::Bytes(parent)
             | Self::Cast(parent, _)
             | Self::Probe(parent, _) => Some(parent),

@@ -133,6 +133,7 @@ impl Draft {
     fn terms_of(&self, value: Value) -> Vec<Value> {
         match self.graph[value].op {
             Op::Binary(Binary::Add | Binary::Sub | Binary::Mul | Binary::Shl, a, b) => vec![a, b],
+            Op::Binary(Binary::Div | Binary::Shr, a, _) if self.graph.ty(a).is_integer() => vec![a],
             Op::Unary(Unary::Neg, a) => vec![a],
             Op::Cast(a) if self.graph.ty(a).is_integer() => vec![a],
             _ => Vec::new(),
@@ -159,6 +160,13 @@ impl Draft {
             Op::Binary(Binary::Shl, _, by) => {
                 zero.plus(part(0)?, 1i64.wrapping_shl(self.graph.constant(by)? as u32))
             }
+            Op::Binary(op @ (Binary::Div | Binary::Shr), _, by) if !ty.is_signed() => {
+                let by = self.graph.constant(by)?;
+                let divisor =
+                    if op == Binary::Shr { 1i64.checked_shl(by as u32)? } else { by as i64 };
+                assumes.push((part(0)?.clone(), ty));
+                self.quotient(part(0)?, divisor)?
+            }
             Op::Unary(Unary::Neg, _) => zero.plus(part(0)?, -1),
             Op::Cast(from) => {
                 let (narrow, inner) = (self.graph.ty(from), part(0)?.clone());
@@ -175,6 +183,22 @@ impl Draft {
         let is_small =
             polynomial.0.keys().all(|atoms| atoms.len() <= MAX_TERMS) && assumes.len() <= MAX_TERMS;
         is_small.then_some(Expansion { polynomial, assumes })
+    }
+
+    /// `dividend / divisor`, if it moves in constant steps that the divisor divides, and does not wrap.
+    fn quotient(&mut self, dividend: &Polynomial, divisor: i64) -> Option<Polynomial> {
+        let affine =
+            self.separate(dividend).filter(|affine| !affine.is_invariant() && divisor > 0)?;
+        let mut quotient = Polynomial::default();
+        for (atoms, coefficient) in dividend.plus(&affine.first, -1).0 {
+            if atoms.len() > 1 || coefficient % divisor != 0 {
+                return None;
+            }
+            quotient = quotient.plus_term(atoms, coefficient / divisor);
+        }
+        let (first, divisor) = (self.evaluate(&affine.first), self.size(divisor as u64));
+        let first = self.graph.binary(Binary::Div, first, divisor);
+        Some(quotient.plus(&self.polynomial(first)?, 1))
     }
 
     /// An integer as a polynomial that agrees with it in all of its bits, whatever the inputs.
@@ -209,7 +233,7 @@ impl Draft {
         for (narrow, ty) in assumes {
             let value =
                 self.separate(&narrow.plus(&Polynomial::constant(ty.min_value() as i64), -1))?;
-            limits.push(Limit { value, length: self.size(1 << ty.bits()) });
+            limits.push(Limit { value, length: self.size(1 << ty.bits().min(63)) });
         }
         Some((self.separate(&polynomial)?, limits))
     }

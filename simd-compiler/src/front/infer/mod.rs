@@ -183,6 +183,10 @@ impl<'t, 'a> Inference<'t, 'a> {
                 self.operands(operator.unwrap_or(Operator::Eq), place, value);
             }
             Kind::Cast(value, _) => self.cast(value, ty),
+            Kind::Convert(value, _) => {
+                self.visit(value);
+                self.escape([value.ty]);
+            }
             Kind::Call(callee, arguments) => {
                 arguments.iter().for_each(|argument| self.visit(argument));
                 self.apply(callee, arguments.iter().map(|argument| argument.ty).collect(), ty);

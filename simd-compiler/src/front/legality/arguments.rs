@@ -209,6 +209,11 @@ impl Builder<'_> {
                         .signature
                         .tables
                         .push(stored_as(self.draft.elements[&array].scalar));
+                    if self.draft.elements[&array].depth == 0 {
+                        let length = self.draft.input(Input::Length(array), Ty::U64);
+                        let length = self.scalar(length);
+                        self.kernel.signature.table_lengths.push((TableId(table), length));
+                    }
                 }
                 Op::Gather(TableId(table), index)
             }

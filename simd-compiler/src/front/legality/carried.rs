@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::reduction::{self, Contender, Dependents};
-use crate::front::draft::{Draft, HostId, Input};
+use crate::front::draft::{Draft, HostId, Input, Step};
 use crate::front::lower::{Lowering, Outcome, Slot};
 use crate::front::site::Site;
 use crate::front::{refusal, unknown};
@@ -117,6 +117,20 @@ pub fn classify(lowering: &mut Lowering, is_strict: bool) -> syn::Result<Results
             );
         }
     }
+    for (host, follower) in lowering.findings.followers.clone() {
+        let Some(leader) = pending.get(&follower.leader) else { continue };
+        let (moves, index) = reduction::assigned(&mut lowering.draft, leader.next, leader.top);
+        let Some(element) = lowering.followed(&follower, index) else { continue };
+        let draft = &mut lowering.draft;
+        let ty = draft.graph.ty(element);
+        let [start, top] = [Input::Read(host), Input::Carried(host)].map(|it| draft.input(it, ty));
+        let next = draft.graph.select(moves, element, top);
+        pending.insert(
+            host,
+            Variable { host, start, top, next, dependents: Dependents::new(draft, top, next) },
+        );
+    }
+
     let mut results = Results::default();
     let replaced: Vec<Variable> =
         take(&mut pending, |variable| !variable.dependents.has(variable.next));
@@ -132,8 +146,21 @@ pub fn classify(lowering: &mut Lowering, is_strict: bool) -> syn::Result<Results
     for host in pending.keys().copied().collect::<Vec<_>>() {
         results.picks.extend(contest(lowering, &mut pending, host, is_strict));
     }
+    for (pick, hosts) in &mut results.picks {
+        let is_place = |host: &HostId| !lowering.findings.followers.contains_key(host);
+        (pick.payloads, *hosts) = pick
+            .payloads
+            .iter()
+            .zip(&*hosts)
+            .filter(|it| is_place(it.1))
+            .map(|(&payload, &host)| (payload, host))
+            .unzip();
+    }
     for variable in pending.into_values() {
         let Variable { host, start, top, next, ref dependents } = variable;
+        if lowering.findings.followers.contains_key(&host) {
+            continue;
+        }
         if let Some(found) = reduction::recognise(lowering, dependents, top, next, start, is_strict)
         {
             results.reductions.push((found, host));
@@ -217,6 +244,7 @@ fn contest(
 }
 
 fn name_and_place(lowering: &Lowering, host: HostId) -> (String, proc_macro2::TokenStream) {
+    let host = lowering.findings.followers.get(&host).map_or(host, |follower| follower.leader);
     let write = lowering.findings.writes[&host];
     match write.method() {
         Some(call) if crate::front::chain::Terminal::named(write).is_some() => {
@@ -245,7 +273,14 @@ fn recurrence(lowering: &Lowering, host: HostId, is_strict: bool) -> syn::Error 
 pub fn check_unread(lowering: &Lowering, roots: Vec<Value>) -> syn::Result<()> {
     let draft = &lowering.draft;
     for value in draft.beneath(roots, |_| false) {
-        if let Some(Input::Carried(host)) = draft.input_of(value) {
+        let unknown = match draft.input_of(value) {
+            Some(Input::Read(host)) => {
+                Some(host).filter(|host| matches!(draft.hosts[host.0].step, Step::Payload(_)))
+            }
+            Some(Input::Carried(host)) => Some(host),
+            _ => None,
+        };
+        if let Some(host) = unknown {
             let (name, at) = name_and_place(lowering, host);
             let problem = format!(
                 "the loop uses {name} as it goes, which depends on all the iterations before"

@@ -232,6 +232,12 @@ impl<'t, 'a> Lowering<'t, 'a> {
                     .map(|function| self.math(function, vec![receiver], scalar, at));
                 return Some(Val::group(both.into()));
             }
+            ("log", &[(base, same)]) if same == scalar && scalar.is_float() => {
+                let [own, base] = [receiver, base]
+                    .map(|it| self.draft.graph.add(Op::Math(Math::Ln, vec![it]), scalar.lane()));
+                self.findings.math.get_or_insert(at);
+                return Some(Val::Lane(self.lanes(scalar, |lanes| lanes.div(own, base)), scalar));
+            }
             ("to_le_bytes" | "to_ne_bytes" | "to_be_bytes", []) if scalar != Scalar::BOOL => {
                 let mut bytes = self.lanes(scalar, |lanes| lanes.split_bytes(receiver));
                 if name == "to_be_bytes" {

@@ -2,7 +2,7 @@
 
 use quote::quote;
 
-use super::{Flow, Lowering, Place, Val, refuse};
+use super::{Flow, Guess, Lowering, Place, Val, refuse};
 use crate::front::draft::{HostType, Step};
 use crate::front::library::Item;
 use crate::front::limits::{self, MAX_OPERATIONS, MAX_UNROLLED, MAX_VISITS};
@@ -92,6 +92,16 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 let (value, from) = self.number(inner, to)?;
                 let cast = self.lanes(from, |lanes| lanes.cast(value, to));
                 cast.map_or_else(|| no_operator(expr, from), |value| Ok(Val::Lane(value, to)))
+            }
+            Kind::Convert(inner, path) => {
+                let (to, (value, from)) = (self.scalar_of(expr)?, self.operand(inner)?);
+                let candidate = match self.function.types[inner.ty] {
+                    Type::Candidate(index) => Some(self.candidates.all[index].name.clone()),
+                    _ => None,
+                };
+                self.guess(Guess::Conversion { path, from, candidate });
+                let converted = self.lanes(from, |lanes| lanes.convert(value, to));
+                converted.map_or_else(|| no_operator(expr, from), |value| Ok(Val::Lane(value, to)))
             }
             Kind::Assign(operator, place, value) => {
                 self.assignment(*operator, place, value, expr)?;

@@ -11,6 +11,14 @@ use crate::front::tree::{Expr, Kind};
 use crate::front::{Length, Scalar, Type, TypeId, unknown};
 use crate::ir::{Binary, Compare, Op, TableId, Ty, Value};
 
+/// An element whose index is a place that the loop carries.
+#[derive(Clone)]
+pub struct Follower<'t, 'a> {
+    pub leader: HostId,
+    view: View,
+    expr: &'t Expr<'a>,
+}
+
 /// Where a lane is.
 enum Location {
     Cell(HostId),
@@ -94,6 +102,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
         let length = self.length(&sequence, at)?;
         let Kind::Range { start, end, is_inclusive } = &index.kind else {
             let index = self.size_of(index)?;
+            if let Some(element) = self.follow(&sequence, index, at)? {
+                return Ok(element);
+            }
             self.exit_unless(index, Compare::Lt, length);
             return self.element(&sequence, index, at);
         };
@@ -111,6 +122,31 @@ impl<'t, 'a> Lowering<'t, 'a> {
         self.exit_unless(start, Compare::Le, length);
         self.exit_unless(count, Compare::Le, length);
         self.slice(&sequence, start, count, at)
+    }
+
+    /// The element at an index that the loop carries, as `x[best]`, is a carried value of its own.
+    fn follow(&mut self, sequence: &Place, index: Value, at: &'t Expr<'a>) -> Flow<Option<Place>> {
+        let Some(Input::Carried(leader)) = self.draft.input_of(index) else { return Ok(None) };
+        let (Some(view), Some(scalar)) = (self.view(sequence, at)?, self.scalar(at.ty)) else {
+            return Ok(None);
+        };
+        let (Array::Host(_), [_]) = (view.array, view.extents.as_slice()) else { return Ok(None) };
+        let start = self.draft.input(Input::Read(leader), Ty::U64);
+        self.exit_unless(start, Compare::Lt, view.extents[0]);
+        let Place::Memory(first) = self.element(sequence, start, at)? else { return Ok(None) };
+        let Location::Cell(cell) = self.locate(&first, false, at)? else { return Ok(None) };
+        self.findings.gathers.push((view.array, at));
+        self.findings.followers.insert(cell, Follower { leader, view, expr: at });
+        let top = self.draft.input(Input::Carried(cell), scalar.lane());
+        Ok(Some(Place::Temporary(Box::new(Val::Lane(top, scalar)))))
+    }
+
+    /// A follower's element when its leader is `index`.
+    pub fn followed(&mut self, follower: &Follower<'t, 'a>, index: Value) -> Option<Value> {
+        let Follower { view, expr, .. } = follower;
+        self.exit_unless(index, Compare::Lt, view.extents[0]);
+        let element = self.element(&Place::Memory(view.clone()), index, expr).ok()?;
+        self.lane(Val::Ref(element), expr).ok().map(|lane| lane.0)
     }
 
     /// `a - b`, with the terms that cancel gone.

@@ -302,7 +302,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
     }
 }
 
-/// Whether the method gives more than one lane.
+/// Whether the method is made of others, or gives more than one lane.
 fn is_composite(name: &str) -> bool {
-    name == "sin_cos" || name.ends_with("e_bytes") || name.starts_with("checked_")
+    matches!(name, "sin_cos" | "log") || name.ends_with("e_bytes") || name.starts_with("checked_")
 }

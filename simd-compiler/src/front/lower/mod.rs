@@ -17,6 +17,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub use expr::too_large;
 pub use iterate::Leaf;
+use memory::Follower;
 use quote::ToTokens;
 pub use state::Slot;
 use state::{Label, Place, State, Target, Val};
@@ -53,6 +54,12 @@ pub enum Guess<'a> {
     TypeName(&'a syn::Path, Scalar),
     /// With the types of its arguments.
     Function(&'a syn::ExprPath, Item, Vec<Scalar>),
+    /// The path is `From::from`.
+    Conversion {
+        path: &'a syn::ExprPath,
+        from: Scalar,
+        candidate: Option<syn::Path>,
+    },
     /// No trait's method comes before this type's own, also through a reference.
     Method {
         name: &'a syn::Ident,
@@ -85,6 +92,8 @@ pub struct Findings<'t, 'a> {
     pub accesses: Vec<Access<'t, 'a>>,
     /// The lanes at invariant positions.
     pub cells: BTreeSet<HostId>,
+    /// By the cell that each is before the loop.
+    pub followers: BTreeMap<HostId, Follower<'t, 'a>>,
     pub gathers: Vec<(Array, &'t Expr<'a>)>,
     /// The first assignment to each place outside the loop.
     pub writes: BTreeMap<HostId, &'t Expr<'a>>,

@@ -309,6 +309,15 @@ impl<'t, 'a> Lowering<'t, 'a> {
             (&Place::Host { id, derefs }, value @ Val::Lane(..)) => {
                 self.assign_host(id, derefs, value, at)
             }
+            (&Place::Host { id, derefs }, Val::Optional { is_present, payload })
+                if self.draft.graph.constant(is_present) == Some(1) =>
+            {
+                let Val::Lane(_, scalar) = *payload else { return Self::refuse_value(at) };
+                self.draft.hosts[id.0].derefs = derefs;
+                let step = Step::Payload(id);
+                let id = self.draft.host(step, HostType::Known(scalar), quote!(), at.span());
+                self.assign_host(id, derefs, *payload, at)
+            }
             (_, Val::Ref(source)) if self.is_sequence(place) => match self.items(&source, at)? {
                 Some(items) => self.assign_items(place, items, at),
                 None => Self::refuse_value(at),

@@ -18,6 +18,8 @@ pub struct Outcome {
     pub winner: Option<Winner>,
     /// The type of the running result.
     pub total: Option<TypeId>,
+    /// Whether a search counts the items that it passes, as its running result.
+    pub counts_items: bool,
 }
 
 /// The contest of `min_by_key` and its kin.
@@ -39,7 +41,8 @@ impl<'t, 'a> Lowering<'t, 'a> {
             let holds = self.draft.conjunction([(condition, truth)]);
             self.guard(holds);
         }
-        let mut outcome = Outcome::default();
+        let counts_items = site.source.as_ref().is_some_and(Source::filters);
+        let mut outcome = Outcome { counts_items, ..Outcome::default() };
         let result = self.labelled(Label::Continue(site.expr.extent.start), |this| {
             this.step(site, &mut outcome).map(|()| Val::Nothing)
         });
@@ -128,9 +131,17 @@ impl<'t, 'a> Lowering<'t, 'a> {
             Terminal::Search { kind, test } => {
                 let holds = self.verdict(kind, test, item, at)?;
                 let is_found = if kind == Search::All { self.draft.not(holds) } else { holds };
-                let exits = self.draft.and(self.path, is_found);
-                self.path = self.draft.graph.boolean(true);
+                let (exits, always) =
+                    (self.draft.and(self.path, is_found), self.draft.graph.boolean(true));
+                let path = std::mem::replace(&mut self.path, always);
                 self.exit_if(exits);
+                self.path = path;
+                // A position counts only the items that pass the filters.
+                if kind == Search::Position && outcome.counts_items {
+                    let count =
+                        self.host(Step::Accumulator, HostType::Known(Scalar::Usize), quote!(), at);
+                    self.accumulate(Terminal::Count, &count, Val::Nothing, at)?;
+                }
                 Ok(())
             }
             Terminal::Collect | Terminal::Extend { .. } => self.collect(item, terminal, at),

@@ -33,6 +33,11 @@ impl<'a> Resolver<'a> {
                 let ty = self.written(&cast.ty).0;
                 self.types.unify(node.ty, ty);
             }
+            (syn::Expr::Call(call), _) => {
+                if let Some((_, candidate)) = self.conversion(call) {
+                    self.types.require(node.ty, Type::Candidate(candidate));
+                }
+            }
             (syn::Expr::Repeat(repeat), Kind::Repeat(element, _)) => {
                 self.types.require(node.ty, Type::Sequence(element.ty, self.length(&repeat.len)));
             }
@@ -51,6 +56,14 @@ impl<'a> Resolver<'a> {
             }
             _ => {}
         }
+    }
+
+    /// The path and the candidate of a call such as `T::from(x)`.
+    fn conversion(&self, call: &'a syn::ExprCall) -> Option<(&'a syn::ExprPath, usize)> {
+        let (syn::Expr::Path(path), 1) = (&*call.func, call.args.len()) else { return None };
+        let spelling = Some(path).filter(|_| !self.candidates.is_empty()).map(super::spelling)?;
+        let owner = spelling.strip_suffix("::from")?;
+        Some((path, self.candidates.iter().position(|name| name == owner)?))
     }
 
     fn child(&mut self, expr: &'a syn::Expr) -> Child<'a> {
@@ -89,7 +102,10 @@ impl<'a> Resolver<'a> {
                 Kind::Assign(None, self.child(&assign.left), self.child(&assign.right))
             }
             E::Cast(cast) => Kind::Cast(self.child(&cast.expr), self.written(&cast.ty).1),
-            E::Call(call) => Kind::Call(self.callee(&call.func), self.children(&call.args)),
+            E::Call(call) => match self.conversion(call) {
+                Some((path, _)) => Kind::Convert(self.child(&call.args[0]), path),
+                None => Kind::Call(self.callee(&call.func), self.children(&call.args)),
+            },
             E::Field(field) => Kind::Field(self.child(&field.base), &field.member),
             E::Index(index) => Kind::Index(self.child(&index.expr), self.child(&index.index)),
             E::Range(range) => Kind::Range {

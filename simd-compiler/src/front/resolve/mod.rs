@@ -334,7 +334,9 @@ impl<'a> Resolver<'a> {
                 let expr = self.node(syntax, |this| this.macro_call(&call.mac));
                 Statement::Expr(self.conditional_on(&call.attrs, expr))
             }
-            syn::Stmt::Item(syn::Item::Fn(_) | syn::Item::Const(_)) => return None,
+            syn::Stmt::Item(syn::Item::Fn(_) | syn::Item::Const(_) | syn::Item::Verbatim(_)) => {
+                return None;
+            }
             syn::Stmt::Item(item) => {
                 Statement::Unreadable(item, "an item other than `fn` or `const`")
             }
@@ -351,8 +353,15 @@ impl<'a> Resolver<'a> {
         };
         let binding = if let PatKind::Typed(inner, _) = &pat.kind { inner } else { &pat };
         if let (PatKind::Bind(id, None), Some(value)) = (&binding.kind, &value) {
+            let literal = match value.kind {
+                Kind::Variable(other) => self.variables[other.0].literal,
+                Kind::Constant(index) => {
+                    self.constants[index].as_ref().and_then(Expr::integer_literal)
+                }
+                _ => value.integer_literal(),
+            };
             let variable = &mut self.variables[id.0];
-            variable.literal = value.integer_literal().filter(|_| !variable.is_mutable);
+            variable.literal = literal.filter(|_| !variable.is_mutable);
             match value.kind {
                 Kind::Callable(callable) if !variable.is_mutable => {
                     variable.closure = Some(callable)

@@ -61,6 +61,8 @@ fn expand(arguments: TokenStream, item: Item) -> Result<TokenStream> {
             mod vectorised { #imports #(#items)* #driver }
 
             fn check() -> ::simd_harness::Check {
+                #[allow(unused_imports)]
+                use super::*;
                 #[allow(unused_mut)]
                 let mut check = ::simd_harness::Check::new(plain::drive, vectorised::drive);
                 #(check.#settings;)*

@@ -26,7 +26,7 @@ impl Options {
         let name = option.path.require_ident()?;
         let value = || option.value()?.parse::<Expr>();
         let setting = match name.to_string().as_str() {
-            "small" | "panics" => quote!(#name = true),
+            "small" | "panics" | "product" => quote!(#name = true),
             "any_zero" => quote!(closeness.#name = true),
             "ulps" | "tolerance" => value().map(|value| quote!(closeness.#name = #value))?,
             "iterations" => value().map(|value| quote!(#name = |#[allow(unused)] n| #value))?,

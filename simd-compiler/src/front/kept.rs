@@ -1,0 +1,313 @@
+//! Moves a chain that a `let` keeps to the place that consumes it, so that the loop shows its shape.
+//!
+//! Adapters are lazy, so only their operands must stay where they were written. Each gets a `let`
+//! there. A chain stays as it is wherever a move might change what its closures mean.
+
+use std::collections::HashSet;
+
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote};
+use syn::visit::{self, Visit};
+use syn::visit_mut::{self, VisitMut};
+use syn::{Expr, Ident, Stmt, parse_quote};
+
+use super::chain::{self, Pieces};
+
+/// The function, with each chain that is consumed once written where that happens.
+pub fn inline_kept_chains(function: &syn::ItemFn) -> syn::ItemFn {
+    let mut bindings = Bindings::default();
+    bindings.visit_item_fn(function);
+    let mut copy = function.clone();
+    Inliner { mutable: bindings.mutable, operands: 0 }.visit_block_mut(&mut copy.block);
+    copy
+}
+
+struct Inliner {
+    /// The names of the function's mutable variables.
+    mutable: HashSet<Ident>,
+    operands: usize,
+}
+
+impl VisitMut for Inliner {
+    fn visit_block_mut(&mut self, block: &mut syn::Block) {
+        let mut index = 0;
+        while let Some((statement, later)) = block.stmts[index..].split_first_mut() {
+            match self.inline(statement, later) {
+                Some(operands) => drop(block.stmts.splice(index..=index, operands)),
+                None => index += 1,
+            }
+        }
+        visit_mut::visit_block_mut(self, block);
+    }
+}
+
+impl Inliner {
+    /// Rewrites `later`, and gives what takes the statement's place.
+    fn inline(&mut self, statement: &Stmt, later: &mut [Stmt]) -> Option<Vec<Stmt>> {
+        let (name, chain) = kept_chain(statement)?;
+        let mut split =
+            Split { inliner: self, operands: Vec::new(), free: HashSet::new(), is_stale: false };
+        let mut chain = chain.clone();
+        split.chain(&mut chain);
+        let Split { operands, free, is_stale, .. } = split;
+
+        let rebinds = |statement: &Stmt| matches!(statement, Stmt::Local(local) if Bindings::of(&local.pat).contains(name));
+        let shadow = later.iter().position(rebinds);
+        let scope = shadow.map_or(later.len(), |index| index + 1);
+        let mut rewritten = later[..scope].to_vec();
+        let mut uses = Uses { name, chain: &chain, free, consumers: 0, is_safe: !is_stale };
+        rewritten.iter_mut().for_each(|statement| uses.visit_stmt_mut(statement));
+
+        let count = |tokens| names_in(tokens).iter().filter(|&other| other == name).count();
+        let is_moved = uses.is_safe
+            && uses.consumers == 1
+            && count(quote!(#(#rewritten)*))
+                == usize::from(shadow.is_some()) + count(quote!(#chain));
+        is_moved.then(|| {
+            later[..scope].clone_from_slice(&rewritten);
+            operands
+        })
+    }
+}
+
+fn kept_chain(statement: &Stmt) -> Option<(&Ident, &Expr)> {
+    let Stmt::Local(syn::Local { attrs, pat: syn::Pat::Ident(binding), init, .. }) = statement
+    else {
+        return None;
+    };
+    let value = &*init.as_ref()?.expr;
+    let is_plain = attrs.is_empty() && binding.by_ref.is_none() && binding.subpat.is_none();
+    (is_plain && is_adapted(value)).then_some((&binding.ident, value))
+}
+
+/// Whether it is a chain that says more than its type does.
+fn is_adapted(expr: &Expr) -> bool {
+    let Expr::MethodCall(call) = bare(expr) else { return false };
+    let name = call.method.to_string();
+    let is_root = |root: &Expr| match root {
+        Expr::MethodCall(call) => {
+            ["iter", "iter_mut", "into_iter", "bytes"].iter().any(|name| call.method == name)
+        }
+        Expr::Path(path) => path.to_token_stream().to_string().starts_with(LEAF),
+        other => matches!(other, Expr::Range(_)),
+    };
+    Pieces::named(&name).is_some()
+        || (chain::is_adapter(&name)
+            && (is_root(bare(&call.receiver)) || is_adapted(&call.receiver)))
+}
+
+fn bare(mut expr: &Expr) -> &Expr {
+    while let Expr::Paren(syn::ExprParen { expr: inner, .. })
+    | Expr::Group(syn::ExprGroup { expr: inner, .. }) = expr
+    {
+        expr = inner;
+    }
+    expr
+}
+
+/// How the names of operands begin.
+const LEAF: &str = "__kept";
+
+/// Takes the operands out of a chain.
+struct Split<'i> {
+    inliner: &'i mut Inliner,
+    operands: Vec<Stmt>,
+    /// The names that are left in the chain.
+    free: HashSet<Ident>,
+    /// A closure holds a copy of a variable that may change.
+    is_stale: bool,
+}
+
+impl Split<'_> {
+    fn chain(&mut self, expr: &mut Expr) {
+        let mut call = match bare(expr) {
+            Expr::MethodCall(call) if is_adapted(expr) || call.method == "bytes" => call.clone(),
+            _ => return self.hoist(expr),
+        };
+        let name = call.method.to_string();
+        let (receiver, pieces) = (call.receiver.clone(), Pieces::named(&name));
+        if pieces.is_some() || name == "bytes" {
+            let is_mutable = name.ends_with("_mut").then(|| quote!(mut));
+            let check = pieces.map(|_| quote!(let _ = __simd::slice(&#receiver);));
+            self.opaque(quote!(#[allow(unreachable_code)] if false { __simd::never(); #check }));
+            *call.receiver = parse_quote!(&#is_mutable #receiver[..]);
+            self.hoist(&mut call.receiver);
+        } else {
+            self.chain(&mut call.receiver);
+        }
+        for argument in &mut call.args {
+            match name.as_str() {
+                "zip" => self.chain(argument),
+                _ if chain::takes_function(&name) => self.function(argument),
+                _ => self.hoist(argument),
+            }
+        }
+        // These panic on a zero, and must do so as early as before.
+        let arguments = &call.args;
+        if pieces.is_some() {
+            self.opaque(quote!(let _ = #call;));
+        } else if name == "step_by" {
+            self.opaque(quote!(__simd::nonzero_step(#arguments);));
+        }
+        *expr = Expr::MethodCall(call);
+    }
+
+    /// A statement that the front end passes over.
+    fn opaque(&mut self, code: TokenStream) {
+        self.operands.push(Stmt::Item(syn::Item::Verbatim(code)));
+    }
+
+    fn hoist(&mut self, operand: &mut Expr) {
+        if !matches!(operand, Expr::Lit(_)) {
+            let name = format_ident!("{LEAF}{}", self.inliner.operands, span = Span::call_site());
+            self.inliner.operands += 1;
+            let value = bare(operand);
+            self.operands.push(parse_quote!(let #name = #value;));
+            *operand = parse_quote!(#name);
+        }
+    }
+
+    fn function(&mut self, function: &Expr) {
+        let mut names = names_in(function.to_token_stream());
+        match bare(function) {
+            Expr::Closure(closure) => {
+                let parameters: HashSet<_> = closure.inputs.iter().flat_map(Bindings::of).collect();
+                names.retain(|name| !parameters.contains(name));
+                self.is_stale |= closure.capture.is_some()
+                    && names.iter().any(|name| self.inliner.mutable.contains(name));
+            }
+            Expr::Path(_) => {
+                self.is_stale |= names.iter().any(|name| self.inliner.mutable.contains(name));
+            }
+            _ => self.is_stale = true,
+        }
+        self.free.extend(names);
+    }
+}
+
+/// Puts the chain where its variable is consumed.
+struct Uses<'u> {
+    name: &'u Ident,
+    chain: &'u Expr,
+    free: HashSet<Ident>,
+    consumers: usize,
+    is_safe: bool,
+}
+
+impl Uses<'_> {
+    fn is_variable(&self, expr: &Expr) -> bool {
+        match bare(expr) {
+            Expr::Path(path) => path.path.is_ident(self.name),
+            Expr::Reference(borrow) => {
+                borrow.mutability.is_some() && self.is_variable(&borrow.expr)
+            }
+            Expr::MethodCall(call) => call.method == "by_ref" && self.is_variable(&call.receiver),
+            _ => false,
+        }
+    }
+
+    fn consume(&mut self, expr: &mut Expr) {
+        if self.is_variable(expr) {
+            *expr = self.chain.clone();
+            self.consumers += 1;
+        } else {
+            self.visit_expr_mut(expr);
+        }
+    }
+
+    /// Code that may run more than once cannot be given a new chain each time.
+    fn repeated(&mut self, visit: impl FnOnce(&mut Self)) {
+        let before = self.consumers;
+        visit(self);
+        self.is_safe &= self.consumers == before;
+    }
+}
+
+impl VisitMut for Uses<'_> {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        match expr {
+            Expr::ForLoop(each) => {
+                self.consume(&mut each.expr);
+                self.visit_pat_mut(&mut each.pat);
+                self.repeated(|this| this.visit_block_mut(&mut each.body));
+            }
+            Expr::While(_) | Expr::Loop(_) | Expr::Closure(_) => {
+                self.repeated(|this| visit_mut::visit_expr_mut(this, expr));
+            }
+            Expr::MethodCall(call) => {
+                let name = call.method.to_string();
+                // What is left over does not depend on how far the chunks have been taken.
+                if name.ends_with("remainder") && self.is_variable(&call.receiver) {
+                    *call.receiver = self.chain.clone();
+                } else if chain::is_adapter(&name) || chain::is_terminal(&name) {
+                    self.consume(&mut call.receiver);
+                } else {
+                    self.visit_expr_mut(&mut call.receiver);
+                }
+                for argument in &mut call.args {
+                    match name.as_str() {
+                        "zip" | "extend" => self.consume(argument),
+                        _ => self.visit_expr_mut(argument),
+                    }
+                }
+            }
+            _ => visit_mut::visit_expr_mut(self, expr),
+        }
+    }
+
+    fn visit_local_mut(&mut self, local: &mut syn::Local) {
+        local.init.iter_mut().for_each(|init| self.visit_local_init_mut(init));
+        self.visit_pat_mut(&mut local.pat);
+    }
+
+    fn visit_pat_ident_mut(&mut self, binding: &mut syn::PatIdent) {
+        self.is_safe &= self.consumers > 0 || !self.free.contains(&binding.ident);
+        visit_mut::visit_pat_ident_mut(self, binding);
+    }
+
+    fn visit_stmt_macro_mut(&mut self, call: &mut syn::StmtMacro) {
+        let may_bind = !call.mac.path.to_token_stream().to_string().contains("assert")
+            && names_in(call.mac.tokens.clone()).iter().any(|name| self.free.contains(name));
+        self.is_safe &= self.consumers > 0 || !may_bind;
+    }
+}
+
+#[derive(Default)]
+struct Bindings {
+    all: HashSet<Ident>,
+    mutable: HashSet<Ident>,
+}
+
+impl Bindings {
+    fn of(pat: &syn::Pat) -> HashSet<Ident> {
+        let mut bindings = Self::default();
+        bindings.visit_pat(pat);
+        bindings.all
+    }
+}
+
+impl Visit<'_> for Bindings {
+    fn visit_pat_ident(&mut self, binding: &syn::PatIdent) {
+        self.all.insert(binding.ident.clone());
+        self.mutable.extend(binding.mutability.map(|_| binding.ident.clone()));
+        visit::visit_pat_ident(self, binding);
+    }
+}
+
+/// Every name but those of fields and methods.
+fn names_in(tokens: TokenStream) -> Vec<Ident> {
+    let (mut names, mut dots) = (Vec::new(), 0);
+    for token in tokens {
+        match &token {
+            TokenTree::Group(group) => names.extend(names_in(group.stream())),
+            TokenTree::Ident(name) if dots != 1 => names.push(name.clone()),
+            _ => {}
+        }
+        dots = if matches!(token, TokenTree::Punct(dot) if dot.as_char() == '.') {
+            dots + 1
+        } else {
+            0
+        };
+    }
+    names
+}
