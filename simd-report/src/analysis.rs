@@ -8,10 +8,10 @@ use anyhow::{Context, Result};
 use simd_compiler::target::{Arch, Target};
 
 use crate::assembly::{Instruction, Listing};
-use crate::llvm::{self, Location, Remark};
+use crate::llvm::{self, Location};
 use crate::mca::Model;
-use crate::model::{HotLoop, Loop, Refusal, Verdict, Width};
-use crate::ours::{self, Kernels, Planned};
+use crate::model::{HotLoop, Loop, Verdict, Width};
+use crate::ours::{self, Findings, Kernels, Planned};
 use crate::rustc::Invocation;
 use crate::source::{Configuration, File, Function, Helpers, Mirror, words};
 use crate::wrapper::Job;
@@ -25,6 +25,35 @@ struct Site {
     /// Whose features LLVM gets for the entry's own verdict.
     best: Target,
     region: Range<Location>,
+    is_generic: bool,
+}
+
+impl Site {
+    fn new(
+        file: &File,
+        function: &Function,
+        found: ours::Loop,
+        region: Range<Location>,
+        arch: Arch,
+    ) -> Self {
+        let entry = Loop {
+            package: std::env::var("CARGO_PKG_NAME").unwrap_or_default(),
+            function: function.name.clone(),
+            file: file.path.clone(),
+            extent: file.extent(&found.bytes),
+            source: file.lines(&found.bytes),
+            annotated: function.arguments.is_some(),
+            refusal: found.refusal,
+            kernels: found.kernels,
+            guards: found.guards,
+            variants: found.plans.iter().map(Planned::describe).collect(),
+            llvm: Verdict::default(),
+        };
+        let mut targets = found.plans.iter().map(|plan| plan.target).chain(Target::ALL);
+        let best =
+            targets.find(|target| target.arch() == arch).expect("each architecture has a target");
+        Self { entry, plans: found.plans, best, region, is_generic: function.is_generic() }
+    }
 }
 
 /// `paths` are the crate's files, its root first.
@@ -36,13 +65,23 @@ pub fn analyse(invocation: &Invocation, job: &Job, paths: &[String]) -> Result<V
     model.iter().try_for_each(Model::check)?;
 
     let scratch = tempfile::tempdir()?;
-    let mut mirror = Mirror::new(scratch.path().join("mirror"), paths)?;
     let files: Vec<File> =
         paths.iter().filter_map(|path| File::read(path, &configuration)).collect();
     let helpers = Helpers::new(&files, &invocation.dependencies_files(), &configuration);
+    let mut findings =
+        Vec::from_iter(files.iter().map(|file| ask_macro(file, &helpers, job, arch)));
+    ours::try_attribute(&mut findings, invocation, paths, scratch.path())?;
+    let mut mirror = Mirror::new(scratch.path().join("mirror"), paths)?;
     let mut sites = Vec::new();
-    for file in &files {
-        sites.extend(find_sites(file, &helpers, job, arch, &mut mirror)?);
+    for (number, (file, functions)) in findings.into_iter().enumerate() {
+        let reported = Vec::from_iter(functions.iter().map(|&(function, _)| function));
+        mirror.edit(file, llvm::isolate(file, number, &reported))?;
+        for (function, loops) in functions {
+            sites.extend(loops.into_iter().map(|found| {
+                let region = mirror.locations(number, &found.bytes);
+                Site::new(file, function, found, region, arch)
+            }));
+        }
     }
     if sites.is_empty() {
         return Ok(Vec::new());
@@ -65,14 +104,7 @@ pub fn analyse(invocation: &Invocation, job: &Job, paths: &[String]) -> Result<V
     Ok(loops)
 }
 
-/// Asks the macro about the file's functions, and edits the file's copy.
-fn find_sites(
-    file: &File,
-    helpers: &Helpers,
-    job: &Job,
-    arch: Arch,
-    mirror: &mut Mirror,
-) -> Result<Vec<Site>> {
+fn ask_macro<'a>(file: &'a File, helpers: &Helpers, job: &Job, arch: Arch) -> Findings<'a> {
     if file.hides_attribute {
         warn(&format!("{}: functions that a macro writes are not in the report", file.path));
     }
@@ -88,54 +120,8 @@ fn find_sites(
     }
     let helpers = helpers.seen_from(file);
     let wanted = file.functions.iter().filter(is_wanted);
-    let mut found: Vec<_> =
-        wanted.map(|function| (function, ours::loops(function, &helpers, arch))).collect();
-    found.retain(|(_, loops)| !loops.is_empty());
-    if found.is_empty() && file.our_attributes.is_empty() {
-        return Ok(Vec::new());
-    }
-    let number =
-        mirror.edit(file, &found.iter().map(|&(function, _)| function).collect::<Vec<_>>())?;
-
-    let baseline =
-        Target::ALL.into_iter().find(|target| target.arch() == arch).context("a target")?;
-    let site = |function: &Function, found: ours::Loop| {
-        let entry = Loop {
-            package: std::env::var("CARGO_PKG_NAME").unwrap_or_default(),
-            function: function.name.clone(),
-            file: file.path.clone(),
-            extent: file.extent(&found.bytes),
-            source: file.lines(&found.bytes),
-            annotated: function.arguments.is_some(),
-            refusal: found.refusal.map(|error| refusal(&error, file, &found.bytes)),
-            kernels: found.kernels,
-            guards: found.guards,
-            variants: found.plans.iter().map(Planned::describe).collect(),
-            llvm: Verdict::default(),
-        };
-        let best = found.plans.first().map(|plan| plan.target).filter(|best| best.arch() == arch);
-        let region = mirror.locations(number, &found.bytes);
-        Site { entry, plans: found.plans, best: best.unwrap_or(baseline), region }
-    };
-    let pairs = found
-        .into_iter()
-        .flat_map(|(function, loops)| loops.into_iter().map(move |l| (function, l)));
-    Ok(pairs.map(|(function, found)| site(function, found)).collect())
-}
-
-fn refusal(error: &syn::Error, file: &File, within: &Range<usize>) -> Refusal {
-    let (message, span) = (error.to_string(), error.span());
-    let (reason, help) = message.split_once("\nhelp: ").unzip();
-    let bytes = span.byte_range();
-    // A helper's tokens may be in another file.
-    let is_here = within.start <= bytes.start
-        && bytes.end <= within.end
-        && span.source_text().as_deref() == file.text.get(bytes.clone());
-    Refusal {
-        reason: reason.unwrap_or(&message).to_owned(),
-        help: help.map(str::to_owned),
-        at: is_here.then(|| file.extent(&bytes)),
-    }
+    let found = wanted.map(|function| (function, ours::loops(file, function, &helpers, arch)));
+    (file, found.filter(|(_, loops)| !loops.is_empty()).collect())
 }
 
 fn add_verdicts(
@@ -150,8 +136,6 @@ fn add_verdicts(
         let around = (0..regions.len()).filter(|&site| regions[site].contains(&location));
         around.max_by_key(|&site| (regions[site].start, std::cmp::Reverse(regions[site].end)))
     };
-    let owners: Vec<Option<usize>> =
-        build.remarks.iter().map(|remark| owner(remark.location)).collect();
     let listing = measurer.is_wanted().then(|| Listing::parse(&build.assembly));
 
     for (number, site) in sites.iter_mut().enumerate() {
@@ -159,14 +143,20 @@ fn add_verdicts(
         if variant.is_none() && site.best != target {
             continue;
         }
-        let own = build.remarks.iter().zip(&owners).filter(|(_, owner)| **owner == Some(number));
-        let remarks: Vec<&Remark> = own.map(|(remark, _)| remark).collect();
+        // LLVM takes only innermost loops, so where the macro takes an outer one, it answers for the nest.
+        let owns = |at: Location| {
+            site.region.contains(&at)
+                && (site.plans.iter().any(Planned::is_outer_loop) || owner(at) == Some(number))
+        };
+        let remarks = Vec::from_iter(build.remarks.iter().filter(|remark| owns(remark.location)));
         let mut verdict = Verdict { target: target.to_string(), ..llvm::verdict(&remarks) };
+        if remarks.is_empty() && site.is_generic {
+            verdict.reason =
+                Some("the function is generic, and no remark points to an instance of it".into());
+        }
         let is_mostly_own = |body: &[&Instruction]| {
             let places = || body.iter().filter_map(|i| i.location).filter(|place| place.line > 0);
-            let inside =
-                places().filter(|at| site.region.contains(at) && owner(*at) == Some(number));
-            inside.count() * 2 > places().count()
+            places().filter(|&at| owns(at)).count() * 2 > places().count()
         };
         if let Some(body) = listing.as_ref().and_then(|listing| listing.hot_loop(is_mostly_own)) {
             let elements = verdict.vectorized.and(llvm::elements_per_pass(&remarks));

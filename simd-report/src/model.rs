@@ -59,6 +59,13 @@ pub struct Refusal {
     pub at: Option<Extent>,
 }
 
+impl Refusal {
+    pub fn new(message: &str, at: Option<Extent>) -> Self {
+        let (reason, help) = message.split_once("\nhelp: ").unzip();
+        Self { reason: reason.unwrap_or(message).to_owned(), help: help.map(str::to_owned), at }
+    }
+}
+
 /// The macro's code for one target.
 #[derive(Default, Deserialize, Serialize)]
 pub struct Variant {

@@ -5,6 +5,7 @@
 //! inlined code takes the position of its call. Every remark then points into the user's own loop.
 //! That works only if LLVM does the inlining, and rustc leaves it to LLVM in an incremental build.
 
+mod isolate;
 mod remark;
 mod verdict;
 
@@ -13,6 +14,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Result, ensure};
+pub use isolate::isolate;
 pub use remark::Remark;
 use simd_compiler::target::Target;
 pub use verdict::{elements_per_pass, verdict};

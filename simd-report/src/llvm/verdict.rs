@@ -14,7 +14,7 @@ const PLAIN_WORDS: &[(&str, &str)] = &[
     ),
     ("early exit", "the loop can exit early or panic"),
     ("potentially faulting load", "the loop can exit early or panic, so it may not read ahead"),
-    ("uncountable", "the loop can exit early or panic"),
+    ("uncountable", "it cannot count the iterations beforehand"),
     ("could not determine number of loop iterations", "it cannot count the iterations beforehand"),
     ("unsafe dependent memory", "iterations may depend on each other through memory"),
     ("cannot identify array bounds", "it cannot bound the addresses that the loop uses"),

@@ -2,6 +2,7 @@
 
 mod kernels;
 mod planned;
+mod trial;
 
 use std::ops::Range;
 
@@ -14,12 +15,18 @@ use syn::Expr;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 
-use crate::source::Function;
+pub use trial::try_attribute;
+
+use crate::model::Refusal;
+use crate::source::{File, Function};
+
+/// The functions of one file that have loops to report.
+pub type Findings<'a> = (&'a File, Vec<(&'a Function, Vec<Loop>)>);
 
 #[derive(Default)]
 pub struct Loop {
     pub bytes: Range<usize>,
-    pub refusal: Option<syn::Error>,
+    pub refusal: Option<Refusal>,
     /// How many kernels it has. `plans` describes the first.
     pub kernels: usize,
     pub guards: Vec<String>,
@@ -28,7 +35,7 @@ pub struct Loop {
 }
 
 /// A function without the attribute is treated as if it had a bare one.
-pub fn loops(function: &Function, helpers: &[syn::ItemFn], arch: Arch) -> Vec<Loop> {
+pub fn loops(file: &File, function: &Function, helpers: &[syn::ItemFn], arch: Arch) -> Vec<Loop> {
     let helpers = Some(helpers.to_vec());
     let host = Host { core: syn::parse_quote!(crate::simd_core), helpers, ..Host::default() };
     let expand = |item: &syn::ItemFn| {
@@ -37,7 +44,7 @@ pub fn loops(function: &Function, helpers: &[syn::ItemFn], arch: Arch) -> Vec<Lo
     };
     let Expansion { tokens, errors, loops } = expand(&function.item);
     let Some(error) = errors.first().filter(|_| loops.is_empty()) else {
-        return loops.iter().map(|report| read(report, &tokens, arch)).collect();
+        return loops.iter().map(|report| read(file, report, &tokens, arch)).collect();
     };
 
     // The function is refused as a whole. If its signature is why, the macro can still find its loops.
@@ -49,14 +56,20 @@ pub fn loops(function: &Function, helpers: &[syn::ItemFn], arch: Arch) -> Vec<Lo
     } else {
         places.visit_block(&plain.block);
     }
-    let refused = |bytes| Loop { bytes, refusal: Some(error.clone()), ..Loop::default() };
+    let refused =
+        |bytes| Loop { refusal: Some(refusal(error, file, &bytes)), bytes, ..Loop::default() };
     places.0.into_iter().map(refused).collect()
 }
 
-fn read(report: &LoopReport, expansion: &proc_macro2::TokenStream, arch: Arch) -> Loop {
+fn read(
+    file: &File,
+    report: &LoopReport,
+    expansion: &proc_macro2::TokenStream,
+    arch: Arch,
+) -> Loop {
     let mut found = Loop { bytes: report.span.byte_range(), ..Loop::default() };
     match &report.outcome {
-        LoopOutcome::Refused(error) => found.refusal = Some(error.clone()),
+        LoopOutcome::Refused(error) => found.refusal = Some(refusal(error, file, &found.bytes)),
         LoopOutcome::Contracted(variants) => {
             found.kernels = 1;
             found.guards = [Guard::Bounds, Guard::Overlap].map(|it| it.to_string()).into();
@@ -74,6 +87,15 @@ fn read(report: &LoopReport, expansion: &proc_macro2::TokenStream, arch: Arch) -
     }
     found.plans.sort_by_key(|plan| plan.target.arch() != arch);
     found
+}
+
+fn refusal(error: &syn::Error, file: &File, within: &Range<usize>) -> Refusal {
+    let (span, bytes) = (error.span(), error.span().byte_range());
+    // A helper's tokens may be in another file.
+    let is_here = within.start <= bytes.start
+        && bytes.end <= within.end
+        && span.source_text().as_deref() == file.text.get(bytes.clone());
+    Refusal::new(&error.to_string(), is_here.then(|| file.extent(&bytes)))
 }
 
 /// The bytes of each `for`, `while` and `loop` that holds no other.

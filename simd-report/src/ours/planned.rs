@@ -2,7 +2,7 @@
 
 use proc_macro2::{TokenStream, TokenTree};
 use simd_compiler::VariantReport;
-use simd_compiler::backend::{ReductionSummary, Tail};
+use simd_compiler::backend::{Idiom, ReductionSummary, Tail};
 use simd_compiler::ir::Reduce;
 use simd_compiler::target::Target;
 
@@ -34,6 +34,10 @@ impl Planned {
     /// Items that define the function `run`.
     pub fn source(&self) -> Option<&TokenStream> {
         if let Code::Kernel(_, items) = &self.code { items.as_ref() } else { None }
+    }
+
+    pub fn is_outer_loop(&self) -> bool {
+        matches!(&self.code, Code::Kernel(report, _) if report.summary.idioms.contains(&Idiom::OuterLoop))
     }
 
     /// The iterations of one step of the main loop.

@@ -1,19 +1,12 @@
-//! A copy of the crate's sources in which the loops are LLVM's alone.
-//!
-//! The attribute is blanked, and each reported function is kept apart from its callers, so that its
-//! loops are compiled once and for any arguments.
+//! A copy of the crate's sources, which the report may edit.
 
 use std::fs;
 use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result};
-use quote::ToTokens;
-use syn::spanned::Spanned;
-use syn::{Expr, GenericParam, Meta};
 
-use super::cfg::operands;
-use super::{File, Function};
+use super::File;
 use crate::llvm::Location;
 
 /// What debug information calls an edited file, before its number.
@@ -22,6 +15,13 @@ const ALIAS: &str = "vectorize-report-source-";
 pub struct Mirror {
     directory: PathBuf,
     edited: Vec<Edited>,
+}
+
+/// Changes to one file, by the offsets of the original.
+#[derive(Default)]
+pub struct Edits {
+    pub blanks: Vec<Range<usize>>,
+    pub insertions: Vec<(usize, String)>,
 }
 
 struct Edited {
@@ -53,29 +53,23 @@ impl Mirror {
     }
 
     /// Rewrites a file's copy, and gives the number that [`Location`]s know it by.
-    pub fn edit(&mut self, file: &File, reported: &[&Function]) -> Result<usize> {
-        let number = self.edited.len();
+    pub fn edit(&mut self, file: &File, mut edits: Edits) -> Result<usize> {
         let mut text = file.text.clone();
-        let attributes = reported.iter().flat_map(|function| &function.item.attrs);
-        let inlines = attributes.filter(|attribute| attribute.path().is_ident("inline"));
-        for bytes in inlines.map(|a| a.span().byte_range()).chain(file.our_attributes.clone()) {
+        for bytes in edits.blanks {
             let blank = |byte| if byte == b'\n' { '\n' } else { ' ' };
             text.replace_range(
                 bytes.clone(),
-                &file.text[bytes].bytes().map(blank).collect::<String>(),
+                &String::from_iter(file.text[bytes].bytes().map(blank)),
             );
         }
-        let mut insertions = Vec::new();
-        for function in reported.iter().rev() {
-            let prefix =
-                keep_apart(function, &format!("vectorize_report_{number}_{}", function.start));
-            text.insert_str(function.start, &prefix);
-            insertions.push((function.start, prefix.len()));
-        }
+        edits.insertions.sort_by_key(|&(offset, _)| offset);
+        edits.insertions.iter().rev().for_each(|(offset, new)| text.insert_str(*offset, new));
+        let insertions =
+            edits.insertions.iter().map(|(offset, new)| (*offset, new.len())).collect();
         let path = self.path(&file.path)?;
         fs::write(&path, &text)?;
         self.edited.push(Edited { path, text, insertions });
-        Ok(number)
+        Ok(self.edited.len() - 1)
     }
 
     /// Gives the edited files plain names, which no tool needs to escape.
@@ -92,57 +86,27 @@ impl Mirror {
         rest.trim_end_matches(|c: char| !c.is_ascii_digit()).parse().ok()
     }
 
-    /// Where bytes of an original file are in its copy.
-    pub fn locations(&self, file: usize, bytes: &Range<usize>) -> Range<Location> {
-        let Edited { text, insertions, .. } = &self.edited[file];
-        let locate = |original: usize| {
-            let earlier = insertions.iter().filter(|&&(offset, _)| offset < original);
-            let before = &text[..original + earlier.map(|(_, length)| length).sum::<usize>()];
+    /// Where bytes of an original file are in its copy, with what was inserted at their start.
+    pub fn bytes(&self, file: usize, original: &Range<usize>) -> Range<usize> {
+        let shift = |original: usize| {
+            let earlier = self.edited[file].insertions.iter().filter(|&&(at, _)| at < original);
+            original + earlier.map(|(_, length)| length).sum::<usize>()
+        };
+        shift(original.start)..shift(original.end)
+    }
+
+    /// As [`Self::bytes`], in the terms of debug information.
+    pub fn locations(&self, file: usize, original: &Range<usize>) -> Range<Location> {
+        let locate = |offset: usize| {
+            let before = &self.edited[file].text[..offset];
             let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
             Location {
                 file,
                 line: before.matches('\n').count() + 1,
-                column: before.len() - line_start + 1,
+                column: offset - line_start + 1,
             }
         };
+        let bytes = self.bytes(file, original);
         locate(bytes.start)..locate(bytes.end)
     }
-}
-
-/// What goes before a function so that it is compiled by itself, even if nothing calls it.
-fn keep_apart(function: &Function, symbol: &str) -> String {
-    let export = format!("#[unsafe(export_name = \"{symbol}\")]");
-    let attributes =
-        function.item.attrs.iter().map(|attribute| attribute.meta.to_token_stream().to_string());
-    let has_symbol = attributes
-        .into_iter()
-        .any(|text| text.contains("no_mangle") || text.contains("export_name"));
-    let root = match first_instance(function) {
-        Some(instance) => format!("{export} fn {symbol}() -> *const () {{ {instance} as _ }}"),
-        None if function.is_generic || has_symbol => String::new(),
-        None => export,
-    };
-    format!("{root} #[inline(never)] ")
-}
-
-/// A generic function with the first candidates of `types(…)`, if they cover its parameters.
-fn first_instance(function: &Function) -> Option<String> {
-    let arguments =
-        function.arguments.as_ref().filter(|_| function.is_generic && !function.is_method)?;
-    let options = operands(&syn::parse_quote!(vectorize(#arguments)));
-    let Meta::List(types) = options.iter().find(|option| option.path().is_ident("types"))? else {
-        return None;
-    };
-    let candidates = operands(types);
-    let first_candidate = |parameter: &GenericParam| {
-        let GenericParam::Type(parameter) = parameter else { return None };
-        let list = candidates.iter().find(|list| list.path().is_ident(&parameter.ident))?;
-        let Expr::Array(list) = &list.require_name_value().ok()?.value else { return None };
-        Some(list.elems.first()?.to_token_stream().to_string())
-    };
-    let sig = &function.item.sig;
-    let parameters = sig.generics.params.iter().filter(|p| !matches!(p, GenericParam::Lifetime(_)));
-    let types = parameters.map(first_candidate).collect::<Option<Vec<_>>>()?;
-    let has_hidden_parameter = sig.inputs.iter().any(super::scan::takes_impl_trait);
-    (!has_hidden_parameter).then(|| format!("{}::<{}>", sig.ident, types.join(", ")))
 }

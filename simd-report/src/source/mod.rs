@@ -1,4 +1,4 @@
-//! The user's source files: their functions, and a copy that has no attribute.
+//! The user's source files: their functions, and copies of them.
 
 mod cfg;
 mod helpers;
@@ -7,10 +7,12 @@ mod scan;
 
 use std::ops::Range;
 
-pub use cfg::Configuration;
+pub use cfg::{Configuration, operands};
 pub use helpers::Helpers;
-pub use mirror::Mirror;
+pub use mirror::{Edits, Mirror};
 use proc_macro2::{Ident, TokenStream};
+pub use scan::takes_impl_trait;
+use syn::{GenericParam, Generics};
 
 use crate::model::Extent;
 
@@ -36,12 +38,35 @@ pub struct Function {
     pub item: syn::ItemFn,
     /// The arguments of `#[vectorize]`, if it has one.
     pub arguments: Option<TokenStream>,
-    /// Where its first attribute or keyword is.
-    pub start: usize,
-    pub is_method: bool,
+    /// With its attributes.
+    pub bytes: Range<usize>,
     pub is_lanewise: bool,
-    /// Whether it or its `impl` has a type or const parameter.
-    pub is_generic: bool,
+    pub owner: Option<Owner>,
+}
+
+/// The `impl` or the trait of a method.
+#[derive(Clone)]
+pub struct Owner {
+    pub name: String,
+    pub start: usize,
+    pub generics: Generics,
+    /// `<Type>` or `<Type as Trait>`. A trait has none.
+    pub path: Option<TokenStream>,
+}
+
+impl Function {
+    /// Its type and const parameters, after its owner's.
+    pub fn parameters(&self) -> impl Iterator<Item = &GenericParam> {
+        let all = self.owner.iter().map(|owner| &owner.generics).chain([&self.item.sig.generics]);
+        all.flat_map(|generics| &generics.params)
+            .filter(|it| !matches!(it, GenericParam::Lifetime(_)))
+    }
+
+    pub fn is_generic(&self) -> bool {
+        self.parameters().next().is_some()
+            || self.item.sig.inputs.iter().any(takes_impl_trait)
+            || self.owner.as_ref().is_some_and(|owner| owner.path.is_none())
+    }
 }
 
 impl File {

@@ -1,12 +1,12 @@
 //! Finds the functions of a file.
 
 use proc_macro2::{TokenStream, TokenTree};
-use quote::ToTokens;
+use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
-use syn::{Attribute, Block, FnArg, GenericParam, Generics, Meta, Signature, Type};
+use syn::{Attribute, Block, FnArg, Meta, Signature, Type};
 
-use super::{Configuration, File, Function};
+use super::{Configuration, File, Function, Owner};
 
 pub fn file(path: &str, text: String, configuration: &Configuration) -> Option<File> {
     let syntax = syn::parse_file(&text).ok()?;
@@ -29,12 +29,6 @@ struct Scanner<'a> {
     configuration: &'a Configuration,
     file: File,
     owner: Option<Owner>,
-}
-
-/// An `impl` or a trait.
-struct Owner {
-    name: String,
-    is_generic: bool,
 }
 
 impl Scanner<'_> {
@@ -74,12 +68,9 @@ impl Scanner<'_> {
             arguments: attributes
                 .iter()
                 .find_map(|attribute| self.arguments(attribute, "vectorize")),
-            start: whole.to_token_stream().span().byte_range().start,
-            is_method: owner.is_some(),
+            bytes: whole.to_token_stream().span().byte_range(),
             is_lanewise: attributes.iter().any(|a| self.arguments(a, "lanewise").is_some()),
-            is_generic: owner.as_ref().is_some_and(|owner| owner.is_generic)
-                || has_parameters(&sig.generics)
-                || sig.inputs.iter().any(takes_impl_trait),
+            owner: owner.clone(),
         });
         attributes.iter().for_each(|attribute| self.visit_attribute(attribute));
         self.visit_block(block);
@@ -124,13 +115,17 @@ impl Visit<'_> for Scanner<'_> {
             Type::Path(ty) => ty.path.segments.last().map(|last| last.ident.to_string()),
             ty => ty.span().source_text(),
         };
-        let owner =
-            Owner { name: name.unwrap_or_default(), is_generic: has_parameters(&item.generics) };
+        let (ty, name) = (&item.self_ty, name.unwrap_or_default());
+        let implemented = item.trait_.iter().map(|(_, path, _)| path);
+        let path = Some(quote!(<#ty #(as #implemented)*>));
+        let start = item.span().byte_range().start;
+        let owner = Owner { name, start, generics: item.generics.clone(), path };
         self.within(&item.attrs, Some(owner), |this| visit::visit_item_impl(this, item));
     }
 
     fn visit_item_trait(&mut self, item: &syn::ItemTrait) {
-        let owner = Owner { name: item.ident.to_string(), is_generic: true };
+        let (name, start) = (item.ident.to_string(), item.span().byte_range().start);
+        let owner = Owner { name, start, generics: item.generics.clone(), path: None };
         self.within(&item.attrs, Some(owner), |this| visit::visit_item_trait(this, item));
     }
 
@@ -147,10 +142,6 @@ impl Visit<'_> for Scanner<'_> {
     fn visit_macro(&mut self, call: &syn::Macro) {
         self.file.hides_attribute |= mentions(call.tokens.clone(), "vectorize");
     }
-}
-
-fn has_parameters(generics: &Generics) -> bool {
-    generics.params.iter().any(|parameter| !matches!(parameter, GenericParam::Lifetime(_)))
 }
 
 pub fn takes_impl_trait(input: &FnArg) -> bool {
