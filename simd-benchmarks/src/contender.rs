@@ -1,0 +1,30 @@
+//! Who takes part.
+
+use std::fmt;
+
+/// One way to do a kernel's work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Contender {
+    /// The source under `#[vectorize]`.
+    Ours,
+    /// The source with no attribute.
+    Plain,
+    /// The source under `#[multiversion]`.
+    Multiversion,
+    /// Hand-written code in the crate of this name, or over it.
+    Peer(&'static str),
+    /// No kernel: a copy or a read of as many bytes as the kernel moves.
+    Bandwidth,
+}
+
+impl fmt::Display for Contender {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Ours => "vectorize",
+            Self::Plain => "plain Rust",
+            Self::Multiversion => "multiversion",
+            Self::Peer(name) => name,
+            Self::Bandwidth => "bandwidth",
+        })
+    }
+}

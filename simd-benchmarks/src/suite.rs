@@ -1,0 +1,113 @@
+//! Every kernel that is timed, with its arguments for a size of `n` and its peers.
+
+use float8::F8E4M3;
+use half::{bf16, f16};
+
+use crate::arguments::Input;
+use crate::builds::TOKEN;
+use crate::inputs::{in_place, output, text};
+use crate::kernel::Shape::{Cached, Sides, Streaming};
+use crate::kernel::{Kernel, kernel};
+
+macro_rules! suite {
+    (|$data:ident, $n:ident| $($shape:expr => { $($name:ident $arguments:tt $($peer:ident)*;)* })*) => {
+        vec![$($(kernel!($data, $n, $shape, $name $arguments $(, $peer)*),)*)*]
+    };
+}
+
+/// The searches find nothing, so that they read all of their input.
+pub fn kernels() -> Vec<Kernel> {
+    suite! { |data, n|
+        Streaming => {
+            add(a = data.floats(n), b = data.floats(n), out = output(n)) pulp;
+            axpy(alpha = 0.5f32, x = data.floats(n), y = in_place(data.floats(n))) pulp;
+            relu(values = in_place(data.floats(n))) pulp;
+            fill_gaps(readings = in_place(data.doubles(n)), filler = 0.0f64);
+            delta_encode(values = data.integers(n), deltas = output(n));
+            look_up(table = data.floats(256), codes = data.with(n, |rng| rng.u32(..256)), out = output(n));
+
+            dot(a = data.floats(n), b = data.floats(n)) pulp simsimd;
+            maximum(values = data.floats(n)) pulp;
+            total(values = data.integers(n));
+            l2_distance(a = data.floats(n), b = data.floats(n)) pulp simsimd;
+            cosine_distance(a = data.floats(n), b = data.floats(n)) pulp simsimd;
+            hamming_distance(a = data.bytes(n), b = data.bytes(n)) simsimd;
+
+            find_byte(haystack = data.letters(n), needle = b'!') memchr;
+            count_byte(haystack = data.letters(n), needle = b'e') memchr;
+            needs_escapes(text = text(n));
+            common_prefix(a = Input::repeat(&[7u8; 256], n), b = Input::repeat(&[7u8; 256], n));
+            first_descent(keys = Input::repeat(&[7u32; 256], n));
+            argmax(values = data.floats(n)) pulp;
+
+            rgb_to_grey(rgb = data.bytes(3 * n), grey = output(n));
+            brighten(samples = in_place(data.bytes(n)), amount = 3u8);
+            alpha_blend(source = data.pixels(n), background = in_place(data.pixels(n)));
+            blur_row(row = data.bytes(n + 2), out = output(n));
+            blur_across(above = data.bytes(n), row = data.bytes(n), below = data.bytes(n), out = output(n));
+
+            mid_side(stereo = data.floats(2 * n), mid = output(n), side = output(n));
+            complex_multiply(spectrum = in_place(data.phases(n)), response = data.phases(n)) pulp;
+            to_pcm(samples = data.floats(n), pcm = output(n));
+
+            dot_i8(a = data.signed_bytes(n), b = data.signed_bytes(n)) simsimd;
+            dot_u8_i8(a = data.bytes(n), b = data.signed_bytes(n));
+            dot_f16(a = data.converted(n, f16::from_f32), b = data.converted(n, f16::from_f32)) simsimd;
+            dot_bf16(a = data.converted(n, bf16::from_f32), b = data.converted(n, bf16::from_f32)) simsimd;
+            dot_fp8(a = data.converted(n, F8E4M3::from_f32), b = data.converted(n, F8E4M3::from_f32));
+            to_f16(values = data.floats(n), out = output(n));
+            requantise(sums = data.integers(n), multiplier = 5_000_000i32, zero = -3i8, out = output(n));
+            narrow(values = data.with(n, |rng| rng.u32(..1 << 25)), out = output(n));
+            decode_blocks(blocks = data.blocks(n.div_ceil(32)), weights = output(n.next_multiple_of(32)));
+        }
+        Cached => {
+            lowercase(text = data.letters(n));
+            mean_and_variance(values = data.doubles(n)) pulp;
+            rms_norm(x = data.floats(n), weights = data.floats(n), out = output(n)) pulp;
+            quantise(values = data.floats(n), out = output(n));
+
+            exp(values = data.between(n, -20.0, 20.0), out = output(n));
+            ln(values = data.between(n, 0.01, 100.0), out = output(n));
+            tanh(values = data.between(n, -4.0, 4.0), out = output(n));
+            softmax(scores = in_place(data.between(n, -8.0, 8.0)));
+            gelu(values = data.between(n, -4.0, 4.0), out = output(n));
+            srgb_to_linear(samples = data.between(n, 0.0, 1.0), out = output(n));
+            to_polar(numbers = data.phases(n), out = output(n));
+            entropy(probabilities = data.doubles(n));
+
+            resize(source = data.bytes(3 * n), source_width = 3 * n / 2, out = output(n), width = n);
+            fir(signal = data.floats(n + 15), taps = data.floats(16), out = output(n)) pulp;
+            convolve(image = data.floats(3 * (n + 2)), width = n + 2, kernel = data.floats(9), size = 3usize, out = output(n));
+            column_sums(matrix = data.floats(9 * n), rows = 9usize, sums = output(n));
+            horner(coefficients = data.floats(8), points = data.floats(n), out = output(n)) pulp;
+            mandelbrot(imaginary = 0.3f32, limit = 64u32, row = output(n)) pulp;
+        }
+        Sides(&[4, 64, 256, 1024]) => {
+            matmul(a = data.floats(n * n), b = data.floats(n * n), c = output(n * n), m = n, columns = n, k = n) matrixmultiply gemm;
+        }
+        Sides(&[4, 64, 256]) => {
+            matmul_i8(a = data.signed_bytes(n * n), b = data.signed_bytes(n * n), c = output(n * n), columns = n, k = n);
+            matmul_bf16(a = data.converted(n * n, bf16::from_f32), b = data.converted(n * n, bf16::from_f32), c = output(n * n), m = n, columns = n, k = n);
+            matmul_fp8(a = data.converted(n * n, F8E4M3::from_f32), b = data.converted(n * n, F8E4M3::from_f32), c = output(n * n), m = n, columns = n, k = n);
+            dense_relu(weights = data.floats(n * n), bias = data.floats(n), x = data.floats(n), out = output(n));
+        }
+        Sides(&[8, 16, 64]) => {
+            block_sad(a = data.bytes(80 * n), b = data.bytes(80 * n), stride = 80usize, size = n);
+        }
+        Sides(&[512]) => {
+            thumbnail(rgb = data.bytes(3 * n * n), width = n, size = n / 4);
+        }
+        Sides(&[1, 64]) => {
+            transformer(tokens = data.floats(n * TOKEN));
+        }
+        // With no elements, what remains is the call, the dispatch and the guards.
+        Sides(&[0]) => {
+            dispatch(a = data.floats(n), b = data.floats(n));
+        }
+    }
+}
+
+#[test]
+fn contenders_agree() {
+    kernels().iter().for_each(Kernel::assert_agreement);
+}
