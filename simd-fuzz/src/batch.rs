@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 
 use crate::expansion;
 use crate::generate::Function;
-use crate::toolchain::Toolchain;
+use crate::toolchain::{Build, Toolchain};
 use crate::verdict::{FailureKind, Verdict};
 
 /// A function, and the seed of its inputs.
@@ -21,7 +21,7 @@ pub struct Case {
 #[derive(Clone, Copy)]
 pub struct Judge<'a> {
     pub toolchain: &'a Toolchain,
-    pub optimised: bool,
+    pub build: Build,
 }
 
 impl Judge<'_> {
@@ -47,19 +47,23 @@ impl Judge<'_> {
         }
         let directory = tempfile::tempdir()?;
         self.write_sources(directory.path(), cases)?;
-        let mut rustc = self.toolchain.rustc(directory.path(), self.optimised);
+        let mut rustc = self.toolchain.rustc(directory.path(), self.build);
         let output = rustc.output().context("cannot start rustc")?;
+        let errors = String::from_utf8_lossy(&output.stderr);
         if output.status.success() {
-            return self.run(directory.path(), cases.len());
+            let verdicts = self.run(directory.path(), cases.len())?.into_iter().enumerate();
+            let checked = |(number, verdict)| match (new_warning(&errors, number), verdict) {
+                (Some(warning), Verdict::Passed(_)) => FailureKind::Warning.with(warning),
+                (_, verdict) => verdict,
+            };
+            return Ok(verdicts.map(checked).collect());
         }
 
-        let errors = String::from_utf8_lossy(&output.stderr);
         let blame = |number| {
-            let file = format!("case{number}.rs:");
-            errors
-                .lines()
-                .find(|line| line.starts_with(&file))
-                .map(|line| FailureKind::RustcError.with(line))
+            let mut all =
+                messages(&errors, "vector", number).chain(messages(&errors, "plain", number));
+            all.find(|text| text.starts_with("error"))
+                .map(|text| FailureKind::RustcError.with(text))
         };
         let blamed: Vec<_> = (0..cases.len()).map(blame).collect();
         if blamed.iter().any(Option::is_some) {
@@ -75,29 +79,20 @@ impl Judge<'_> {
     fn write_sources(self, directory: &Path, cases: &[Case]) -> Result<()> {
         let (mut modules, mut table) = (String::new(), String::new());
         for (number, Case { seed, function }) in cases.iter().enumerate() {
-            fs::write(directory.join(format!("case{number}.rs")), self.module(function))?;
-            modules += &format!("mod case{number};\n");
-            table += &format!("Case {{ seed: {seed}, call: case{number}::call }},\n");
+            let attribute = expansion::arguments(function, self.toolchain.arch);
+            let attribute = format!("#[simd_core::vectorize({attribute})]");
+            for (name, attribute) in [("plain", ""), ("vector", &attribute)] {
+                let text =
+                    format!("use {{float8::*, half::*}};\n{attribute}\npub {}", function.source);
+                fs::write(directory.join(format!("{name}{number}.rs")), text)?;
+                modules += &format!("mod {name}{number};\n");
+            }
+            table += &format!("Case {{ seed: {seed}, call: {} }},\n", caller(function, number));
         }
-        let main = format!("use simd_fuzz_runner::*;\n{modules}fn main() {{ run(&[\n{table}]) }}");
+        let main = format!(
+            "use simd_fuzz_runner::{{Data::*, *}};\n{modules}fn main() {{ run(&[\n{table}]) }}"
+        );
         Ok(fs::write(directory.join("main.rs"), main)?)
-    }
-
-    fn module(self, function: &Function) -> String {
-        let Function { source, arguments, .. } = function;
-        let attribute = expansion::arguments(function, self.toolchain.arch);
-        let lets = arguments.iter().map(|(name, value)| format!("let {name} = {value};\n"));
-        let lets: String = lets.collect();
-        let names: String = arguments.iter().map(|(name, _)| format!("{name}, ")).collect();
-        let plain = source.replacen("fn f(", "fn plain(", 1);
-        format!(
-            "use simd_fuzz_runner::{{Arguments, Data::*}};
-use {{float8::*, half::*}};
-#[simd_core::vectorize({attribute})]
-{source}{plain}pub fn call(x: &Arguments) {{
-{lets}x.record(&if x.is_plain() {{ plain }} else {{ f }}({names}));
-}}"
-        )
     }
 
     /// Runs the program, and again after each case that crashes it.
@@ -127,4 +122,25 @@ use {{float8::*, half::*}};
         }
         Ok(verdicts)
     }
+}
+
+/// A closure that draws the arguments, and calls one copy of the function.
+fn caller(Function { arguments, .. }: &Function, number: usize) -> String {
+    let lets: String =
+        arguments.iter().map(|(name, value)| format!("let {name} = {value};\n")).collect();
+    let names: String = arguments.iter().map(|(name, _)| format!("{name}, ")).collect();
+    let function = format!("if x.is_plain() {{ plain{number}::f }} else {{ vector{number}::f }}");
+    format!("|x| {{\n{lets}x.record(&{function}({names}));\n}}")
+}
+
+/// What rustc says of one copy of a function, without the positions.
+fn messages<'e>(errors: &'e str, copy: &str, number: usize) -> impl Iterator<Item = &'e str> {
+    let file = format!("{copy}{number}.rs:");
+    errors.lines().filter_map(move |line| Some(line.strip_prefix(&file)?.split_once(' ')?.1))
+}
+
+/// A warning that the plain copy does not get.
+fn new_warning(errors: &str, number: usize) -> Option<&str> {
+    messages(errors, "vector", number)
+        .find(|&text| messages(errors, "plain", number).all(|plain| plain != text))
 }

@@ -9,14 +9,17 @@ use anyhow::Result;
 use crate::batch::{Case, Judge};
 use crate::choices::Choices;
 use crate::generate::{self, Function};
-use crate::toolchain::Toolchain;
+use crate::toolchain::{Build, Toolchain};
 use crate::verdict::{Failure, Verdict};
 use crate::{expansion, shrink};
 
 const BATCH: u64 = 25;
 
-/// One batch in this many is optimised. That costs more, and exposes a wrong `asm!` declaration.
-const OPTIMISED_SHARE: u64 = 6;
+/// Batches take these in turn.
+const BUILDS: [Build; 6] = {
+    use Build::*;
+    [Optimised, Wrapping, Wrapping, Checked, Wrapping, Wrapping]
+};
 
 #[derive(Default)]
 pub struct Tally {
@@ -34,7 +37,7 @@ pub fn case(seed: u64) -> Case {
 
 /// The seed alone decides how a function is built, so that a failure repeats in any range.
 fn judge(toolchain: &Toolchain, seed: u64) -> Judge<'_> {
-    Judge { toolchain, optimised: (seed / BATCH).is_multiple_of(OPTIMISED_SHARE) }
+    Judge { toolchain, build: BUILDS[(seed / BATCH) as usize % BUILDS.len()] }
 }
 
 /// Prints each failure as it is found.
@@ -124,7 +127,7 @@ impl std::fmt::Display for Tally {
             writeln!(f, "{count:>15} on {target}")?;
         }
         writeln!(f, "{scalar:>7} agreed, but no input got past the guards and exits")?;
-        writeln!(f, "{refused:>7} near-misses were refused")?;
+        writeln!(f, "{refused:>7} were refused, as near-misses may be")?;
         write!(f, "{failed:>7} failed")
     }
 }

@@ -11,6 +11,9 @@ use simd_compiler::target::{Arch, Target};
 use crate::generate::{self, Function};
 use crate::verdict::{FailureKind, Verdict};
 
+/// The refusal of a loop that always leaves at once, as a random condition may make it.
+const NO_LOOP: &str = "this loop never reaches a second iteration";
+
 thread_local! {
     /// While the macro runs on this thread, the text of its panic.
     static PANIC: Cell<Option<String>> = const { Cell::new(None) };
@@ -26,7 +29,9 @@ pub fn arguments(function: &Function, arch: Arch) -> String {
 pub fn verdict(function: &Function, arch: Arch) -> Option<Verdict> {
     match quietly(|| refusal(&arguments(function, arch), &function.source)) {
         Ok(None) => None,
-        Ok(Some(_)) if function.near_miss => Some(Verdict::Refused),
+        Ok(Some(reason)) if function.near_miss || reason.starts_with(NO_LOOP) => {
+            Some(Verdict::Refused)
+        }
         Ok(Some(reason)) => Some(FailureKind::WrongRefusal.with(reason)),
         Err(panic) => Some(FailureKind::MacroPanic.with(panic)),
     }

@@ -13,6 +13,28 @@ const RUNNER_DIRECTORY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/runner");
 /// The crates that a batch names.
 const CRATES: [&str; 4] = ["simd_core", "simd_fuzz_runner", "half", "float8"];
 
+/// How a batch is compiled.
+#[derive(Clone, Copy)]
+pub enum Build {
+    /// Unoptimised, with arithmetic that wraps as vector code's does. It is the cheapest.
+    Wrapping,
+    /// Unoptimised with overflow checks, which the code around a kernel must never trip.
+    Checked,
+    /// It exposes a wrong `asm!` declaration.
+    Optimised,
+}
+
+impl Build {
+    fn flags(self) -> &'static [&'static str] {
+        match self {
+            Self::Wrapping => &["-Coverflow-checks=off"],
+            Self::Checked => &["-Coverflow-checks=on"],
+            // The oracle must be scalar: LLVM's own vectoriser can read past a strided slice.
+            Self::Optimised => &["-Copt-level=3", "-Cno-vectorize-loops"],
+        }
+    }
+}
+
 /// Compiles and starts programs for one platform.
 pub struct Toolchain {
     pub arch: Arch,
@@ -67,13 +89,12 @@ impl Toolchain {
     }
 
     /// Compiles `main.rs` in the directory to `main`.
-    pub fn rustc(&self, directory: &Path, optimised: bool) -> Command {
+    pub fn rustc(&self, directory: &Path, build: Build) -> Command {
         let mut rustc = Command::new("rustc");
         rustc
-            .args(["main.rs", "--edition=2024", "--cap-lints=allow", "--error-format=short"])
-            // The contract lets vector code wrap, so the plain function must wrap too.
-            .args(["-Coverflow-checks=off", "-Ccodegen-units=1", "-Cstrip=debuginfo"])
-            .arg(if optimised { "-Copt-level=3" } else { "-Copt-level=0" })
+            .args(["main.rs", "--edition=2024", "--cap-lints=warn", "--error-format=short"])
+            .args(["-Ccodegen-units=1", "-Cstrip=debuginfo"])
+            .args(build.flags())
             .args(&self.rustc_arguments)
             .env("CARGO_MANIFEST_DIR", RUNNER_DIRECTORY)
             .current_dir(directory);

@@ -19,6 +19,7 @@ pub enum FailureKind {
     MacroPanic,
     WrongRefusal,
     RustcError,
+    Warning,
     Crash,
     Difference,
 }
@@ -40,6 +41,7 @@ impl std::fmt::Display for Failure {
             FailureKind::MacroPanic => "the macro panics",
             FailureKind::WrongRefusal => "the macro refuses it",
             FailureKind::RustcError => "rustc rejects it",
+            FailureKind::Warning => "the attribute adds a warning",
             FailureKind::Crash => "it crashes",
             FailureKind::Difference => "it differs",
         };

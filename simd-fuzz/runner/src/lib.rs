@@ -79,7 +79,9 @@ fn check(
             variant.set_vector_length();
             arguments.rewind();
             let (actual, runs) = with_target(variant.target, || trace(|| call(case, arguments)));
-            let difference = if actual == expected {
+            let difference = if overflowed(&expected) {
+                None
+            } else if actual == expected {
                 arguments.buffer_difference()
             } else {
                 Some(describe_difference(&expected, &actual))
@@ -110,6 +112,12 @@ fn call(case: &Case, arguments: &Arguments) -> String {
             format!("a panic: {}", message.unwrap_or_default())
         }
     }
+}
+
+/// Whether this is a panic that a release build would not have, and so vector code need not.
+fn overflowed(result: &str) -> bool {
+    let is_division = result.contains("divide") || result.contains("remainder");
+    result.starts_with("a panic: attempt to") && result.ends_with("with overflow") && !is_division
 }
 
 /// Shows two results around the place where they part.

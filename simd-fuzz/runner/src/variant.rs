@@ -61,6 +61,9 @@ impl Variant {
 
     pub fn set_vector_length(&self) {
         if let Some((register, bytes)) = self.length {
+            // QEMU translates all code again for each pair of lengths, so they go together.
+            Register::Sve.set(bytes);
+            Register::Streaming.set(bytes);
             assert!(register.set(bytes), "the vector length could be set before");
         }
     }

@@ -14,6 +14,10 @@ enum Terminal {
     Reduce(Reduce),
     /// `min` or `max` of integers.
     Extreme(&'static str),
+    /// `min_by_key` and its kin.
+    Ranked,
+    /// A fold into a tuple.
+    Pair,
     Count,
     /// `any`, `all`, `position` or `find`.
     Search(&'static str),
@@ -30,6 +34,8 @@ impl Generator {
             4 => Terminal::Fold(self.reduce_op(ty)),
             2 => Terminal::Reduce(self.reduce_op(ty)),
             3 if ty.is_integer() => Terminal::Extreme(self.pick(&["min", "max"])),
+            3 => Terminal::Ranked,
+            1 if ty.is_integer() => Terminal::Pair,
             3 => Terminal::Count,
             8 => Terminal::Search(self.pick(&["any", "all", "position", "find"])),
             2 => Terminal::Collect,
@@ -116,6 +122,25 @@ impl Generator {
             }
             Terminal::Reduce(op) => (format!(".reduce({})", self.combiner(ty, op)), option),
             Terminal::Extreme(name) => (format!(".{name}()"), option),
+            Terminal::Ranked => {
+                let orders: &[&str] = if ty.is_integer() {
+                    &[
+                        "by_key(|&v| v >> 2)",
+                        "by(|a, b| (a & 7).cmp(&(b & 7)))",
+                        "by(|a, b| b.cmp(a))",
+                    ]
+                } else {
+                    &["by(|a, b| a.partial_cmp(b).unwrap())", "by_key(|&v| v as i16)"]
+                };
+                (format!(".{}_{}", self.pick(&["min", "max"]), self.pick(orders)), option)
+            }
+            Terminal::Pair => {
+                let ops = [self.reduce_op(ty), self.reduce_op(ty)];
+                let [p, q] = ops.map(|op| self.reduction_start(ty, op));
+                let (a, b) =
+                    (self.combine("a", "v", ty, ops[0]), self.combine("b", "v", ty, ops[1]));
+                (format!(".fold(({p}, {q}), |(a, b), v| ({a}, {b}))"), format!("({ty}, {ty})"))
+            }
             Terminal::Count => (".count()".into(), "usize".into()),
             Terminal::Search(name) => {
                 let hit = self.rare_condition();

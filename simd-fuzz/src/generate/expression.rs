@@ -28,11 +28,14 @@ impl Generator {
                 12 if ty != Ty::Bool => this.leaf(ty),
                 40 if ty == Ty::Bool => this.test(depth),
                 4 if ty == Ty::Bool => this.leaf(ty),
-                50 if deeper => this.operation(&operations::giving(ty, may_panic), ty, depth),
+                2 if ty == Ty::Bool && this.body.index.is_some() => this.position_test(),
+                50 if deeper => this.operation(&operations::giving(ty, may_panic, this.strict), ty, depth),
                 14 if deeper && ty != Ty::Bool => this.conversion(ty, depth),
                 4 if deeper && ty.is_integer() && this.palette.len() > 1 => this.idiom(ty),
                 2 if deeper => this.match_expression(ty, depth),
                 2 if deeper && may_panic && captures && ty.is_number() => this.gather(ty, depth),
+                2 if deeper && may_panic && this.body.index.is_some() && ty.is_number() =>
+                    this.edge_load(ty),
                 1 if deeper && ty.is_number() => this.helper_call(ty, depth),
             }
         })
@@ -81,6 +84,12 @@ impl Generator {
     fn test(&mut self, depth: u32) -> String {
         let ty = self.ty_where(|ty| !operations::testing(ty).is_empty(), &[Ty::F32]);
         self.operation(&operations::testing(ty), ty, depth)
+    }
+
+    fn position_test(&mut self) -> String {
+        let stop = self.size("stop", "size", 300);
+        let tests = ["i > 0", "i + 1 < n", "i % 2 == 0", "i < STOP", "i >= STOP", "i != STOP"];
+        format!("({})", self.pick(&tests).replace("STOP", &stop))
     }
 
     fn operation(&mut self, operations: &[Operation], ty: Ty, depth: u32) -> String {

@@ -17,6 +17,8 @@ impl Generator {
             3 => self.horner_loop(),
             3 => self.while_loop(),
             2 => self.unrolled_loop(),
+            3 if self.body.index.is_some() => self.window_chain(),
+            3 if self.body.index.is_some() => self.branching_loop(),
         };
         let Local { name, ty, .. } = self.body.locals.last().expect("the loop's result").clone();
         let out = self.place(ty, Role::Output);
@@ -93,6 +95,51 @@ impl Generator {
         let order = self.pick(&["", ".rev()"]);
         let step = self.step(&name, ty, "c");
         format!("{declaration}\nfor &c in {coefficients}.iter(){order} {{\n{step}\n}}")
+    }
+
+    /// A chain over a few elements that belong to this iteration.
+    fn window_chain(&mut self) -> String {
+        let ty = self.integer_type();
+        let width = choose! { self;
+            2 => self.between(1..=5).to_string(),
+            1 => self.size("width", "size", MOST_TAPS),
+        };
+        let (length, range) = choose! { self;
+            1 => (format!("n + {width}"), format!("[i..i + {width}]")),
+            1 => (format!("n * {width}"), format!("[i * {width}..][..{width}]")),
+        };
+        let window = self.slice(ty, Role::Input, &length) + &range;
+        let ending = self.pick(&[
+            ".iter().sum::<$ty>()",
+            ".iter().rev().fold($x, |h, &w| h * 3 + w)",
+            ".iter().copied().max().unwrap_or($digits)",
+            ".iter().filter(|&&w| w > $x).count() as $ty",
+            ".iter().enumerate().map(|(j, &w)| w ^ j as $ty).sum::<$ty>()",
+            ".iter().take_while(|&&w| w != $invariant).count() as $ty",
+            ".iter().skip(1).step_by(2).fold($x, |h, &w| h - w)",
+        ]);
+        let ending = self.fill(ending, ty, 0);
+        self.declare(ty, &format!("{window}{ending}"))
+    }
+
+    /// A loop with jumps, and perhaps another within it.
+    fn branching_loop(&mut self) -> String {
+        let ty = self.integer_type();
+        let (name, declaration) = self.carried_local(ty);
+        let taps = self.size("taps", "size", MOST_TAPS);
+        let count = self.pick(&[&taps, "3", "i % 4"]).to_owned();
+        let sample = format!("{}[i + j]", self.slice(ty, Role::Input, "n + 9"));
+        let statements = self.several(1..=3, 60, |this| {
+            let step = this.step(&name, ty, &sample);
+            let test = this.fill(&format!("{sample} $compare $x"), ty, 0);
+            choose! { this;
+                2 => step,
+                2 => format!("if {test} {{\n{step}\n}}"),
+                2 => format!("if {test} {{\n{};\n}}\n{step}", this.pick(&["continue", "break"])),
+                1 => format!("for _ in 0..{taps} {{\n{step}\n}}"),
+            }
+        });
+        format!("{declaration}\nfor j in 0..{count} {{\n{}\n}}", statements.join("\n"))
     }
 
     /// A loop whose trip count differs from lane to lane.

@@ -4,6 +4,15 @@ use super::memory::{Place, Role, Source};
 use super::state::Accumulator;
 use super::{Generator, Ty};
 
+/// Loops that count for themselves.
+const COUNTED_LOOPS: &[&str] = &[
+    "let mut i = 0;\nwhile i < n {\nBODY\ni += 1;\n}",
+    "let mut i = 0;\nwhile i + 1 < n {\nBODY\ni += 2;\n}",
+    "let mut i = 0;\nwhile i != n {\nBODY\ni += 1;\n}",
+    "let mut i = n;\nwhile i > 0 {\ni -= 1;\nBODY\n}",
+    "let mut i = 0;\nloop {\nif i >= n {\nbreak;\n}\nBODY\ni += 1;\n}",
+];
+
 /// What the code that is being written may use.
 #[derive(Default)]
 pub struct Body {
@@ -79,12 +88,13 @@ impl Generator {
                 let Source { iterator, pattern } = self.finish_iterator();
                 format!("{iterator}.for_each(|{pattern}| {{\n{body}\n}});")
             },
-            1 => {
+            2 => {
                 self.body = Body { may_leave: true, ..Body::indexed() };
                 let body = self.part(body);
                 let end = self.name("end");
                 self.result(&end, "usize");
-                format!("let mut i = 0;\nwhile i < n {{\n{body}\ni += 1;\n}}\nlet {end} = i;")
+                let text = self.pick(COUNTED_LOOPS).replace("BODY", &body);
+                format!("{text}\nlet {end} = i;")
             },
             2 => {
                 let rows = self.size("rows", "size", 4);
@@ -116,6 +126,12 @@ impl Generator {
             2 => format!("({start}..n).rev()"),
             1 => format!("({start}..n).step_by({})", self.between(2..=4)),
         };
+        if self.chance(6) {
+            let ty = self.pick(&[Ty::U32, Ty::I32, Ty::U16, Ty::I64]);
+            return format!(
+                "for k in {start} as {ty} & 15..n as {ty} {{\nlet i = k as usize;\n{body}\n}}"
+            );
+        }
         format!("for i in {range} {{\n{body}\n}}")
     }
 

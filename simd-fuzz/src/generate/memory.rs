@@ -198,6 +198,30 @@ impl Generator {
         format!("{}{range}.{iter}(){adaptor}", self.slice(ty, role, &length))
     }
 
+    /// A load from a new slice, whose index is special at the ends or moves unevenly.
+    pub(super) fn edge_load(&mut self, ty: Ty) -> String {
+        let template = self.pick(&[
+            "(if i > 0 { A[i - 1] } else { $digits })",
+            "(if i + 1 < A.len() { A[i + 1] } else { A[i] })",
+            "(if i < 2 || i + 2 >= n { A[i] } else { A[i - 2] - A[i + 2] })",
+            "A.get(i + 3).copied().unwrap_or($digits)",
+            "(*A.get(i.wrapping_sub(1)).unwrap_or(&$digits))",
+            "A[i.saturating_sub(2)]",
+            "A[(i + 1).min(n - 1)]",
+            "A[(i + 1) % n]",
+            "A[i / 2]",
+            "A[i % 3]",
+            "A[i ^ 1]",
+            "A[i & !3]",
+            "A[i as u8 as usize]",
+            "A[(i as i32 - 1).max(0) as usize]",
+            "A[A.len() - 1 - i]",
+            "A[i..][0]",
+        ]);
+        let slice = self.slice(ty, Role::Input, "n");
+        self.fill(&template.replace('A', &slice), ty, 0)
+    }
+
     /// A look-up in a new table.
     pub(super) fn gather(&mut self, ty: Ty, depth: u32) -> String {
         let index_ty = self.integer_type();

@@ -116,10 +116,11 @@ impl Generator {
             46 => self.statement_loop(Self::block),
             16 => self.chain(),
             14 => self.statement_loop(Self::idiom_statement),
-            5 => self.statement_loop(Self::inner_loop_statement),
+            7 => self.statement_loop(Self::inner_loop_statement),
             7 => self.nest(),
             2 => self.high_pressure_loop(),
-            10 => self.near_miss(),
+            7 => self.near_miss(),
+            7 => self.tangle(),
         }
     }
 

@@ -1,7 +1,8 @@
 //! Loops that look vectorisable and may not be. The macro must refuse them or get them right.
 
-use super::loops::Body;
-use super::memory::Role;
+use super::loops::{Body, Local};
+use super::memory::{Place, Role};
+use super::text::plus;
 use super::{Generator, Ty};
 
 /// In these, `OUT` is a slice of `4 * n + 48` integers, `S` and `R` are variables that the
@@ -106,6 +107,51 @@ impl Generator {
         let body = self.fill(&template, ty, depth);
         let range = self.pick(&["0..n", "0..n", "0..n", "(0..n).rev()", "(0..n).step_by(2)"]);
         format!("for i in {range} {{\n{body}\n}}")
+    }
+
+    /// An ordinary body whose stores share one slice, and whose variables outlive the iteration.
+    pub(super) fn tangle(&mut self) -> String {
+        self.near_miss = true;
+        let ty = self.integer_type();
+        self.palette = vec![ty];
+        self.body = Body { may_leave: true, may_continue: true, ..Body::indexed() };
+        let [out, d, e] = ["OUT", "D", "E"].map(|name| self.near_miss_name(name, ty));
+        let step = self.pick(&["i", "i", "i", "2 * i", "3 * i", "n - i"]);
+        self.body.places = self.several(0..=3, 65, |this| {
+            let index = choose! { this;
+                4 => plus(step, this.pick(&[0, 1, 2, 9, 17, 40])),
+                3 => format!("{step} + {}", this.pick(&[&d, &e])),
+                1 => this.pick(&["0", &d, "n + i", "2 * n - i"]).to_owned(),
+            };
+            Place { text: format!("{out}[{index}]"), ty, role: Role::Output }
+        });
+        self.body.locals = self.several(0..=2, 45, |this| Local {
+            name: this.returned_variable("state", ty),
+            ty,
+            mutable: true,
+        });
+        let updates = self.several(1..=3, 60, |this| {
+            let places = this.body.places.iter().map(|place| place.text.clone());
+            let variables = this.body.locals.iter().map(|local| local.name.clone());
+            let targets: Vec<String> =
+                places.filter(|it| it.starts_with(&out)).chain(variables).collect();
+            if targets.is_empty() || this.chance(15) {
+                return format!("{{\n{}\n}}", this.block());
+            }
+            let (target, source) = (this.pick(&targets), this.pick(&targets));
+            let template = this.pick(&[
+                "TO = $bare;",
+                "TO += $bare;",
+                "TO = FROM ^ $T;",
+                "TO = TO.max($bare);",
+                "if $test {\nTO = $bare;\n}",
+                "if $x > FROM {\nTO = $x;\n}",
+                "if FROM == $invariant {\nbreak;\n}",
+                "if $test {\ncontinue;\n}\nTO = FROM;",
+            ]);
+            this.fill(&template.replace("TO", &target).replace("FROM", &source), ty, 0)
+        });
+        format!("for i in 0..n {{\n{}\n}}", updates.join("\n"))
     }
 
     fn near_miss_name(&mut self, name: &str, ty: Ty) -> String {

@@ -16,6 +16,11 @@ const NUMBER: &[Operation] = &[
     (3, "$T.clamp($bounds)"),
     (2, "(if $x < $y { $x } else { $y })"),
     (2, "(if $x >= $y { $x } else { $y })"),
+    (1, "[$bare, $bare, $bare][$u32 as usize % 3]"),
+    (1, "({ let (l, r) = if $test { ($x, $y) } else { ($y, $x) }; l - r })"),
+    (1, "({ let mut pair = [$bare, $bare]; pair[($test) as usize] = $bare; pair[0] - pair[1] })"),
+    (1, "(match ($test, $test) { (true, false) => $bare, (_, true) => $bare, _ => $bare })"),
+    (1, "('block: { if $test { break 'block $bare; } $bare })"),
     (2, "(if $test { $bare } else if $test { $bare } else { $bare })"),
 ];
 
@@ -51,7 +56,31 @@ const INTEGER: &[Operation] = &[
     (1, "$T.rotate_right($u32)"),
     (1, "($T.count_ones() as $ty)"),
     (1, "($T.leading_zeros() as $ty)"),
+    (1, "($T.trailing_zeros() as $ty)"),
+    (1, "($T.count_zeros().wrapping_add($T.leading_ones()) as $ty)"),
+    (1, "$T.swap_bytes()"),
+    (1, "$ty::from_be_bytes($T.to_le_bytes())"),
+    (1, "($T.to_be_bytes()[0] as $ty)"),
+    (1, "$T.div_euclid($divisor)"),
+    (1, "$T.rem_euclid($divisor)"),
+    (1, "$T.wrapping_pow($u32 & 7)"),
+    (1, "$ty::midpoint($bare, $bare)"),
+    (1, "std::cmp::max($bare, $bare)"),
+    (1, "$T.checked_add($bare).unwrap_or($digits)"),
+    (1, "$T.checked_mul($bare).map_or($bare, |m| m ^ 1)"),
+    (1, "(match $T.checked_sub($bare) { Some(d) => d, None => $bare })"),
+    (1, "(if let Some(q) = $T.checked_div($bare) { q } else { $bare })"),
+    (1, "$ty::try_from($integer).unwrap_or($ty::MAX)"),
 ];
+
+const UNSIGNED: &[Operation] = &[
+    (1, "$T.div_ceil($divisor)"),
+    (1, "$T.saturating_add_signed($T.cast_signed())"),
+    (1, "($T.is_power_of_two() as $ty)"),
+    (1, "($T.is_multiple_of($bare) as $ty)"),
+];
+
+const BYTE: &[Operation] = &[(1, "$T.to_ascii_lowercase()"), (1, "$T.to_ascii_uppercase()")];
 
 const SIGNED: &[Operation] = &[
     (3, "(-$T)"),
@@ -59,6 +88,11 @@ const SIGNED: &[Operation] = &[
     (1, "$T.wrapping_abs()"),
     (1, "($T.unsigned_abs() as $ty)"),
     (1, "$T.signum()"),
+    (1, "$T.saturating_abs()"),
+    (1, "$T.saturating_neg()"),
+    (1, "$T.saturating_sub_unsigned($T.cast_unsigned())"),
+    (1, "$T.saturating_div($T | 1)"),
+    (1, "$T.wrapping_rem($T | 1)"),
 ];
 
 const MAY_PANIC: &[Operation] = &[
@@ -66,6 +100,8 @@ const MAY_PANIC: &[Operation] = &[
     (1, "($T / ($T | 1))"),
     (1, "($T % $T.max(1))"),
     (1, "(if $x == 0 { 0 } else { $T / $x })"),
+    (1, "$T.rem_euclid($T | 1)"),
+    (1, "$T.clamp($ty::MIN + 1, $bare)"),
 ];
 
 const FLOAT: &[Operation] = &[
@@ -89,6 +125,16 @@ const FLOAT: &[Operation] = &[
     (1, "$T.signum()"),
     (1, "$T.powi(2)"),
     (1, "$T.powi(3)"),
+    (1, "$T.fract()"),
+    (1, "$T.to_degrees()"),
+];
+
+/// No result is near enough to a half for an error of a few ULPs to show.
+const ELEMENTARY: &[Operation] = &[
+    (2, "(($integer & 7) as $ty).exp().round()"),
+    (1, "((($integer & 7) as $ty).ln_1p() * 4.0).round()"),
+    (1, "((($integer & 7) as $ty).cos() * 8.0).round()"),
+    (1, "((($integer & 7) as $ty).tanh() * 8.0).round()"),
 ];
 
 // The masks keep the exponent from being all ones, which could make a signalling NaN.
@@ -111,8 +157,12 @@ const BOOL: &[Operation] = &[
 const TEST_OF_NUMBER: &[Operation] =
     &[(10, "($T $compare $T)"), (10, "($T $compare $digits)"), (3, "($x == $invariant)")];
 
-const TEST_OF_INTEGER: &[Operation] =
-    &[(2, "matches!($bare, $pattern)"), (2, "($T & 1 == 0)"), (1, "($T % 3 != 0)")];
+const TEST_OF_INTEGER: &[Operation] = &[
+    (2, "matches!($bare, $pattern)"),
+    (2, "($T & 1 == 0)"),
+    (1, "($T % 3 != 0)"),
+    (1, "($digits..=$digits).contains(&$T)"),
+];
 
 const TEST_OF_BYTE: &[Operation] = &[
     (1, "$T.is_ascii_digit()"),
@@ -121,18 +171,30 @@ const TEST_OF_BYTE: &[Operation] = &[
     (1, "$T.is_ascii_uppercase()"),
     (1, "$T.is_ascii_punctuation()"),
     (1, "$T.is_ascii_hexdigit()"),
+    (1, "$T.is_ascii_alphanumeric()"),
+    (1, "$T.is_ascii_control()"),
+    (1, "$T.eq_ignore_ascii_case(&$T)"),
 ];
 
-const TEST_OF_FLOAT: &[Operation] = &[(2, "$T.is_nan()"), (2, "$T.is_finite()")];
+const TEST_OF_FLOAT: &[Operation] = &[
+    (2, "$T.is_nan()"),
+    (2, "$T.is_finite()"),
+    (1, "$T.is_infinite()"),
+    (1, "$input.is_sign_negative()"),
+    (1, "($digits..$digits).contains(&$T)"),
+];
 
 const TEST_OF_HALF: &[Operation] = &[(1, "($T $compare $T)")];
 
 /// The operations that give a `ty`.
-pub fn giving(ty: Ty, may_panic: bool) -> Vec<Operation> {
+pub fn giving(ty: Ty, may_panic: bool, strict: bool) -> Vec<Operation> {
     open(&[
         (ty.is_number(), NUMBER),
         (ty.is_integer(), INTEGER),
         (ty.is_signed(), SIGNED),
+        (ty.is_integer() && !ty.is_signed(), UNSIGNED),
+        (ty == Ty::U8, BYTE),
+        (ty.is_float() && !strict, ELEMENTARY),
         (ty.is_integer() && may_panic, MAY_PANIC),
         (ty.is_float(), FLOAT),
         (ty == Ty::F32, F32),
