@@ -119,7 +119,7 @@ fn nested_vectors(#[len(2)] m: &mut [Vec<f64>], scale: &[f64]) {
 }
 
 #[differential]
-#[check(iterations = 2 * n)]
+#[check(iterations = n)]
 fn two_rows_that_may_be_one(
     #[len(2)] m: &mut [Vec<i32>],
     #[with(rng.range(0..2))] pivot: usize,

@@ -32,6 +32,11 @@ fn check(guess: &Guess) -> TokenStream {
                 .map_or_else(|| spell::scalar(*from), quote::ToTokens::to_token_stream);
             quote_spanned! {spell::at(path.span())=> let _ = __simd::same_function(<_ as ::core::convert::From<#from>>::from, #path); }
         }
+        // A name from a glob may not shadow another macro.
+        Guess::Macro(name) => {
+            let name = syn::Ident::new(&name.to_string(), spell::at(name.span()));
+            quote!({ use __simd::macros::*; use #name as _; })
+        }
         Guess::Binding(name) => {
             let name = syn::Ident::new(&name.to_string(), spell::at(name.span()));
             quote!({ let #name = __simd::Decoy; let _ = #name; })

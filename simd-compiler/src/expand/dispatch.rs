@@ -76,6 +76,14 @@ pub fn enter(
     variants: Option<&Variants>,
     block: TokenStream,
 ) -> TokenStream {
+    // Braces of the user's would now be needless ones.
+    let block: TokenStream = block
+        .into_iter()
+        .map(|mut braces| {
+            braces.set_span(spell::at(braces.span()));
+            braces
+        })
+        .collect();
     if !can_wrap(function) {
         let choose = variants.map(|_| choose());
         return quote!(#choose #block);

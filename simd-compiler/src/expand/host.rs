@@ -41,8 +41,9 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
             defined: BTreeSet::new(),
             rows: BTreeMap::new(),
         };
-        for (candidate, &chosen) in context.candidates.all.iter().zip(context.candidates.chosen) {
-            let (name, chosen) = (&candidate.name, spell::scalar(chosen));
+        for &index in &context.consulted {
+            let name = &context.candidates.all[index].name;
+            let chosen = spell::scalar(context.candidates.chosen[index]);
             host.require(quote!(__simd::is_same_type::<#name, #chosen>()));
         }
         host
@@ -325,11 +326,18 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
         let (name, ty, scalar) =
             (memory_name(array), self.spell(elements.ty), spell::scalar(elements.scalar));
         let flatten = (0..elements.depth).map(|_| quote!(.flatten()));
-        let retype = (!self.context.candidates.all.is_empty()).then(|| quote!(.retype()));
-        self.push(quote! {
-            let #name: __simd::Memory<'_, #ty> = #memory;
-            let #name: __simd::Memory<'_, #scalar> = #name #(#flatten)* #retype;
-        });
+        let retype = (!self.context.consulted.is_empty()).then(|| quote!(.retype()));
+        self.push(quote!(let #name: __simd::Memory<'_, #ty> = #memory;));
+        // A `Deref` on the way may give another slice each time, and gathers trust the length.
+        let draft = &self.context.draft;
+        let is_length = |&value: &Value| draft.input_of(value) == Some(Input::Length(array));
+        if let Some(length) =
+            self.defined.iter().copied().find(is_length).filter(|_| draft.tables.contains(&array))
+        {
+            let length = invariant::name(length);
+            self.require(quote!(#name.size() == #length));
+        }
+        self.push(quote!(let #name: __simd::Memory<'_, #scalar> = #name #(#flatten)* #retype;));
     }
 
     /// The statement that gives a place a kernel's result.

@@ -82,7 +82,7 @@ pub(super) fn guards(plan: &Plan) -> Vec<Guard> {
         (Guard::Bounds, !plan.limits.is_empty() || plan.arguments.streams.iter().any(is_indexed)),
         (Guard::Distance, !plan.hazards.distances.is_empty()),
         (Guard::Overlap, !plan.hazards.apart.is_empty()),
-        (Guard::Type, !plan.context.candidates.all.is_empty()),
+        (Guard::Type, !plan.context.consulted.is_empty()),
     ];
     all.into_iter().filter_map(|(guard, is_needed)| is_needed.then_some(guard)).collect()
 }

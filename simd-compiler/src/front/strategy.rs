@@ -158,16 +158,22 @@ impl<'t, 'a> Strategy<'t, 'a> {
     }
 
     fn plans(&self, site: &Site<'t, 'a>) -> syn::Result<Vec<Plan<'t, 'a>>> {
-        let mut plans = Vec::new();
+        let mut plans: Vec<Plan> = Vec::new();
         for candidates in self.choices() {
-            plans.extend(legality::plan(self.function, candidates, site, self.is_strict)?);
+            if !plans.iter().any(|plan| plan.context.covers(candidates)) {
+                plans.extend(legality::plan(self.function, candidates, site, self.is_strict)?);
+            }
         }
         Ok(plans)
     }
 
     fn contractions(&self, nest: &'t Expr<'a>) -> Option<Vec<Contraction<'t, 'a>>> {
-        self.choices()
-            .map(|choice| legality::contraction(self.function, choice, nest, self.is_strict))
-            .collect()
+        let mut nests: Vec<Contraction> = Vec::new();
+        for choice in self.choices() {
+            if !nests.iter().any(|nest| nest.context.covers(choice)) {
+                nests.push(legality::contraction(self.function, choice, nest, self.is_strict)?);
+            }
+        }
+        Some(nests)
     }
 }

@@ -90,6 +90,13 @@ pub fn yields<T>(iterator: core::slice::Iter<'_, T>, elements: &[T]) -> bool {
 /// before the one that the macro assumed.
 pub struct Decoy;
 
+/// The macros that a loop may use.
+pub mod macros {
+    pub use core::{
+        assert, assert_eq, assert_ne, debug_assert, debug_assert_eq, debug_assert_ne, matches,
+    };
+}
+
 /// Begins code that is only type-checked: the borrow checker skips what follows it.
 pub fn never() -> ! {
     unreachable!()

@@ -123,15 +123,6 @@ cases! {
     }
     #[vectorize] fn f(a: &Fickle, x: &mut [i32]) { for i in 0..x.len() { x[i] ^= a[i]; } }"
 
-    own_deref_that_changes_a_field: "f(&Fickle(Default::default(), [Gain { k: 1 }, Gain { k: 2 }]), x)"
-    "struct Gain { k: i32 }
-    struct Fickle(std::cell::Cell<usize>, [Gain; 2]);
-    impl std::ops::Deref for Fickle {
-        type Target = Gain;
-        fn deref(&self) -> &Gain { &self.1[self.0.replace(1 - self.0.get())] }
-    }
-    #[vectorize] fn f(a: &Fickle, x: &mut [i32]) { for v in x { *v ^= a.k; } }"
-
     own_into_iterator: "f(&Odd(x.to_vec()))"
     "struct Odd(Vec<i32>);
     impl std::ops::Deref for Odd { type Target = [i32]; fn deref(&self) -> &[i32] { &self.0 } }

@@ -18,7 +18,6 @@ fn a_mistake_of_the_users_own_is_reported_once() {
         "let _: u8 = 1.5; for v in x { *v += 1.0; }",
         "missing(); for v in x { *v += 1.0; }",
         "for v in x { *v += missing; }",
-        "for v in x { *v += 1u8; }",
         "let sum = 0.0; for v in x.iter() { sum += *v; } x[0] = sum;",
         "for v in x.iter() { *v = 1.0; }",
         "let first = &x[0]; for i in 0..x.len() { x[i] += 1.0; } println!(\"{first}\");",

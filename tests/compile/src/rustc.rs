@@ -28,7 +28,7 @@ pub fn compile(triple: &str, source: &str, arguments: &[&str]) -> Result<String,
     let scratch = tempfile::tempdir().expect("a temporary folder");
     let imports = "#[allow(unused_imports)] use simd_core::{lanewise, vectorize};";
     fs::write(scratch.path().join("case.rs"), format!("{source}\n{imports}")).expect("room");
-    let built = target_dir.join(triple).join("release");
+    let built = target_dir.join(cross(triple).unwrap_or_default()).join("release");
     output_of(
         Command::new("rustc")
             .current_dir(&scratch)
@@ -40,12 +40,18 @@ pub fn compile(triple: &str, source: &str, arguments: &[&str]) -> Result<String,
     )
 }
 
+/// Naming the host would build everything for it a second time.
+fn cross(triple: &str) -> Option<&str> {
+    Some(triple).filter(|&triple| triple != host())
+}
+
 fn build_simd_core(triple: &str, target_dir: &Path) {
     static BUILT: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
     let mut built = BUILT.lock().unwrap_or_else(PoisonError::into_inner);
     if !built.contains(triple) {
         let mut cargo = Command::new(env!("CARGO"));
-        cargo.args(["build", "--release", "--package=simd-core", "--target", triple]);
+        cargo.args(["build", "--release", "--package=simd-core"]);
+        cargo.args(cross(triple).map(|triple| format!("--target={triple}")));
         output_of(cargo.arg("--target-dir").arg(target_dir)).unwrap_or_else(|log| panic!("{log}"));
         built.insert(triple.to_owned());
     }

@@ -34,6 +34,8 @@ const FEW_TRIPS: u64 = 8;
 pub struct Context<'t, 'a> {
     pub function: &'t Function<'a>,
     pub candidates: Candidates<'t>,
+    /// The candidates that must be as chosen. It holds for any choice of the others.
+    pub consulted: Vec<usize>,
     pub draft: Draft,
     pub leaves: Vec<Leaf>,
 }
@@ -56,11 +58,17 @@ pub struct Plan<'t, 'a> {
 }
 
 impl<'t, 'a> Context<'t, 'a> {
+    /// Whether it holds for this choice of types too.
+    pub fn covers(&self, other: Candidates) -> bool {
+        self.consulted.iter().all(|&index| self.candidates.chosen[index] == other.chosen[index])
+    }
+
     fn of(lowering: &Lowering<'t, 'a>) -> Self {
         let Lowering { function, candidates, .. } = *lowering;
         Self {
             function,
             candidates,
+            consulted: lowering.consulted.borrow().iter().copied().collect(),
             draft: lowering.draft.clone(),
             leaves: lowering.leaves.clone(),
         }

@@ -1,5 +1,7 @@
 //! Blocks, branches and jumps.
 
+use proc_macro2::TokenTree;
+
 use super::{Flow, Guess, Label, Lowering, Place, Slot, Stop, Val, refuse};
 use crate::front::tree::{Arm, Block, Expr, Kind, PatKind, Statement};
 
@@ -28,6 +30,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 self.arms(&subject, arms, scrutinee)
             }
             Kind::Matches(scrutinee, pat, guard) => {
+                self.guess_macro(expr);
                 let subject = self.subject(scrutinee)?;
                 let matches = self.bind(pat, subject, scrutinee)?;
                 Ok(Val::truth(self.guarded(matches, guard.as_deref())?))
@@ -57,6 +60,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 )
             }
             Kind::Assert(holds) => {
+                self.guess_macro(expr);
                 let holds = self.condition(holds)?;
                 self.branch(
                     holds,
@@ -68,6 +72,17 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 )
             }
             _ => refuse(expr, "this expression cannot be vectorised", "move it out of the loop"),
+        }
+    }
+
+    fn guess_macro(&mut self, expr: &Expr) {
+        let mut tokens = quote::ToTokens::to_token_stream(expr).into_iter();
+        if let (Some(TokenTree::Ident(name)), Some(TokenTree::Punct(bang))) =
+            (tokens.next(), tokens.next())
+            && bang.as_char() == '!'
+            && name != "let"
+        {
+            self.guess(Guess::Macro(name));
         }
     }
 

@@ -16,7 +16,7 @@ use crate::ir::{Binary, Compare, Op, TableId, Ty, Value};
 pub struct Follower<'t, 'a> {
     pub leader: HostId,
     view: View,
-    expr: &'t Expr<'a>,
+    pub expr: &'t Expr<'a>,
 }
 
 /// Where a lane is.
@@ -349,14 +349,18 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 self.state.insert(Slot::Stored(address), is_stored);
                 Ok(())
             }
-            Location::Scattered => refuse(
-                at,
-                format!(
-                    "`{}` is written at a position that does not move by a fixed step, so two iterations may write one element",
-                    unknown::quoted(at)
-                ),
-                "compute the values into a slice in one loop and place them in another",
-            ),
+            Location::Scattered => refuse_scatter(at),
         }
     }
+}
+
+pub(super) fn refuse_scatter(at: &Expr) -> Flow<()> {
+    refuse(
+        at,
+        format!(
+            "`{}` is written at a position that does not move by a fixed step, so two iterations may write one element",
+            unknown::quoted(at)
+        ),
+        "compute the values into a slice in one loop and place them in another",
+    )
 }

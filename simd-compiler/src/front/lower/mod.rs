@@ -13,6 +13,7 @@ mod place;
 mod state;
 mod terminal;
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use expr::too_large;
@@ -66,6 +67,8 @@ pub enum Guess<'a> {
         receiver: Scalar,
         through_reference: bool,
     },
+    /// The macro of this name is the standard library's.
+    Macro(syn::Ident),
     /// The pattern binds a variable, and names no constant.
     Binding(syn::Ident),
 }
@@ -138,6 +141,8 @@ pub struct Lowering<'t, 'a> {
     pub assumed: Vec<(Value, bool)>,
     pub leaves: Vec<Leaf>,
     pub state: State,
+    /// The candidates whose choice has mattered.
+    pub consulted: RefCell<BTreeSet<usize>>,
     mode: Mode,
     /// Where generated code will name the variables outside the loop.
     position: Order,
@@ -175,6 +180,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
             assumed: Vec::new(),
             leaves: Vec::new(),
             state: State::new(),
+            consulted: RefCell::default(),
             mode,
             position,
             branches: Vec::new(),
@@ -201,7 +207,10 @@ impl<'t, 'a> Lowering<'t, 'a> {
     fn scalar(&self, ty: TypeId) -> Option<Scalar> {
         match self.function.types[ty] {
             Type::Scalar(scalar) => Some(scalar),
-            Type::Candidate(index) => Some(self.candidates.chosen[index]),
+            Type::Candidate(index) => {
+                self.consulted.borrow_mut().insert(index);
+                Some(self.candidates.chosen[index])
+            }
             _ => None,
         }
     }

@@ -296,6 +296,15 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 }
                 Ok(())
             }
+            (Place::Temporary(_), _)
+                if self
+                    .findings
+                    .followers
+                    .values()
+                    .any(|follower| std::ptr::eq(follower.expr, at)) =>
+            {
+                super::memory::refuse_scatter(at)
+            }
             (Place::Temporary(_), _) => refuse(
                 at,
                 "the macro cannot follow the reference that this writes through",

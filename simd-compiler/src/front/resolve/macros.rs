@@ -56,7 +56,11 @@ impl Visit<'_> for Macros {
 }
 
 fn parse(call: &syn::Macro) -> Option<Known> {
-    let name = call.path.segments.last()?.ident.to_string();
+    let path = super::spelling(&call.path);
+    let name = ["std::", "core::", "alloc::"]
+        .iter()
+        .find_map(|root| path.trim_start_matches("::").strip_prefix(root))
+        .unwrap_or(&path);
     let is_debug = name.starts_with("debug_");
     let assertion = |operator: Option<Operator>| {
         let list = call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated).ok()?;
@@ -68,7 +72,7 @@ fn parse(call: &syn::Macro) -> Option<Known> {
         };
         Some(Known::Assert { condition, is_debug })
     };
-    match name.as_str() {
+    match name {
         "assert" | "debug_assert" => assertion(None),
         "assert_eq" | "debug_assert_eq" => assertion(Some(Operator::Eq)),
         "assert_ne" | "debug_assert_ne" => assertion(Some(Operator::Ne)),
