@@ -1,13 +1,14 @@
 //! The report on one crate.
 
-use std::collections::BTreeSet;
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::path::Path;
 
 use anyhow::{Context, Result};
 use simd_compiler::target::{Arch, Target};
 
-use crate::assembly::{Instruction, Listing};
+use crate::assembly::{Body, Instruction, Listing};
 use crate::llvm::{self, Location};
 use crate::mca::Model;
 use crate::model::{HotLoop, Loop, Verdict, Width};
@@ -92,9 +93,15 @@ pub fn analyse(invocation: &Invocation, job: &Job, paths: &[String]) -> Result<V
     let planned = sites.iter().flat_map(|site| site.plans.iter().map(|plan| plan.target));
     let targets = planned.chain(sites.iter().map(|site| site.best));
     let targets: BTreeSet<Target> = targets.filter(|target| target.arch() == arch).collect();
+    // Some targets differ only in features that stable Rust cannot give to LLVM.
+    let mut builds = HashMap::new();
     for target in targets {
         status("Comparing", &format!("{} with LLVM on {target}", invocation.crate_name()));
-        add_verdicts(&mut sites, target, &compiler.build(target)?, &measurer)?;
+        let build = match builds.entry(target.stable_features()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(compiler.build(target)?),
+        };
+        add_verdicts(&mut sites, target, build, &measurer)?;
         if measurer.is_wanted() {
             add_hot_loops(&mut sites, target, invocation, scratch.path(), &measurer)?;
         }
@@ -136,7 +143,7 @@ fn add_verdicts(
         let around = (0..regions.len()).filter(|&site| regions[site].contains(&location));
         around.max_by_key(|&site| (regions[site].start, std::cmp::Reverse(regions[site].end)))
     };
-    let listing = measurer.is_wanted().then(|| Listing::parse(&build.assembly));
+    let listing = Listing::parse(&build.assembly);
 
     for (number, site) in sites.iter_mut().enumerate() {
         let variant = site.plans.iter().position(|plan| plan.target == target);
@@ -158,9 +165,11 @@ fn add_verdicts(
             let places = || body.iter().filter_map(|i| i.location).filter(|place| place.line > 0);
             places().filter(|&at| owns(at)).count() * 2 > places().count()
         };
-        if let Some(body) = listing.as_ref().and_then(|listing| listing.hot_loop(is_mostly_own)) {
+        if let Some(body) = listing.hot_loop(is_mostly_own) {
+            verdict.calls = body.has_call;
             let elements = verdict.vectorized.and(llvm::elements_per_pass(&remarks));
-            verdict.hot_loop = Some(measurer.measure(body, elements)?);
+            verdict.hot_loop =
+                measurer.is_wanted().then(|| measurer.measure(body, elements)).transpose()?;
         }
         if let Some(variant) = variant {
             site.entry.variants[variant].llvm = Some(verdict.clone());
@@ -225,12 +234,12 @@ impl Measurer<'_> {
         self.model.is_some() || self.keeps_instructions
     }
 
-    fn measure(&self, body: Vec<String>, elements: Option<Width>) -> Result<HotLoop> {
+    fn measure(&self, body: Body, elements: Option<Width>) -> Result<HotLoop> {
         let cycles_per_element = match self.model.as_ref().zip(elements) {
             Some((model, elements)) => model.cycles_per_element(&body, elements)?,
             None => None,
         };
-        let instructions = if self.keeps_instructions { body } else { Vec::new() };
+        let instructions = if self.keeps_instructions { body.instructions } else { Vec::new() };
         Ok(HotLoop { elements, cycles_per_element, instructions })
     }
 }

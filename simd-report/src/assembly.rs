@@ -21,6 +21,14 @@ pub struct Instruction<'a> {
     destination: Option<usize>,
 }
 
+/// The instructions of a loop.
+pub struct Body {
+    pub instructions: Vec<String>,
+    pub has_call: bool,
+    /// Whether a pass may skip some of them.
+    pub has_choice: bool,
+}
+
 impl<'a> Listing<'a> {
     pub fn parse(assembly: &'a str) -> Self {
         let (mut instructions, mut labels, mut files) =
@@ -56,12 +64,25 @@ impl<'a> Listing<'a> {
 
     /// Of the innermost loops that `is_ours` accepts, the one with the most vector instructions,
     /// and then the longest.
-    pub fn hot_loop(&self, is_ours: impl Fn(&[&Instruction]) -> bool) -> Option<Vec<String>> {
-        let bodies = self.loops.iter().map(|body| body.iter().map(|&at| &self.instructions[at]));
-        let bodies = bodies.map(Vec::from_iter).filter(|body| is_ours(body));
-        let body = bodies
-            .max_by_key(|body| (body.iter().filter(|i| i.is_vector()).count(), body.len()))?;
-        Some(body.iter().map(|i| i.text.split_whitespace().collect::<Vec<_>>().join(" ")).collect())
+    pub fn hot_loop(&self, is_ours: impl Fn(&[&Instruction]) -> bool) -> Option<Body> {
+        let loops = self.loops.iter().map(|places| {
+            (places, Vec::from_iter(places.iter().map(|&at| &self.instructions[at])))
+        });
+        let (places, body) = loops
+            .filter(|(_, body)| is_ours(body))
+            .max_by_key(|(_, body)| (body.iter().filter(|i| i.is_vector()).count(), body.len()))?;
+        let mut jumps = body[..body.len() - 1]
+            .iter()
+            .filter(|i| i.falls_through())
+            .filter_map(|i| i.destination);
+        Some(Body {
+            instructions: body
+                .iter()
+                .map(|i| Vec::from_iter(i.text.split_whitespace()).join(" "))
+                .collect(),
+            has_call: body.iter().any(|i| ["call", "callq", "bl", "blr"].contains(&i.mnemonic())),
+            has_choice: jumps.any(|to| places.contains(&to)),
+        })
     }
 }
 
@@ -148,8 +169,17 @@ mod tests {
             \n.LBB0_4:\n\tmovi v0.2d, #0\n\tret\n\tmovi v1.2d, #0\n\tmovi v2.2d, #0\n\tb .LBB0_4",
         );
         assert_eq!(
-            listing.hot_loop(|_| true).unwrap(),
+            listing.hot_loop(|_| true).unwrap().instructions,
             ["fadd v0.4s, v0.4s, v1.4s", "b.ne .LBB0_2"]
         );
+    }
+
+    #[test]
+    fn an_exit_is_no_choice_but_a_skip_is() {
+        let has_choice = |to| {
+            let text = format!("f:\n.L1:\n\tje {to}\n\tincq %rax\n.L2:\n\tjne .L1\n.L3:\n\tretq");
+            Listing::parse(&text).hot_loop(|_| true).unwrap().has_choice
+        };
+        assert!(has_choice(".L2") && !has_choice(".L3"));
     }
 }

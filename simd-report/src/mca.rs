@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, ensure};
 use simd_compiler::target::Arch;
 
+use crate::assembly::Body;
 use crate::model::Width;
 
 /// Enough that filling the pipeline does not count.
@@ -37,21 +38,15 @@ impl Model<'_> {
         Ok(())
     }
 
-    /// `None` if the CPU lacks one of the instructions, or if the loop calls a function.
-    pub fn cycles_per_element(
-        &self,
-        instructions: &[String],
-        elements: Width,
-    ) -> Result<Option<f64>> {
-        if instructions
-            .iter()
-            .any(|text| ["call", "bl ", "blr "].iter().any(|call| text.starts_with(call)))
-        {
+    /// `None` if the CPU lacks one of the instructions. llvm-mca runs each instruction once a pass,
+    /// so it cannot model a call or a choice either.
+    pub fn cycles_per_element(&self, body: &Body, elements: Width) -> Result<Option<f64>> {
+        if body.has_call || body.has_choice {
             return Ok(None);
         }
         let long = LONG_VECTORS.iter().find(|&&(cpu, _)| cpu == self.cpu && elements.scalable);
         let elements = elements.count * long.map_or(1, |&(_, vscale)| vscale);
-        Ok(self.cycles(instructions)?.map(|cycles| cycles / f64::from(PASSES * elements)))
+        Ok(self.cycles(&body.instructions)?.map(|cycles| cycles / f64::from(PASSES * elements)))
     }
 
     fn triple(&self) -> &'static str {

@@ -77,6 +77,8 @@ pub struct Variant {
     pub unroll: Option<u32>,
     pub tail: Option<String>,
     pub reductions: Vec<String>,
+    /// Whether it reorders a float sum or product, which LLVM may not.
+    pub reorders: bool,
     pub idioms: Vec<String>,
     pub warnings: Vec<String>,
     pub hot_loop: Option<HotLoop>,
@@ -101,6 +103,8 @@ pub struct Verdict {
     pub vectorized: Option<bool>,
     pub width: Option<Width>,
     pub interleave: Option<u32>,
+    /// Whether the hot loop calls a function. LLVM counts a loop that calls `expf` for each lane as vectorised.
+    pub calls: bool,
     /// Why it is not vectorised, or why that is unknown.
     pub reason: Option<String>,
     /// LLVM's own words.

@@ -3,10 +3,12 @@
 use std::path::Path;
 
 use anyhow::Result;
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
 use simd_compiler::target::Target;
 
 use super::Planned;
-use crate::assembly::Listing;
+use crate::assembly::{Body, Listing};
 use crate::rustc::{self, Invocation};
 
 /// The assembly of some plans' kernels, each compiled by itself.
@@ -24,14 +26,16 @@ impl Kernels {
         invocation: &Invocation,
         scratch: &Path,
     ) -> Result<Self> {
-        let module = |(number, plan): (usize, &&Planned)| {
-            let source = plan.source()?;
-            let keep = "pub fn address() -> *const () { run as _ }";
-            Some(format!("pub mod kernel{number}_ {{ {source}\n#[inline(never)] {keep} }}\n"))
-        };
-        let modules: String = plans.iter().enumerate().filter_map(module).collect();
+        let modules = plans
+            .iter()
+            .enumerate()
+            .filter_map(|(number, plan)| Some(module(number, plan.source()?)));
+        let (core, modules) = (format_ident!("{core}"), modules.collect::<Result<TokenStream>>()?);
         let root = scratch.join("kernels.rs");
-        std::fs::write(&root, format!("#![no_std]\nextern crate {core} as simd_core;\n{modules}"))?;
+        std::fs::write(
+            &root,
+            quote!(#![no_std] extern crate #core as simd_core; #modules).to_string(),
+        )?;
         let mut command = invocation.sibling(&root);
         // One pass of the hot loop must be one step of the plan.
         command.arg("-Cllvm-args=-unroll-runtime=false -unroll-allow-partial=false");
@@ -39,7 +43,7 @@ impl Kernels {
         Ok(Self { count: plans.len(), assembly })
     }
 
-    pub fn hot_loops(&self) -> Vec<Option<Vec<String>>> {
+    pub fn hot_loops(&self) -> Vec<Option<Body>> {
         let listing = Listing::parse(&self.assembly);
         let hot_loop = |number| {
             let module = format!("kernel{number}_");
@@ -47,4 +51,21 @@ impl Kernels {
         };
         (0..self.count).map(hot_loop).collect()
     }
+}
+
+/// A module whose `run` is compiled, and is not merged with another that is alike.
+fn module(number: usize, items: &TokenStream) -> Result<TokenStream> {
+    let (name, mark) = (format_ident!("kernel{number}_"), format!("/* {number} */"));
+    let mut file: syn::File = syn::parse2(items.clone())?;
+    for item in &mut file.items {
+        if let syn::Item::Fn(function) = item
+            && function.sig.ident == "run"
+        {
+            function
+                .block
+                .stmts
+                .insert(0, syn::parse_quote!(unsafe { ::core::arch::asm!(#mark) };));
+        }
+    }
+    Ok(quote!(pub mod #name { #file #[inline(never)] pub fn address() -> *const () { run as _ } }))
 }

@@ -69,6 +69,7 @@ impl Planned {
             unroll: Some(summary.unroll),
             tail: Some(tail.into()),
             reductions: summary.reductions.iter().map(describe_reduction).collect(),
+            reorders: summary.reductions.iter().any(reorders),
             idioms: summary.idioms.iter().map(ToString::to_string).collect(),
             warnings: summary.warnings.iter().map(ToString::to_string).collect(),
             ..Variant::default()
@@ -91,6 +92,12 @@ fn module_items(tokens: &TokenStream, name: &str) -> Option<TokenStream> {
             _ => None,
         }
     })
+}
+
+fn reorders(reduction: &ReductionSummary) -> bool {
+    reduction.ty.is_float()
+        && matches!(reduction.op, Reduce::Add | Reduce::Mul)
+        && !reduction.ordered
 }
 
 fn describe_reduction(reduction: &ReductionSummary) -> String {

@@ -48,16 +48,15 @@ fn summary(report: &Report) -> Markup {
 
 /// Our bar and LLVM's: elements per cycle where cycles are modelled, and else elements per step.
 fn bars(entry: &Loop, is_modelled: bool) -> [Option<f64>; 2] {
-    let best = entry.best();
+    let (best, rival) = (entry.best(), entry.rival());
     if is_modelled {
-        let hot_loops =
-            [best.and_then(|best| best.hot_loop.as_ref()), entry.llvm.hot_loop.as_ref()];
+        let hot_loops = [best.and_then(|best| best.hot_loop.as_ref()), rival.hot_loop.as_ref()];
         return hot_loops.map(|hot_loop| cycles(hot_loop).map(f64::recip));
     }
-    let scalar = (entry.llvm.vectorized == Some(false)).then_some((Width::ONE, 1));
+    let scalar = (rival.vectorized == Some(false)).then_some((Width::ONE, 1));
     let shapes = [
         best.and_then(|best| best.lanes.zip(best.unroll)),
-        entry.llvm.width.zip(entry.llvm.interleave).or(scalar),
+        rival.width.zip(rival.interleave).or(scalar),
     ];
     shapes.map(|shape| shape.map(|(width, times)| f64::from(width.count * times)))
 }

@@ -13,8 +13,18 @@ impl Loop {
         self.variants.iter().filter_map(|variant| Some((variant, variant.llvm.as_ref()?)))
     }
 
+    /// The best variant that the modelled CPU runs, or else the best of all.
     pub fn best(&self) -> Option<&Variant> {
-        self.comparisons().next().map(|(variant, _)| variant)
+        let variants = self.comparisons().map(|(variant, _)| variant);
+        variants.min_by_key(|variant| cycles(variant.hot_loop.as_ref()).is_none())
+    }
+
+    /// LLVM's side: its fastest code with any of the targets' features, where that is modelled.
+    pub fn rival(&self) -> &Verdict {
+        let modelled =
+            self.comparisons().filter_map(|(_, it)| Some((it, cycles(it.hot_loop.as_ref())?)));
+        let fastest = modelled.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(verdict, _)| verdict);
+        fastest.or_else(|| self.best()?.llvm.as_ref()).unwrap_or(&self.llvm)
     }
 
     pub fn place(&self) -> String {
@@ -61,18 +71,22 @@ impl Loop {
             None if self.refusal.is_some() => "refused".to_owned(),
             None => "scalar".to_owned(),
         };
-        let llvm = with_cycles(self.llvm.shape(), self.llvm.hot_loop.as_ref());
-        [self.function.clone(), self.place(), self.llvm.target.clone(), ours, llvm, self.advice()]
+        let rival = self.rival();
+        let llvm = with_cycles(rival.shape(), rival.hot_loop.as_ref());
+        let target = self.best().map_or(&rival.target, |best| &best.target);
+        [self.function.clone(), self.place(), target.clone(), ours, llvm, self.advice()]
     }
 
     fn advice(&self) -> String {
-        let Some(best) = self.best() else { return "-".to_owned() };
+        let (Some(best), rival) = (self.best(), self.rival()) else { return "-".to_owned() };
         let verb = if self.annotated { "keep" } else { "add" };
-        let gain = cycles(self.llvm.hot_loop.as_ref()).zip(cycles(best.hot_loop.as_ref()));
-        match (gain.map(|(theirs, ours)| theirs / ours), self.llvm.vectorized) {
-            (Some(gain), _) if gain >= WORTHWHILE_GAIN => format!("{verb}: {gain:.1}× modelled"),
-            (Some(gain), _) => format!("measure: {gain:.1}× modelled"),
+        let gain = cycles(rival.hot_loop.as_ref()).zip(cycles(best.hot_loop.as_ref()));
+        match (gain.map(|(theirs, ours)| theirs / ours), rival.vectorized) {
+            (Some(gain), _) if gain >= WORTHWHILE_GAIN => format!("{verb}: {gain:.2}× modelled"),
+            (Some(gain), _) => format!("measure: {gain:.2}× modelled"),
             (None, Some(false)) => format!("{verb}: LLVM misses it"),
+            (None, Some(true)) if rival.calls => format!("{verb}: LLVM calls per lane"),
+            (None, Some(true)) if best.reorders => format!("{verb}: LLVM keeps the order"),
             (None, Some(true)) => "measure: LLVM can too".to_owned(),
             (None, None) => "measure".to_owned(),
         }
@@ -114,7 +128,10 @@ impl Verdict {
     pub fn description(&self) -> String {
         let reason = self.reason.as_deref().unwrap_or_default();
         let text = match (self.width.zip(self.interleave), self.vectorized) {
-            (Some((width, count)), _) => format!("vectorised, {width} lanes, interleaved {count}×"),
+            (Some((width, count)), _) => {
+                let calls = if self.calls { ", but with a call for each lane" } else { "" };
+                format!("vectorised, {width} lanes, interleaved {count}×{calls}")
+            }
             (None, Some(_)) => format!("not vectorised: {reason}"),
             (None, None) => format!("unknown: {reason}"),
         };
@@ -139,7 +156,9 @@ pub fn legend(cpu: Option<&str>) -> String {
         "Shapes are lanes × vectors per step. LLVM had the target's features throughout the crate.";
     match cpu {
         Some(cpu) => {
-            format!("{shapes}\nc/e is cycles per element, modelled by llvm-mca for {cpu}.")
+            format!(
+                "{shapes}\nc/e is cycles per element, modelled by llvm-mca for {cpu}. LLVM's is its best with any target."
+            )
         }
         None => shapes.to_owned(),
     }

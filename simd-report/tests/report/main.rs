@@ -37,6 +37,10 @@ fn each_loop_gets_its_own_verdict_and_hot_loops() {
         ("Filter::three_loops", 44, Some(false)),
         ("Filter::three_loops", 47, Some(true)),
         ("generic", 60, Some(true)),
+        ("Window::total", 81, Some(false)),
+        ("with_helper", 99, Some(true)),
+        ("fir", 106, Some(false)),
+        ("fir", 108, Some(false)),
     ];
     assert_eq!(verdicts(&loops), expected);
     let sum = &loops[1];
@@ -47,6 +51,10 @@ fn each_loop_gets_its_own_verdict_and_hot_loops() {
     assert_eq!((&ours["target"], &ours["lanes"]["count"]), (&"avx2".into(), &8.into()));
     assert!(instructions(&ours["hot_loop"]).contains("vaddps"));
     assert!(instructions(&loops[5]["llvm"]["hot_loop"]).contains("vmulps"));
+    assert_eq!(loops[7]["kernels"], 2);
+    let twin = &loops[7]["variants"][0];
+    assert!(instructions(&twin["hot_loop"]).contains("vaddps"), "two like kernels were merged");
+    assert!(loops[8]["refusal"].is_null() && loops[8]["llvm"]["calls"] == true);
 
     let source = std::fs::read_to_string(ANNOTATED.root.join("src/lib.rs")).unwrap();
     assert_eq!(source, include_str!("sources/annotated.rs"));
@@ -72,6 +80,20 @@ fn cross_compiles_and_models_cycles() {
 fn features_and_the_filter_select_functions() {
     let loops = ANNOTATED.loops(&["--features=extra", "behind"]);
     assert_eq!(verdicts(&loops), [("behind_a_feature", 68, Some(true))]);
+}
+
+#[test]
+fn rustc_has_the_last_word_on_a_loop_without_the_attribute() {
+    let loops = ANNOTATED.loops(&["--all", "plain_"]);
+    let reasons = Vec::from_iter(loops.iter().map(|entry| entry["refusal"]["reason"].as_str()));
+    let [Some(recurrence), Some(set), None, Some(constant)] = reasons[..] else {
+        panic!("{reasons:?}")
+    };
+    assert!(
+        recurrence.contains("`a[i - 1]`")
+            && set.contains("slice")
+            && constant.contains("`const fn`")
+    );
 }
 
 #[test]

@@ -71,3 +71,59 @@ fn behind_a_feature(a: &[u32]) -> u32 {
 pub fn plain(a: &[f64]) -> f64 {
     a.iter().map(|x| x * x).sum()
 }
+
+pub struct Window<'a, T>(&'a [T]);
+
+impl<'a, T: Copy + Default + std::ops::AddAssign> Window<'a, T> {
+    #[vectorize(types(T = [f32, i32]))]
+    pub fn total(&self) -> T {
+        let (values, mut total): (&[T], T) = (self.0, T::default());
+        for &x in values {
+            total += x;
+        }
+        total
+    }
+}
+
+mod curves {
+    #[simd_core::lanewise]
+    pub fn decay(x: f32) -> f32 {
+        (-x).exp()
+    }
+}
+
+use curves::decay as fade;
+
+#[vectorize]
+pub fn with_helper(a: &mut [f32]) {
+    for x in a.iter_mut() {
+        *x = fade(*x);
+    }
+}
+
+#[vectorize]
+pub fn fir(x: &[f32], taps: &[f32], out: &mut [f32]) {
+    for i in 0..out.len() {
+        let mut total = 0.0;
+        for k in 0..taps.len() {
+            total += x[i + k] * taps[k];
+        }
+        out[i] = total;
+    }
+}
+
+pub fn plain_mixture(set: &std::collections::HashSet<u32>, a: &mut [u32]) -> u32 {
+    for i in 1..a.len() {
+        a[i] += a[i - 1];
+    }
+    let unordered: u32 = set.iter().sum();
+    unordered + a.iter().sum::<u32>()
+}
+
+pub const fn plain_constant(a: &mut [u8]) {
+    let mut i = 0;
+    while i < a.len() {
+        a[i] = 1;
+        i += 1;
+    }
+}
