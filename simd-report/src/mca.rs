@@ -46,7 +46,8 @@ impl Model<'_> {
         }
         let long = LONG_VECTORS.iter().find(|&&(cpu, _)| cpu == self.cpu && elements.scalable);
         let elements = elements.count * long.map_or(1, |&(_, vscale)| vscale);
-        Ok(self.cycles(&body.instructions)?.map(|cycles| cycles / f64::from(PASSES * elements)))
+        let instructions = Vec::from_iter(body.instructions.iter().map(|it| without_writeback(it)));
+        Ok(self.cycles(&instructions)?.map(|cycles| cycles / f64::from(PASSES * elements)))
     }
 
     fn triple(&self) -> &'static str {
@@ -73,5 +74,34 @@ impl Model<'_> {
         let report = String::from_utf8_lossy(&output.stdout);
         let total = report.lines().find_map(|line| line.strip_prefix("Total Cycles:"));
         Ok(total.and_then(|total| total.trim().parse().ok()).filter(|_| is_sound))
+    }
+}
+
+/// An Arm store that also steps its pointer, as two instructions. llvm-mca would have the pointer
+/// wait for the stored value, and so chain the passes of a loop that works in place.
+fn without_writeback(instruction: &str) -> String {
+    let split = || {
+        let (store, rest) =
+            instruction.rsplit_once(", [").filter(|_| instruction.starts_with("st"))?;
+        if let Some((base, step)) = rest.split_once("], ") {
+            return Some(format!("{store}, [{base}]\nadd {base}, {base}, {step}"));
+        }
+        let (base, step) = rest.strip_suffix("]!")?.split_once(", ")?;
+        Some(format!("add {base}, {base}, {step}\n{store}, [{base}]"))
+    };
+    split().unwrap_or_else(|| instruction.to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_stores_lose_their_writeback() {
+        assert_eq!(without_writeback("stp q1, q2, [x1], #32"), "stp q1, q2, [x1]\nadd x1, x1, #32");
+        assert_eq!(without_writeback("str q1, [x1, #-16]!"), "add x1, x1, #-16\nstr q1, [x1]");
+        for kept in ["ldp q1, q2, [x1], #32", "str q1, [x1, #16]"] {
+            assert_eq!(without_writeback(kept), kept);
+        }
     }
 }
