@@ -34,8 +34,13 @@ impl Listing {
 
     /// The cycles that a trace takes, with every load a hit and every branch predicted.
     pub fn cycles(&self, trace: &Trace, model: &str, cache: &Path) -> Result<f64> {
-        let sample = trace.sample();
-        let source = String::from_iter(sample.iter().flat_map(|&word| [self.text(word), "\n"]));
+        let mut sample = Vec::new();
+        for run in trace.sample() {
+            sample.extend(run.into_iter().map(|word| self.text(word)));
+            // A prefix cannot do without its instruction.
+            sample.pop_if(|last| last.starts_with("movprfx"));
+        }
+        let source = sample.join("\n");
         let mut mca = Command::new("llvm-mca-22");
         mca.args(["-mtriple=aarch64", &format!("-mcpu={model}"), "-iterations=1"]);
         // What a call does is in the trace.

@@ -26,11 +26,11 @@ impl Trace {
         self.0.iter().map(|block| block.len()).sum()
     }
 
-    /// All instructions, or a fair sample of them.
-    pub fn sample(&self) -> Vec<u32> {
+    /// All instructions in one run, or a fair sample of them in several.
+    pub fn sample(&self) -> Vec<Vec<u32>> {
         let all = Vec::from_iter(self.0.iter().flat_map(|block| block.iter().copied()));
         if all.len() <= SAMPLE {
-            return all;
+            return vec![all];
         }
         let stretch = all.len() / (SAMPLE / RUN);
         let run = |(number, stretch): (usize, &[u32])| {
@@ -38,7 +38,7 @@ impl Trace {
             let place = (number as f64 * 0.618_033_988_75).fract();
             stretch[(place * (stretch.len() - RUN) as f64) as usize..][..RUN].to_vec()
         };
-        all.chunks_exact(stretch).enumerate().flat_map(run).collect()
+        all.chunks_exact(stretch).enumerate().map(run).collect()
     }
 }
 
@@ -91,14 +91,14 @@ Trace 0: 0x7f [0/20/0/0] f\nIN: trace_ends\n0x30:  d65f03c0  ret\nTrace 0: 0x7f 
 Trace 0: 0x7f [0/20/0/0] f";
         let traces = parse(log.as_bytes()).unwrap();
         assert_eq!(traces.len(), 1);
-        assert_eq!(traces[0].sample(), [0xf1000400, 0x54ffffe1, 0xf1000400, 0x54ffffe1]);
+        assert_eq!(traces[0].sample(), [[0xf1000400, 0x54ffffe1, 0xf1000400, 0x54ffffe1]]);
     }
 
     #[test]
     fn a_sample_keeps_the_share_of_each_phase() {
         let round = [[Block::from([1; 10])].as_slice(), &vec![Block::from([2; 10]); 3]].concat();
         let phases = round.iter().flat_map(|block| vec![block.clone(); 400]);
-        let sample = Trace(phases.cycle().take(64 * 1600).collect()).sample();
+        let sample = Trace(phases.cycle().take(64 * 1600).collect()).sample().concat();
         let share = sample.iter().filter(|&&word| word == 1).count() as f64 / SAMPLE as f64;
         assert!((share - 0.25).abs() < 0.02, "{share}");
     }
