@@ -54,15 +54,15 @@ pub fn print_overview(tables: &[Table]) {
     let Some(first) = tables.first() else { return };
     let mut rows = vec![vec!["Kernel".to_owned()]];
     rows.extend(first.rows.iter().map(|row| vec![format!("`{}`", row.case.name)]));
-    rows.push(vec!["Geometric mean, without matrix products".to_owned()]);
+    rows.extend(["examples", "other loops"].map(|of| vec![format!("Geometric mean of the {of}")]));
     for table in tables {
         let header = [table.core.to_string(), "Speed-up".to_owned()];
         let cells = table.rows.iter().map(|row| {
             let cycles = row.our_cycles().map(number).unwrap_or_default();
             [format!("{cycles} {}", row.case.picked), ratio(row.speed_up())]
         });
-        let mean = [String::new(), ratio(table.mean_speed_up())];
-        let columns = [header].into_iter().chain(cells).chain([mean]);
+        let means = [true, false].map(|of| [String::new(), ratio(table.mean_speed_up(of))]);
+        let columns = [header].into_iter().chain(cells).chain(means);
         rows.iter_mut().zip(columns).for_each(|(row, cells)| row.extend(cells));
     }
     println!("## Cycles modelled per element for the variant that dispatch picks\n");

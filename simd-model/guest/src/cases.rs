@@ -3,6 +3,7 @@
 use crate::case::{Case, cases};
 use crate::data::{any, each};
 use crate::examples::{audio, maps, math, nests, pixels, quantised, reductions, search};
+use crate::others;
 
 const N: usize = 2048;
 
@@ -14,7 +15,7 @@ fn text() -> &'static str {
     "Four score and seven years ago, ".repeat(N / 32).leak()
 }
 
-pub const ALL: &[Option<Case>] = cases! {
+pub const EXAMPLES: &[Option<Case>] = cases! {
     add / N: maps::add(a = any(1, N), b = any(2, N), out = any(3, N));
     axpy / N: maps::axpy(alpha = 0.3, x = any(1, N), y = any(2, N));
     relu / N: maps::relu(x = any(1, N));
@@ -93,4 +94,40 @@ pub const ALL: &[Option<Case>] = cases! {
         nests::matmul(a = any(1, 65536), b = any(2, 65536), c = any(3, 65536), m = 256, n = 256, k = 256);
     matmul_i8_256 / (1 << 24):
         nests::matmul_i8(a = any(1, 65536), b = any(2, 65536), c = any(3, 65536), n = 256, k = 256);
+};
+
+pub const OTHERS: &[Option<Case>] = cases! {
+    silu_gate / N: others::silu_gate(g = any(1, N), u = any(2, N));
+    leaky_relu / N: others::leaky_relu(x = any(1, N), slope = 0.1);
+    dequantise / N: others::dequantise(x = any(1, N), zero = 100, scale = 0.5, out = any(4, N));
+    to_bytes / N: others::to_bytes(x = any(1, N), out = any(2, N));
+    dot_q8 / N: others::dot_q8(w = any(1, N), scales = any(2, N), x = any(3, N));
+    axpy_f16 / N: others::axpy_f16(by = 0.5, x = any(2, N), out = any(3, N));
+    to_bf16 / N: others::to_bf16(x = any(1, N), out = any(2, N));
+    adam / N: others::adam(w = any(1, N), g = any(2, N), m = any(3, N), v = any(4, N));
+    l2_bytes / N: others::l2_bytes(a = any(1, N), b = any(2, N));
+    manhattan / N: others::manhattan(a = any(1, N), b = any(2, N));
+    jaccard / N: others::jaccard(a = any(1, N), b = any(2, N));
+    dot_f32_bytes / N: others::dot_f32_bytes(a = any(1, N), b = any(2, N));
+    code_distance / N: others::code_distance(table = any(1, 16 * N), codes = any(2, N));
+    extremes / N: others::extremes(x = any(1, N));
+    count_above / N: others::count_above(x = any(1, N), threshold = 0.5);
+    energy / N: others::energy(x = any(1, N));
+    gain_q15 / N: others::gain_q15(x = any(1, N), gain = 20_000);
+    downmix / N: others::downmix(stereo = any(1, 2 * N), mono = any(2, N));
+    add_residual / N: others::add_residual(x = any(1, N), residual = any(2, N));
+    half_pel / N: others::half_pel(row = any(1, N + 5), out = any(2, N));
+    paeth / N: others::paeth(row = any(1, N), above = any(2, N), out = any(3, N));
+    yuv_to_rgb / N: others::yuv_to_rgb(y = any(1, N), u = any(2, N), v = any(3, N), rgb = any(4, N));
+    premultiply / N: others::premultiply(x = any(1, N));
+    swap_red_and_blue / N: others::swap_red_and_blue(x = any(1, 4 * N));
+    sobel / N: others::sobel(a = any(1, N + 2), b = any(2, N + 2), c = any(3, N + 2), out = any(4, N));
+    halve / N: others::halve(a = any(1, 2 * N), b = any(2, 2 * N), out = any(3, N));
+    apply_curve / N: others::apply_curve(x = any(1, N), curve = &any(2, 1)[0]);
+    colour_key / N: others::colour_key(source = any(1, N), screen = any(2, N));
+    mirror / N: others::mirror(row = any(1, N), out = any(2, N));
+    to_hex / N: others::to_hex(x = any(1, N), out = any(2, N));
+    weighted_checksum / N: others::weighted_checksum(x = any(1, N));
+    hash_keys / N: others::hash_keys(x = any(1, N));
+    hash_wide_keys / N: others::hash_wide_keys(x = any(1, N));
 };

@@ -6,6 +6,8 @@
 mod case;
 mod cases;
 mod data;
+#[allow(dead_code)]
+mod others;
 
 /// Only the kernels that the cases name are compiled to machine code.
 #[allow(dead_code)]
@@ -33,7 +35,7 @@ use simd_model_plain::{unchanged as lanewise, unchanged as vectorize};
 
 fn main() {
     let names: Vec<String> = std::env::args().skip(1).collect();
-    let cases = cases::ALL.iter().flatten();
+    let cases = cases::EXAMPLES.iter().chain(cases::OTHERS).flatten();
     if names.is_empty() {
         return cases.for_each(survey);
     }
@@ -45,7 +47,7 @@ fn main() {
     }
 }
 
-/// Prints the case's name and elements, the variant that dispatch picks, and all that this CPU runs.
+/// Prints what the case is, the variant that dispatch picks, and all variants that this CPU runs.
 fn survey(case: &Case) {
     let run = || {
         let mut outputs = Some(Vec::new());
@@ -60,7 +62,8 @@ fn survey(case: &Case) {
         }
         variant
     };
-    print!("{} {} {}", case.name, case.elements, checked(run()));
+    let is_example = cases::EXAMPLES.iter().flatten().any(|example| example.name == case.name);
+    print!("{} {is_example} {} {}", case.name, case.elements, checked(run()));
     for target in Target::available().skip(1) {
         if checked(with_target(target, run)) == target {
             print!(" {target}");
