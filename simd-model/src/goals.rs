@@ -50,7 +50,11 @@ pub fn print(tables: &[Table]) {
             over(Some(1.0 / PEAK_FMAS_PER_CYCLE), cycles("matmul_256", "neon")),
             AtLeast(0.9),
         ),
-        ("Mean speed-up of the examples on V2", v2.and_then(|table| table.mean_speed_up(true)), AtLeast(2.0)),
+        (
+            "Mean speed-up of the examples on V2",
+            v2.and_then(|table| table.mean_speed_up(true)),
+            AtLeast(2.0),
+        ),
         (
             "Cycles on V2 of the dispatched variant over the best code, at worst",
             v2.and_then(|table| table.rows.iter().filter_map(lag).reduce(f64::max)),

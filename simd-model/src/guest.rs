@@ -81,8 +81,8 @@ impl Guest {
 pub struct Case {
     pub name: String,
     /// Whether the kernel is from `simd-examples`.
- pub is_example: bool,
- pub elements: u32,
+    pub is_example: bool,
+    pub elements: u32,
     /// The variant that dispatch picks.
     pub picked: String,
     pub variants: Vec<String>,
@@ -92,8 +92,8 @@ impl Case {
     fn parse(line: &str) -> Option<Self> {
         let mut words = line.split(' ').map(str::to_owned);
         let (name, is_example) = (words.next()?, words.next()?.parse().ok()?);
-let (elements, picked) = (words.next()?.parse().ok()?, words.next()?);
-Some(Self { name, is_example, elements, picked, variants: words.collect() })
+        let (elements, picked) = (words.next()?.parse().ok()?, words.next()?);
+        Some(Self { name, is_example, elements, picked, variants: words.collect() })
     }
 
     pub fn is_matrix_product(&self) -> bool {

@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::tool;
 use crate::trace::Trace;
+use crate::writeback::without_writeback;
 
 /// The text of each encoding in some traces.
 pub struct Listing(HashMap<u32, String>);
@@ -40,7 +41,7 @@ impl Listing {
             // A prefix cannot do without its instruction.
             sample.pop_if(|last| last.starts_with("movprfx"));
         }
-        let source = sample.join("\n");
+        let source = Vec::from_iter(sample.iter().map(|text| without_writeback(text))).join("\n");
         let mut mca = Command::new("llvm-mca-22");
         mca.args(["-mtriple=aarch64", &format!("-mcpu={model}"), "-iterations=1"]);
         // What a call does is in the trace.

@@ -12,6 +12,8 @@ mod measure;
 mod table;
 mod tool;
 mod trace;
+#[path = "../../simd-report/src/writeback.rs"]
+mod writeback;
 
 use anyhow::Result;
 use clap::Parser;

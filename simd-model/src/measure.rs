@@ -73,9 +73,12 @@ pub struct Table {
 
 impl Table {
     /// The geometric mean over the examples or over the other loops. Matrix products would drown
-/// out the rest.
-pub fn mean_speed_up(&self, of_examples: bool) -> Option<f64> {
-let rows = self.rows.iter().filter(|row| row.case.is_example == of_examples && !row.case.is_matrix_product());
+    /// out the rest.
+    pub fn mean_speed_up(&self, of_examples: bool) -> Option<f64> {
+        let rows = self
+            .rows
+            .iter()
+            .filter(|row| row.case.is_example == of_examples && !row.case.is_matrix_product());
         let logarithms = Vec::from_iter(rows.filter_map(Row::speed_up).map(f64::ln));
         let mean = logarithms.iter().sum::<f64>() / logarithms.len() as f64;
         (!logarithms.is_empty()).then(|| mean.exp())

@@ -16,6 +16,7 @@ mod render;
 mod rustc;
 mod source;
 mod wrapper;
+mod writeback;
 
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;

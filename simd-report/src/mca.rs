@@ -8,6 +8,7 @@ use simd_compiler::target::Arch;
 
 use crate::assembly::Body;
 use crate::model::Width;
+use crate::writeback::without_writeback;
 
 /// Enough that filling the pipeline does not count.
 const PASSES: u32 = 500;
@@ -74,34 +75,5 @@ impl Model<'_> {
         let report = String::from_utf8_lossy(&output.stdout);
         let total = report.lines().find_map(|line| line.strip_prefix("Total Cycles:"));
         Ok(total.and_then(|total| total.trim().parse().ok()).filter(|_| is_sound))
-    }
-}
-
-/// An Arm store that also steps its pointer, as two instructions. llvm-mca would have the pointer
-/// wait for the stored value, and so chain the passes of a loop that works in place.
-fn without_writeback(instruction: &str) -> String {
-    let split = || {
-        let (store, rest) =
-            instruction.rsplit_once(", [").filter(|_| instruction.starts_with("st"))?;
-        if let Some((base, step)) = rest.split_once("], ") {
-            return Some(format!("{store}, [{base}]\nadd {base}, {base}, {step}"));
-        }
-        let (base, step) = rest.strip_suffix("]!")?.split_once(", ")?;
-        Some(format!("add {base}, {base}, {step}\n{store}, [{base}]"))
-    };
-    split().unwrap_or_else(|| instruction.to_owned())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_stores_lose_their_writeback() {
-        assert_eq!(without_writeback("stp q1, q2, [x1], #32"), "stp q1, q2, [x1]\nadd x1, x1, #32");
-        assert_eq!(without_writeback("str q1, [x1, #-16]!"), "add x1, x1, #-16\nstr q1, [x1]");
-        for kept in ["ldp q1, q2, [x1], #32", "str q1, [x1, #16]"] {
-            assert_eq!(without_writeback(kept), kept);
-        }
     }
 }

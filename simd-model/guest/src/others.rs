@@ -152,7 +152,13 @@ pub fn paeth(row: &[u8], above: &[u8], out: &mut [u8]) {
         let (a, b, c) = (row[i - 1] as i16, above[i] as i16, above[i - 1] as i16);
         let p = a + b - c;
         let (pa, pb, pc) = ((p - a).abs(), (p - b).abs(), (p - c).abs());
-        let nearest = if pa <= pb && pa <= pc { a } else if pb <= pc { b } else { c };
+        let nearest = if pa <= pb && pa <= pc {
+            a
+        } else if pb <= pc {
+            b
+        } else {
+            c
+        };
         out[i] = row[i].wrapping_sub(nearest as u8);
     }
 }
