@@ -15,8 +15,8 @@ use crate::model::{HotLoop, Loop, Verdict, Width};
 use crate::ours::{self, Findings, Kernels, Planned};
 use crate::rustc::Invocation;
 use crate::source::{Configuration, File, Function, Helpers, Mirror, words};
+use crate::warn;
 use crate::wrapper::Job;
-use crate::{status, warn};
 
 /// A loop, and its entry in the making.
 struct Site {
@@ -71,7 +71,7 @@ pub fn analyse(invocation: &Invocation, job: &Job, paths: &[String]) -> Result<V
     let helpers = Helpers::new(&files, &invocation.dependencies_files(), &configuration);
     let mut findings =
         Vec::from_iter(files.iter().map(|file| ask_macro(file, &helpers, job, arch)));
-    ours::try_attribute(&mut findings, invocation, paths, scratch.path())?;
+    ours::try_attribute(&mut findings, invocation, job, paths, scratch.path())?;
     let mut mirror = Mirror::new(scratch.path().join("mirror"), paths)?;
     let mut sites = Vec::new();
     for (number, (file, functions)) in findings.into_iter().enumerate() {
@@ -96,7 +96,7 @@ pub fn analyse(invocation: &Invocation, job: &Job, paths: &[String]) -> Result<V
     // Some targets differ only in features that stable Rust cannot give to LLVM.
     let mut builds = HashMap::new();
     for target in targets {
-        status("Comparing", &format!("{} with LLVM on {target}", invocation.crate_name()));
+        job.status("Comparing", &format!("{} with LLVM on {target}", invocation.crate_name()));
         let build = match builds.entry(target.stable_features()) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => new.insert(compiler.build(target)?),
@@ -167,7 +167,9 @@ fn add_verdicts(
         };
         if let Some(body) = listing.hot_loop(is_mostly_own) {
             verdict.calls = body.has_call;
-            let elements = verdict.vectorized.and(llvm::elements_per_pass(&remarks));
+            // The iterator of a refused loop may hide loops of its own.
+            let is_countable = verdict.vectorized.is_some() && site.entry.refusal.is_none();
+            let elements = llvm::elements_per_pass(&remarks).filter(|_| is_countable);
             verdict.hot_loop =
                 measurer.is_wanted().then(|| measurer.measure(body, elements)).transpose()?;
         }

@@ -8,7 +8,7 @@ use cargo_metadata::MetadataCommand;
 
 use crate::cli::Options;
 use crate::model::{Loop, Report};
-use crate::wrapper::{self, Job};
+use crate::wrapper::{self, Job, Outcome};
 use crate::{mca, warn};
 
 /// `None` if cargo failed.
@@ -38,9 +38,12 @@ pub fn analyse(options: &Options) -> Result<Option<Report>> {
         build.arg("--manifest-path").arg(path);
     }
     let selection = format!("{:?} {:?}", std::env::current_dir()?, build.get_args());
+    let directory = metadata.target_directory.join("vectorize");
     let status = build
         .arg(format!("--color={}", options.color))
-        .arg(format!("--target-dir={}", metadata.target_directory.join("vectorize")))
+        .args(options.request.quiet.then_some("--quiet"))
+        .arg(format!("--target-dir={directory}"))
+        .env("CARGO_BUILD_BUILD_DIR", &directory)
         .env("RUSTC_WORKSPACE_WRAPPER", std::env::current_exe()?)
         .env(wrapper::RUN_VARIABLE, run.path())
         .env(wrapper::SELECTION_VARIABLE, selection)
@@ -55,7 +58,8 @@ pub fn analyse(options: &Options) -> Result<Option<Report>> {
 
     let mut loops: Vec<Loop> = Vec::new();
     for file in fs::read_dir(results)? {
-        loops.extend(serde_json::from_slice::<Vec<Loop>>(&fs::read(file?.path())?)?);
+        let outcome: Outcome = serde_json::from_slice(&fs::read(file?.path())?)?;
+        loops.extend(outcome.map_err(anyhow::Error::msg)?);
     }
     // Two crates may share a file, and a function reports the loops of one that it holds and calls.
     let place = |entry: &Loop| (entry.file.clone(), entry.extent);

@@ -29,6 +29,9 @@ pub struct Options {
     /// Coloring
     #[arg(long, value_name = "WHEN", env = "CARGO_TERM_COLOR", default_value_t = ColorChoice::Auto)]
     pub color: ColorChoice,
+    /// Accepted for habit's sake: the report is always about a release build
+    #[arg(long = "release", hide = true)]
+    _release: bool,
     #[command(flatten)]
     pub build: Build,
 }
@@ -48,6 +51,9 @@ pub struct Request {
     /// Model cycles per element on this CPU with llvm-mca, such as neoverse-v2 or skylake
     #[arg(long)]
     pub cpu: Option<String>,
+    /// Print no progress
+    #[arg(long, short)]
+    pub quiet: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -21,7 +21,7 @@ mod writeback;
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
-use annotate_snippets::renderer::{AnsiColor, Style};
+use annotate_snippets::renderer::AnsiColor;
 use anyhow::Result;
 use clap::Parser;
 use cli::{Cli, Command, Format, Options};
@@ -63,12 +63,6 @@ fn report(options: &Options) -> Result<ExitCode> {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(ExitCode::SUCCESS),
     }
-}
-
-/// Prints a line of progress, as cargo does.
-fn status(verb: &str, message: &str) {
-    let green: Style = AnsiColor::BrightGreen.on_default().bold();
-    anstream::eprintln!("{green}{verb:>12}{green:#} {message}");
 }
 
 fn warn(message: &str) {

@@ -35,7 +35,11 @@ impl Model<'_> {
     pub fn check(&self) -> Result<()> {
         let cycles = self.cycles(&["nop".to_owned()])?;
         let Self { program, cpu, .. } = self;
-        ensure!(cycles.is_some(), "{program} has no model of `{cpu}` for {}", self.triple());
+        ensure!(
+            cycles.is_some(),
+            "{program} has no model of `{cpu}` for {}; `--target` selects another architecture",
+            self.triple()
+        );
         Ok(())
     }
 

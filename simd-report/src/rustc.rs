@@ -48,12 +48,17 @@ impl Invocation {
         Some(Path::new(directory).join(format!("{}{suffix}.d", self.crate_name())))
     }
 
-    /// What cargo asked for. A selected binary is only checked, so that it needs no linker.
+    /// What cargo asked for. A selected crate yields only what other crates can use, so that it
+    /// needs no linker.
     pub fn build(&self, is_selected: bool) -> Command {
-        let only_check = is_selected && self.values("--crate-type", "bin").next().is_some();
+        let is_final = |kind: &str| is_selected && ["bin", "cdylib", "staticlib"].contains(&kind);
+        let only_check = is_selected && self.values("--crate-type", "").all(is_final);
         let mut command = Command::new(&self.program);
-        command.args(self.arguments.iter().map(|argument| {
-            if only_check && argument.starts_with("--emit=") { "--emit=dep-info" } else { argument }
+        command.args(self.arguments.iter().enumerate().map(|(at, argument)| match argument {
+            _ if only_check && argument.starts_with("--emit=") => "--emit=dep-info,metadata",
+            _ if only_check || at == 0 || self.arguments[at - 1] != "--crate-type" => argument,
+            kind if is_final(kind) => "rlib",
+            kind => kind,
         }));
         command
     }

@@ -5,11 +5,13 @@ use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
 
+use annotate_snippets::renderer::AnsiColor;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::analysis;
 use crate::cli::Request;
+use crate::model::Loop;
 use crate::rustc::{self, Invocation};
 
 /// Names the directory of this run, and so differs from run to run.
@@ -19,11 +21,24 @@ pub const SELECTION_VARIABLE: &str = "CARGO_VECTORIZE_SELECTION";
 pub const JOB_FILE: &str = "job.json";
 pub const RESULTS_DIRECTORY: &str = "results";
 
+/// What a crate's file of results holds. A failure here would be buried in cargo's own error.
+pub type Outcome = Result<Vec<Loop>, String>;
+
 #[derive(Deserialize, Serialize)]
 pub struct Job {
     pub request: Request,
     /// The name of llvm-mca.
     pub mca: Option<String>,
+}
+
+impl Job {
+    /// Prints a line of progress, as cargo does.
+    pub fn status(&self, verb: &str, message: &str) {
+        let green = AnsiColor::BrightGreen.on_default().bold();
+        if !self.request.quiet {
+            anstream::eprintln!("{green}{verb:>12}{green:#} {message}");
+        }
+    }
 }
 
 pub fn run(directory: &Path) -> Result<ExitCode> {
@@ -43,9 +58,10 @@ pub fn run(directory: &Path) -> Result<ExitCode> {
     rebuild_when_changed(&dependency_file, RUN_VARIABLE)?;
 
     let job = serde_json::from_slice(&fs::read(directory.join(JOB_FILE))?)?;
-    let loops = analysis::analyse(&invocation, &job, &rustc::source_files(&dependency_file)?)?;
+    let loops = analysis::analyse(&invocation, &job, &rustc::source_files(&dependency_file)?);
+    let outcome: Outcome = loops.map_err(|error| format!("{error:#}"));
     let name = dependency_file.file_name().context("a dependency file has a name")?;
-    fs::write(directory.join(RESULTS_DIRECTORY).join(name), serde_json::to_vec(&loops)?)?;
+    fs::write(directory.join(RESULTS_DIRECTORY).join(name), serde_json::to_vec(&outcome)?)?;
     Ok(ExitCode::SUCCESS)
 }
 

@@ -13,12 +13,14 @@ use super::{Findings, Loop};
 use crate::model::Refusal;
 use crate::rustc::Invocation;
 use crate::source::{Edits, File, Function, Mirror};
-use crate::{status, warn};
+use crate::warn;
+use crate::wrapper::Job;
 
 /// Turns each loop that rustc objects to into a refused one. `paths` starts with the crate's root.
 pub fn try_attribute(
     findings: &mut [Findings],
     invocation: &Invocation,
+    job: &Job,
     paths: &[String],
     scratch: &Path,
 ) -> Result<()> {
@@ -33,7 +35,7 @@ pub fn try_attribute(
         ));
         return Ok(());
     };
-    status("Trying", &format!("the attribute on the other loops of {name}"));
+    job.status("Trying", &format!("the attribute on the other loops of {name}"));
     let mut mirror = Mirror::new(scratch.join("trial"), paths)?;
     for (file, functions) in findings.iter() {
         let candidates = functions.iter().filter(|(function, loops)| is_candidate(function, loops));

@@ -47,45 +47,49 @@ fn summary(report: &Report) -> Markup {
 }
 
 /// Our bar and LLVM's: elements per cycle where cycles are modelled, and else elements per step.
-fn bars(entry: &Loop, is_modelled: bool) -> [Option<f64>; 2] {
+fn bars(entry: &Loop, is_modelled: bool) -> Option<[f64; 2]> {
     let (best, rival) = (entry.best(), entry.rival());
+    let best = best?;
     if is_modelled {
-        let hot_loops = [best.and_then(|best| best.hot_loop.as_ref()), rival.hot_loop.as_ref()];
-        return hot_loops.map(|hot_loop| cycles(hot_loop).map(f64::recip));
+        let (ours, theirs) = (cycles(best.hot_loop.as_ref())?, cycles(rival.hot_loop.as_ref())?);
+        return Some([ours, theirs].map(f64::recip));
     }
     let scalar = (rival.vectorized == Some(false)).then_some((Width::ONE, 1));
-    let shapes = [
-        best.and_then(|best| best.lanes.zip(best.unroll)),
-        rival.width.zip(rival.interleave).or(scalar),
-    ];
-    shapes.map(|shape| shape.map(|(width, times)| f64::from(width.count * times)))
+    let shapes = [best.lanes.zip(best.unroll)?, rival.width.zip(rival.interleave).or(scalar)?];
+    Some(shapes.map(|(width, times)| f64::from(width.count * times)))
 }
 
 fn chart(report: &Report) -> Markup {
-    let is_modelled = report.loops.iter().any(|entry| bars(entry, true) != [None; 2]);
+    let is_modelled = report.loops.iter().any(|entry| bars(entry, true).is_some());
+    let rows = report.loops.iter().filter_map(|entry| Some((entry, bars(entry, is_modelled)?)));
     markup! {
         h2 { @if is_modelled { "Elements per cycle, modelled" } @else { "Elements per step" } }
         p .quiet {
-            span .key.ours {} " ours " span .key.llvm {} " LLVM. Each pair has its own scale."
+            span .key.ours {} " ours " span .key.llvm {} " LLVM. "
+            "Each pair has its own scale. Loops that lack a figure on one side are left out."
         }
         .chart {
-            @for entry in &report.loops {
-                @let bars = bars(entry, is_modelled);
-                @let longest = bars.into_iter().flatten().fold(0.0, f64::max);
+            @for (entry, bars) in rows {
                 div { code { (entry.function) } span .quiet { ":" (entry.extent.line) } }
                 div {
-                    @for (bar, side) in bars.into_iter().zip(["ours", "llvm"]) {
+                    @for (value, side) in bars.into_iter().zip(["ours", "llvm"]) {
+                        @let percent = (85.0 * value / bars[0].max(bars[1])).round();
                         .row {
-                            @if let Some(value) = bar {
-                                span .bar.(side) style={ "width:" ((85.0 * value / longest).round()) "%" } {}
-                                ((value * 100.0).round() / 100.0)
-                            } @else {
-                                span .quiet { "no figure" }
-                            }
+                            span .bar.(side) style={ "width:" (percent) "%" } {}
+                            ((value * 100.0).round() / 100.0)
                         }
                     }
                 }
             }
+        }
+    }
+}
+
+/// A message, with what it has in backticks as code.
+fn prose(text: &str) -> Markup {
+    markup! {
+        @for (number, part) in text.split('`').enumerate() {
+            @if number % 2 == 1 { code { (part) } } @else { (part) }
         }
     }
 }
@@ -117,8 +121,8 @@ fn section(number: usize, entry: &Loop) -> Markup {
                         td { (entry.llvm.target) }
                         td {
                             @if let Some(refusal) = &entry.refusal {
-                                (refusal.reason)
-                                @if let Some(help) = &refusal.help { .quiet { "help: " (help) } }
+                                (prose(&refusal.reason))
+                                @if let Some(help) = &refusal.help { .quiet { "help: " (prose(help)) } }
                             } @else {
                                 (entry.headline())
                             }
@@ -127,7 +131,7 @@ fn section(number: usize, entry: &Loop) -> Markup {
                     }
                 }
             }
-            @for (name, text) in entry.footnotes() { p .quiet { (name) ": " (text) } }
+            @for (name, text) in entry.footnotes() { p .quiet { (name) ": " (prose(&text)) } }
         }
     }
 }
@@ -135,7 +139,7 @@ fn section(number: usize, entry: &Loop) -> Markup {
 fn llvm(verdict: &Verdict) -> Markup {
     markup! {
         td {
-            (verdict.description())
+            (prose(&verdict.description()))
             (listing(verdict.hot_loop.as_ref()))
             @if !verdict.remarks.is_empty() {
                 details .quiet {

@@ -82,8 +82,8 @@ impl Loop {
         let verb = if self.annotated { "keep" } else { "add" };
         let gain = cycles(rival.hot_loop.as_ref()).zip(cycles(best.hot_loop.as_ref()));
         match (gain.map(|(theirs, ours)| theirs / ours), rival.vectorized) {
-            (Some(gain), _) if gain >= WORTHWHILE_GAIN => format!("{verb}: {gain:.2}× modelled"),
-            (Some(gain), _) => format!("measure: {gain:.2}× modelled"),
+            (Some(gain), _) if gain >= WORTHWHILE_GAIN => format!("{verb}: {gain:.1}× modelled"),
+            (Some(gain), _) => format!("measure: {gain:.1}× modelled"),
             (None, Some(false)) => format!("{verb}: LLVM misses it"),
             (None, Some(true)) if rival.calls => format!("{verb}: LLVM calls per lane"),
             (None, Some(true)) if best.reorders => format!("{verb}: LLVM keeps the order"),
