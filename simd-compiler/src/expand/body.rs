@@ -143,7 +143,7 @@ impl Writer<'_> {
             Some(VariantReport {
                 variant,
                 target,
-                module: kernel.module(target).to_string(),
+                source: kernel.code[&target].source.clone(),
                 summary: kernel.code[&target].summary.clone(),
             })
         };

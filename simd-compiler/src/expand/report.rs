@@ -44,8 +44,8 @@ pub struct VariantReport {
     pub variant: Target,
     /// The target whose instructions the kernel uses there.
     pub target: Target,
-    /// The module that holds its function, `run`.
-    pub module: String,
+    /// The items of a module that defines `run`. `simd_core` must be in scope.
+    pub source: String,
     /// What the planner decided.
     pub summary: Summary,
 }

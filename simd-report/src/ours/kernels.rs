@@ -54,9 +54,9 @@ impl Kernels {
 }
 
 /// A module whose `run` is compiled, and is not merged with another that is alike.
-fn module(number: usize, items: &TokenStream) -> Result<TokenStream> {
+fn module(number: usize, items: &str) -> Result<TokenStream> {
     let (name, mark) = (format_ident!("kernel{number}_"), format!("/* {number} */"));
-    let mut file: syn::File = syn::parse2(items.clone())?;
+    let mut file: syn::File = syn::parse_str(items)?;
     for item in &mut file.items {
         if let syn::Item::Fn(function) = item
             && function.sig.ident == "run"

@@ -37,14 +37,14 @@ pub struct Loop {
 /// A function without the attribute is treated as if it had a bare one.
 pub fn loops(file: &File, function: &Function, helpers: &[syn::ItemFn], arch: Arch) -> Vec<Loop> {
     let helpers = Some(helpers.to_vec());
-    let host = Host { core: syn::parse_quote!(crate::simd_core), helpers, ..Host::default() };
+    let host = Host { helpers, ..Host::default() };
     let expand = |item: &syn::ItemFn| {
         let arguments = function.arguments.clone().unwrap_or_default();
         simd_compiler::vectorize(arguments, item.to_token_stream(), &host)
     };
-    let Expansion { tokens, errors, loops } = expand(&function.item);
+    let Expansion { errors, loops, .. } = expand(&function.item);
     let Some(error) = errors.first().filter(|_| loops.is_empty()) else {
-        return loops.iter().map(|report| read(file, report, &tokens, arch)).collect();
+        return loops.iter().map(|report| read(file, report, arch)).collect();
     };
 
     // The function is refused as a whole. If its signature is why, the macro can still find its loops.
@@ -61,12 +61,7 @@ pub fn loops(file: &File, function: &Function, helpers: &[syn::ItemFn], arch: Ar
     places.0.into_iter().map(refused).collect()
 }
 
-fn read(
-    file: &File,
-    report: &LoopReport,
-    expansion: &proc_macro2::TokenStream,
-    arch: Arch,
-) -> Loop {
+fn read(file: &File, report: &LoopReport, arch: Arch) -> Loop {
     let mut found = Loop { bytes: report.span.byte_range(), ..Loop::default() };
     match &report.outcome {
         LoopOutcome::Refused(error) => found.refusal = Some(refusal(error, file, &found.bytes)),
@@ -80,8 +75,7 @@ fn read(
             found.kernels = with_code.clone().count();
             if let Some(first) = with_code.next() {
                 found.guards = first.guards.iter().map(ToString::to_string).collect();
-                found.plans =
-                    first.variants.iter().map(|it| Planned::kernel(it, expansion)).collect();
+                found.plans = first.variants.iter().map(Planned::kernel).collect();
             }
         }
     }

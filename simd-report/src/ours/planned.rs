@@ -1,6 +1,5 @@
 //! One target's code for one loop, in the report's terms.
 
-use proc_macro2::{TokenStream, TokenTree};
 use simd_compiler::VariantReport;
 use simd_compiler::backend::{Idiom, ReductionSummary, Tail};
 use simd_compiler::ir::Reduce;
@@ -15,16 +14,14 @@ pub struct Planned {
 }
 
 enum Code {
-    /// With the items of its module.
-    Kernel(VariantReport, Option<TokenStream>),
+    Kernel(VariantReport),
     /// A matrix product, in simd-core's tiles for this target.
     Tiles(Target),
 }
 
 impl Planned {
-    pub fn kernel(report: &VariantReport, expansion: &TokenStream) -> Self {
-        let items = module_items(expansion, &report.module);
-        Self { target: report.variant, code: Code::Kernel(report.clone(), items) }
+    pub fn kernel(report: &VariantReport) -> Self {
+        Self { target: report.variant, code: Code::Kernel(report.clone()) }
     }
 
     pub fn tiles(target: Target, tiles: Target) -> Self {
@@ -32,24 +29,24 @@ impl Planned {
     }
 
     /// Items that define the function `run`.
-    pub fn source(&self) -> Option<&TokenStream> {
-        if let Code::Kernel(_, items) = &self.code { items.as_ref() } else { None }
+    pub fn source(&self) -> Option<&str> {
+        if let Code::Kernel(report) = &self.code { Some(&report.source) } else { None }
     }
 
     pub fn is_outer_loop(&self) -> bool {
-        matches!(&self.code, Code::Kernel(report, _) if report.summary.idioms.contains(&Idiom::OuterLoop))
+        matches!(&self.code, Code::Kernel(report) if report.summary.idioms.contains(&Idiom::OuterLoop))
     }
 
     /// The iterations of one step of the main loop.
     pub fn step(&self) -> Option<Width> {
-        let Code::Kernel(report, _) = &self.code else { return None };
+        let Code::Kernel(report) = &self.code else { return None };
         Some(lanes(report).times(report.summary.unroll))
     }
 
     pub fn describe(&self) -> Variant {
         let target = self.target.to_string();
         let report = match &self.code {
-            Code::Kernel(report, _) => report,
+            Code::Kernel(report) => report,
             Code::Tiles(tiles) => {
                 let (instructions, idioms) = (tiles.to_string(), vec!["matrix product".into()]);
                 return Variant { target, instructions, idioms, ..Variant::default() };
@@ -79,19 +76,6 @@ impl Planned {
 
 fn lanes(report: &VariantReport) -> Width {
     Width { count: report.summary.lanes, scalable: report.target.is_scalable() }
-}
-
-/// What stands in the braces of `mod name`.
-fn module_items(tokens: &TokenStream, name: &str) -> Option<TokenStream> {
-    let mut is_after_name = false;
-    tokens.clone().into_iter().find_map(|token| {
-        let is_name = matches!(&token, TokenTree::Ident(ident) if ident == name);
-        match (token, std::mem::replace(&mut is_after_name, is_name)) {
-            (TokenTree::Group(group), true) => Some(group.stream()),
-            (TokenTree::Group(group), false) => module_items(&group.stream(), name),
-            _ => None,
-        }
-    })
 }
 
 fn reorders(reduction: &ReductionSummary) -> bool {

@@ -84,7 +84,8 @@ fn features_and_the_filter_select_functions() {
 
 #[test]
 fn rustc_has_the_last_word_on_a_loop_without_the_attribute() {
-    let loops = ANNOTATED.loops(&["--all", "plain_"]);
+    let loops = ANNOTATED.loops(&["--all", "--asm", "plain_"]);
+    assert!(instructions(&loops[2]["variants"][0]["hot_loop"]).contains("add"));
     let reasons = Vec::from_iter(loops.iter().map(|entry| entry["refusal"]["reason"].as_str()));
     let [Some(recurrence), Some(set), None, Some(constant)] = reasons[..] else {
         panic!("{reasons:?}")
