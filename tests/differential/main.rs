@@ -27,6 +27,7 @@ mod pitfalls;
 mod places;
 mod quantised;
 mod reductions;
+mod regressions;
 mod scalable;
 mod small_floats;
 

@@ -6,7 +6,7 @@ use syn::spanned::Spanned;
 
 use super::render::Edits;
 use super::spell;
-use crate::front::chain::{Adapter, Pieces, Search, Source, Terminal};
+use crate::front::chain::{Adapter, Pieces, Ranking, Search, Source, Terminal};
 use crate::front::legality::Plan;
 use crate::front::site::Site;
 use crate::front::tree::{Expr, Syntax};
@@ -327,7 +327,9 @@ impl Chain<'_> {
                 quote!(let mut __total = #start; #fold)
             }
             Terminal::Reduce(_) => reduce(function.unwrap_or_default()),
-            Terminal::Extreme { .. } if plans[0].outcome.winner.is_none() => {
+            Terminal::Extreme { by: Ranking::Itself, .. }
+                if plans.iter().all(|plan| plan.outcome.winner.is_none()) =>
+            {
                 reduce(quote!(::core::cmp::Ord::#name))
             }
             Terminal::Extreme { .. } => {

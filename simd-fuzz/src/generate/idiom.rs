@@ -234,7 +234,7 @@ impl Generator {
         let total = self.new_accumulator(Ty::F32, Reduce::Add);
         choose! { self;
             4 => format!("{total} += {a} * {b}{scale};"),
-            1 => format!("{total} = {a}.mul_add({b}, {total});"),
+            1 if !self.strict => format!("{total} = {a}.mul_add({b}, {total});"),
         }
     }
 }

@@ -142,7 +142,9 @@ pub fn classify(lowering: &mut Lowering, is_strict: bool) -> syn::Result<Results
         };
         results.picks.push((pick, replaced.iter().map(|it| it.host).collect()));
     }
-    results.previous = previous_values(&mut lowering.draft, replaced);
+    let unchanged = take(&mut pending, |variable| variable.next == variable.top);
+    let starts = unchanged.iter().map(|variable| (variable.top, variable.start)).collect();
+    results.previous = previous_values(&mut lowering.draft, replaced, starts);
     for host in pending.keys().copied().collect::<Vec<_>>() {
         results.picks.extend(contest(lowering, &mut pending, host, is_strict));
     }
@@ -186,8 +188,11 @@ fn take(
 }
 
 /// Those that depend on each other in a cycle are left out, for the caller to refuse.
-fn previous_values(draft: &mut Draft, mut variables: Vec<Variable>) -> HashMap<Value, Value> {
-    let mut previous = HashMap::new();
+fn previous_values(
+    draft: &mut Draft,
+    mut variables: Vec<Variable>,
+    mut previous: HashMap<Value, Value>,
+) -> HashMap<Value, Value> {
     let is_ready = |draft: &Draft, variable: &Variable, all: &[Variable]| {
         let reads = draft.beneath([variable.next], |_| false);
         all.iter().all(|other| !reads.contains(&other.top))
@@ -267,6 +272,30 @@ fn recurrence(lowering: &Lowering, host: HostId, is_strict: bool) -> syn::Error 
         }
     };
     refusal(&at, format!("{name} depends on its own value from the previous iteration"), fix)
+}
+
+/// When the user's loop must take over. A check under a branch on a running result, such as a
+/// look-up for each new maximum, is made in every iteration: to exit too soon is harmless.
+pub fn exits(lowering: &mut Lowering, known: &HashMap<Value, Value>) -> Option<Value> {
+    let (draft, findings) = (&mut lowering.draft, &lowering.findings);
+    let is_running = |draft: &Draft, root| {
+        draft.beneath([root], |_| false).into_iter().any(|value| {
+            matches!(draft.input_of(value), Some(Input::Carried(_))) && !known.contains_key(&value)
+        })
+    };
+    let join = |draft: &mut Draft, all: Vec<Value>| all.into_iter().reduce(|a, b| draft.or(a, b));
+    let exact = join(draft, findings.exits.clone())?;
+    if !is_running(draft, exact) {
+        return Some(exact);
+    }
+    let mut widened = findings.exits.clone();
+    for exit in &mut widened {
+        let Some(&fails) = findings.failures.get(exit) else { continue };
+        let mut parts = draft.conjuncts(*exit, true);
+        parts.retain(|part| !is_running(draft, part.0));
+        *exit = draft.conjunction(parts.into_iter().chain([(fails, true)]));
+    }
+    join(draft, widened)
 }
 
 /// Refuses a kernel in which something reads a result that only the end of the loop gives.

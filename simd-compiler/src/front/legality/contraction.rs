@@ -181,7 +181,7 @@ fn only_store(lowering: &mut Lowering) -> Option<(AddressId, Value)> {
     let is_plain = findings.exits.is_empty()
         && findings.writes.is_empty()
         && findings.gathers.is_empty()
-        && findings.unbounded.is_empty();
+        && !findings.has_unbounded_loop;
     (is_alone && is_plain && draft.graph.constant(mask) == Some(1)).then_some((output, value))
 }
 

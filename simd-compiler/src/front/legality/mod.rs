@@ -150,7 +150,7 @@ fn single<'t, 'a>(
     let (reductions, totals) = results.reductions.into_iter().unzip();
     let (mut picks, picked): (Vec<_>, _) = results.picks.into_iter().unzip();
     picks.extend(outcome.winner.map(|winner| winning_pick(&mut lowering.draft, winner)));
-    let exits = lowering.findings.exits.clone().into_iter().reduce(|a, b| lowering.draft.or(a, b));
+    let exits = carried::exits(lowering, &results.previous);
     let mut kernel = Kernel {
         exit: exits.filter(|&exit| lowering.draft.graph.constant(exit) != Some(0)),
         stores: stores(lowering),
@@ -159,6 +159,11 @@ fn single<'t, 'a>(
         expected_trips: site.expected_trips(lowering.function),
         ..Kernel::default()
     };
+    if kernel.exit.is_some() && lowering.findings.has_unbounded_loop {
+        // It might never end in a lane that the user's loop does not reach.
+        lowering.cuts_loops_short = true;
+        return single(lowering, site, is_strict);
+    }
     replace(&mut lowering.draft, &mut kernel, &results.previous);
     carried::check_unread(lowering, kernel.roots())?;
     let narrow = narrow_inputs(lowering, &kernel);
@@ -305,11 +310,6 @@ fn check_kernel(
             unknown::quoted(&head(math))
         );
         return Err(refusal(&head(math), problem, "drop `strict`"));
-    }
-    if let Some(unbounded) = findings.unbounded.first().filter(|_| kernel.exit.is_some()) {
-        let problem =
-            "this inner loop might never end in a lane that comes after the outer loop's exit";
-        return Err(refusal(&head(unbounded), problem, "bound it with `for _ in 0..limit`"));
     }
     Ok(())
 }

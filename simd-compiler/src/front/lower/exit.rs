@@ -33,6 +33,7 @@ impl Lowering<'_, '_> {
                 let fails = self.draft.not(holds);
                 let exits = self.draft.and(self.path, fails);
                 intern(&mut self.findings.exits, exits);
+                self.findings.failures.insert(exits, fails);
             }
         }
     }

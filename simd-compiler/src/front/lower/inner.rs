@@ -8,6 +8,10 @@ use crate::front::limits::{self, MAX_INNER_DEPTH, MAX_UNROLLED};
 use crate::front::tree::{Block, Expr, Kind, Order};
 use crate::ir::{Carried, Compare, InnerLoop, LoopId, Op, Ty, Value};
 
+/// The most rounds of a loop whose length differs from lane to lane. Lanes past an exit run it too,
+/// on any data, so it must end soon. The user's loop runs the iterations that need more.
+const MAX_OWN_ROUNDS: u64 = 1 << 16;
+
 /// One round, given its number as a `u64`.
 pub(super) type Round<'r, 't, 'a> = &'r dyn Fn(&mut Lowering<'t, 'a>, Value) -> Flow<()>;
 
@@ -151,6 +155,18 @@ impl<'t, 'a> Lowering<'t, 'a> {
             self.exit_unless(trips, Compare::Le, most);
             self.draft.trips.insert(id, trips);
         }
+        let own_length = length.filter(|_| trips.is_none()).map(|length| {
+            let most = self.draft.size(MAX_OWN_ROUNDS);
+            self.exit_unless(length, Compare::Le, most);
+            let (fits, zero) =
+                (self.draft.graph.compare(Compare::Le, length, most), self.draft.size(0));
+            self.draft.select(fits, length, zero)
+        });
+        let is_cut_short = length.is_none() && self.cuts_loops_short;
+        if is_cut_short {
+            let most = self.draft.size(MAX_OWN_ROUNDS + 1);
+            self.draft.trips.insert(id, most);
+        }
         let unbroken = Val::truth(self.draft.graph.boolean(false));
         self.state.insert(broken, unbroken);
         let (before, findings, entry) = (self.state.clone(), self.findings.clone(), self.path);
@@ -166,8 +182,11 @@ impl<'t, 'a> Lowering<'t, 'a> {
             let top = self.state.clone();
             let counter = self.draft.graph.add(Op::LoopCounter(id), Ty::U32);
             let index = self.draft.graph.cast(counter, Ty::U64);
-            attempt.proceed =
-                self.proceeds(index, length.filter(|_| trips.is_none()), condition, at)?;
+            attempt.proceed = self.proceeds(index, own_length, condition, at)?;
+            if is_cut_short {
+                let last = self.draft.graph.integer(Ty::U32, MAX_OWN_ROUNDS.into());
+                self.exit_unless(counter, Compare::Ne, last);
+            }
             self.round(index, at, round)?;
             let changed = self.changes(&top, at)?;
             if self.writes_across(id) {
@@ -182,7 +201,12 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 }
             }
             if attempt.carried.len() == known {
-                self.close_loop(attempt, findings.exits.len(), entry, at);
+                if trips.is_none() {
+                    // Lanes that skip the loop hold values on which it may never end.
+                    attempt.proceed = self.draft.and(entry, attempt.proceed);
+                }
+                self.close_loop(attempt, findings.exits.len(), entry);
+                self.findings.has_unbounded_loop |= length.is_none() && !is_cut_short;
                 return Ok(());
             }
             (self.state, self.findings, self.path) = (before.clone(), findings.clone(), entry);
@@ -276,10 +300,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
 
     fn close_loop(
         &mut self,
-        Attempt { id, carried, mut proceed }: Attempt,
+        Attempt { id, carried, proceed }: Attempt,
         older_exits: usize,
         entry: Value,
-        at: &'t Expr<'a>,
     ) {
         let trips = self.draft.trips.get(&id).copied();
         let runs_all = self.draft.graph.constant(proceed) == Some(1);
@@ -299,11 +322,6 @@ impl<'t, 'a> Lowering<'t, 'a> {
             let exited = self.draft.graph.add(Op::LoopCarried(id, values.len()), Ty::Bool);
             let next = inner.into_iter().fold(exited, |any, exit| self.draft.or(any, exit));
             values.push(Carried { start: self.draft.graph.boolean(false), next });
-        }
-        if trips.is_none() {
-            // Lanes that skip the loop hold values on which it may never end.
-            proceed = self.draft.and(entry, proceed);
-            self.findings.unbounded.push(at);
         }
         let inner = InnerLoop {
             id,

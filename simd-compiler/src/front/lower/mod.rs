@@ -91,6 +91,8 @@ pub struct Findings<'t, 'a> {
     pub limits: Vec<Limit>,
     /// Conditions under which the user's loop must take over.
     pub exits: Vec<Value>,
+    /// For the exits that are checks: the failure itself, without the branches around it.
+    pub failures: BTreeMap<Value, Value>,
     /// In program order.
     pub accesses: Vec<Access<'t, 'a>>,
     /// The lanes at invariant positions.
@@ -113,8 +115,8 @@ pub struct Findings<'t, 'a> {
     /// The most rounds of any inner loop that was unrolled.
     pub most_unrolled: u64,
     pub has_inner_loop: bool,
-    /// The `while` loops within, which nothing bounds.
-    pub unbounded: Vec<&'t Expr<'a>>,
+    /// Whether there is a `while` loop within, which nothing bounds.
+    pub has_unbounded_loop: bool,
     pub math: Option<&'t Expr<'a>>,
     /// The loops of a nest whose rounds write different elements, outermost first.
     pub spreads: Vec<LoopId>,
@@ -139,6 +141,8 @@ pub struct Lowering<'t, 'a> {
     pub tops: BTreeMap<HostId, Value>,
     /// Invariant conditions that are taken to have these truths.
     pub assumed: Vec<(Value, bool)>,
+    /// Whether a `while` loop within leaves the iteration to the user's loop after many rounds.
+    pub cuts_loops_short: bool,
     pub leaves: Vec<Leaf>,
     pub state: State,
     /// The candidates whose choice has mattered.
@@ -178,6 +182,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
             findings: Findings::default(),
             tops: BTreeMap::new(),
             assumed: Vec::new(),
+            cuts_loops_short: false,
             leaves: Vec::new(),
             state: State::new(),
             consulted: RefCell::default(),

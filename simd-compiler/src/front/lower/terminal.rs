@@ -90,6 +90,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
 
     fn step(&mut self, site: &Site<'t, 'a>, outcome: &mut Outcome) -> Flow<()> {
         let (at, index) = (site.expr, self.draft.iteration());
+        outcome.total = site.terminal.map(|terminal| self.accumulator_type(terminal, at));
         let item = site.source.as_ref().map(|source| {
             let walk = self.outer_walk(source)?;
             self.item(&walk, index, at)
@@ -157,8 +158,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 "add `copied()` before it",
             ),
             _ => {
-                let ty =
-                    HostType::Inferred(*outcome.total.insert(self.accumulator_type(terminal, at)));
+                let ty = HostType::Inferred(self.accumulator_type(terminal, at));
                 let total = self.host(Step::Accumulator, ty, quote!(), at);
                 self.accumulate(terminal, &total, item, at)
             }
