@@ -315,3 +315,65 @@ fn narrow_counter_wraps(out: &mut [u16]) -> u8 {
     }
     counter
 }
+
+#[differential]
+#[check(iterations = 4 * n)]
+mod invariant_enum {
+    #[derive(Clone, Copy)]
+    enum Activation {
+        Identity,
+        Relu,
+        Leaky { slope: f32 },
+        Clip(f32, f32),
+    }
+
+    #[vectorize]
+    fn activate(x: &mut [f32], activation: &Activation) {
+        for v in x {
+            *v = match *activation {
+                Activation::Identity => *v,
+                Activation::Relu => {
+                    if *v > 0.0 {
+                        *v
+                    } else {
+                        0.0
+                    }
+                }
+                Activation::Leaky { slope } => {
+                    if *v > 0.0 {
+                        *v
+                    } else {
+                        *v * slope
+                    }
+                }
+                Activation::Clip(low, high) => v.clamp(low, high),
+            };
+        }
+    }
+
+    fn call(a: &mut [f32], b: &mut [f32], c: &mut [f32], d: &mut [f32]) {
+        activate(a, &Activation::Identity);
+        activate(b, &Activation::Relu);
+        activate(c, &Activation::Leaky { slope: 0.25 });
+        activate(d, &Activation::Clip(-1.0, 2.0));
+    }
+}
+
+#[differential]
+#[check(iterations = 2 * n)]
+mod invariant_options {
+    #[vectorize]
+    fn affine(x: &mut [f32], gain: Option<f32>, bias: Option<&[f32]>) {
+        for i in 0..x.len() {
+            x[i] *= gain.unwrap_or(0.5);
+            if let Some(bias) = bias {
+                x[i] += bias[i];
+            }
+        }
+    }
+
+    fn call(a: &mut [f32], b: &mut [f32], gain: f32, bias: &[f32]) {
+        affine(a, Some(gain), None);
+        affine(b, None, Some(bias));
+    }
+}

@@ -106,3 +106,23 @@ fn lanewise_that_panics(x: &mut [u32], #[with(if rng.rare() { 0 } else { 3 })] d
         *x = crate::helpers::colour::ratio(*x, d);
     }
 }
+
+#[differential]
+mod helpers_with_constants_whose_types_do_not_show {
+    const BITS: u8 = 12;
+
+    #[lanewise]
+    fn fixed(x: f32) -> i32 {
+        (x * (1 << BITS) as f32 + 0.5) as i32
+    }
+
+    #[lanewise]
+    fn scale(v: u8) -> u8 {
+        ((i32::from(v) * fixed(1.402) + BITS as i32) >> BITS).min(255) as u8
+    }
+
+    #[vectorize]
+    fn call(x: &mut [u8]) {
+        x.iter_mut().for_each(|v| *v = scale(*v));
+    }
+}

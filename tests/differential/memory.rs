@@ -342,3 +342,37 @@ fn halved_index(x: &[u8], #[len(n / 2 + 1)] y: &mut [u8], #[with(rng.range(0..2)
         y[i >> 1] = x[i];
     }
 }
+
+#[differential]
+fn words_from_bytes(#[len(4 * n)] bytes: &[u8], words: &mut [u32]) {
+    for (i, word) in words.iter_mut().enumerate() {
+        let at = i * size_of::<u32>();
+        *word = u32::from_be_bytes(bytes[at..at + 4].try_into().unwrap());
+    }
+}
+
+#[differential]
+fn channels_by_reference(pixels: &mut [[u8; 4]]) {
+    for [r, g, b, a] in pixels {
+        for channel in [r, g, b] {
+            *channel = (u16::from(*channel) * u16::from(*a) / 255) as u8;
+        }
+    }
+}
+
+#[differential]
+fn mapped_arrays(points: &mut [[f32; 3]], scale: f32) {
+    for point in points {
+        *point = point.map(|c| c * scale);
+    }
+}
+
+#[differential]
+fn swapped_and_replaced(a: &mut [i16], b: &mut [i16]) -> i16 {
+    let mut previous = 0;
+    for (x, y) in a.iter_mut().zip(b) {
+        std::mem::swap(x, y);
+        *x ^= std::mem::replace(&mut previous, *y);
+    }
+    previous
+}

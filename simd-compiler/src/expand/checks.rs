@@ -78,6 +78,12 @@ fn function(path: &syn::ExprPath, item: &Item, arguments: &[Scalar]) -> TokenStr
             let name = format_ident!("{name}");
             quote!(__simd::scalar::#name)
         }
+        Item::Swap => quote!(::core::mem::swap::<#(#types)*>),
+        Item::Replace => quote!(::core::mem::replace::<#(#types)*>),
+        Item::SizeOf(scalar) => {
+            let ty = spell::scalar(*scalar);
+            quote!(::core::mem::size_of::<#ty>)
+        }
         Item::Erf => quote!(__simd::erf::<#(#types)*>),
         _ => return quote!(),
     };

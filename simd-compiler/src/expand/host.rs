@@ -192,6 +192,20 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
                     Probe::Iter => quote_spanned!(span=> __simd::yields(#path.iter(), #slice)),
                 }
             }
+            Step::Matches(subject, _) => {
+                return self.matched(subject, &host.tokens, quote!(true), quote!(false));
+            }
+            Step::Bound(subject, _, ref name) => {
+                let written = self.scalar(host.ty).0;
+                let value = self
+                    .to_raw(host.ty, quote_spanned!(span=> __simd::read::<#written, _, _>(#name)));
+                return self.matched(
+                    subject,
+                    &host.tokens,
+                    value,
+                    quote!(::core::default::Default::default()),
+                );
+            }
             Step::IsHelper(key, _) => {
                 let (function, identity) = (&host.tokens, lanewise::exported(key, None));
                 quote!(__simd::item_identity(&#function) == #identity)
@@ -211,6 +225,21 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
             }
         };
         self.to_raw(host.ty, value)
+    }
+
+    fn matched(
+        &mut self,
+        subject: HostId,
+        pattern: &TokenStream,
+        then: TokenStream,
+        otherwise: TokenStream,
+    ) -> TokenStream {
+        let subject = self.path(subject);
+        quote!({
+           #[allow(unused_variables, unreachable_patterns)]
+           let __matched = match &#subject { #pattern => #then, _ => #otherwise };
+           __matched
+        })
     }
 
     /// A slice of an array's elements, checked against their type, as a slice of its lanes.
@@ -252,6 +281,11 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
             Step::Field(parent, member) => {
                 let parent = self.path(*parent);
                 quote_spanned!(span=> #parent.#member)
+            }
+            Step::Bound(subject, _, name) => {
+                let part =
+                    self.matched(*subject, &host.tokens, quote!(#name), quote!(break '__vector 0));
+                quote!((*#part))
             }
             Step::Bytes(text) => {
                 let text = self.path(*text);

@@ -12,7 +12,7 @@ use quote::{ToTokens, format_ident, quote};
 use syn::parse::{Parse, ParseStream};
 
 use super::{Host, checks, spell};
-use crate::front::draft::{HostType, Step};
+use crate::front::draft::{self, HostType, Step};
 use crate::front::lower::{Lowering, Mode};
 use crate::front::tree::{Function, HelperKey, Order};
 use crate::front::{Candidates, Helper, Helpers, Type, spelling};
@@ -170,7 +170,20 @@ pub fn exports(
     let name = &item.sig.ident;
     let mut exports =
         vec![export(None, quote!(::core::any::TypeId), quote!(__simd::item_identity(&#name)))];
-    for constant in &lowering.draft.hosts {
+    let hosts = &lowering.draft.hosts;
+    for (id, constant) in hosts.iter().enumerate() {
+        if let Step::Cast(number, to) = constant.step
+            && let draft::Host { step: Step::Outside(_), tokens, .. } = &hosts[number.0]
+        {
+            let (name, ty) = (format!("{} as {to}", spelling(tokens)), spell::scalar(to));
+            exports.push(export(
+                Some(&name),
+                quote!(&'static #ty),
+                quote!(&const { #tokens as #ty }),
+            ));
+        }
+        let is_converted =
+            || hosts.iter().any(|other| matches!(other.step, Step::Cast(from, _) if from.0 == id));
         let (Step::Outside(_), HostType::Inferred(ty), tokens) =
             (&constant.step, constant.ty, &constant.tokens)
         else {
@@ -183,6 +196,7 @@ pub fn exports(
                 let element = spell(element);
                 (quote!([#element]), quote!(__simd::slice(&#tokens)))
             }
+            _ if is_converted() => continue,
             _ => {
                 let problem =
                     "a `#[lanewise]` function can use only constants that are numbers or arrays";

@@ -15,7 +15,7 @@ pub struct HostId(pub usize);
 pub struct Host {
     pub step: Step,
     pub ty: HostType,
-    /// How to name it, for a root.
+    /// How to name it, for a root, or the pattern of its step.
     pub tokens: TokenStream,
     /// Where the user first names it.
     pub span: Span,
@@ -49,6 +49,10 @@ pub enum Step {
     Cell(HostId, Value),
     /// What an `Option` holds. It is only written, which makes the `Option` present.
     Payload(HostId),
+    /// Whether it matches the pattern with this text.
+    Matches(HostId, String),
+    /// What that pattern binds to this name. A lane is zero if there is no match.
+    Bound(HostId, String, syn::Ident),
     /// A string's bytes.
     Bytes(HostId),
     /// A number of any type, converted with `as`.
@@ -76,6 +80,8 @@ impl Step {
             | Self::Row(parent, _)
             | Self::Cell(parent, _)
             | Self::Payload(parent)
+            | Self::Matches(parent, _)
+            | Self::Bound(parent, ..)
             | Self::Bytes(parent)
             | Self::Cast(parent, _)
             | Self::Probe(parent, _) => Some(parent),

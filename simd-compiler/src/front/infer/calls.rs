@@ -50,7 +50,9 @@ impl<'t, 'a> Inference<'t, 'a> {
                 self.is(*receiver, scalar);
                 return self.scalar_method(&name, *receiver, rest, result);
             }
-            (Item::Ordering { .. } | Item::Erf, _) => {
+            (Item::Swap, &[a, b]) => self.types.unify(a, b),
+            (Item::SizeOf(_), []) => self.is(result, Scalar::Usize),
+            (Item::Ordering { .. } | Item::Erf | Item::Replace, _) => {
                 arguments.iter().for_each(|&argument| self.types.unify(argument, result));
             }
             (Item::From(scalar), _) => self.is(result, scalar),
@@ -252,6 +254,7 @@ impl<'t, 'a> Inference<'t, 'a> {
     ) -> bool {
         let is_iterator =
             matches!(self.types[receiver], Type::Range(_) | Type::Iterator(_) | Type::Elements(_));
+        let is_sequence = matches!(self.types[receiver], Type::Sequence(..));
         let mut slice = || {
             let element = self.types.item(receiver);
             (element, self.types.add(Type::Sequence(element, Length::Dynamic)))
@@ -293,6 +296,18 @@ impl<'t, 'a> Inference<'t, 'a> {
                 self.is(size, Scalar::Usize);
                 Type::Iterator(piece)
             }
+            ("try_into", []) if is_sequence => {
+                let element = self.types.item(receiver);
+                Type::Optional(self.types.add(Type::Sequence(element, Length::Assumed)))
+            }
+            ("map", &[function]) => {
+                let Type::Sequence(element, ref length) = self.types[receiver] else {
+                    return false;
+                };
+                let (length, mapped) = (length.clone(), self.types.fresh());
+                self.types.require(function, Type::Function(vec![element], mapped));
+                Type::Sequence(mapped, length)
+            }
             ("fill" | "push", &[value]) => {
                 let element = slice().0;
                 return self.same(value, element);
@@ -314,7 +329,7 @@ impl<'t, 'a> Inference<'t, 'a> {
                 self.index(receiver, index, ty);
                 return true;
             }
-            ("get" | "get_mut", &[index]) if matches!(self.types[receiver], Type::Sequence(..)) => {
+            ("get" | "get_mut", &[index]) if is_sequence => {
                 let found = self.types.fresh();
                 self.index(receiver, index, found);
                 Type::Optional(found)

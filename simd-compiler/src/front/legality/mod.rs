@@ -26,7 +26,7 @@ use crate::ir::{
 };
 
 /// The most invariant conditions for whose truths a loop gets kernels of their own.
-const MAX_SWITCHES: usize = 2;
+const MAX_SWITCHES: usize = 3;
 /// An outer loop with no more iterations than this leaves the lanes to its inner loops.
 const FEW_TRIPS: u64 = 8;
 
@@ -126,7 +126,9 @@ fn switched<'t, 'a>(
             !access.is_switched && plan.context.draft.addresses[access.address.0].array == array
         })
     };
-    let switch = plan.findings.switches.iter().find(|&&(_, array)| !is_always_used(array));
+    let is_open = |condition| lowering.assumed.iter().all(|assumed| assumed.0 != condition);
+    let mut switches = plan.findings.switches.iter();
+    let switch = switches.find(|&&(condition, array)| is_open(condition) && !is_always_used(array));
     let Some(&(condition, _)) = switch.filter(|_| lowering.assumed.len() < MAX_SWITCHES) else {
         return Ok(vec![plan]);
     };

@@ -112,6 +112,12 @@ pub enum Item {
     /// A function of `simd_core::scalar`.
     Helper(String),
     Erf,
+    /// `mem::swap`.
+    Swap,
+    /// `mem::replace`.
+    Replace,
+    /// `size_of`, of this type.
+    SizeOf(Scalar),
     /// `iter::zip`.
     Zip,
     /// `Some` or `Ok`.
@@ -136,6 +142,12 @@ impl Item {
         Some(match names[..] {
             ["Some" | "Ok"] => Self::Present,
             ["None"] => Self::Absent,
+            [.., "mem", "swap"] => Self::Swap,
+            [.., "mem", "replace"] => Self::Replace,
+            ["size_of"] | [.., "mem", "size_of"] => {
+                let written = super::resolve::spelling(&path.path.segments.last()?.arguments);
+                Self::SizeOf(Scalar::named(written.strip_prefix("::<")?.strip_suffix('>')?)?)
+            }
             [.., "Vec", "new" | "with_capacity"] => Self::NewVec,
             ["zip"] | [.., "iter", "zip"] => Self::Zip,
             ["erf"] | [.., "simd_core" | "scalar", "erf"] => Self::Erf,

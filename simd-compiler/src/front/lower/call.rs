@@ -46,6 +46,23 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 let is_present = self.draft.graph.boolean(true);
                 return Ok(Val::Optional { is_present, payload: Box::new(payload.clone()) });
             }
+            (Item::Swap | Item::Replace, [(Val::Ref(place), at), (other, other_at)]) => {
+                let old = self.read(place, at)?;
+                let (Val::Lane(_, scalar), new) =
+                    (old.clone(), self.copied(other.clone(), other_at)?)
+                else {
+                    return unknown_function(callee);
+                };
+                self.guess(Guess::Function(path, item.clone(), vec![scalar]));
+                self.assign(place, new, at)?;
+                return match (item, other) {
+                    (Item::Replace, _) => Ok(old),
+                    (_, Val::Ref(other)) => {
+                        self.assign(other, old, other_at).map(|()| Val::Nothing)
+                    }
+                    _ => unknown_function(callee),
+                };
+            }
             (&Item::FromBytes { integer, is_big_endian }, [(bytes, at)]) => {
                 self.guess(Guess::Function(path, item, Vec::new()));
                 return self.join_bytes(integer, is_big_endian, bytes.clone(), at);
@@ -168,6 +185,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
             }
             (&Item::From(to), &[(value, from)]) => {
                 lane(self.lanes(from, |lanes| lanes.convert(value, to)), to)
+            }
+            (Item::SizeOf(scalar), []) => {
+                Some(Val::size(self.draft.size(scalar.lane().bytes().into())))
             }
             (&Item::TryFrom(to), &[value]) => self.try_convert(value, to),
             (&Item::FromBits(to), &[(bits, from)]) if from == to.unsigned() => {

@@ -197,11 +197,14 @@ impl<'t, 'a> Lowering<'t, 'a> {
     fn number(&mut self, expr: &'t Expr<'a>, to: Scalar) -> Flow<(Value, Scalar)> {
         let is_place = matches!(expr.kind, Kind::Variable(_) | Kind::Path(_) | Kind::Field(..));
         if is_place
-            && self.helper.is_none()
             && let Type::Unknown(_) | Type::Foreign = self.function.types[expr.ty]
             && let Place::Host { id, .. } = self.place(expr)?
         {
-            let converted = self.host(Step::Cast(id, to), HostType::Known(to), quote!(), expr);
+            let step = match &self.draft.hosts[id.0].step {
+                Step::Exported(key, name) => Step::Exported(*key, format!("{name} as {to}")),
+                _ => Step::Cast(id, to),
+            };
+            let converted = self.host(step, HostType::Known(to), quote!(), expr);
             let value = self.read(&converted, expr)?;
             return self.lane(value, expr);
         }

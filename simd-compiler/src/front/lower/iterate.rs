@@ -31,6 +31,8 @@ pub(super) enum Walk<'t, 'a> {
     Item(Val),
     Counter(Value, Scalar),
     Elements(Place, &'t Expr<'a>),
+    /// The items of an array in registers, by value.
+    Values(Place, &'t Expr<'a>),
     Pieces {
         sequence: Place,
         kind: Pieces,
@@ -234,12 +236,15 @@ impl<'t, 'a> Lowering<'t, 'a> {
                     Some("iter" | "iter_mut") => self.place(sequence)?,
                     _ => Place::Temporary(Box::new(self.value(sequence)?)),
                 };
+                let is_by_value = matches!(name, None | Some("into_iter"))
+                    && matches!(self.held(&place), Some(Val::Group { is_frozen: false, .. }));
                 let place = self.peel(place);
                 if name == Some("iter") {
                     self.probe(&place, Probe::Iter, sequence);
                 }
                 let length = self.length(&place, sequence)?;
-                (Walk::Elements(place, sequence), Some(length))
+                let walk = if is_by_value { Walk::Values } else { Walk::Elements };
+                (walk(place, sequence), Some(length))
             }
             Source::Bytes { call, .. } => {
                 return refuse(call, "`bytes` cannot be nested", "use `as_bytes()`");
@@ -401,6 +406,10 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 Val::Lane(self.draft.stepped(first, one, index), scalar)
             }
             Walk::Elements(sequence, at) => Val::Ref(self.element(sequence, index, at)?),
+            Walk::Values(array, at) => {
+                let element = self.element(array, index, at)?;
+                self.read(&element, at)?
+            }
             &Walk::Pieces { ref sequence, kind, size, at } => {
                 let start = if kind == Pieces::Windows {
                     index

@@ -6,7 +6,7 @@ use super::{Flow, Guess, Lowering, Place, Stop, Val, refuse};
 use crate::front::chain::Terminal;
 use crate::front::draft::{HostType, Input, Probe, Step};
 use crate::front::tree::{Expr, Kind, MethodCall};
-use crate::front::{Scalar, Type, library, unknown};
+use crate::front::{Length, Scalar, Type, library, unknown};
 use crate::ir::{Compare, Ty, Value};
 
 impl<'t, 'a> Lowering<'t, 'a> {
@@ -259,6 +259,25 @@ impl<'t, 'a> Lowering<'t, 'a> {
                     self.slice(&sequence, middle, rest, at)?,
                 ];
                 Val::group(halves.map(Val::Ref).into())
+            }
+            ("try_into", []) => {
+                let types = &self.function.types;
+                let Type::Optional(array) = types[at.ty] else { return Ok(None) };
+                let Type::Sequence(_, Length::Fixed(wanted)) = types[array] else {
+                    return Ok(None);
+                };
+                let (length, wanted) = (self.length(&sequence, receiver)?, self.draft.size(wanted));
+                self.exit_unless(length, Compare::Eq, wanted);
+                let zero = self.draft.size(0);
+                let whole = self.slice(&sequence, zero, wanted, at)?;
+                let Some(items) = self.items(&whole, at)? else { return Ok(None) };
+                let payload = Box::new(Val::Group { items, is_frozen: true });
+                Val::Optional { is_present: self.draft.graph.boolean(true), payload }
+            }
+            ("map", [function]) if !matches!(sequence, Place::Host { .. }) => {
+                let Some(items) = self.items(&sequence, at)? else { return Ok(None) };
+                let mapped = items.into_iter().map(|item| self.call(function, vec![(item, at)]));
+                Val::group(mapped.collect::<Flow<_>>()?)
             }
             ("swap", [a, b]) => {
                 let (a, b) = (self.index(sequence.clone(), a, at)?, self.index(sequence, b, at)?);

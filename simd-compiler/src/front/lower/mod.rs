@@ -5,6 +5,7 @@ mod control;
 mod exit;
 mod expr;
 mod inner;
+mod invariant_match;
 mod iterate;
 mod memory;
 mod method;

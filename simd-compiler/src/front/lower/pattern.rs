@@ -30,6 +30,11 @@ impl<'t, 'a> Lowering<'t, 'a> {
 
     /// Binds the pattern's variables, and gives the condition that it matches. `at` gave the value.
     pub(super) fn bind(&mut self, pat: &'t Pat<'a>, value: Val, at: &'t Expr<'a>) -> Flow<Value> {
+        if let PatKind::Value(_) | PatKind::Or(_) | PatKind::Unsupported(_) = pat.kind
+            && let Some(matches) = self.bind_outside(pat, &value, at)?
+        {
+            return Ok(matches);
+        }
         let always = self.draft.graph.boolean(true);
         match &pat.kind {
             PatKind::Wild => Ok(always),
@@ -180,6 +185,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
     }
 
     fn unpack(&mut self, value: Val, at: &'t Expr<'a>) -> Flow<(Value, Val)> {
+        if let Some(parts) = self.unpack_outside(&value, at)? {
+            return Ok(parts);
+        }
         let place = self.peel(Place::Temporary(Box::new(value)));
         match self.held(&place) {
             Some(Val::Optional { is_present, payload }) => Ok((is_present, *payload)),

@@ -394,6 +394,14 @@ impl<'t, 'a> Lowering<'t, 'a> {
 
     /// Refuses a write that generated code could not repeat beside the loop.
     pub(super) fn check_writable(&self, id: HostId, derefs: usize, at: &Expr) -> Flow<()> {
+        if self.draft.ancestry(id).any(|id| matches!(self.draft.hosts[id.0].step, Step::Bound(..)))
+        {
+            return refuse(
+                at,
+                "this writes to a part of an enum or an `Option`",
+                "match on it before the loop, with a loop in each arm",
+            );
+        }
         let root = self.draft.ancestry(id).last().map(|root| &self.draft.hosts[root.0].step);
         let variable = match root {
             Some(&Step::Variable(variable)) => &self.function.variables[variable.0],
