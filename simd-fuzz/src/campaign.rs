@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::{Mutex, mpsc};
 
 use anyhow::Result;
+use simd_compiler::target::Arch;
 
 use crate::batch::{Case, Judge};
 use crate::choices::Choices;
@@ -65,6 +66,17 @@ pub fn run(toolchain: &Toolchain, seeds: Range<u64>, jobs: usize) -> Result<Tall
         tally.failures.sort_by_key(|(case, _)| case.seed);
         Ok(tally)
     })
+}
+
+/// Prints each failure of the macro itself, and counts them.
+pub fn expand(seeds: Range<u64>, arch: Arch) -> usize {
+    let mut tally = Tally::default();
+    for case in seeds.map(case) {
+        if let Some(verdict) = expansion::verdict(&case.function, arch) {
+            tally.add(case, verdict);
+        }
+    }
+    tally.failures.len()
 }
 
 /// A small function that fails in the same way, with its attribute.

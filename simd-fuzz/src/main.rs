@@ -10,9 +10,11 @@ mod toolchain;
 mod verdict;
 
 use std::num::NonZeroUsize;
+use std::ops::Range;
 
 use anyhow::{Result, ensure};
 use clap::{Args, Parser, Subcommand};
+use simd_compiler::target::Arch;
 use toolchain::Toolchain;
 
 #[derive(Parser)]
@@ -26,6 +28,14 @@ struct Cli {
 enum Command {
     /// Compare generated functions on every target and vector length
     Run(Run),
+    /// Only expand generated functions, which finds panics and wrong refusals much sooner
+    Expand {
+        #[command(flatten)]
+        seeds: Seeds,
+        /// For AArch64 instead of x86-64
+        #[arg(long)]
+        arm: bool,
+    },
     /// Print the function of a seed
     Show { seed: u64 },
     /// Time the macro on loop bodies of these many operations
@@ -36,13 +46,25 @@ enum Command {
 }
 
 #[derive(Args)]
-struct Run {
+struct Seeds {
     /// The first function's seed; the others follow it
     #[arg(long, default_value_t = 0)]
     seed: u32,
     /// How many functions
     #[arg(long, default_value_t = 300)]
     count: u32,
+}
+
+impl Seeds {
+    fn range(&self) -> Range<u64> {
+        self.seed.into()..u64::from(self.seed) + u64::from(self.count)
+    }
+}
+
+#[derive(Args)]
+struct Run {
+    #[command(flatten)]
+    seeds: Seeds,
     /// Cross-compile, with cargo's CARGO_TARGET_<TRIPLE>_LINKER and _RUNNER
     #[arg(long, value_name = "TRIPLE")]
     target: Option<String>,
@@ -60,6 +82,11 @@ struct Run {
 fn main() -> Result<()> {
     match Cli::parse().command {
         Command::Run(options) => run(&options)?,
+        Command::Expand { seeds, arm } => {
+            let failed =
+                campaign::expand(seeds.range(), if arm { Arch::Aarch64 } else { Arch::X86_64 });
+            ensure!(failed == 0, "{failed} functions failed");
+        }
         Command::Show { seed } => print!("{}", campaign::case(seed).function.source),
         Command::Time { operations } => {
             for count in operations {
@@ -73,8 +100,7 @@ fn main() -> Result<()> {
 fn run(options: &Run) -> Result<()> {
     let toolchain = Toolchain::new(options.target.as_deref(), &options.profile)?;
     let jobs = options.jobs.map_or_else(std::thread::available_parallelism, Ok)?;
-    let first = u64::from(options.seed);
-    let tally = campaign::run(&toolchain, first..first + u64::from(options.count), jobs.get())?;
+    let tally = campaign::run(&toolchain, options.seeds.range(), jobs.get())?;
     println!("{tally}");
     for (case, failure) in tally.failures.iter().take(options.shrink).cloned() {
         println!("\n{}", campaign::minimise(&toolchain, case, failure)?);

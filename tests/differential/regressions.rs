@@ -100,3 +100,12 @@ fn inner_while_loop_that_is_long_or_endless() {
     (x[200], x[201]) = (140_000, 1);
     on_each_target(|target| assert_eq!(steps_to_zero(&x), 70_200, "{target}"));
 }
+
+#[differential]
+fn update_at_some_positions_of_a_chain(x: &[i32], out: &mut [i32]) {
+    x.iter().enumerate().for_each(|(i, v)| {
+        if i % 3 != 0 {
+            out[i] ^= v;
+        }
+    });
+}

@@ -138,10 +138,13 @@ impl Generator {
     /// A condition that often fails for many iterations in a row.
     pub(super) fn rare_condition(&mut self) -> String {
         let ty = self.number_type();
+        // Each has a part that may fail, since a loop that always leaves at once is refused.
+        let x = if self.body.can_load() { "$input" } else { "$x" };
         choose! { self;
-            4 => self.fill("$x == $invariant", ty, 0),
-            2 => self.fill("$x == $invariant && ($test)", ty, 1),
-            2 => self.condition(),
+            4 => self.fill(&format!("{x} == $invariant"), ty, 0),
+            2 => self.fill(&format!("{x} == $invariant && ($test)"), ty, 1),
+            1 => self.fill(&format!("($test) && {x} != $invariant"), ty, 2),
+            1 => self.fill(&format!("{x} $compare $invariant"), ty, 0),
             1 if self.body.index.is_some() => format!("i == {}", self.size("stop", "size", 300)),
         }
     }

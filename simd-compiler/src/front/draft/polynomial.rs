@@ -107,6 +107,11 @@ impl Affine {
         Self { first: self.first.with_offset(offset), ..self.clone() }
     }
 
+    /// Whether nothing is subtracted, so that it leaves its bounds only at the far end.
+    pub fn only_grows(&self) -> bool {
+        self.first.0.values().chain(self.step.0.values()).all(|&coefficient| coefficient >= 0)
+    }
+
     pub fn is_invariant(&self) -> bool {
         self.step.is_zero() && self.inner.is_empty()
     }

@@ -272,7 +272,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
             return Ok(Location::Cell(cell));
         }
         if let Array::Host(_) = view.array {
-            if !is_store && !self.may_limit() {
+            if !is_store && !position.only_grows() && !self.may_limit() {
                 return Ok(Location::Scattered);
             }
             self.limit(limits);
