@@ -5,21 +5,24 @@
 
 use std::io;
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use criterion::{Criterion, SamplingMode};
 use simd_benchmarks::report::Report;
 use simd_benchmarks::{Race, kernels};
+
+const SWEEPS: u32 = 4;
+const SWEEP: Duration = Duration::from_millis(10);
 
 fn main() -> io::Result<()> {
     let mut criterion = Criterion::default()
         .sample_size(10)
         .nresamples(1001)
         .warm_up_time(Duration::from_millis(5))
-        .measurement_time(Duration::from_millis(100))
+        .measurement_time(Duration::from_millis(40))
         .configure_from_args();
-    let mut report = Report::default();
-    for kernel in kernels() {
+    let (kernels, mut measured) = (kernels(), Vec::new());
+    for kernel in &kernels {
         let mut group = criterion.benchmark_group(kernel.name);
         group.sampling_mode(SamplingMode::Flat);
         for size in kernel.sizes() {
@@ -28,17 +31,29 @@ fn main() -> io::Result<()> {
             group.bench_function(size.to_string(), |bencher| {
                 let race = race.get_or_insert_with(|| {
                     kernel.assert_agreement();
-                    Race::new(&kernel, size)
+                    Race::new(kernel, size)
                 });
                 bencher.iter_custom(|rounds| {
                     Duration::from_secs_f64((0..rounds).map(|_| race.round()).sum())
                 });
             });
-            if let Some(race) = race {
-                report.add(&kernel, size, race.times());
-            }
+            measured.extend(race.map(|race| (kernel, size, race.times())));
         }
     }
+
+    // A busy neighbour on the same core can outlast a race, so the quick ones run again later.
+    for _ in 0..SWEEPS {
+        for (kernel, size, times) in measured.iter_mut().filter(|(.., times)| times.are_quick()) {
+            let (mut race, start) = (Race::new(kernel, *size), Instant::now());
+            while start.elapsed() < SWEEP {
+                race.round();
+            }
+            times.keep_best(&race.times());
+        }
+    }
+
+    let mut report = Report::default();
+    measured.into_iter().for_each(|(kernel, size, times)| report.add(kernel, size, times));
     print!("{report}");
     report.save(Path::new(env!("CARGO_TARGET_TMPDIR")))
 }

@@ -22,6 +22,20 @@ pub struct Times {
     pub(crate) traffic: Traffic,
 }
 
+impl Times {
+    /// Whether no call took more than a few milliseconds.
+    pub fn are_quick(&self) -> bool {
+        self.nanoseconds.iter().all(|&(_, time)| time < 5e6)
+    }
+
+    /// Takes the better times of another race of the same kernel.
+    pub fn keep_best(&mut self, other: &Self) {
+        for ((_, best), (_, time)) in self.nanoseconds.iter_mut().zip(&other.nanoseconds) {
+            *best = best.min(*time);
+        }
+    }
+}
+
 struct Entrant {
     contender: Contender,
     passes: u32,

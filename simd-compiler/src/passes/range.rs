@@ -171,7 +171,10 @@ impl Ranges {
                 Some(Range { min: 1.., max }) => {
                     Range::new(self.of(a).min.clamp(1 - max, 0), self.of(a).max.clamp(0, max - 1))
                 }
-                _ => Range::exact(op, ty, self.of(a), self.of(b))?,
+                _ => {
+                    let blend = (op == Binary::Add).then(|| self.blend(graph, a, b)).flatten();
+                    blend.or_else(|| Range::exact(op, ty, self.of(a), self.of(b)))?
+                }
             },
             Op::Compare(op, a, b) if !graph.ty(a).is_float() => compare(op, self.of(a), self.of(b)),
             Op::Select(condition, a, b) => {
@@ -186,6 +189,39 @@ impl Ranges {
             Op::SaturatingCast(a) => self.of(a).clamped(ty),
             _ => return None,
         })
+    }
+
+    /// The range of `x * w + y * (total - w)`, given its terms. Where neither weight is negative, it
+    /// lies between `x * total` and `y * total`.
+    fn blend(&self, graph: &Graph, a: Value, b: Value) -> Option<Range> {
+        let factors = |term: Value| match graph[term].op {
+            Op::Binary(Binary::Mul, x, w) => Some([(x, w), (w, x)]),
+            _ => None,
+        };
+        let (left, right) = (factors(a)?, factors(b)?);
+        let mut pairs = left.into_iter().flat_map(|a| right.map(|b| [(a, b), (b, a)])).flatten();
+        pairs.find_map(|((x, weight), (y, rest))| {
+            let (weight, rest) = (self.uncast(graph, weight), self.uncast(graph, rest));
+            let Op::Binary(Binary::Sub, total, taken) = graph[rest].op else { return None };
+            let total = self.of(total);
+            let applies =
+                self.uncast(graph, taken) == weight && self.of(weight).within(0, total.min);
+            applies.then(|| self.of(x).union(self.of(y)).corners(total, i128::saturating_mul))
+        })
+    }
+
+    /// The same number before any casts between integers.
+    pub(super) fn uncast(&self, graph: &Graph, value: Value) -> Value {
+        match graph[value].op {
+            Op::Cast(a)
+                if graph.ty(a).is_integer()
+                    && graph.ty(value).is_integer()
+                    && self.of(a).fits(graph.ty(value)) =>
+            {
+                self.uncast(graph, a)
+            }
+            _ => value,
+        }
     }
 
     /// The range of `value` on the lanes where `condition` is `holds`.

@@ -192,10 +192,7 @@ impl Rewriter {
 
     /// The same number before any casts between integers.
     pub fn uncast(&self, value: Value) -> Value {
-        match self.cast_from(value) {
-            Some(a) if self.range(a).fits(self.ty(value)) => self.uncast(a),
-            _ => value,
-        }
+        self.ranges.uncast(self.graph(), value)
     }
 
     /// Whether two integers are plainly the same number, whatever their types.

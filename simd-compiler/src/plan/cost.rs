@@ -62,6 +62,8 @@ pub(super) struct Usage {
     pub time: u64,
     /// Statements, which the build pays for.
     pub size: u32,
+    /// The most float operations that wait for each other in turn.
+    pub chain: u32,
     /// The width of the widest lanes.
     pub widest: u32,
     /// Registers that the step reads and never changes.
@@ -104,6 +106,8 @@ struct Span {
     /// 0 if it is defined before the step.
     start: u32,
     end: u32,
+    /// The [`Usage::chain`] that ends in it.
+    chain: u32,
     is_assigned: bool,
     /// It is a variable's next value, and so shares its register.
     replaces_variable: bool,
@@ -124,9 +128,17 @@ impl Meter<'_> {
         for stmt in block {
             self.usage.size += 1;
             let now = self.usage.size;
-            stmt.visit_operands(&mut |reg| self.spans[reg.0].end = now);
+            let mut before = 0;
+            stmt.visit_operands(&mut |reg| {
+                self.spans[reg.0].end = now;
+                before = before.max(self.spans[reg.0].chain);
+            });
             for &reg in stmt.defined() {
-                self.spans[reg.0] = Span { start: now, end: now, ..Span::default() };
+                let is_float =
+                    matches!(self.program.registers[reg.0], RegTy::Vector(ty) if ty.is_float());
+                let chain = before + u32::from(is_float);
+                self.usage.chain = self.usage.chain.max(chain);
+                self.spans[reg.0] = Span { start: now, end: now, chain, ..Span::default() };
                 self.usage.widest = self.usage.widest.max(self.program.registers[reg.0].bits());
             }
             if stmt.defined().is_empty() && !matches!(stmt, Stmt::Assign(..)) {

@@ -3,10 +3,10 @@
 //! Each lane holds a contest among its own iterations, and remembers its winner's number, key and
 //! payloads. The numbers break ties between lanes at the end.
 
-use super::builder::{Depth, ENTER, SETUP, tree};
+use super::builder::{BODY, Depth, ENTER, SETUP, tree};
 use super::{Idiom, Planner};
-use crate::ir::{Binary, Compare, Contest, Pick, Reduce, Ty, Value};
-use crate::vector::{Inst, Lanes, Reg};
+use crate::ir::{Binary, Compare, Contest, Graph, LoopId, Op, Pick, Reduce, Ty, Value};
+use crate::vector::{Inst, Lanes, Reg, StageKind, Stmt};
 
 /// What each lane knows of its winner, as columns that have the parts of a single vector.
 #[derive(Clone)]
@@ -18,10 +18,30 @@ pub(super) struct Winners {
 const NUMBER: usize = 0;
 const KEY: usize = 1;
 
-/// The key, if there is one, and the other payloads.
-fn remembered(pick: &Pick) -> Vec<Value> {
+/// A step of this many vectors first asks whether it has a new best key at all.
+const SCREENED_VECTORS: u32 = 4;
+
+/// The name of the loop that asks. No stream moves with it.
+const SCREEN: LoopId = LoopId(usize::MAX);
+
+/// The key, if there is one, and the other payloads that the winner's number does not give.
+fn remembered(graph: &Graph, pick: &Pick) -> Vec<Value> {
     let key = pick.contest.map(|contest| contest.key);
-    key.into_iter().chain(pick.payloads.iter().copied().filter(|&p| Some(p) != key)).collect()
+    let others = pick.payloads.iter().copied().filter(|&p| Some(p) != key && !is_index(graph, p));
+    key.into_iter().chain(others).collect()
+}
+
+/// Whether an integer is the iteration's number, apart from casts and invariant terms or factors.
+fn is_index(graph: &Graph, value: Value) -> bool {
+    graph.ty(value).is_integer()
+        && match graph[value].op {
+            Op::Iteration => true,
+            Op::Cast(a) => is_index(graph, a),
+            Op::Binary(Binary::Add | Binary::Sub | Binary::Mul, a, b) => [(a, b), (b, a)]
+                .iter()
+                .any(|&(a, b)| graph.is_known_before(b) && is_index(graph, a)),
+            _ => false,
+        }
 }
 
 /// The operator that finds the best key.
@@ -64,7 +84,7 @@ impl Planner<'_> {
             none = self.code.binary(Binary::Sub, none, bias);
         }
         let mut starts = vec![none];
-        for value in remembered(pick) {
+        for value in remembered(self.graph, pick) {
             starts.push(match (pick.contest, self.graph.ty(value)) {
                 (Some(contest), _) if value == contest.key => self.number(contest.start, 0),
                 (_, Ty::Bool) => self.code.constant(number_ty.unsigned(), 0),
@@ -84,6 +104,14 @@ impl Planner<'_> {
     pub(super) fn picks(&mut self) {
         let vectors = self.step.shape.lanes.div_ceil(self.lanes);
         for (index, pick) in self.kernel.picks.iter().enumerate() {
+            let is_screened = self.machine.is_avx2()
+                && vectors >= SCREENED_VECTORS
+                && self.step.shape.kind == StageKind::Whole
+                && pick.mask.is_none();
+            if let Some(contest) = pick.contest.filter(|contest| is_screened && !contest.tie_wins) {
+                self.compete_if_ahead(pick, contest, self.winners[index].clone(), vectors);
+                continue;
+            }
             let contests = pick.contest.map_or(1, |_| self.step.shape.accumulators.min(vectors));
             let mut variables = vec![self.winners[index].clone()];
             for rival in 1..contests {
@@ -97,6 +125,36 @@ impl Planner<'_> {
             variables.iter().zip(&current).for_each(|(to, from)| self.update_winners(to, from));
             self.step.rivals.push(variables);
         }
+    }
+
+    /// In most data a new best key is rare, and looking for one takes a third of the work of a
+    /// contest. So the contest is a loop that runs while the step has one: once, or not at all.
+    fn compete_if_ahead(
+        &mut self,
+        pick: &Pick,
+        contest: Contest,
+        variables: Winners,
+        vectors: u32,
+    ) {
+        let (start, keys) = (self.number(contest.start, 0), self.all_parts(contest.key));
+        let (best, op) = (self.code.variable(ENTER, start), extremum(contest, self.code.ty(start)));
+        let leaders = keys.into_iter().fold(best, |leaders, key| self.combine(op, leaders, key));
+
+        let mut changed = variables.columns.concat();
+        changed.push(best);
+        changed.iter().for_each(|&variable| self.code.changes_at(variable, BODY + 1));
+        self.code.open();
+        let is_ahead = self.beats(contest, false, leaders, best);
+        self.code.push(Stmt::BreakIfNone(vec![is_ahead]));
+        let mut winners = variables.clone();
+        (0..vectors).for_each(|vector| self.compete(pick, &mut winners, vector, vector));
+        let overall = self.combine(op, best, leaders);
+        let values = winners.columns.concat().into_iter().chain([self.across_lanes(op, overall)]);
+        self.code.assign(changed.iter().copied().zip(values).collect());
+        let body = self.code.close();
+        self.code.push(Stmt::Loop { id: SCREEN, trips: None, rare: true, body });
+        changed.iter().for_each(|&variable| self.code.changes_at(variable, BODY));
+        self.step.rivals.push(vec![variables]);
     }
 
     fn update_winners(&mut self, variables: &Winners, values: &Winners) {
@@ -125,7 +183,7 @@ impl Planner<'_> {
             wins.extend(mask);
         }
 
-        let values = remembered(pick);
+        let values = remembered(self.graph, pick);
         for (column, regs) in winners.columns.iter_mut().enumerate() {
             let (ty, count) = (self.code.ty(regs[0]), regs.len() as u32);
             // A plain minimum or maximum does not wait for the comparison.
@@ -203,10 +261,13 @@ impl Planner<'_> {
             let winner = self.winning_number(pick, &winners);
             results.push(self.code.bitcast(winner, Ty::U32));
             let is_winner = self.equal_to(&winners.columns[NUMBER], winner);
-            let values = remembered(pick);
+            let values = remembered(self.graph, pick);
             for payload in &pick.payloads {
-                let column = values.iter().position(|value| value == payload);
-                let column = &winners.columns[1 + column.expect("each payload is remembered")];
+                let Some(column) = values.iter().position(|value| value == payload) else {
+                    results.push(self.index_at(*payload, winner));
+                    continue;
+                };
+                let column = &winners.columns[1 + column];
                 let bits = self.code.ty(column[0]).bits();
                 let candidates = (0..)
                     .zip(column)
@@ -218,6 +279,22 @@ impl Planner<'_> {
             }
         }
         results
+    }
+
+    /// A value that [`is_index`], in the iteration whose number is in every lane of `number`.
+    fn index_at(&mut self, value: Value, number: Reg) -> Reg {
+        let ty = self.graph.ty(value);
+        let source = match self.graph[value].op {
+            _ if self.graph.is_known_before(value) => return self.number(value, 0),
+            Op::Binary(op, a, b) => {
+                let [a, b] = [a, b].map(|operand| self.index_at(operand, number));
+                return self.code.binary(op, a, b);
+            }
+            Op::Cast(a) => self.index_at(a, number),
+            _ => number,
+        };
+        let resized = self.resize(self.code.ty(source).bits(), ty.bits(), 0, &|_, _| source);
+        self.code.bitcast(resized, ty)
     }
 
     fn equal_to(&mut self, regs: &[Reg], value: Reg) -> Vec<Reg> {

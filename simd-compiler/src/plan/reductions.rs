@@ -142,6 +142,7 @@ impl Planner<'_> {
     /// All lanes combined, in every lane.
     pub(super) fn across_lanes(&mut self, op: Reduce, vector: Reg) -> Reg {
         let op = match op {
+            _ if self.machine.is_avx2() => op,
             Reduce::Least => Reduce::Min,
             Reduce::Greatest => Reduce::Max,
             op => op,

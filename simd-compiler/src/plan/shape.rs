@@ -12,6 +12,11 @@ use crate::vector::{Alignment, StageKind};
 const STEP_TIME: u64 = 8000;
 /// The most statements that unrolling may make of a step.
 const MAX_UNROLLED_SIZE: u32 = 128;
+/// So many dependent float operations make a long chain.
+const LONG_CHAIN: u32 = 10;
+/// How many long chains run side by side, and the most statements that they may have in all.
+const CHAINS: u32 = 4;
+const MAX_CHAINS_SIZE: u32 = 400;
 /// A step with at most this many statements does little but load and accumulate.
 const TINY_SIZE: u32 = 5;
 /// A step with at most this many statements costs little to copy.
@@ -99,7 +104,11 @@ impl Measured<'_> {
         let most = if machine.is_avx2() && usage.size > TINY_SIZE { 4 } else { 8 };
         let accumulators = floor_power_of_two((1 + spare / usage.variables.max(1)).min(most));
         let spare = spare - (accumulators - 1) * usage.variables;
-        let interleaved = if spare >= usage.temporaries { 2 } else { 1 };
+        let interleaved = match spare >= usage.temporaries {
+            _ if self.is_long_chain() => CHAINS,
+            true => 2,
+            false => 1,
+        };
         let slice = machine.lanes(usage.widest) * interleaved;
 
         let steps = if self.ends_predicated() {
@@ -120,6 +129,18 @@ impl Measured<'_> {
         self.usage.size > LARGE_SIZE || self.usage.has_cold_code
     }
 
+    /// A core's scheduler holds only a few such chains, unless their operations come in turns. That
+    /// gains more than the spills cost.
+    fn is_long_chain(&self) -> bool {
+        let usage = &self.usage;
+        self.machine.is_avx2()
+            && usage.chain >= LONG_CHAIN
+            && usage.size * CHAINS <= MAX_CHAINS_SIZE * usage.widest_parts
+            && !usage.has_inner_loop
+            && !usage.has_cold_code
+            && usage.warnings.iter().all(|&warning| warning == Warning::Division)
+    }
+
     /// The most iterations that the kernel is expected to run.
     fn usual_trips(&self) -> u32 {
         self.kernel.expected_trips.and_then(|trips| trips.try_into().ok()).unwrap_or(u32::MAX)
@@ -135,6 +156,11 @@ impl Measured<'_> {
     /// How many vectors the main loop's step covers, given the registers that one leaves spare.
     fn unroll(&self, spare: u32) -> u32 {
         let usage = &self.usage;
+        if self.is_long_chain() {
+            return floor_power_of_two(
+                (CHAINS / usage.widest_parts).min(self.usual_trips() / self.lanes),
+            );
+        }
         let wanted = if usage.has_inner_loop {
             // The rounds of one vector wait for each other, which costs more than a spill.
             (8 / usage.widest_parts).min(self.machine.registers() / usage.held.max(1))
@@ -142,7 +168,9 @@ impl Measured<'_> {
             1
         } else {
             let for_time = STEP_TIME.div_ceil(usage.time).next_power_of_two() as u32;
-            let most = if self.float_reductions().next().is_some() { 8 } else { 4 };
+            let is_screened = self.machine.is_avx2()
+                && self.kernel.picks.iter().any(|pick| pick.contest.is_some());
+            let most = if is_screened || self.float_reductions().next().is_some() { 8 } else { 4 };
             for_time.max(2 / usage.widest_parts).min(most).min(1 + spare / usage.held.max(1))
         };
         let by_size = MAX_UNROLLED_SIZE / usage.size.max(1);
@@ -227,6 +255,9 @@ impl Measured<'_> {
         while step > shortest {
             step = (step / 4).max(shortest);
             steps.push((step, kind));
+        }
+        if overlaps && !self.is_large() && step > SHORTEST_VECTOR {
+            steps.push((SHORTEST_VECTOR, kind));
         }
         if kernel.runs_to_end {
             steps.push((1, StageKind::Whole));

@@ -83,7 +83,8 @@ pub enum Inst {
     /// An accumulator with narrow lanes added in. Each of its lanes takes equally many terms, and
     /// the same ones for the same types, but which is unspecified.
     Accumulate(Reg, Terms),
-    /// All lanes combined in any order, in every lane. Never `Least` or `Greatest`.
+    /// All lanes combined in any order, in every lane. `Least` and `Greatest` are only for AVX2,
+    /// and for lanes of which all or none are NaN.
     Reduce(Reduce, Reg),
 }
 

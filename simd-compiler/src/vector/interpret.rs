@@ -372,6 +372,11 @@ impl Machine<'_> {
             }),
             Inst::Accumulate(total, terms) => self.accumulate(ty, self.alike(reg, total), terms),
             Inst::Reduce(op, a) => {
+                if matches!(op, Reduce::Least | Reduce::Greatest) {
+                    let is_nan = |&bits: &u64| ty.float_value(bits).is_nan();
+                    let nans = self.alike(reg, a).into_iter().filter(is_nan).count();
+                    assert!(nans % count == 0, "only some lanes of {a} are NaN");
+                }
                 let total =
                     self.alike(reg, a).into_iter().reduce(|a, b| operator(op).eval(ty, a, b));
                 vec![total.expect("a register has lanes"); count]
@@ -444,8 +449,7 @@ fn operator(op: Reduce) -> Binary {
         Reduce::And => Binary::And,
         Reduce::Or => Binary::Or,
         Reduce::Xor => Binary::Xor,
-        Reduce::Min => Binary::Min,
-        Reduce::Max => Binary::Max,
-        Reduce::Least | Reduce::Greatest => panic!("no register is reduced by {op:?}"),
+        Reduce::Min | Reduce::Least => Binary::Min,
+        Reduce::Max | Reduce::Greatest => Binary::Max,
     }
 }

@@ -4,8 +4,8 @@
 //! block. Both halves of a step compute the same for their own iterations, so it does not matter
 //! which iterations a half holds, unless something at that width depends on a lane's position.
 
-use super::{Inst, Program, Reg, RegTy, Role, Stage, Stmt, walk};
-use crate::ir::Binary;
+use super::{Access, Extent, Inst, Program, Reg, RegTy, Role, Stage, Stmt, walk};
+use crate::ir::{Binary, Stride};
 use crate::target::Target;
 
 /// Where a register's value comes from.
@@ -19,10 +19,40 @@ enum Origin {
 
 /// The least width from which on nothing in a stage's body depends on positions.
 pub fn unordered_from(program: &Program, roles: &[Role], stage: &Stage) -> Option<u32> {
+    let Positions { ordered, records } = positions(program, roles, stage);
+    let fields = records.iter().map(|(_, fields)| &fields[0]);
+    let widest = ordered.iter().chain(fields).map(|reg| program.registers[reg.0].bits()).max();
+    // A register with lanes to spare has its iterations in the first of them.
+    let is_filled = |bits: u32| stage.step.0 * bits >= program.target.register_bits();
+    [16, 32, 64].into_iter().find(|&bits| bits > widest.unwrap_or(8) && is_filled(bits / 2))
+}
+
+/// The number of fields, if only whole records of one layout give the lanes of a stage's body their
+/// positions. Then any order will do, provided that all loads and stores keep to it.
+pub fn unordered_records(program: &Program, roles: &[Role], stage: &Stage) -> Option<usize> {
+    let Positions { ordered, records } = positions(program, roles, stage);
+    let layout = |&(access, fields): &(Access, &[Reg])| {
+        let is_forwards = program.signature.streams[access.stream.0].stride
+            == Stride::Constant(fields.len() as i64);
+        (is_forwards && access.extent == Extent::All)
+            .then_some((fields.len(), program.registers[fields[0].0].bits()))
+    };
+    let first = layout(records.first()?)?;
+    (ordered.is_empty() && records.iter().all(|it| layout(it) == Some(first))).then_some(first.0)
+}
+
+/// What depends on positions in a stage's body.
+struct Positions<'a> {
+    /// Registers whose lanes must be in the order of their iterations.
+    ordered: Vec<Reg>,
+    /// The loads and stores of records, with their fields.
+    records: Vec<(Access, &'a [Reg])>,
+}
+
+fn positions<'a>(program: &Program, roles: &[Role], stage: &'a Stage) -> Positions<'a> {
     let bits = |reg: Reg| program.registers[reg.0].bits();
     let mut origins = vec![Origin::Outside; roles.len()];
-    // The registers whose lanes must be in the order of their iterations.
-    let mut ordered: Vec<Reg> = Vec::new();
+    let (mut ordered, mut records) = (Vec::<Reg>::new(), Vec::new());
     walk(&stage.body, &mut |stmt| {
         let mut sources = Vec::new();
         stmt.visit_operands(&mut |reg| sources.push(reg));
@@ -52,15 +82,15 @@ pub fn unordered_from(program: &Program, roles: &[Role], stage: &Stage) -> Optio
             Stmt::Assign(reg, _) if origins[reg.0] == Origin::Outside && total.is_none() => {
                 ordered.push(*reg);
             }
-            Stmt::LoadRecords(fields, _) => ordered.extend(fields),
+            Stmt::LoadRecords(fields, access) | Stmt::StoreRecords(access, fields) => {
+                stmt.defined().iter().for_each(|reg| origins[reg.0] = Origin::Body);
+                records.push((*access, &fields[..]));
+            }
             Stmt::Assign(..) | Stmt::Leave { exact: false, .. } | Stmt::BreakIfNone(_) => {}
             _ => ordered.extend(sources),
         }
     });
-    let widest = ordered.iter().map(|&reg| bits(reg)).max().unwrap_or(8);
-    // A register with lanes to spare has its iterations in the first of them.
-    let is_filled = |bits: u32| stage.step.0 * bits >= program.target.register_bits();
-    [16, 32, 64].into_iter().find(|&bits| bits > widest && is_filled(bits / 2))
+    Positions { ordered, records }
 }
 
 /// AVX2 converts between float formats only across its blocks.

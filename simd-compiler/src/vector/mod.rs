@@ -13,6 +13,6 @@ mod program;
 mod uses;
 
 pub use inst::*;
-pub use lane_order::unordered_from;
+pub use lane_order::{unordered_from, unordered_records};
 pub use program::*;
 pub use uses::{Role, walk};

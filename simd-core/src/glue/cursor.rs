@@ -15,8 +15,10 @@ pub struct Cursor<'a, T, K> {
     first: usize,
     /// Wrapping, so that it can be negative.
     step: usize,
-    /// The length of a piece, but for the last, which the slice's end may cut short.
+    /// The length of a piece.
     width: usize,
+    /// Whether the slice's end may cut the last piece short.
+    is_ragged: bool,
     count: usize,
     kind: PhantomData<(&'a [T], K)>,
 }
@@ -80,6 +82,7 @@ impl<T, K> Cursor<'_, T, K> {
             first: 0,
             step,
             width,
+            is_ragged: false,
             count,
             kind: PhantomData,
         }
@@ -139,7 +142,10 @@ impl<'a, T, K: Kind<'a, T>> Iterator for Cursor<'a, T, K> {
         // SAFETY: the position is in bounds, the width ends within the slice, and the cursor has
         // moved past the item.
         Some(unsafe {
-            K::item(self.start.add(position), if room < self.width { room } else { self.width })
+            K::item(
+                self.start.add(position),
+                if self.is_ragged && room < self.width { room } else { self.width },
+            )
         })
     }
 
@@ -158,7 +164,7 @@ impl<'a, T, K: Kind<'a, T>> Leaf for Cursor<'a, T, K> {
     #[inline(always)]
     fn uniform(&self) -> usize {
         let last = self.first.wrapping_add(self.step.wrapping_mul(self.count.wrapping_sub(1)));
-        self.count - (self.width > 1 && self.count > 0 && self.len - last < self.width) as usize
+        self.count - (self.is_ragged && self.count > 0 && self.len - last < self.width) as usize
     }
 
     #[inline(always)]
@@ -249,7 +255,8 @@ pub fn windows<T>(slice: &[T], size: usize) -> Cursor<'_, T, Pieces> {
 #[track_caller]
 pub fn chunks<T>(slice: &[T], size: usize, is_exact: bool) -> Cursor<'_, T, Pieces> {
     let count = if is_exact { slice.chunks_exact(size).len() } else { slice.chunks(size).len() };
-    Cursor::new(core::ptr::from_ref(slice).cast_mut(), size, size, count)
+    let cursor = Cursor::new(core::ptr::from_ref(slice).cast_mut(), size, size, count);
+    Cursor { is_ragged: !is_exact, ..cursor }
 }
 
 /// As `chunks_exact_mut` or `chunks_mut`.
@@ -257,5 +264,5 @@ pub fn chunks<T>(slice: &[T], size: usize, is_exact: bool) -> Cursor<'_, T, Piec
 #[track_caller]
 pub fn chunks_mut<T>(slice: &mut [T], size: usize, is_exact: bool) -> Cursor<'_, T, PiecesMut> {
     let count = chunks(slice, size, is_exact).count;
-    Cursor::new(slice, size, size, count)
+    Cursor { is_ragged: !is_exact, ..Cursor::new(slice, size, size, count) }
 }

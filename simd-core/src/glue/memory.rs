@@ -96,12 +96,15 @@ impl Reach {
         if first < below || first >= length || length - first <= above {
             return 0;
         }
-        let further = match step {
+        // For the usual step of 1, this is a plain minimum of lengths, which LLVM often knows.
+        let room = length - first - above;
+        let inside = match step {
             0 => return count,
-            1.. => (length - 1 - first - above) / step as u64,
-            _ => (first - below) / step.unsigned_abs(),
+            1 => room,
+            2.. => (room - 1) / step as u64 + 1,
+            _ => (first - below) / step.unsigned_abs() + 1,
         };
-        if further < count as u64 { further as usize + 1 } else { count }
+        if inside < count as u64 { inside as usize } else { count }
     }
 
     /// Whether two accesses have no element in common in `count` iterations.

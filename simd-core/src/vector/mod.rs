@@ -49,7 +49,7 @@ pub use value::Vector;
 
 /// What generated code imports.
 pub(crate) mod generated {
-    pub use super::isa::{ADD, AND, MAX, MIN, MUL, OR, XOR};
+    pub use super::isa::{ADD, AND, GREATER, LESSER, MAX, MIN, MUL, OR, XOR};
     pub use super::isa::{
         Accumulate, Arithmetic, Conversion, Memory, Registers, keep_rolled, rarely,
     };

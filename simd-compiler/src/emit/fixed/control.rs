@@ -1,138 +1,27 @@
-//! Stages, statements and inner loops.
+//! Statements, exits and inner loops.
 
 use super::{Name, Printer, lanes, list};
-use crate::ir::{LoopId, ParamId, StreamId, Stride};
-use crate::vector::{Alignment, Lanes, Reg, Stage, StageKind, Stmt, walk};
+use crate::ir::{LoopId, ParamId, StreamId};
+use crate::vector::{Extent, Reg, StageKind, Stmt};
 
 impl Printer<'_> {
-    pub(super) fn stages(&mut self) {
-        let program = self.program;
-        let may_stop = program.stages.iter().any(|stage| Exits::of(stage).exact);
-        if may_stop {
-            self.line("let mut _stopped = false;");
-        }
-        // Fewer iterations than this are left, where the stage before is sure to have finished.
-        let mut bound = None;
-        for stage in &program.stages {
-            let (step, exits) = (stage.step.0, Exits::of(stage));
-            // The least `_left` for which a step runs, and the most for which only one does.
-            let (least, once) = match stage.kind {
-                StageKind::Whole => (step, 2 * step - 1),
-                StageKind::Overlapping | StageKind::Predicated => (1, step),
-                StageKind::Aligning(alignment) => {
-                    self.aligning_stage(stage, alignment);
-                    continue;
-                }
-            };
-            let mut guard = format!("_left >= {least}");
-            if stage.kind == StageKind::Overlapping {
-                guard += &format!(" && count >= {step}");
-            }
-            if let Some(window) = program.window {
-                guard += &format!(" && {} >= {step}", Name(window));
-            }
-            if may_stop {
-                guard += " && !_stopped";
-            }
-            self.line(format_args!("if {guard} {{"));
-            self.stage = stage.kind;
-            self.block(&stage.enter);
-            self.steps(stage, exits, least, bound.is_none_or(|bound| bound - 1 > once));
-            self.block(&stage.leave);
-            self.line("}");
-            bound = (program.window.is_none() && !exits.inexact).then_some(step);
-        }
-    }
-
-    fn aligning_stage(&mut self, stage: &Stage, alignment: Alignment) {
-        let Alignment { stream, offset, least_count } = alignment;
-        let element = self.program.signature.streams[stream.0].element;
-        let (size, lanes) = (element.bytes(), self.lanes(element));
-        self.line(format_args!(
-            "let _lead = ({}.wrapping_offset({offset}).addr() / {size}).wrapping_neg() % {lanes};",
-            Name(stream)
-        ));
-        let window = self.program.window.map(|id| format!(" && {} >= {}", Name(id), stage.step.0));
-        self.line(format_args!(
-            "if count >= {least_count} && _lead != 0{} {{",
-            window.unwrap_or_default()
-        ));
-        self.stage = stage.kind;
-        self.block(&stage.enter);
-        self.steps(stage, Exits::of(stage), least_count, false);
-        self.block(&stage.leave);
-        self.line("}");
-    }
-
-    fn steps(&mut self, stage: &Stage, exits: Exits, least: u32, repeats: bool) {
-        let label = if exits.exact || exits.inexact { "'steps: " } else { "" };
-        let overlaps = stage.kind == StageKind::Overlapping;
-        if overlaps {
-            self.line("let mut _overlap: usize;");
-        }
-        // A counter that ends at zero needs no comparison. It takes the whole steps from `_left`.
-        self.is_counted = repeats && stage.kind == StageKind::Whole;
-        if self.is_counted {
-            self.line(format_args!("let mut _whole = _left - _left % {least};\n_left -= _whole;"));
-        }
-        self.line(format_args!("{label}{}{{", if repeats { "loop " } else { "" }));
-        if overlaps {
-            self.line(format_args!("_overlap = {}usize.saturating_sub(_left);", stage.step.0));
-            self.skip("_overlap.wrapping_neg()");
-        }
-        self.block(&stage.body);
-        match stage.kind {
-            StageKind::Aligning(_) => self.skip("_lead"),
-            StageKind::Predicated => {
-                self.advance(stage.step);
-                self.line(format_args!("_left = _left.saturating_sub({});", stage.step.0));
-            }
-            StageKind::Whole | StageKind::Overlapping => {
-                self.advance(stage.step);
-                let counter = if self.is_counted { "_whole" } else { "_left" };
-                self.line(format_args!("{counter} -= {};", stage.step.0));
-            }
-        }
-        if overlaps && exits.inexact {
-            self.line("_overlap = 0;");
-        }
-        if self.is_counted {
-            self.line("keep_rolled();\nif _whole == 0 { break; }");
-        } else if repeats {
-            self.line(format_args!("keep_rolled();\nif _left < {least} {{ break; }}"));
-        }
-        self.line("}");
-        if overlaps && exits.inexact {
-            self.skip("_overlap");
-        }
-    }
-
-    /// Moves on by a `usize` of iterations, which wraps to move back.
-    fn skip(&mut self, iterations: &str) {
-        for id in (0..self.program.signature.streams.len()).map(StreamId) {
-            let (name, stride) = (Name(id), self.distance(id, 1, 0));
-            self.line(format_args!(
-                "{name} = {name}.wrapping_offset(({iterations} as isize).wrapping_mul({stride}));"
-            ));
-        }
-        self.line(format_args!("_left = _left.wrapping_sub({iterations});"));
-    }
-
-    /// Moves the streams on by a step.
-    fn advance(&mut self, step: Lanes) {
-        for (id, stream) in self.program.signature.streams.iter().enumerate() {
-            if stream.stride != Stride::Constant(0) {
-                let distance = self.distance(StreamId(id), step.0, 0);
-                self.line(format_args!(
-                    "{0} = {0}.wrapping_offset({distance});",
-                    Name(StreamId(id))
-                ));
-            }
-        }
-    }
-
+    /// A masked store is slow even if it stores nothing, so one test guards each run of them.
     pub(super) fn block(&mut self, block: &[Stmt]) {
-        for stmt in block {
+        let has_masks = |a: &Stmt, b: &Stmt| store_mask(a).and(store_mask(b)).is_some();
+        for run in block.chunk_by(has_masks) {
+            let masks: Vec<Reg> = run.iter().filter_map(store_mask).collect();
+            if masks.is_empty() || self.stage == StageKind::Predicated {
+                self.statements(run);
+            } else {
+                self.line(format_args!("if _V::any({}) {{", union(&masks)));
+                self.statements(run);
+                self.line("}");
+            }
+        }
+    }
+
+    fn statements(&mut self, statements: &[Stmt]) {
+        for stmt in statements {
             match stmt {
                 Stmt::Let(reg, inst) => self.define(*reg, self.value(*reg, inst)),
                 Stmt::Assign(to, from) => {
@@ -161,12 +50,13 @@ impl Printer<'_> {
     fn leave(&mut self, masks: &[Reg], exact: bool) {
         self.line(format_args!("if _V::any({}) {{", union(masks)));
         if self.is_counted {
-            self.line("_left += _whole;");
+            self.line("_done -= _whole;");
         }
         if exact {
             let (ty, count) = (self.ty(masks[0]), masks.len());
             let masks = list(masks.iter().copied().map(Name));
-            self.line(format_args!("_left -= _V::first_set::<{ty}, {count}>([{masks}]);"));
+            let start = if self.is_counted { "_done" } else { "_at" };
+            self.line(format_args!("_done = {start} + _V::first_set::<{ty}, {count}>([{masks}]);"));
             self.line("_stopped = true;");
         }
         self.line("break 'steps;\n}");
@@ -200,23 +90,9 @@ impl Printer<'_> {
     }
 }
 
-/// The kinds of [`Stmt::Leave`] in a stage.
-#[derive(Clone, Copy, Default)]
-struct Exits {
-    exact: bool,
-    inexact: bool,
-}
-
-impl Exits {
-    fn of(stage: &Stage) -> Self {
-        let mut exits = Self::default();
-        walk(&stage.body, &mut |stmt| match stmt {
-            Stmt::Leave { exact: true, .. } => exits.exact = true,
-            Stmt::Leave { exact: false, .. } => exits.inexact = true,
-            _ => {}
-        });
-        exits
-    }
+fn store_mask(stmt: &Stmt) -> Option<Reg> {
+    let (Stmt::Store(access, _) | Stmt::StoreRecords(access, _)) = stmt else { return None };
+    if let Extent::Masked(mask) = access.extent { Some(mask) } else { None }
 }
 
 /// The disjunction of some masks, as a balanced tree.

@@ -29,6 +29,13 @@ pub(super) enum Order {
     BlocksThenSort,
 }
 
+impl Order {
+    /// What ends the name of an operation in this order.
+    pub fn suffix(self) -> &'static str {
+        if self == Self::Natural { "" } else { "_blocks" }
+    }
+}
+
 /// The facts of each register.
 pub(super) fn gather(program: &Program) -> Vec<Facts<'_>> {
     let (roles, statements) = (program.roles(), program.statements());

@@ -33,8 +33,8 @@ impl Printer<'_> {
                     format!("_V::leading_mask::<{ty}>({count}.saturating_sub({}))", first.0)
                 };
                 match self.stage {
-                    StageKind::Whole | StageKind::Predicated => leading("_left"),
-                    StageKind::Overlapping => format!("_V::not({})", leading("_overlap")),
+                    StageKind::Whole | StageKind::Predicated => leading("(count - _at)"),
+                    StageKind::Overlapping => format!("_V::not({})", leading("(_done - _at)")),
                     StageKind::Aligning(_) => leading("_lead"),
                 }
             }
@@ -252,6 +252,7 @@ pub(super) fn operator(op: Reduce) -> &'static str {
         Reduce::Xor => "XOR",
         Reduce::Min => "MIN",
         Reduce::Max => "MAX",
-        Reduce::Least | Reduce::Greatest => unreachable!("no register is reduced by {op:?}"),
+        Reduce::Least => "LESSER",
+        Reduce::Greatest => "GREATER",
     }
 }

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use super::facts::Order;
 use super::{Name, Printer, list};
 use crate::ir::{MAX_RECORD, StreamId, Stride, Ty};
-use crate::vector::{Access, Extent, Inst, Reg, Stmt};
+use crate::target::Target;
+use crate::vector::{Access, Extent, Inst, Reg, Stage, Stmt, unordered_records};
 
 /// An access, with what its stream and its register say about it.
 #[derive(Clone, Copy)]
@@ -56,6 +58,17 @@ impl Span {
 }
 
 impl Printer<'_> {
+    /// Records that do not straddle AVX2's blocks can stay in them, if any order will do.
+    pub(super) fn record_order(&self, stage: &Stage) -> Order {
+        let roles: Vec<_> = self.facts.iter().map(|facts| facts.role).collect();
+        let fields = unordered_records(self.program, &roles, stage);
+        if self.program.target == Target::Avx2 && matches!(fields, Some(2 | 4)) {
+            Order::Blocks
+        } else {
+            Order::Natural
+        }
+    }
+
     /// Loads the tables that are held in registers.
     pub(super) fn load_tables(&mut self) {
         let statements = self.program.statements().into_iter();
@@ -111,7 +124,7 @@ impl Printer<'_> {
     fn records(&self, span: Span, fields: usize) -> String {
         let (Span { element, count, .. }, place) = (span, self.lowest(span));
         if count == self.lanes(element) {
-            format!("_V::load_records::<{element}, {fields}>({place})")
+            format!("_V::load_records{}::<{element}, {fields}>({place})", self.records.suffix())
         } else {
             format!("_V::load_leading_records::<{element}, {fields}>({place}, {count})")
         }
@@ -156,7 +169,8 @@ impl Printer<'_> {
         let values = list(fields.iter().map(|&reg| span.reordered(Name(reg).to_string())));
         let (place, count) = (self.lowest(span), span.count);
         if count == self.lanes(span.element) {
-            self.line(format_args!("_V::store_records({place}, [{values}]);"));
+            let suffix = self.records.suffix();
+            self.line(format_args!("_V::store_records{suffix}({place}, [{values}]);"));
         } else {
             self.line(format_args!("_V::store_leading_records({place}, {count}, [{values}]);"));
         }

@@ -7,10 +7,11 @@ mod control;
 mod facts;
 mod lanes;
 mod memory;
+mod stages;
 
 use std::fmt::{self, Display, Write};
 
-use self::facts::Facts;
+use self::facts::{Facts, Order};
 use crate::ir::{ParamId, StreamId, Ty};
 use crate::target::Target;
 use crate::vector::{Program, Reg, RegTy, StageKind};
@@ -35,6 +36,8 @@ struct Printer<'a> {
     stage: StageKind,
     /// Whether its loop counts down in `_whole`.
     is_counted: bool,
+    /// The order in which it puts records into lanes.
+    records: Order,
     text: String,
 }
 
@@ -45,6 +48,7 @@ impl<'a> Printer<'a> {
             facts: facts::gather(program),
             stage: StageKind::Whole,
             is_counted: false,
+            records: Order::Natural,
             text: String::new(),
         }
     }
@@ -66,7 +70,7 @@ impl<'a> Printer<'a> {
 
         let streams = signature.streams.iter().enumerate().map(|(id, stream)| {
             let kind = if stream.writable { "mut" } else { "const" };
-            format!(", mut {}: *{kind} {}", Name(StreamId(id)), stream.element)
+            format!(", {}: *{kind} {}", Name(StreamId(id)), stream.element)
         });
         let tables = signature.tables.iter().enumerate();
         let params = signature.params.iter().enumerate();
@@ -79,7 +83,7 @@ impl<'a> Printer<'a> {
             "pub unsafe fn run(count: usize{arguments}) -> (usize, {types}) {{"
         ));
         self.line(if self.program.statements().is_empty() { "{" } else { "unsafe {" });
-        self.line("let mut _left = count;");
+        self.line("let mut _done: usize = 0;");
     }
 
     fn results(&mut self) {
@@ -87,7 +91,7 @@ impl<'a> Printer<'a> {
             Ty::Bool => format!("_V::first::<u8>({}) != 0", Name(reg)),
             _ => format!("_V::first::<{ty}>({})", Name(reg)),
         }));
-        self.line(format_args!("(count - _left, {values})\n}} }}"));
+        self.line(format_args!("(_done, {values})\n}} }}"));
     }
 
     fn line(&mut self, text: impl Display) {

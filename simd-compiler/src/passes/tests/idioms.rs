@@ -28,6 +28,17 @@ fn narrow_lanes() {
 }
 
 #[test]
+fn blends() {
+    check(
+        "
+        u8(div(add(mul(u32(a_u8), u32(c_u8)), mul(u32(b_u8), sub(255, u32(c_u8)))), 255)) => u8(div(add(mul(u16(a_u8), u16(c_u8)), mul(u16(b_u8), u16(sub(255, c_u8)))), 255))
+        u8(div(add(mul(u32(a_u8), u32(c_u8)), mul(u32(b_u8), sub(254, u32(c_u8)))), 255)) => u8(div(add(u32(mul(u16(a_u8), u16(c_u8))), mul(u32(b_u8), sub(254, u32(c_u8)))), 255))
+        u8(div(add(mul(u32(a_u8), u32(c_u8)), mul(u32(b_u8), sub(255, u32(b_u8)))), 255)) => u8(div(add(u32(mul(u16(a_u8), u16(c_u8))), u32(mul(u16(b_u8), u16(sub(255, b_u8))))), 255))
+    ",
+    );
+}
+
+#[test]
 fn wide_invariants() {
     check(
         "

@@ -95,7 +95,7 @@ fn costs_rank_variants() {
 #[test]
 fn only_harmless_iterations_overlap() {
     let mut kernel = parse("add(a_u8, b_u8)");
-    assert_eq!(stages(&kernel, Avx2), "32A 128W 32W 32O 8O");
+    assert_eq!(stages(&kernel, Avx2), "32A 128W 32W 32O 8O 4O");
     kernel.signature.streams[0].writable = true;
     assert_eq!(stages(&kernel, Avx2), "128W 32W 8W 4W");
     assert_eq!(stages(&kernel, Sve), "64W 16P");
@@ -107,7 +107,7 @@ fn updates_in_place_are_aligned_but_float_sums_are_not() {
     kernel.signature.streams[0].writable = true;
     kernel.stores[0].stream = StreamId(0);
     assert_eq!(stages(&kernel, Avx2), "8A 32W 8W 4W");
-    assert_eq!(stages(&parse(DOT), Avx2), "64W 8W 8O");
+    assert_eq!(stages(&parse(DOT), Avx2), "64W 8W 8O 4O");
 }
 
 #[test]

@@ -4,10 +4,9 @@
 //! optimisation an intrinsic is a nest of calls that is slower than the scalar loop, so a build
 //! with debug assertions gets the bare instruction.
 
-/// `instruction!(mnemonic, "operands" (inputs), intrinsic)`. The result is operand 0.
-#[cfg(debug_assertions)]
-macro_rules! instruction {
-    ($name:ident, $operands:literal ($($inputs:tt)*), $intrinsic:expr) => {{
+/// `bare!(mnemonic, "operands" (inputs))`. The result is operand 0.
+macro_rules! bare {
+    ($name:ident, $operands:literal ($($inputs:tt)*)) => {{
         let result: R;
         core::arch::asm!(
             concat!(stringify!($name), " ", $operands),
@@ -17,6 +16,14 @@ macro_rules! instruction {
         );
         result
     }};
+}
+
+/// As `bare!`, and then the intrinsic.
+#[cfg(debug_assertions)]
+macro_rules! instruction {
+    ($name:ident, $operands:literal $inputs:tt, $intrinsic:expr) => {
+        bare!($name, $operands $inputs)
+    };
 }
 
 #[cfg(not(debug_assertions))]
@@ -102,7 +109,7 @@ instructions! { $
         vpunpckhwd _mm256_unpackhi_epi16, vpunpckhdq _mm256_unpackhi_epi32,
         vpunpckhqdq _mm256_unpackhi_epi64, vpand _mm256_and_si256, vpandn _mm256_andnot_si256,
         vpor _mm256_or_si256, vpxor _mm256_xor_si256, vpmullw _mm256_mullo_epi16,
-        vpmulld _mm256_mullo_epi32, vpmuldq _mm256_mul_epi32, vpmuludq _mm256_mul_epu32,
+        vpmulld _mm256_mullo_epi32, vpmuludq _mm256_mul_epu32,
         vpmulhw _mm256_mulhi_epi16, vpmulhuw _mm256_mulhi_epu16, vpmulhrsw _mm256_mulhrs_epi16,
         vpmaddwd _mm256_madd_epi16, vpmaddubsw _mm256_maddubs_epi16, vpsadbw _mm256_sad_epu8,
         vpavgb _mm256_avg_epu8, vpavgw _mm256_avg_epu16, vpsllvd _mm256_sllv_epi32,
@@ -142,6 +149,14 @@ macro_rules! vpermd {
     ($indices:expr, $a:expr) => {
         instruction!(vpermd, "{}, {}, {}" (in(ymm_reg) $indices, in(ymm_reg) $a),
             x86::_mm256_permutevar8x32_epi32($a, $indices))
+    };
+}
+
+/// LLVM splits the intrinsic up. Where it hoists a factor's part from the loop, it does not find
+/// the instruction again and multiplies all 64 bits.
+macro_rules! vpmuldq {
+    ($a:expr, $b:expr) => {
+        bare!(vpmuldq, "{}, {}, {}" (in(ymm_reg) $a, in(ymm_reg) $b))
     };
 }
 

@@ -1,12 +1,13 @@
 //! AVX2's loads and stores.
 
+use core::arch::asm;
 use core::arch::x86_64::{_mm256_maskload_epi32, _mm256_maskstore_epi32, _mm256_maskstore_epi64};
 use core::cmp::Ordering;
 
 use super::{Avx2, R, ZERO};
-use crate::vector::isa::Memory;
 use crate::vector::isa::blocks::{self, Blocks, Unaligned};
 use crate::vector::isa::element::*;
+use crate::vector::isa::{Memory, Registers};
 
 impl Memory for Avx2 {
     avx2! {
@@ -72,10 +73,48 @@ impl Memory for Avx2 {
     }
 
     leading_records!();
+
+    inlined! {
+        // On many CPUs this beats VPGATHER. Taking a lane out of a register costs most, so each
+        // time a whole word comes out.
+        fn gather<E: Element, T: Element>(table: *const E, indices: R) -> R {
+            let (mut result, per_word) = (indices, 8 / T::BYTES);
+            for_lanes!(index in 4 => {
+                let mut word = Self::lane::<u64>(&indices, index);
+                asm!("/* {} */", inout(reg) word, options(pure, nomem, nostack, preserves_flags));
+                for_lanes!(part in per_word => {
+                    let position = word >> (part as u32 * T::BITS) & T::ONES;
+                    let element = (*table.wrapping_add(position as usize)).to_word();
+                    Self::set_lane(&mut result, index * per_word + part, T::from_word(element));
+                });
+            });
+            result
+        }
+    }
 }
 
 impl Avx2 {
     avx2! {
+        /// Loads records of 2 or 4 fields, each into a lane of the block that it lies in.
+        #[doc(hidden)]
+        pub fn load_records_blocks<T: Element, const K: usize>(from: *const T, offset: isize) -> [R; K] {
+            let records = (*(from.wrapping_offset(offset) as *const Unaligned<[R; K]>)).0;
+            blocks::deinterleave::<Self, T, K>(records)
+        }
+
+        /// The inverse of [`Self::load_records_blocks`].
+        #[doc(hidden)]
+        pub fn store_records_blocks<T: Element, const K: usize>(
+            to: *mut T,
+            offset: isize,
+            fields: [R; K],
+        ) {
+            let records = blocks::interleave::<Self, T, K>(fields);
+            for_lanes!(index in K => {
+                Self::store(to, offset.wrapping_add((index * 32 / T::BYTES) as isize), records[index]);
+            });
+        }
+
         /// Loads the lanes of 32 or 64 bits that a mask selects, and touches no others.
         #[doc(hidden)]
         pub fn load_masked<T: Element>(from: *const T, offset: isize, mask: R) -> R {

@@ -14,6 +14,8 @@ pub mod operator {
     pub const XOR: u8 = 4;
     pub const MIN: u8 = 5;
     pub const MAX: u8 = 6;
+    pub const LESSER: u8 = 7;
+    pub const GREATER: u8 = 8;
 }
 
 macro_rules! declare {
@@ -141,6 +143,8 @@ pub trait Arithmetic: Registers {
                 XOR => Self::xor(a, b),
                 MIN => Self::min::<T>(a, b),
                 MAX => Self::max::<T>(a, b),
+                LESSER => Self::lesser::<T>(a, b),
+                GREATER => Self::greater::<T>(a, b),
                 _ => unsupported(),
             }
         }
