@@ -100,7 +100,11 @@ fn window(host: &mut Host, plan: &Plan) -> Option<TokenStream> {
         quote!(__simd::window(#elements, #step, #is_load, #comes_first))
     });
     let least = windows.reduce(|a, b| quote!(::core::cmp::Ord::min(#a, #b)))?;
-    host.push(quote!(let __window = #least;));
+    // A loop that is no longer than its window has no dependence, however long the vectors are.
+    host.push(quote! {
+        let __window = #least;
+        let __window = if __window >= __count as ::core::primitive::u64 { ::core::primitive::u64::MAX } else { __window };
+    });
     host.require(quote!(__window > 1));
     Some(quote!(__window))
 }
