@@ -39,7 +39,7 @@ pub struct Function {
 impl Function {
     /// Whether it takes one argument.
     pub fn is_unary(&self) -> bool {
-        !matches!(self.domain, Domain::Power | Domain::Plane)
+        !matches!(self.domain, Domain::Power | Domain::Plane | Domain::Base)
     }
 
     /// Runs the vectorised loop.
@@ -101,6 +101,7 @@ functions! {
         => Wide::new(x.abs().min(50.0)).tanh();
     erf, 2.0, Odd, Domain::Around(0.0, 6.5), |x, _y| erf(x), libm libm_erf(x) => exact::erf(x);
     powf, 2.0, None, Domain::Power, |x, y| x.powf(y) => (Wide::new(x.abs()).ln() * y).exp_parts();
+    log, 4.5, None, Domain::Base, |x, y| x.log(y) => Wide::new(x).ln() / Wide::new(y).ln();
     atan2, 2.0, None, Domain::Plane, |y, x| y.atan2(x) => exact::atan2(y, x);
     hypot, 2.0, None, Domain::Plane, |x, y| x.hypot(y) => exact::hypot(x, y);
 }

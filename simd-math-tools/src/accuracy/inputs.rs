@@ -19,6 +19,8 @@ pub(super) enum Domain {
     Power,
     /// Two numbers of similar size.
     Plane,
+    /// A number and a base, both near 1.
+    Base,
 }
 
 impl Function {
@@ -93,6 +95,7 @@ impl Random {
                 let power = self.uniform(octaves) / base.abs().log2();
                 [base, if base < 0.0 { power.round() } else { power }]
             }
+            Domain::Base => [(); 2].map(|()| 1.0 + self.clustered(1.0)),
             Domain::Plane => {
                 let x = self.any();
                 let y = x * self.clustered(1.0);
