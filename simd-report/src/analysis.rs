@@ -163,7 +163,10 @@ fn add_verdicts(
         }
         let is_mostly_own = |body: &[&Instruction]| {
             let places = || body.iter().filter_map(|i| i.location).filter(|place| place.line > 0);
-            places().filter(|&at| owns(at)).count() * 2 > places().count()
+            // A loop that unrolls completely may make up most of the loop around it.
+            let closes = body.last().and_then(|jump| jump.location).filter(|at| at.line > 0);
+            closes.is_none_or(owns)
+                && places().filter(|&at| owns(at)).count() * 2 > places().count()
         };
         if let Some(body) = listing.hot_loop(is_mostly_own) {
             verdict.calls = body.has_call;
