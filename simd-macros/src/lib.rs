@@ -6,7 +6,7 @@ use simd_compiler::Host;
 
 /// Compiles the function's loops to vector code, and picks the best variant for the CPU at run time.
 ///
-/// ```ignore
+/// ```text
 /// #[vectorize(neon, sve, avx2)]
 /// fn dot(a: &[f32], b: &[f32]) -> f32 {
 ///     a.iter().zip(b).map(|(x, y)| x * y).sum()

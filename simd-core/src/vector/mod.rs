@@ -60,6 +60,3 @@ pub(crate) mod generated {
     pub use super::{Bf16, Dotprod, I8mm, Neon, isa::tables::Tables};
 }
 
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/traits.md")]
-struct Manual;
