@@ -376,3 +376,36 @@ fn swapped_and_replaced(a: &mut [i16], b: &mut [i16]) -> i16 {
     }
     previous
 }
+
+#[differential]
+fn clamped_edges(x: &[u8], y: &mut [u8]) {
+    let n = x.len();
+    for i in 0..n {
+        let (left, right) = (x[i.saturating_sub(1)], x[(i + 1).min(n - 1)]);
+        y[i] = ((left as u16 + 2 * x[i] as u16 + right as u16) / 4) as u8;
+    }
+}
+
+#[differential]
+fn edges_chosen_by_if(x: &[i16], y: &mut [i16]) {
+    let n = x.len();
+    for (i, out) in y.iter_mut().enumerate() {
+        let left = if i == 0 { n - 1 } else { i - 1 };
+        let right = if i + 1 < n { i + 1 } else { i };
+        *out = x[left] ^ x[right] >> 1;
+    }
+}
+
+#[differential]
+#[check(small)]
+fn clamped_filter(x: &[f32], #[len(5)] taps: &[f32], y: &mut [f32]) {
+    let radius = taps.len() as isize / 2;
+    for i in 0..y.len() {
+        let mut sum = 0.0;
+        for (k, tap) in taps.iter().enumerate() {
+            let at = (i as isize + k as isize - radius).clamp(0, x.len() as isize - 1);
+            sum += tap * x[at as usize];
+        }
+        y[i] = sum;
+    }
+}

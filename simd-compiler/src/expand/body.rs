@@ -118,7 +118,14 @@ impl Writer<'_> {
                     Some((variant, variant.lineage().find(|own| nests[0].tiles().contains(own))?))
                 };
                 let checks = checks::checks(nests.iter().flat_map(|nest| &nest.findings.guesses));
-                let code = quote!(if __simd::is_scalar(__target) || (#product) == 0 { #original });
+                let (by_loop, tiny) = (self.edits.expr(syntax), product::TINY);
+                let code = quote! {
+                    match if __simd::is_scalar(__target) { #tiny } else { #product } {
+                        0 => #by_loop,
+                        #tiny => #original,
+                        _ => {}
+                    }
+                };
                 (
                     checks,
                     code,

@@ -138,7 +138,11 @@ impl<'t, 'a> Strategy<'t, 'a> {
             !inner.is_empty() && !inner.iter().any(|decision| decision.is_refused());
         let contractions = if inner.is_empty() { None } else { self.contractions(expr) };
         match (contractions, own) {
-            (Some(contractions), _) => decisions.push(decision(Verdict::Contracted(contractions))),
+            (Some(contractions), _) => {
+                // They run where the product's guards fail.
+                decisions.extend(inner.into_iter().filter(|_| is_inner_fine));
+                decisions.push(decision(Verdict::Contracted(contractions)));
+            }
             (_, Ok((plans, site))) if is_good || !is_inner_fine => {
                 // They speed up the remainder, which is all there is when the outer loop is short.
                 decisions.extend(inner.into_iter().filter(|_| is_inner_fine && has_inner_loop));

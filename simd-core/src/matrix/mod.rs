@@ -65,13 +65,17 @@ pub struct Block<'a, C> {
     pub sums: &'a [C],
 }
 
-/// Whether to call this module. For a tiny product, or one with two tiny dimensions, the nest's own
-/// loops are faster.
+/// Whether the nest is fastest as it was written.
+#[inline(always)]
+pub fn is_tiny(Shape { m, n, k }: Shape) -> bool {
+    m.saturating_mul(n).saturating_mul(k) < 256 && !is_forced()
+}
+
+/// Whether to call this module. With two tiny dimensions, the nest's own loops are faster.
 #[inline(always)]
 pub fn is_worthwhile(Shape { m, n, k }: Shape) -> bool {
     let (middle, least) = (m.max(n).min(k).max(m.min(n)), m.min(n).min(k));
-    m.saturating_mul(n).saturating_mul(k) >= 256 && middle.saturating_mul(least) >= 16
-        || is_forced()
+    middle.saturating_mul(least) >= 16 || is_forced()
 }
 
 /// Computes `c = start + a · b`, where `mode` gives the start, with the best kernel of `target` or

@@ -59,4 +59,3 @@ pub(crate) mod generated {
     #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
     pub use super::{Bf16, Dotprod, I8mm, Neon, isa::tables::Tables};
 }
-

@@ -111,7 +111,13 @@ pub fn plan<'t, 'a>(
 ) -> syn::Result<Vec<Plan<'t, 'a>>> {
     let mode = if site.terminal.is_some() { Mode::Chain } else { Mode::Loop };
     let mut lowering = Lowering::new(function, candidates, site.expr.extent.start, mode);
-    switched(&mut lowering, site, is_strict)
+    let plans = switched(&mut lowering, site, is_strict)?;
+    if !plans.iter().any(|plan| plan.findings.peels && plan.kernel.runs_to_end) {
+        return Ok(plans);
+    }
+    // The user's loop would round differently at the edges, so the kernel runs them too if it can.
+    lowering.mode = Mode::Chain;
+    Ok(switched(&mut lowering, site, is_strict).unwrap_or(plans))
 }
 
 fn switched<'t, 'a>(

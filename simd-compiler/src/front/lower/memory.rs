@@ -102,6 +102,11 @@ impl<'t, 'a> Lowering<'t, 'a> {
         let length = self.length(&sequence, at)?;
         let Kind::Range { start, end, is_inclusive } = &index.kind else {
             let index = self.size_of(index)?;
+            let index = if matches!(sequence, Place::Host { .. } | Place::Memory(_)) {
+                self.away_from_edges(index)
+            } else {
+                index
+            };
             if let Some(element) = self.follow(&sequence, index, at)? {
                 return Ok(element);
             }

@@ -2,6 +2,7 @@
 
 mod call;
 mod control;
+mod edges;
 mod exit;
 mod expr;
 mod inner;
@@ -148,7 +149,7 @@ pub struct Lowering<'t, 'a> {
     pub state: State,
     /// The candidates whose choice has mattered.
     pub consulted: RefCell<BTreeSet<usize>>,
-    mode: Mode,
+    pub mode: Mode,
     /// Where generated code will name the variables outside the loop.
     position: Order,
     /// The condition under which the current code runs, in an iteration that does not exit.
