@@ -4,8 +4,10 @@
 /// function whose signature is the same in every build.
 macro_rules! namespace {
     ($build:ident) => {
-        pub use kernels::{audio::*, maps::*, math::*, nests::*, pixels::*};
-        pub use kernels::{quantised::*, reductions::dot as dispatch, reductions::*, search::*};
+        pub use kernels::{
+            audio::*, maps::relu as dispatch, maps::*, math::*, nests::*, pixels::*,
+        };
+        pub use kernels::{quantised::*, reductions::*, search::*};
 
         pub fn decode_blocks(blocks: &super::Blocks, weights: &mut [f32]) {
             kernels::quantised::decode_blocks(&blocks.$build, weights);

@@ -102,7 +102,7 @@ pub fn kernels() -> Vec<Kernel> {
         }
         // With no elements, what remains is the call, the dispatch and the guards.
         Sides(&[0]) => {
-            dispatch(a = data.floats(n), b = data.floats(n));
+            dispatch(values = in_place(data.floats(n)));
         }
     }
 }
