@@ -5,6 +5,8 @@ mod campaign;
 mod choices;
 mod expansion;
 mod generate;
+#[cfg(test)]
+mod limits;
 mod shrink;
 mod toolchain;
 mod verdict;

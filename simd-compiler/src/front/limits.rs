@@ -3,12 +3,12 @@
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::ToTokens;
 
-/// Brackets within brackets.
+/// Brackets within brackets, or prefix operators in a row.
 const MAX_NESTING: usize = 64;
-/// Tokens on one level of brackets with no `;`, `,` or block between them.
+/// Tokens of one expression, where of its bracketed parts only the longest counts.
 const MAX_RUN: usize = 2048;
 const MAX_TOKENS: usize = 100_000;
-/// Operators and calls on one path from a statement down to a leaf.
+/// Operators, calls and `match` arms on one path from a statement down to a leaf.
 pub const MAX_EXPRESSION_DEPTH: usize = 600;
 /// Nodes of one loop, after inlining and unrolling.
 pub const MAX_OPERATIONS: usize = 10_000;
@@ -23,33 +23,43 @@ pub const MAX_TYPE_COMBINATIONS: usize = 32;
 
 /// Refuses input that would take the parser too long or too deep.
 pub fn check_size(tokens: &TokenStream) -> syn::Result<()> {
-    let mut total = 0;
-    let mut pending = vec![(tokens.clone(), 0)];
-    while let Some((stream, depth)) = pending.pop() {
-        let mut run = 0;
-        for token in stream {
-            (total, run) = (total + 1, run + 1);
-            let problem = match &token {
-                _ if total > MAX_TOKENS => format!("the function has over {MAX_TOKENS} tokens"),
-                _ if run > MAX_RUN => format!("this expression has over {MAX_RUN} tokens"),
-                TokenTree::Group(_) if depth == MAX_NESTING => {
-                    format!("brackets nest over {MAX_NESTING} deep here")
-                }
-                TokenTree::Group(group) => {
-                    run *= usize::from(group.delimiter() != Delimiter::Brace);
-                    pending.push((group.stream(), depth + 1));
-                    continue;
-                }
-                TokenTree::Punct(punct) if matches!(punct.as_char(), ';' | ',') => {
-                    run = 0;
-                    continue;
-                }
-                _ => continue,
-            };
-            return Err(syn::Error::new(token.span(), past_limit(&problem)));
+    longest_run(tokens.clone(), 0, &mut 0).map(drop)
+}
+
+/// The tokens of the longest expression, and of the longest within it, and so on. That bounds the
+/// depth of the syntax tree.
+fn longest_run(stream: TokenStream, nesting: usize, total: &mut usize) -> syn::Result<usize> {
+    let (mut longest, mut run, mut within, mut signs, mut is_after_block) = (0, 0, 0, 0, false);
+    for token in stream {
+        let refuse = |problem: String| Err(syn::Error::new(token.span(), past_limit(&problem)));
+        let starts_anew = match &token {
+            TokenTree::Punct(punct) => matches!(punct.as_char(), ';' | ','),
+            TokenTree::Ident(word) => is_after_block && word != "else" && word != "as",
+            TokenTree::Literal(_) => is_after_block,
+            TokenTree::Group(group) => is_after_block && group.delimiter() == Delimiter::Brace,
+        };
+        if starts_anew {
+            (run, within) = (0, 0);
+        }
+        (*total, run, is_after_block) = (*total + 1, run + 1, false);
+        signs = if matches!(token, TokenTree::Punct(_)) && !starts_anew { signs + 1 } else { 0 };
+        if let TokenTree::Group(group) = &token {
+            if nesting == MAX_NESTING {
+                return refuse(format!("brackets nest over {MAX_NESTING} deep here"));
+            }
+            within = longest_run(group.stream(), nesting + 1, total)?.max(within);
+            is_after_block = group.delimiter() == Delimiter::Brace;
+        }
+        longest = longest.max(run + within);
+        if *total > MAX_TOKENS {
+            return refuse(format!("the function has over {MAX_TOKENS} tokens"));
+        } else if longest > MAX_RUN {
+            return refuse(format!("this expression has over {MAX_RUN} tokens"));
+        } else if signs > MAX_NESTING {
+            return refuse(format!("operators nest over {MAX_NESTING} deep here"));
         }
     }
-    Ok(())
+    Ok(longest)
 }
 
 pub fn too_deep(expr: &impl ToTokens) -> syn::Error {
@@ -59,4 +69,8 @@ pub fn too_deep(expr: &impl ToTokens) -> syn::Error {
 
 pub fn past_limit(problem: &str) -> String {
     format!("{problem}, which is past the limit of `#[vectorize]`; split it into smaller parts")
+}
+
+pub fn is_past_limit(error: &syn::Error) -> bool {
+    error.to_string().ends_with(&past_limit(""))
 }

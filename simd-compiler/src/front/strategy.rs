@@ -7,6 +7,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::legality::{self, Contraction, Plan};
+use super::limits::is_past_limit;
 use super::site::{Site, is_site};
 use super::tree::{CallableId, CallableKind, Expr, Function, Kind, Syntax};
 use super::{Candidate, Candidates, Scalar};
@@ -148,7 +149,7 @@ impl<'t, 'a> Strategy<'t, 'a> {
                 decisions.extend(inner.into_iter().filter(|_| is_inner_fine && has_inner_loop));
                 decisions.push(decision(Verdict::Vectorised(site, plans)));
             }
-            (_, Err(error)) if inner.is_empty() => {
+            (_, Err(error)) if inner.is_empty() || (!is_inner_fine && is_past_limit(&error)) => {
                 decisions.push(decision(Verdict::Refused(error)))
             }
             _ => decisions.extend(inner),

@@ -152,7 +152,11 @@ impl<'a> Resolver<'a> {
             }
             E::Match(choice) => {
                 let scrutinee = self.child(&choice.expr);
-                Kind::Match(scrutinee, choice.arms.iter().map(|arm| self.arm(arm)).collect())
+                // Each arm is lowered within the one before.
+                self.depth += choice.arms.len();
+                let arms = choice.arms.iter().map(|arm| self.arm(arm)).collect();
+                self.depth -= choice.arms.len();
+                Kind::Match(scrutinee, arms)
             }
             E::ForLoop(each) => {
                 let source = self.child(&each.expr);

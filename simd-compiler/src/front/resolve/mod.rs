@@ -328,6 +328,7 @@ impl<'a> Resolver<'a> {
             syn::Stmt::Local(local) => {
                 self.left_alone_if(has_attribute(&local.attrs, "scalar"), |this| this.local(local))
             }
+            syn::Stmt::Expr(syn::Expr::Verbatim(tokens), _) if tokens.is_empty() => return None,
             syn::Stmt::Expr(expr, _) => Statement::Expr(self.expr(expr)),
             syn::Stmt::Macro(call) => {
                 let syntax = Syntax::Other(call);
