@@ -3,8 +3,12 @@
 use crate::ir::Kernel;
 use crate::plan::{self, Plan};
 pub use crate::plan::{Cost, Idiom, ReductionSummary, Summary, Tail, Warning};
-use crate::target::Target;
-use crate::{emit, math, passes};
+use crate::target::{Arch, Target};
+use crate::{emit, math, passes, rank};
+
+/// Thousandths of a cycle to set up a block of assembly and to step through its stages. LLVM spares
+/// fixed-width code all that where it knows the count.
+const ASSEMBLY_CALL: u64 = 5000;
 
 /// A kernel compiled for one target.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -48,7 +52,10 @@ impl Prepared {
         if target.is_scalable() {
             return compile_scalable(&kernel, target);
         }
-        let Plan { program, summary } = plan::plan(&kernel, target, u32::MAX);
+        let Plan { program, mut summary } = plan::plan(&kernel, target, u32::MAX);
+        if target.arch() == Arch::Aarch64 {
+            summary.cost = Cost::per_iteration(rank::neon_time(&program), &program);
+        }
         Variant { target, source: emit::fixed::function(&program), summary }
     }
 }
@@ -61,6 +68,8 @@ fn compile_scalable(kernel: &Kernel, target: Target) -> Variant {
         let emitted = emit::scalable::emit(&program).expect("the target can run the kernel");
         if emitted.spills == 0 || summary.unroll == 1 {
             summary.warnings.extend((emitted.spills > 0).then_some(Warning::Spill));
+            summary.cost = Cost::per_iteration(emitted.time, &program);
+            summary.cost.0 += kernel.expected_trips.map_or(0, |trips| ASSEMBLY_CALL / trips.max(1));
             return Variant { target, source: emitted.source, summary };
         }
         max_unroll = summary.unroll / 2;

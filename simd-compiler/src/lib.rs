@@ -11,6 +11,7 @@ pub mod ir;
 pub mod math;
 pub mod passes;
 pub mod plan;
+mod rank;
 pub mod target;
 pub mod vector;
 

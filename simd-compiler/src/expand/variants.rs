@@ -12,9 +12,9 @@ use crate::front::legality::Tiles;
 use crate::ir::Kernel;
 use crate::target::{Arch, Target};
 
-/// A scalable kernel may cost this many percent more at 128 bits and still rank first, since it
-/// gains on any longer vector.
-const SCALABLE_ALLOWANCE: u64 = 5;
+/// A scalable kernel may cost this many percent more at 128 bits and still rank first, since its
+/// tail is shorter.
+const SCALABLE_ALLOWANCE: u64 = 2;
 
 /// A kernel's code for each of the function's variants.
 pub struct Compiled {

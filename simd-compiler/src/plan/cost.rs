@@ -6,11 +6,9 @@ use super::Warning;
 use super::machine::Machine;
 use super::memory::is_record_stride;
 use crate::ir::{Binary, SmallFloat, Stride, Unary};
+use crate::rank::USUAL_ROUNDS;
 use crate::target::Target;
 use crate::vector::{Access, Extent, Inst, Program, Reg, RegTy, Stmt, Terms};
-
-/// The rounds that an inner loop is taken to run.
-const USUAL_ROUNDS: u64 = 8;
 
 /// What it takes to count, move the streams and branch.
 const LOOP_OPERATIONS: u64 = 4;

@@ -9,6 +9,7 @@
 //! backwards, so a value that an idiom swallows is never computed.
 
 mod accumulators;
+mod arm;
 mod builder;
 mod carried;
 mod cost;

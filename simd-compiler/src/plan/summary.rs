@@ -5,6 +5,7 @@ use super::cost::Usage;
 use super::machine::Machine;
 use super::shape::Shape;
 use crate::ir::{Kernel, Reduce, Ty};
+use crate::vector::Program;
 
 /// Streaming mode pays once a loop has this much work, in thousandths of a cycle. Entering and
 /// leaving it takes some hundred cycles, and results come back from its unit slowly.
@@ -70,6 +71,13 @@ impl Summary {
 /// figure, good for ranking variants of one architecture.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Cost(pub u64);
+
+impl Cost {
+    /// From the time of one step of the main stage.
+    pub(crate) fn per_iteration(time: u64, program: &Program) -> Self {
+        Self(time.div_ceil(program.main_stage().step.0.into()))
+    }
+}
 
 /// How the iterations after the last whole vector run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

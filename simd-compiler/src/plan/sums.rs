@@ -5,11 +5,15 @@
 //! within the step, as late as their ranges allow, so no count can overflow them.
 
 use super::accumulators::{Share, Weight};
+use super::builder::tree;
 use super::{Idiom, Planner};
-use crate::ir::{Binary, Reduce, Ty, Value};
+use crate::ir::{Binary, Op, Reduce, Ty, Unary, Value};
 use crate::passes::{Range, Term, Weighted};
 
 use crate::vector::{Inst, Reg, RegTy, Terms};
+
+/// This many counts of bits are added as bytes before they are widened.
+const COUNTS_PER_BYTE: usize = 4;
 
 /// Where terms are going.
 #[derive(Clone, Copy)]
@@ -60,6 +64,7 @@ impl Planner<'_> {
         let sum = Sum { reduction, bits: ty.bits(), weight: Weight { constant, factor } };
         match term {
             None => self.add_ones(sum),
+            Some(term) if self.add_bit_counts(sum, term) => {}
             Some(term) if self.add_narrow_term(sum, term) => {}
             Some(_) if sum.weight == Weight::ONE => return false,
             Some(term) => {
@@ -81,6 +86,30 @@ impl Planner<'_> {
             }
             masks.into_iter().fold(total, |total, mask| planner.increment(total, mask))
         });
+    }
+
+    /// Adds the set bits of wide lanes byte by byte, which spares summing them within each lane.
+    fn add_bit_counts(&mut self, sum: Sum, mut term: Value) -> bool {
+        let graph = self.graph;
+        while let Op::Cast(source) = graph[term].op
+            && graph.ty(source).is_integer()
+        {
+            term = source;
+        }
+        let Op::Unary(Unary::CountOnes, word) = graph[term].op else { return false };
+        if graph.ty(word).bits() == 8 {
+            return false;
+        }
+        let words = self.fresh_addends(word);
+        let counts = self.map(&words, Range::new(0, 8), |planner, reg| {
+            let bytes = planner.code.bitcast(reg, Ty::U8);
+            planner.code.vector(Inst::Unary(Unary::CountOnes, bytes), Ty::U8)
+        });
+        let add = |regs: &[Reg]| tree(regs.to_vec(), |a, b| self.code.binary(Binary::Add, a, b));
+        let regs = counts.regs.chunks(COUNTS_PER_BYTE).map(add).collect();
+        self.add_lanes(sum, Addends { regs, range: times(counts.range, COUNTS_PER_BYTE) });
+        self.idioms.insert(Idiom::WideningSum);
+        true
     }
 
     /// Adds `input` without widening it first, if that is better.

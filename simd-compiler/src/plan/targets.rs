@@ -1,5 +1,6 @@
 //! Which targets have something of their own to offer a kernel.
 
+use super::arm::halved_sum;
 use super::memory::{is_record_stride, store_groups};
 use crate::ir::{Binary, Graph, Kernel, Op, Reduce, SmallFloat, Stride, Value};
 use crate::passes::{SmallFloatProduct, Term, Weighted};
@@ -31,7 +32,7 @@ Target::Fp8 => multiplies(SmallFloat::E4M3) || multiplies(SmallFloat::E5M2),
                 matches!(
                     graph[value].op,
                     Op::Binary(Binary::RoundingShr | Binary::RoundingAverage, ..)
-                )
+                ) || halved_sum(graph, value).is_some()
             };
             // Only these sums end in a step of twice the width.
             terms.any(|(input, term)| match term {

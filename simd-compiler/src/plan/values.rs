@@ -73,6 +73,9 @@ impl Planner<'_> {
             Op::Previous { .. } => return self.previous(value, part),
             Op::Unary(op, a) => Inst::Unary(op, self.number(a, part)),
             Op::Binary(op, a, b) => {
+                if let Some(half) = self.halving_add(value, part) {
+                    return half;
+                }
                 return match self.facts.inductions.get(&value) {
                     Some(&factor) => self.induction(factor, part),
                     None => self.arithmetic(op, a, b, part),

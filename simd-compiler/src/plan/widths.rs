@@ -62,8 +62,10 @@ impl Planner<'_> {
             let mask = self.mask(value, to.bits(), part);
             self.zero_or_one(mask, to)
         } else if from.is_float() != to.is_float() {
-            let number = self.number(value, part);
-            self.code.vector(Inst::Convert(number), to)
+            self.rounded_convert(value, to, part).unwrap_or_else(|| {
+                let number = self.number(value, part);
+                self.code.vector(Inst::Convert(number), to)
+            })
         } else if from.is_float() {
             self.resize(from.bits(), to.bits(), part, &|planner, part| planner.number(value, part))
         } else {
@@ -74,6 +76,12 @@ impl Planner<'_> {
     /// Rust's `as` between integers. Some values can start out at the width that is wanted.
     pub(super) fn integer_as(&mut self, value: Value, to: Ty, part: u32) -> Reg {
         let (from, bits) = (self.graph.ty(value), to.bits());
+        if bits < from.bits()
+            && self.facts.ranges.of(value).fits(to.signed())
+            && let Some(product) = self.fixed_point_mul(value, to.signed(), part)
+        {
+            return self.code.bitcast(product, to);
+        }
         let reg = match self.graph[value].op {
             Op::Const(constant) => {
                 self.code.constant(to, to.integer_bits(from.integer_value(constant)))
@@ -103,6 +111,9 @@ impl Planner<'_> {
     /// The steps in between keep the source's signedness.
     pub(super) fn saturating_cast(&mut self, value: Value, to: Ty, part: u32) -> Reg {
         self.idioms.insert(Idiom::SaturatingNarrow);
+        if let Some(product) = self.fixed_point_mul(value, to, part) {
+            return product;
+        }
         let from = self.graph.ty(value);
         let wider = Ty::integer(from.is_signed(), to.bits() * 2);
         let [low, high] = self.pair(to.bits(), part).map(|part| match wider == from {

@@ -66,6 +66,20 @@ pub enum Inst {
     Bitcast(Reg),
     /// Rust's `as` between a float and an integer of the same width.
     Convert(Reg),
+    /// [`Inst::Convert`] to an integer after `Floor`, `Ceil`, `Round` or `RoundEven`, on NEON.
+    RoundedConvert(Unary, Reg),
+    /// Half of the exact sum of integers of up to 32 bits, rounded down, on NEON and SVE2.
+    HalvingAdd(Reg, Reg),
+    /// The exact product of `i16` or `i32` lanes, shifted right by 15 or 31 bits and saturated, on
+    /// NEON and SVE2.
+    FixedPointMul {
+        /// A factor.
+        a: Reg,
+        /// The other factor.
+        b: Reg,
+        /// Whether the shift rounds.
+        rounds: bool,
+    },
     /// [`Inst::Convert`] from `f32` to `i32` of lanes that are known to fit, on AVX2.
     ConvertInRange(Reg),
     /// Half of the lanes at twice the width: an integer by its own signedness, `f32`, or a mask.

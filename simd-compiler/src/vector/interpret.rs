@@ -83,8 +83,10 @@ impl Machine<'_> {
                 if count >= least_count as usize { position.wrapping_neg() % lanes } else { 0 };
         }
         let end = self.end;
+        let is_cut_short = is_scalable && stage.kind == StageKind::Predicated;
+        let lanes = if is_cut_short { step.min(count) } else { step };
         let next = |done: usize| match stage.kind {
-            _ if done == end || window < step as u64 => None,
+            _ if done == end || window < lanes as u64 => None,
             StageKind::Aligning(_) => Some(done),
             StageKind::Whole => (done + step <= count).then_some(done),
             StageKind::Predicated if is_scalable || self.program.target == Target::Avx2 => {
@@ -350,6 +352,17 @@ impl Machine<'_> {
                 bytes.chunks(ty.bytes() as usize).map(|bytes| read(ty, bytes)).collect()
             }
             Inst::Convert(a) => map(self.get(a), &|bits| cast(self.ty(a), ty, bits)),
+            Inst::RoundedConvert(op, a) => {
+                map(self.get(a), &|bits| cast(self.ty(a), ty, op.eval(self.ty(a), bits)))
+            }
+            Inst::HalvingAdd(a, b) => zip(self.get(a), self.get(b), &|a, b| {
+                ty.integer_bits((ty.integer_value(a) + ty.integer_value(b)) >> 1)
+            }),
+            Inst::FixedPointMul { a, b, rounds } => zip(self.get(a), self.get(b), &|a, b| {
+                let (product, shift) = (ty.integer_value(a) * ty.integer_value(b), ty.bits() - 1);
+                let bias = i128::from(rounds) << (shift - 1);
+                ty.integer_bits(((product + bias) >> shift).min(ty.max_value()))
+            }),
             Inst::ConvertInRange(a) => map(self.get(a), &|bits| match Ty::F32.float_value(bits) {
                 ..2_147_483_648.0 => cast(Ty::F32, ty, bits),
                 _ => ty.sign_bit(),

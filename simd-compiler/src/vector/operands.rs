@@ -36,6 +36,7 @@ impl Inst {
             | Before(a)
             | Bitcast(a)
             | Convert(a)
+            | RoundedConvert(_, a)
             | ConvertInRange(a)
             | Widen(_, a)
             | DecodeF16(_, a)
@@ -43,6 +44,8 @@ impl Inst {
             ShiftIn(a, b)
             | Binary(_, a, b)
             | Compare(_, a, b)
+            | HalvingAdd(a, b)
+            | FixedPointMul { a, b, .. }
             | Lesser(a, b)
             | Greater(a, b)
             | Narrow(a, b)

@@ -31,7 +31,8 @@ pub struct Program {
     pub signature: Signature,
     /// The type of each register.
     pub registers: Vec<RegTy>,
-    /// A stage whose step has more lanes than this `u64` is skipped.
+    /// A stage whose step has more lanes than this `u64` is skipped. On a scalable target, a
+    /// predicated stage runs too if the count is no more than it.
     pub window: Option<ParamId>,
     /// Runs first. Its registers are visible everywhere after it.
     pub setup: Vec<Stmt>,

@@ -135,7 +135,11 @@ macro_rules! sample_floats {
                         rng.between(-scale, scale) as Self
                     }
                     Flavour::Edges => {
-                        let signalling = Self::from_bits(Self::INFINITY.to_bits() + 1);
+                        // On Arm, what scalar `min` makes of a signalling NaN depends on rustc.
+                        let signalling = match cfg!(target_arch = "aarch64") {
+                            true => Self::NAN,
+                            false => Self::from_bits(Self::INFINITY.to_bits() + 1),
+                        };
                         let power = (1u128 << rng.pick(&[7, 8, 15, 16, 23, 31, 32, 52, 63, 64])) as Self;
                         let edge = rng.pick(&[
                             0.0, 0.0, 0.5, 1.0, 1.5, 2.5, power, power, power - 0.5, power - 1.0,

@@ -72,6 +72,9 @@ impl Printer<'_> {
             Inst::Before(_) => unreachable!("only scalable targets have {inst:?}"),
             Inst::Convert(a) if ty.is_float() => call!("to_float", [self.ty(a)], a),
             Inst::Convert(a) => call!("to_integer", [ty], a),
+            Inst::RoundedConvert(op, a) => call!(&format!("{}_to_integer", unary(op)), [ty], a),
+            Inst::HalvingAdd(a, b) => call!("halving_add", [ty], a, b),
+            Inst::FixedPointMul { a, b, rounds } => call!("fixed_point_mul", [ty, rounds], a, b),
             Inst::ConvertInRange(a) => call!("to_i32_or_min", [], a),
             Inst::Widen(half, a) => self.resize(reg, "widen", &[&self.ty(a), &is_high(half)], &[a]),
             Inst::WideningMul(half, a, b) => {

@@ -11,6 +11,7 @@ mod print;
 mod select;
 #[cfg(test)]
 mod tests;
+mod time;
 
 use machine::{Inst, MAIN_HEAT, Offset, Operand, Place, Placed};
 
@@ -23,6 +24,8 @@ pub struct Emitted {
     pub source: String,
     /// How many instructions in the main loop exist only because registers ran out.
     pub spills: usize,
+    /// Thousandths of a cycle for one step of the main loop.
+    pub time: u64,
     /// Whether it gains from an instruction that the target's parent lacks.
     pub uses_own_instructions: bool,
 }
@@ -51,6 +54,7 @@ pub fn emit(program: &Program) -> Option<Emitted> {
     Some(Emitted {
         source,
         spills: placed.iter().filter(|placed| is_spill_in_main_loop(placed)).count(),
+        time: time::of_main_loop(&placed),
         uses_own_instructions: code.insts.iter().any(|inst| inst.op.target() == program.target),
     })
 }

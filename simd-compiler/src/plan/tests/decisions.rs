@@ -82,7 +82,7 @@ fn a_dot_product_hides_its_latency() {
 
 #[test]
 fn costs_rank_variants() {
-    let cost = |kernel: &Kernel, target| checked_plan(kernel, target, u32::MAX).summary.cost;
+    let cost = |kernel: &Kernel, target| crate::backend::compile(kernel, target).summary.cost;
     let bytes = parse("sum mul(i32(a_u8), i32(b_i8))");
     assert!(
         cost(&bytes, I8mm) < cost(&bytes, Dotprod) && cost(&bytes, Dotprod) < cost(&bytes, Neon)

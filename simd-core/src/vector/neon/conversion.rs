@@ -113,6 +113,49 @@ impl Neon {
             }
         }
 
+        /// `to_integer` after `floor`.
+        pub fn floor_to_integer<T: Element>(a: R) -> R {
+            by_type!(T, (a):
+                I32 => vcvtmq_s32_f32, U32 => vcvtmq_u32_f32,
+                I64 => vcvtmq_s64_f64, U64 => vcvtmq_u64_f64)
+        }
+
+        /// `to_integer` after `ceil`.
+        pub fn ceil_to_integer<T: Element>(a: R) -> R {
+            by_type!(T, (a):
+                I32 => vcvtpq_s32_f32, U32 => vcvtpq_u32_f32,
+                I64 => vcvtpq_s64_f64, U64 => vcvtpq_u64_f64)
+        }
+
+        /// `to_integer` after `round`.
+        pub fn round_to_integer<T: Element>(a: R) -> R {
+            by_type!(T, (a):
+                I32 => vcvtaq_s32_f32, U32 => vcvtaq_u32_f32,
+                I64 => vcvtaq_s64_f64, U64 => vcvtaq_u64_f64)
+        }
+
+        /// `to_integer` after `round_ties_even`.
+        pub fn round_ties_even_to_integer<T: Element>(a: R) -> R {
+            by_type!(T, (a):
+                I32 => vcvtnq_s32_f32, U32 => vcvtnq_u32_f32,
+                I64 => vcvtnq_s64_f64, U64 => vcvtnq_u64_f64)
+        }
+
+        /// Half of the exact sum, rounded down.
+        pub fn halving_add<T: Element>(a: R, b: R) -> R {
+            by_type!(T, (a, b):
+                I8 => vhaddq_s8, I16 => vhaddq_s16, I32 => vhaddq_s32,
+                U8 => vhaddq_u8, U16 => vhaddq_u16, U32 => vhaddq_u32)
+        }
+
+        /// The exact product, shifted right by one bit less than the width, and saturated.
+        pub fn fixed_point_mul<T: Element, const ROUNDS: bool>(a: R, b: R) -> R {
+            match ROUNDS {
+                false => by_type!(T, (a, b): I16 => vqdmulhq_s16, I32 => vqdmulhq_s32),
+                true => by_type!(T, (a, b): I16 => vqrdmulhq_s16, I32 => vqrdmulhq_s32),
+            }
+        }
+
         /// Floats: the lesser, or NaN if either is.
         pub fn min_or_nan<T: Element>(a: R, b: R) -> R {
             by_type!(T, (a, b): F32 => vminq_f32, F64 => vminq_f64)

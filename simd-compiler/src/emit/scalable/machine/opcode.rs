@@ -49,7 +49,8 @@ opcodes! {
         Uaddv Andv Orv Eorv Sminv Uminv Smaxv Umaxv Faddv Fadda Fminnmv Fmaxnmv
     ]
     Sve2: [
-        Bsl Srhadd Urhadd Srshr Urshr Ssra Usra Sadalp Uadalp Fcvtlt Fcvtnt Fmlalb Fmlalt
+        Bsl Shadd Uhadd Srhadd Urhadd Sqdmulh Sqrdmulh Srshr Urshr Ssra Usra Sadalp Uadalp
+        Fcvtlt Fcvtnt Fmlalb Fmlalt
         Sshllb Sshllt Smullb Smullt Umullb Umullt Smlalb Smlalt Umlalb Umlalt
         Saddlb Saddlt Uaddlb Uaddlt Ssublb Ssublt Usublb Usublt Saddwb Saddwt Uaddwb Uaddwt
         Shrnb Shrnt Rshrnb Rshrnt Sqxtnb Sqxtnt Uqxtnb Uqxtnt Sqxtunb Sqxtunt
@@ -101,7 +102,7 @@ impl Op {
         use Op::*;
         Some(match self {
             Mul | Smulh | Umulh | Smin | Umin | Smax | Umax | Sabd | Uabd | Srhadd | Urhadd
-            | Fabd | Fmin | Fmax | Fminnm | Fmaxnm => self,
+            | Shadd | Uhadd | Fabd | Fmin | Fmax | Fminnm | Fmaxnm => self,
             Sdiv => Sdivr,
             Udiv => Udivr,
             Fdiv => Fdivr,

@@ -122,25 +122,12 @@ impl Selector<'_> {
         }
     }
 
-    /// A register with any signalling NaN made quiet. FMINNM and FMAXNM let only a quiet one lose.
-    pub(super) fn quiet(&mut self, reg: Reg) -> Var {
-        let var = self.var(reg);
-        match self.may_signal[reg.0] {
-            true => self.asm.predicated(Fminnm, self.size(reg), None, var, var),
-            false => var,
-        }
-    }
-
-    fn operand_of(&mut self, op: Binary, reg: Reg) -> Var {
-        if matches!(op, Binary::Min | Binary::Max) { self.quiet(reg) } else { self.var(reg) }
-    }
-
     pub(super) fn binary(&mut self, op: Binary, a: Reg, b: Reg) -> Var {
         let (ty, size) = (self.ty(a), self.size(a));
         if let Some(fused) = orders(op, a, b).find_map(|(a, b)| self.fused(op, a, b)) {
             return fused;
         }
-        let (x, y) = (self.operand_of(op, a), self.operand_of(op, b));
+        let (x, y) = (self.var(a), self.var(b));
         match (op, mnemonic(op, ty), self.constant(b)) {
             (Binary::Shl | Binary::Shr | Binary::RoundingShr, _, Some(amount))
                 if (1..ty.bits().into()).contains(&amount) =>
@@ -167,8 +154,7 @@ impl Selector<'_> {
         let (ty, size, x) = (self.ty(a), self.size(a), self.var(a));
         Some(match (op, self.fusable(self.before_sign_change(b))?) {
             (_, &Inst::Select(mask, value, otherwise))
-                if self.constant(otherwise).is_some_and(|bits| is_identity(op, ty, bits))
-                    && !self.may_signal[a.0] =>
+                if self.constant(otherwise).is_some_and(|bits| is_identity(op, ty, bits)) =>
             {
                 self.merged(op, a, value, self.var(mask))?
             }
@@ -197,8 +183,7 @@ impl Selector<'_> {
         let (ty, size) = (self.ty(a), self.size(a));
         let needs_sve2 =
             matches!(op, Binary::SaturatingAdd | Binary::SaturatingSub | Binary::RoundingAverage);
-        let needs_quieting = matches!(op, Binary::Min | Binary::Max) && self.may_signal[a.0];
-        if needs_sve2 && !self.has_sve2() || needs_quieting {
+        if needs_sve2 && !self.has_sve2() {
             return None;
         }
         if let (Binary::Add, Some(&Inst::Binary(Binary::Mul, m, n))) = (op, self.fusable(b))
@@ -206,7 +191,7 @@ impl Selector<'_> {
         {
             return Some(self.multiply_add(m, n, a, Some(mask)));
         }
-        let y = self.operand_of(op, b);
+        let y = self.var(b);
         Some(self.asm.predicated(mnemonic(op, ty)?, size, Some(mask), self.var(a), y))
     }
 

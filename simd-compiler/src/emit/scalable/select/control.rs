@@ -81,7 +81,11 @@ impl<'a> Selector<'a> {
         let (count, done) = (self.count, self.done);
         let step = self.asm.scaled(stage.step.0.into());
         if let Some(window) = self.program.window {
-            self.branch_if(self.param(window), Condition::Lo, whole(step), skip);
+            let lanes = match stage.kind {
+                StageKind::Predicated => self.lesser(step, count),
+                _ => step,
+            };
+            self.branch_if(self.param(window), Condition::Lo, whole(lanes), skip);
         }
         // The last position at which a whole step starts, and how far off that is.
         let bounds = match stage.kind {
@@ -139,6 +143,11 @@ impl<'a> Selector<'a> {
         self.detours.extend(self.asm.code.insts.drain(main_path..));
         self.block(&stage.leave);
         self.asm.place(skip);
+    }
+
+    fn lesser(&mut self, a: Var, b: Var) -> Var {
+        self.asm.push(Op::Cmp, vec![whole(a), whole(b)]);
+        self.asm.scalar(Op::Csel, vec![whole(a), whole(b), Operand::If(Condition::Lo)])
     }
 
     fn recover_done(&mut self, countdown: Option<(Var, Var)>) {

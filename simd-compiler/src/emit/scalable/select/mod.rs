@@ -8,7 +8,6 @@ mod arithmetic;
 mod builder;
 mod constants;
 mod control;
-mod facts;
 mod masks;
 mod memory;
 mod multivector;
@@ -36,7 +35,6 @@ struct Binding<'a> {
 struct Selector<'a> {
     program: &'a Program,
     roles: Vec<Role>,
-    may_signal: Vec<bool>,
     asm: Builder,
     bindings: Vec<Binding<'a>>,
     /// The number of statements so far.
@@ -72,7 +70,6 @@ pub fn select(program: &Program) -> Code {
     let mut selector = Selector {
         program,
         roles: program.roles(),
-        may_signal: facts::may_signal(program),
         bindings: vec![Binding::default(); program.registers.len()],
         now: 0,
         block_start: 0,
@@ -143,7 +140,11 @@ impl<'a> Selector<'a> {
             !self.roles[operand.0].is_assigned
                 || written >= self.block_start && self.bindings[operand.0].written < written
         };
-        inst.filter(|inst| facts::all_operands(inst, is_unchanged))
+        inst.filter(|inst| {
+            let mut all_are = true;
+            inst.visit_operands(&mut |operand| all_are &= is_unchanged(operand));
+            all_are
+        })
     }
 
     /// As [`Self::definition`], if doing its work in the current instruction saves doing it.
@@ -279,8 +280,19 @@ impl<'a> Selector<'a> {
             Inst::SaturatingNarrow(a, b) => self.narrow(ty, [a, b], true),
             Inst::Accumulate(total, terms) => self.accumulate(total, terms),
             Inst::Reduce(op, a) => self.reduce(op, a),
-            Inst::Lesser(..) | Inst::Greater(..) | Inst::ConvertInRange(_) | Inst::Lookup(..) => {
-                unreachable!("{inst:?} is for AVX2")
+            Inst::HalvingAdd(a, b) => {
+                self.apply(by_sign(ty, Op::Shadd, Op::Uhadd), size, self.var(a), self.var(b))
+            }
+            Inst::FixedPointMul { a, b, rounds } => {
+                let op = if rounds { Op::Sqrdmulh } else { Op::Sqdmulh };
+                self.asm.plain(op, size, &[self.var(a), self.var(b)])
+            }
+            Inst::Lesser(..)
+            | Inst::Greater(..)
+            | Inst::ConvertInRange(_)
+            | Inst::RoundedConvert(..)
+            | Inst::Lookup(..) => {
+                unreachable!("{inst:?} is for fixed-width targets")
             }
         }
     }

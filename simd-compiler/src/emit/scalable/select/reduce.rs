@@ -182,8 +182,7 @@ impl Selector<'_> {
             Reduce::Xor => self.across(Eorv, size, var),
             Reduce::Min | Reduce::Max => {
                 let ops = by_type(ty, [Fminnmv, Fmaxnmv], [Sminv, Smaxv], [Uminv, Umaxv]);
-                let quiet = self.quiet(a);
-                self.across(ops[usize::from(op == Reduce::Max)], size, quiet)
+                self.across(ops[usize::from(op == Reduce::Max)], size, var)
             }
             Reduce::Mul => {
                 let one = self.asm.splat(if ty.is_float() { ty.float_bits(1.0) } else { 1 }, size);

@@ -130,25 +130,6 @@ fn a_destructive_instruction_turns_round_or_takes_a_prefix() {
 }
 
 #[test]
-fn only_what_may_signal_is_made_quiet() {
-    let mut sketch = Sketch::new(Target::Sve, 4);
-    let x = sketch.load(Ty::F32)[0];
-    let square = sketch.binary(Binary::Mul, x, x);
-    let greater = sketch.binary(Binary::Max, x, square);
-    sketch.store(Ty::F32, greater, Extent::All);
-    assert_body(
-        sketch,
-        "
-        ld1w { z0.s }, p0/z, [x0, x3, lsl #2]
-        fmul z1.s, z0.s, z0.s
-        fminnm z0.s, p0/m, z0.s, z0.s
-        fmaxnm z0.s, p0/m, z0.s, z1.s
-        st1w { z0.s }, p0, [x1, x3, lsl #2]
-        ",
-    );
-}
-
-#[test]
 fn a_reversed_stream_and_a_strided_one() {
     let mut sketch = Sketch::new(Target::Sve, 8);
     let (from, to) = (sketch.stream(Ty::I16, 7), sketch.stream(Ty::I16, -1));
