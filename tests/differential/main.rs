@@ -1,6 +1,7 @@
 //! Every test that runs vector code. `scripts/test-arm` repeats them on each emulated CPU.
 #![allow(
     clippy::assign_op_pattern,
+    clippy::manual_abs_diff,
     clippy::manual_memcpy,
     clippy::manual_swap,
     clippy::needless_late_init,

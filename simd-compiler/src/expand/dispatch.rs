@@ -100,6 +100,7 @@ pub fn enter(
         quote!(<#(#types,)* __R, __F: ::core::ops::FnOnce(__simd::Target, #(#types),*) -> __R>);
     let (parameters, arguments) =
         (quote!(#(#names: #types,)* __body: __F), quote!(#(#names,)* __body));
+    let allow = spell::allow_many_arguments();
     let (mut runners, mut arms) = (Vec::new(), Vec::new());
     for &variant in &variants.0 {
         let (only, target, name) = (
@@ -109,7 +110,7 @@ pub fn enter(
         );
         let features = variant.stable_features();
         runners.push(quote! {
-            #only #[inline] #[target_feature(enable = #features)]
+            #only #allow #[inline] #[target_feature(enable = #features)]
             unsafe fn #name #generics(#parameters) -> __R { __body(#target, #(#names),*) }
         });
         // Dispatch chooses only targets that the CPU has.
@@ -125,15 +126,15 @@ pub fn enter(
     });
     quote! {
         #(#runners)*
-        #[inline(never)]
+        #allow #[inline(never)]
         fn __scalar #generics(#parameters) -> __R { __body(__simd::Target::Scalar, #(#names),*) }
-        #[inline(always)]
+        #allow #[inline(always)]
         fn __run #generics(__target: __simd::Target, #parameters) -> __R {
             match __target { #(#arms)* _ => __scalar(#arguments) }
         }
-        #[cold] #[inline(never)]
+        #allow #[cold] #[inline(never)]
         fn __detect #generics(#parameters) -> __R { __run(__simd::choose_slow(__RANKED), #arguments) }
-        #[inline(always)]
+        #allow #[inline(always)]
         fn __enter #generics(#parameters) -> __R {
             match __simd::choose_fast(__RANKED) {
                 ::core::option::Option::Some(__target) => __run(__target, #arguments),

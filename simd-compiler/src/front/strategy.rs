@@ -99,7 +99,7 @@ impl<'t, 'a> Strategy<'t, 'a> {
                 _ => pending.extend(expr.children()),
             }
         }
-        decisions.sort_by_key(|decision| Rc::as_ptr(decision));
+        decisions.sort_by_key(Rc::as_ptr);
         decisions.dedup_by_key(|decision| Rc::as_ptr(decision));
         decisions
     }
