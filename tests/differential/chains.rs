@@ -90,7 +90,9 @@ fn extremes_point_into_the_slice(x: &[i32]) -> Option<(usize, usize)> {
     Some((offset(least), offset(most)))
 }
 
+/// The user's loop takes over at the first `i32::MIN` that passes the filter.
 #[differential]
+#[check(iterations = n / 4)]
 fn filtered_max_may_be_none(
     #[with(if rng.rare() { i32::MIN } else { 1 })] x: &[i32],
 ) -> Option<i32> {

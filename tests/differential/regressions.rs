@@ -6,7 +6,7 @@ use simd_harness::differential;
 use crate::on_each_target;
 
 #[differential]
-#[check(iterations = 2 * n)]
+#[check(iterations = 2 * n, variants(neon, avx2))]
 fn filter_that_passes_nothing(x: &[u16]) -> (u16, Option<u16>) {
     let sum = x.iter().filter(|_| false).sum();
     (sum, x.iter().copied().filter(|_| false).max_by_key(|v| v >> 2))

@@ -223,7 +223,7 @@ fn dot_products_of_fp8(a: &[F8E4M3], b: &[F8E4M3], c: &[F8E5M2]) -> (f32, f32, f
 }
 
 #[differential(sve2, fp8)]
-#[check(variants(sve2), avoids(fp8 = "fmlall"))]
+#[check(variants(sve), avoids(fp8 = "fmlall"))]
 fn fp8_products_that_are_stored(a: &[F8E4M3], b: &[F8E5M2], out: &mut [f32]) {
     for i in 0..out.len() {
         out[i] = a[i].to_f32() * b[i].to_f32();

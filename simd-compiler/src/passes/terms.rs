@@ -133,7 +133,7 @@ impl SmallFloatProduct {
             return Some(Self { factors: [(left, a), (right, b)], downscale: 0 });
         }
         let scale = graph.float_constant(b)?;
-        let downscale = (1..=Self::MAX_DOWNSCALE).find(|&n| scale * (1u128 << n) as f64 == 1.0)?;
+        let downscale = (0..=Self::MAX_DOWNSCALE).find(|&n| scale * (1u128 << n) as f64 == 1.0)?;
         let product = Self::find(graph, a).filter(|product| product.downscale == 0)?;
         Some(Self { downscale, ..product })
     }
