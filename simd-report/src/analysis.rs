@@ -8,8 +8,8 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use simd_compiler::target::{Arch, Target};
 
-use crate::assembly::{Body, Instruction, Listing};
-use crate::llvm::{self, Location};
+use crate::assembly::{Body, Listing};
+use crate::llvm::{self, Location, Scope};
 use crate::mca::Model;
 use crate::model::{HotLoop, Loop, Verdict, Width};
 use crate::ours::{self, Findings, Kernels, Planned};
@@ -27,6 +27,8 @@ struct Site {
     best: Target,
     region: Range<Location>,
     is_generic: bool,
+    /// A chain of iterator methods, not a `for`, `while` or `loop`.
+    is_chain: bool,
 }
 
 impl Site {
@@ -44,6 +46,7 @@ impl Site {
             extent: file.extent(&found.bytes),
             source: file.lines(&found.bytes),
             annotated: function.arguments.is_some(),
+            fallback_of: None,
             refusal: found.refusal,
             kernels: found.kernels,
             guards: found.guards,
@@ -53,7 +56,24 @@ impl Site {
         let mut targets = found.plans.iter().map(|plan| plan.target).chain(Target::ALL);
         let best =
             targets.find(|target| target.arch() == arch).expect("each architecture has a target");
-        Self { entry, plans: found.plans, best, region, is_generic: function.is_generic() }
+        let (is_generic, is_chain) = (function.is_generic(), file.is_chain(&found.bytes));
+        Self { entry, plans: found.plans, best, region, is_generic, is_chain }
+    }
+
+    /// Whether its vector code covers the loops within it too.
+    fn is_nest(&self) -> bool {
+        self.plans.iter().any(Planned::is_nest)
+    }
+
+    /// Whether a machine loop at this site's positions looks like that of an inlined function.
+    fn disowns(&self, body: &Body, scope: &Scope) -> bool {
+        if self.is_chain {
+            // A chain has one position anyway. The closures of an accepted one hold no loop.
+            let is_own = |outer: &BTreeSet<Location>| outer.iter().all(|&at| scope.owns(at));
+            self.entry.refusal.is_some() && body.enclosing.iter().any(is_own)
+        } else {
+            body.positions.len() == 1
+        }
     }
 }
 
@@ -106,6 +126,7 @@ pub fn analyse(invocation: &Invocation, job: &Job, paths: &[String]) -> Result<V
             add_hot_loops(&mut sites, target, invocation, scratch.path(), &measurer)?;
         }
     }
+    mark_fallbacks(&mut sites);
     let mut loops: Vec<Loop> = sites.into_iter().map(|site| site.entry).collect();
     doubt_calls_kept_apart(&mut loops);
     Ok(loops)
@@ -138,37 +159,29 @@ fn add_verdicts(
     measurer: &Measurer,
 ) -> Result<()> {
     let regions: Vec<Range<Location>> = sites.iter().map(|site| site.region.clone()).collect();
-    // A position in nested loops belongs to the innermost.
-    let owner = |location: Location| {
-        let around = (0..regions.len()).filter(|&site| regions[site].contains(&location));
-        around.max_by_key(|&site| (regions[site].start, std::cmp::Reverse(regions[site].end)))
-    };
     let listing = Listing::parse(&build.assembly);
 
-    for (number, site) in sites.iter_mut().enumerate() {
+    for site in sites {
         let variant = site.plans.iter().position(|plan| plan.target == target);
         if variant.is_none() && site.best != target {
             continue;
         }
-        // LLVM takes only innermost loops, so where the macro takes an outer one, it answers for the nest.
-        let owns = |at: Location| {
-            site.region.contains(&at)
-                && (site.plans.iter().any(Planned::is_outer_loop) || owner(at) == Some(number))
-        };
-        let remarks = Vec::from_iter(build.remarks.iter().filter(|remark| owns(remark.location)));
-        let mut verdict = Verdict { target: target.to_string(), ..llvm::verdict(&remarks) };
+        let scope = Scope::new(&site.region, site.is_nest(), &regions, &build.remarks);
+        let remarks = Vec::from_iter(build.remarks.iter().filter(|it| scope.owns(it.location)));
+        let mut verdict = llvm::verdict(&remarks);
         if remarks.is_empty() && site.is_generic {
             verdict.reason =
                 Some("the function is generic, and no remark points to an instance of it".into());
         }
-        let is_mostly_own = |body: &[&Instruction]| {
-            let places = || body.iter().filter_map(|i| i.location).filter(|place| place.line > 0);
-            // A loop that unrolls completely may make up most of the loop around it.
-            let closes = body.last().and_then(|jump| jump.location).filter(|at| at.line > 0);
-            closes.is_none_or(owns)
-                && places().filter(|&at| owns(at)).count() * 2 > places().count()
-        };
-        if let Some(body) = listing.hot_loop(is_mostly_own) {
+        let body = listing.hot_loop(|body| scope.owns_most(body));
+        if verdict.vectorized.is_some() && body.as_ref().is_some_and(|it| site.disowns(it, &scope))
+        {
+            let reason =
+                Some("its remarks may be about a loop in a function that is called here".into());
+            verdict = Verdict { reason, remarks: verdict.remarks, ..Verdict::default() };
+        }
+        verdict.target = target.to_string();
+        if let Some(body) = body {
             verdict.calls = body.has_call;
             // The iterator of a refused loop may hide loops of its own.
             let is_countable = verdict.vectorized.is_some() && site.entry.refusal.is_none();
@@ -205,6 +218,15 @@ fn add_hot_loops(
         variant.hot_loop = body.map(|body| measurer.measure(body, plan.step())).transpose()?;
     }
     Ok(())
+}
+
+fn mark_fallbacks(sites: &mut [Site]) {
+    let nests = sites.iter().filter(|site| site.is_nest());
+    let nests = Vec::from_iter(nests.map(|site| (site.region.clone(), site.entry.extent.line)));
+    for site in sites {
+        let around = nests.iter().filter(|(nest, _)| llvm::encloses(nest, &site.region));
+        site.entry.fallback_of = around.map(|&(_, line)| line).min();
+    }
 }
 
 /// The copy forbids inlining a reported function, so a call of one may be why LLVM gave up.

@@ -1,6 +1,6 @@
 //! Finds the hot loop in the assembly that rustc prints.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::RangeInclusive;
 
 use crate::llvm::Location;
@@ -10,6 +10,8 @@ pub struct Listing<'a> {
     instructions: Vec<Instruction<'a>>,
     /// The instructions of each innermost loop.
     loops: Vec<Vec<usize>>,
+    /// Those of each other loop.
+    outer_loops: Vec<Vec<usize>>,
 }
 
 pub struct Instruction<'a> {
@@ -27,6 +29,10 @@ pub struct Body {
     pub has_call: bool,
     /// Whether a pass may skip some of them.
     pub has_choice: bool,
+    /// Where they come from.
+    pub positions: BTreeSet<Location>,
+    /// The same for each loop around it.
+    pub enclosing: Vec<BTreeSet<Location>>,
 }
 
 impl<'a> Listing<'a> {
@@ -49,6 +55,8 @@ impl<'a> Listing<'a> {
             } else if text.starts_with(".loc") {
                 let file = number().and_then(|id| files.get(&id).copied());
                 let position = file.zip(number()).zip(number());
+                // Line 0 stands for no position.
+                let position = position.filter(|&((_, line), _)| line > 0);
                 location = position.map(|((file, line), column)| Location { file, line, column });
             } else if !text.is_empty() && !text.starts_with('.') {
                 instructions.push(Instruction { text, function, location, destination: None });
@@ -58,8 +66,10 @@ impl<'a> Listing<'a> {
             let operand = instruction.text.rsplit([' ', '\t']).next();
             instruction.destination = operand.and_then(|label| labels.get(label).copied());
         }
-        let loops = innermost_loops(&instructions);
-        Self { instructions, loops }
+        let all = all_loops(&instructions);
+        let (outer_loops, loops) =
+            all.iter().cloned().partition(|outer| all.iter().any(|inner| holds(outer, inner)));
+        Self { instructions, loops, outer_loops }
     }
 
     /// Of the innermost loops that `is_ours` accepts, the one with the most vector instructions,
@@ -75,7 +85,13 @@ impl<'a> Listing<'a> {
             .iter()
             .filter(|i| i.falls_through())
             .filter_map(|i| i.destination);
+        let positions = |places: &Vec<usize>| {
+            places.iter().filter_map(|&at| self.instructions[at].location).collect()
+        };
+        let around = self.outer_loops.iter().filter(|outer| holds(outer, places));
         Some(Body {
+            positions: positions(places),
+            enclosing: around.map(positions).collect(),
             instructions: body
                 .iter()
                 .map(|i| Vec::from_iter(i.text.split_whitespace()).join(" "))
@@ -127,16 +143,16 @@ fn without_comment(line: &str) -> &str {
     }
 }
 
-fn innermost_loops(instructions: &[Instruction]) -> Vec<Vec<usize>> {
+fn all_loops(instructions: &[Instruction]) -> Vec<Vec<usize>> {
     let back_edges = instructions.iter().enumerate().filter_map(|(at, instruction)| {
         let start = instruction.destination.filter(|&start| start <= at)?;
         (instructions[start].function == instruction.function).then_some(start..=at)
     });
-    let loops: Vec<Vec<usize>> = back_edges.filter_map(|span| cycle(instructions, span)).collect();
-    let holds = |outer: &[usize], inner: &[usize]| {
-        inner[0] > outer[0] && inner.iter().all(|at| outer.binary_search(at).is_ok())
-    };
-    loops.iter().filter(|outer| !loops.iter().any(|inner| holds(outer, inner))).cloned().collect()
+    back_edges.filter_map(|span| cycle(instructions, span)).collect()
+}
+
+fn holds(outer: &[usize], inner: &[usize]) -> bool {
+    inner[0] > outer[0] && inner.iter().all(|at| outer.binary_search(at).is_ok())
 }
 
 /// The instructions on the paths from the span's first to its last, which jumps back. Not every

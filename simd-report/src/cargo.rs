@@ -26,6 +26,7 @@ pub fn analyse(options: &Options) -> Result<Option<Report>> {
     if options.request.cpu.is_some() && mca.is_none() {
         warn("llvm-mca is not on the PATH, so no cycles are modelled");
     }
+    let cpu = options.request.cpu.clone().filter(|_| mca.is_some());
     let run = tempfile::tempdir()?;
     let job = Job { request: options.request.clone(), mca };
     fs::write(run.path().join(wrapper::JOB_FILE), serde_json::to_vec(&job)?)?;
@@ -65,5 +66,5 @@ pub fn analyse(options: &Options) -> Result<Option<Report>> {
     let place = |entry: &Loop| (entry.file.clone(), entry.extent);
     loops.sort_by_key(|entry| (place(entry), !entry.annotated, entry.llvm.vectorized.is_none()));
     loops.dedup_by_key(|entry| place(entry));
-    Ok(Some(Report { version: Report::VERSION, cpu: options.request.cpu.clone(), loops }))
+    Ok(Some(Report { version: Report::VERSION, cpu, loops }))
 }

@@ -73,6 +73,9 @@ pub struct Build {
     /// Report on all packages in the workspace
     #[arg(long)]
     workspace: bool,
+    /// Exclude packages from the report
+    #[arg(long, value_name = "SPEC")]
+    exclude: Vec<String>,
     /// Report only on the library
     #[arg(long)]
     lib: bool,
@@ -103,6 +106,12 @@ pub struct Build {
     /// Run without accessing the network
     #[arg(long)]
     offline: bool,
+    /// Equivalent to specifying both --locked and --offline
+    #[arg(long)]
+    frozen: bool,
+    /// Number of parallel jobs
+    #[arg(long, short, value_name = "N", allow_hyphen_values = true)]
+    jobs: Option<String>,
 }
 
 impl Options {
@@ -120,6 +129,8 @@ impl Build {
     pub fn arguments(&self) -> Vec<String> {
         let lists = [
             ("package", &self.package[..]),
+            ("exclude", &self.exclude),
+            ("jobs", self.jobs.as_slice()),
             ("bin", &self.bin),
             ("example", &self.example),
             ("features", &self.features),
@@ -132,6 +143,7 @@ impl Build {
             ("no-default-features", self.no_default_features),
             ("locked", self.locked),
             ("offline", self.offline),
+            ("frozen", self.frozen),
         ];
         let lists = lists
             .into_iter()

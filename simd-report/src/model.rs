@@ -29,6 +29,8 @@ pub struct Loop {
     pub source: String,
     /// Whether the function has the attribute. If not, the rest says what the attribute would do.
     pub annotated: bool,
+    /// The line of a loop around it whose vector code covers the whole nest, and is tried first.
+    pub fallback_of: Option<usize>,
     pub refusal: Option<Refusal>,
     /// One for each choice of types and of invariant conditions. The rest describes the first.
     pub kernels: usize,

@@ -7,6 +7,7 @@
 
 mod isolate;
 mod remark;
+mod scope;
 mod verdict;
 
 use std::fs;
@@ -16,6 +17,7 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 pub use isolate::isolate;
 pub use remark::Remark;
+pub use scope::{Scope, encloses};
 use simd_compiler::target::Target;
 pub use verdict::{elements_per_pass, verdict};
 

@@ -33,8 +33,10 @@ impl Planned {
         if let Code::Kernel(report) = &self.code { Some(&report.source) } else { None }
     }
 
-    pub fn is_outer_loop(&self) -> bool {
-        matches!(&self.code, Code::Kernel(report) if report.summary.idioms.contains(&Idiom::OuterLoop))
+    /// Whether it covers the inner loops too.
+    pub fn is_nest(&self) -> bool {
+        let Code::Kernel(report) = &self.code else { return true };
+        report.summary.idioms.contains(&Idiom::OuterLoop)
     }
 
     /// The iterations of one step of the main loop.

@@ -74,7 +74,7 @@ fn is_candidate(function: &Function, loops: &[Loop]) -> bool {
 fn annotate(file: &File, function: &Function, loops: &[Loop], core: &str) -> Vec<(usize, String)> {
     let mut insertions = vec![(function.bytes.start, format!("#[{core}::vectorize] "))];
     for Loop { bytes, .. } in loops.iter().filter(|found| found.refusal.is_some()) {
-        let is_chain = file.text[..bytes.end].ends_with(')');
+        let is_chain = file.is_chain(bytes);
         let [open, close] = if is_chain { ["({ #[scalar] ", "})"] } else { ["{ #[scalar] ", "}"] };
         insertions.extend([(bytes.start, open.to_owned()), (bytes.end, close.to_owned())]);
     }

@@ -49,7 +49,11 @@ impl Loop {
             "this is the first of {} kernels, one for each choice of types or of conditions",
             self.kernels
         );
+        let nest = self.fallback_of.unwrap_or_default();
+        let fallback =
+            format!("this code runs only where that for the nest at line {nest} does not");
         let notes = [
+            (self.fallback_of.is_some(), "note", fallback),
             (!self.guards.is_empty(), "guards", self.guards.join(", ")),
             (self.kernels > 1, "note", kernels),
             (
@@ -79,6 +83,9 @@ impl Loop {
 
     fn advice(&self) -> String {
         let (Some(best), rival) = (self.best(), self.rival()) else { return "-".to_owned() };
+        if let Some(line) = self.fallback_of {
+            return format!("see line {line}");
+        }
         let verb = if self.annotated { "keep" } else { "add" };
         let gain = cycles(rival.hot_loop.as_ref()).zip(cycles(best.hot_loop.as_ref()));
         match (gain.map(|(theirs, ours)| theirs / ours), rival.vectorized) {

@@ -92,6 +92,11 @@ impl File {
         (before.matches('\n').count() + 1, before[self.line_start(offset)..].chars().count() + 1)
     }
 
+    /// Whether the loop in these bytes is a chain of iterator methods.
+    pub fn is_chain(&self, bytes: &Range<usize>) -> bool {
+        self.text[..bytes.end].ends_with(')')
+    }
+
     /// The whole lines that these bytes are on.
     pub fn lines(&self, bytes: &Range<usize>) -> String {
         let end =

@@ -124,6 +124,24 @@ fn all_shows_where_to_start() {
 }
 
 #[test]
+#[cfg(target_arch = "x86_64")]
+fn no_loop_gets_credit_for_another() {
+    let project = Project::library("nested", include_str!("sources/nested.rs"), "");
+    let loops = project.loops(&["--all", "probe"]);
+    let expected = [
+        ("probe_product", 2, Some(false)),
+        ("probe_product", 3, Some(false)),
+        ("probe_product", 5, Some(false)),
+        ("probe_body", 14, None),
+        ("probe_closure", 20, None),
+        ("probe_header", 24, None),
+        ("probe_refused", 37, Some(true)),
+    ];
+    assert_eq!(verdicts(&loops), expected);
+    assert!(loops[0]["fallback_of"].is_null() && loops[2]["fallback_of"] == 2);
+}
+
+#[test]
 fn packages_and_modules_are_found_as_cargo_finds_them() {
     let increment = "pub fn increment(a: &mut [u32]) { for x in a.iter_mut() { *x += 1; } }";
     let files = [
