@@ -72,7 +72,8 @@ impl Site {
             let is_own = |outer: &BTreeSet<Location>| outer.iter().all(|&at| scope.owns(at));
             self.entry.refusal.is_some() && body.enclosing.iter().any(is_own)
         } else {
-            body.positions.len() == 1
+            // Inlined code has one position, but so has a chain that is the inner loop of a nest.
+            !self.is_nest() && body.positions.len() == 1
         }
     }
 }
