@@ -26,6 +26,8 @@ struct Site {
     /// Whose features LLVM gets for the entry's own verdict.
     best: Target,
     region: Range<Location>,
+    /// Those of the calls in it.
+    calls: Vec<Range<Location>>,
     is_generic: bool,
     /// A chain of iterator methods, not a `for`, `while` or `loop`.
     is_chain: bool,
@@ -36,7 +38,7 @@ impl Site {
         file: &File,
         function: &Function,
         found: ours::Loop,
-        region: Range<Location>,
+        locate: impl Fn(&Range<usize>) -> Range<Location>,
         arch: Arch,
     ) -> Self {
         let entry = Loop {
@@ -57,7 +59,9 @@ impl Site {
         let best =
             targets.find(|target| target.arch() == arch).expect("each architecture has a target");
         let (is_generic, is_chain) = (function.is_generic(), file.is_chain(&found.bytes));
-        Self { entry, plans: found.plans, best, region, is_generic, is_chain }
+        let region = locate(&found.bytes);
+        let calls = function.calls(&found.bytes).iter().map(locate).collect();
+        Self { entry, plans: found.plans, best, region, calls, is_generic, is_chain }
     }
 
     /// Whether its vector code covers the loops within it too.
@@ -72,8 +76,9 @@ impl Site {
             let is_own = |outer: &BTreeSet<Location>| outer.iter().all(|&at| scope.owns(at));
             self.entry.refusal.is_some() && body.enclosing.iter().any(is_own)
         } else {
-            // Inlined code has one position, but so has a chain that is the inner loop of a nest.
-            !self.is_nest() && body.positions.len() == 1
+            // Inlined code has the position of its call. In a nest, that call is an inner chain.
+            let is_call = |at| self.calls.iter().any(|call| call.contains(at));
+            !self.is_nest() && body.positions.len() == 1 && body.positions.iter().all(is_call)
         }
     }
 }
@@ -100,8 +105,7 @@ pub fn analyse(invocation: &Invocation, job: &Job, paths: &[String]) -> Result<V
         mirror.edit(file, llvm::isolate(file, number, &reported))?;
         for (function, loops) in functions {
             sites.extend(loops.into_iter().map(|found| {
-                let region = mirror.locations(number, &found.bytes);
-                Site::new(file, function, found, region, arch)
+                Site::new(file, function, found, |bytes| mirror.locations(number, bytes), arch)
             }));
         }
     }
@@ -123,6 +127,11 @@ pub fn analyse(invocation: &Invocation, job: &Job, paths: &[String]) -> Result<V
             Entry::Vacant(new) => new.insert(compiler.build(target)?),
         };
         add_verdicts(&mut sites, target, build, &measurer)?;
+        if let Some(model) = &measurer.model {
+            let (name, runs) = (target.name(), model.runs(target)?);
+            let variants = sites.iter_mut().flat_map(|site| &mut site.entry.variants);
+            variants.filter(|it| it.target == name).for_each(|it| it.runs_on_cpu = Some(runs));
+        }
         if measurer.is_wanted() {
             add_hot_loops(&mut sites, target, invocation, scratch.path(), &measurer)?;
         }

@@ -1,10 +1,10 @@
 //! Cycles per element, as llvm-mca models them.
 
 use std::io::Write;
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 
 use anyhow::{Context, Result, ensure};
-use simd_compiler::target::Arch;
+use simd_compiler::target::{Arch, Target};
 
 use crate::assembly::Body;
 use crate::model::Width;
@@ -43,6 +43,26 @@ impl Model<'_> {
         Ok(())
     }
 
+    /// Whether the CPU has the target's instructions.
+    pub fn runs(&self, target: Target) -> Result<bool> {
+        let instruction = match target {
+            Target::Neon => "add v0.4s, v0.4s, v0.4s",
+            Target::Dotprod => "sdot v0.4s, v0.16b, v0.16b",
+            Target::I8mm => "smmla v0.4s, v0.16b, v0.16b",
+            Target::Bf16 => "bfdot v0.4s, v0.8h, v0.8h",
+            // Streaming mode has neither of these two, so a CPU with SME alone lacks them.
+            Target::Sve => "setffr",
+            Target::Sve2 => "histcnt z0.s, p0/z, z0.s, z0.s",
+            Target::Fp8 => "fmlalb v0.8h, v0.16b, v0.16b",
+            Target::Sme => "rdsvl x0, #1",
+            Target::Sme2 => "ptrue pn8.b",
+            // The assembler for x86 takes any instruction for any CPU.
+            Target::Avx2 => return Ok(true),
+        };
+        let complaints = self.run(&[instruction.to_owned()])?.stderr;
+        Ok(!String::from_utf8_lossy(&complaints).contains("instruction requires"))
+    }
+
     /// `None` if the CPU lacks one of the instructions. llvm-mca runs each instruction once a pass,
     /// so it cannot model a call or a choice either.
     pub fn cycles_per_element(&self, body: &Body, elements: Width) -> Result<Option<f64>> {
@@ -62,7 +82,7 @@ impl Model<'_> {
         }
     }
 
-    fn cycles(&self, instructions: &[String]) -> Result<Option<f64>> {
+    fn run(&self, instructions: &[String]) -> Result<Output> {
         let mut mca = Command::new(self.program)
             .args([format!("-mtriple={}", self.triple()), format!("-mcpu={}", self.cpu)])
             .args([&format!("-iterations={PASSES}"), "-instruction-info=0", "-resource-pressure=0"])
@@ -73,7 +93,11 @@ impl Model<'_> {
             .with_context(|| format!("cannot start {}", self.program))?;
         // If it quits without reading, its output says so.
         let _ = mca.stdin.take().map(|mut input| writeln!(input, "{}", instructions.join("\n")));
-        let output = mca.wait_with_output()?;
+        Ok(mca.wait_with_output()?)
+    }
+
+    fn cycles(&self, instructions: &[String]) -> Result<Option<f64>> {
+        let output = self.run(instructions)?;
         let complaints = String::from_utf8_lossy(&output.stderr);
         let is_sound = !complaints.contains("error") && !complaints.contains("not a recognized");
         let report = String::from_utf8_lossy(&output.stdout);

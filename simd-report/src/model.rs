@@ -74,6 +74,8 @@ pub struct Variant {
     pub target: String,
     /// The target whose instructions this loop uses in the function's variant for `target`.
     pub instructions: String,
+    /// Whether the modelled CPU has the target, if one is modelled.
+    pub runs_on_cpu: Option<bool>,
     /// Absent for a matrix product.
     pub lanes: Option<Width>,
     pub unroll: Option<u32>,

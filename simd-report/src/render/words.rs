@@ -16,13 +16,13 @@ impl Loop {
     /// The best variant that the modelled CPU runs, or else the best of all.
     pub fn best(&self) -> Option<&Variant> {
         let variants = self.comparisons().map(|(variant, _)| variant);
-        variants.min_by_key(|variant| cycles(variant.hot_loop.as_ref()).is_none())
+        variants.min_by_key(|variant| variant.runs_on_cpu == Some(false))
     }
 
     /// LLVM's side: its fastest code with any of the targets' features, where that is modelled.
     pub fn rival(&self) -> &Verdict {
-        let modelled =
-            self.comparisons().filter_map(|(_, it)| Some((it, cycles(it.hot_loop.as_ref())?)));
+        let runnable = self.comparisons().filter(|(it, _)| it.runs_on_cpu != Some(false));
+        let modelled = runnable.filter_map(|(_, it)| Some((it, cycles(it.hot_loop.as_ref())?)));
         let fastest = modelled.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(verdict, _)| verdict);
         fastest.or_else(|| self.best()?.llvm.as_ref()).unwrap_or(&self.llvm)
     }
@@ -92,6 +92,7 @@ impl Loop {
             (Some(gain), _) if gain >= WORTHWHILE_GAIN => format!("{verb}: {gain:.1}× modelled"),
             (Some(gain), _) => format!("measure: {gain:.1}× modelled"),
             (None, Some(false)) => format!("{verb}: LLVM misses it"),
+            (None, Some(true)) if best.lanes.is_none() => format!("{verb}: LLVM does not tile"),
             (None, Some(true)) if rival.calls => format!("{verb}: LLVM calls per lane"),
             (None, Some(true)) if best.reorders => format!("{verb}: LLVM keeps the order"),
             (None, Some(true)) => "measure: LLVM can too".to_owned(),

@@ -62,6 +62,13 @@ impl Function {
             .filter(|it| !matches!(it, GenericParam::Lifetime(_)))
     }
 
+    /// The bytes of each call of a function, method or macro within these.
+    pub fn calls(&self, within: &Range<usize>) -> Vec<Range<usize>> {
+        let mut calls = scan::calls(&self.item.block);
+        calls.retain(|call| within.start <= call.start && call.end <= within.end);
+        calls
+    }
+
     pub fn is_generic(&self) -> bool {
         self.parameters().next().is_some()
             || self.item.sig.inputs.iter().any(takes_impl_trait)

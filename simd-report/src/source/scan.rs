@@ -1,10 +1,12 @@
 //! Finds the functions of a file.
 
+use std::ops::Range;
+
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
-use syn::{Attribute, Block, FnArg, Meta, Signature, Type};
+use syn::{Attribute, Block, Expr, FnArg, Meta, Signature, Type};
 
 use super::{Configuration, File, Function, Owner};
 
@@ -142,6 +144,27 @@ impl Visit<'_> for Scanner<'_> {
     fn visit_macro(&mut self, call: &syn::Macro) {
         self.file.hides_attribute |= mentions(call.tokens.clone(), "vectorize");
     }
+}
+
+pub fn calls(block: &Block) -> Vec<Range<usize>> {
+    struct Calls(Vec<Range<usize>>);
+
+    impl Visit<'_> for Calls {
+        fn visit_expr(&mut self, expr: &Expr) {
+            if matches!(expr, Expr::Call(_) | Expr::MethodCall(_)) {
+                self.0.push(expr.span().byte_range());
+            }
+            visit::visit_expr(self, expr);
+        }
+
+        fn visit_macro(&mut self, call: &syn::Macro) {
+            self.0.push(call.span().byte_range());
+        }
+    }
+
+    let mut calls = Calls(Vec::new());
+    calls.visit_block(block);
+    calls.0
 }
 
 pub fn takes_impl_trait(input: &FnArg) -> bool {

@@ -71,8 +71,11 @@ fn cross_compiles_and_models_cycles() {
         let variant = variants.iter().find(|variant| variant["target"] == target).unwrap();
         assert!(instructions(&variant["hot_loop"]).contains(instruction));
         let cycles = |side: &Value| side["hot_loop"]["cycles_per_element"].as_f64().unwrap();
+        assert_eq!(variant["runs_on_cpu"], true);
         assert!(cycles(variant) * 4.0 < cycles(&variant["llvm"]));
     }
+    let without_sve = ANNOTATED.text(&[arguments[0], "--cpu=neoverse-n1", "float_sum"]);
+    assert!(without_sve.contains("| neon "), "{without_sve}");
     assert!(ANNOTATED.error(&["--cpu=abacus"]).contains("no model of `abacus`"));
 }
 
