@@ -49,7 +49,7 @@ fn summary(report: &Report) -> Markup {
 /// Our bar and LLVM's: elements per cycle where cycles are modelled, and else elements per step.
 fn bars(entry: &Loop, is_modelled: bool) -> Option<[f64; 2]> {
     let (best, rival) = (entry.best(), entry.rival());
-    let best = best?;
+    let best = best.filter(|_| entry.fallback_of.is_none())?;
     if is_modelled {
         let (ours, theirs) = (cycles(best.hot_loop.as_ref())?, cycles(rival.hot_loop.as_ref())?);
         return Some([ours, theirs].map(f64::recip));
@@ -66,7 +66,7 @@ fn chart(report: &Report) -> Markup {
         h2 { @if is_modelled { "Elements per cycle, modelled" } @else { "Elements per step" } }
         p .quiet {
             span .key.ours {} " ours " span .key.llvm {} " LLVM. "
-            "Each pair has its own scale. Loops that lack a figure on one side are left out."
+            "Each pair has its own scale. Fallbacks, and loops that lack a figure, are left out."
         }
         .chart {
             @for (entry, bars) in rows {
