@@ -99,8 +99,15 @@ impl Target {
         matches!(self, Self::Sme | Self::Sme2)
     }
 
-    /// The argument of `#[target_feature(enable = …)]`. SME and FP8 have no stable feature name;
-    /// their assembly enables them with `.arch_extension`.
+    /// The argument of `#[target_feature(enable = …)]` in generated code.
+    ///
+    /// Scalable assembly enables its own with `.arch_extension`. LLVM must not know of SVE, since
+    /// it would vectorise the code around the loops for lengths that are powers of two.
+    pub fn enabled_features(self) -> &'static str {
+        if self.lineage().any(|own| own == Self::Sve) { "neon" } else { self.stable_features() }
+    }
+
+    /// Its features that stable Rust has names for, which SME and FP8 are not among.
     pub fn stable_features(self) -> &'static str {
         match self {
             Self::Neon => "neon",

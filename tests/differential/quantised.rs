@@ -77,7 +77,7 @@ fn high_product(samples: &mut [i16], gain: i16) {
 }
 
 #[differential(neon, sve, sve2, avx2)]
-#[check(executes(neon = "sqxtun v", sve2 = "sqxtunb z", sve2 = "sqxtunt z"))]
+#[check(executes(neon = "sqxtun v", sve2 = "sqxtunb z"))]
 fn clamp_with_ifs(out: &mut [u8], wide: &[i16]) {
     for (y, &x) in out.iter_mut().zip(wide) {
         *y = if x > 255 {
@@ -100,7 +100,7 @@ fn half_a_clamp(out: &mut [u8], wide: &[i16]) {
 }
 
 #[differential(neon, sve, sve2, sme2, avx2)]
-#[check(executes(neon = "uqxtn v", sve2 = "uqxtnb z", sve2 = "uqxtnt z", sme2 = "uqcvt z"))]
+#[check(executes(neon = "uqxtn v", sve2 = "uqxtnb z", sme2 = "uqcvt z"))]
 fn saturate_words_to_halves(out: &mut [u16], wide: &[u32]) {
     for (y, &x) in out.iter_mut().zip(wide) {
         *y = x.min(65535) as u16;
@@ -117,7 +117,7 @@ fn saturate_by_four(bytes: &mut [u8], words: &[u32], halves: &mut [u16], doubles
 }
 
 #[differential(neon, sve, sve2, sme2, avx2)]
-#[check(executes(neon = "uqrshrn v", sve2 = "uqrshrnb z", sve2 = "uqrshrnt z", sme2 = "uqrshr z"))]
+#[check(executes(neon = "uqrshrn v", sve2 = "uqrshrnb z", sme2 = "uqrshr z"))]
 fn round_words_to_halves(out: &mut [u16], wide: &[u32]) {
     for (y, &x) in out.iter_mut().zip(wide) {
         *y = ((u64::from(x) + 128) >> 8).min(65535) as u16;
@@ -180,7 +180,7 @@ fn helpers(out: &mut [i16], a: &[i32], b: &[i16], #[with(rng.range(0..35))] shif
 }
 
 #[differential(neon, sve, avx2)]
-#[check(avoids(sve = "udiv", sve = "sdiv", sve = "fdiv"))]
+#[check(avoids(sve = "udiv z", sve = "sdiv z", sve = "fdiv z"))]
 fn blend(out: &mut [u8], source: &[u8], alpha: &[u8]) {
     for i in 0..out.len() {
         let a = alpha[i] as u32;

@@ -17,7 +17,7 @@ fn dot_products_of_bytes(a: &[i8], b: &[i8], c: &[u8], d: &[u8]) -> (i32, u32, i
 }
 
 #[differential(sve2)]
-#[check(variants(sve2), avoids(sve2 = "sdot", sve2 = "udot"))]
+#[check(variants(sve2), executes(sve2 = "mul z"))]
 fn a_product_that_wraps_is_no_dot_product(a: &[u16], b: &[u16]) -> u32 {
     let mut sum = 0u32;
     for (&x, &y) in a.iter().zip(b) {
@@ -45,12 +45,12 @@ fn unsigned_bottoms_and_tops(a: &[u8], b: &[u8], mixed: &mut [u8], product: &mut
 fn signed_bottoms_and_tops(
     a: &[i16],
     b: &[i16],
-    q15: &mut [i16],
+    q14: &mut [i16],
     level: &mut [u16],
     c: &mut [i16],
 ) {
-    for i in 0..q15.len() {
-        q15[i] = ((a[i] as i32 * b[i] as i32 + (1 << 14)) >> 15).clamp(-32768, 32767) as i16;
+    for i in 0..q14.len() {
+        q14[i] = ((a[i] as i32 * b[i] as i32 + (1 << 13)) >> 14).clamp(-32768, 32767) as i16;
     }
     for i in 0..level.len() {
         level[i] = ((a[i] as i32 * b[i] as i32) >> 9).clamp(0, 65535) as u16;

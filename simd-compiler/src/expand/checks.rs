@@ -32,6 +32,10 @@ fn check(guess: &Guess) -> TokenStream {
                 .map_or_else(|| spell::scalar(*from), quote::ToTokens::to_token_stream);
             quote_spanned! {spell::at(path.span())=> let _ = __simd::same_function(<_ as ::core::convert::From<#from>>::from, #path); }
         }
+        Guess::Default(path, scalar) => {
+            let owner = scalar.map_or(quote!(_), spell::scalar);
+            quote_spanned!(spell::at(path.span())=> let _ = __simd::same_function(<#owner as ::core::default::Default>::default, #path);)
+        }
         // A name from a glob may not shadow another macro.
         Guess::Macro(name) => {
             let name = syn::Ident::new(&name.to_string(), spell::at(name.span()));
@@ -78,6 +82,7 @@ fn function(path: &syn::ExprPath, item: &Item, arguments: &[Scalar]) -> TokenStr
             let name = format_ident!("{name}");
             quote!(__simd::scalar::#name)
         }
+        Item::Zip => quote!(::core::iter::zip::<[(); 0], [(); 0]>),
         Item::Swap => quote!(::core::mem::swap::<#(#types)*>),
         Item::Replace => quote!(::core::mem::replace::<#(#types)*>),
         Item::SizeOf(scalar) => {
@@ -116,4 +121,16 @@ fn method(name: &syn::Ident, receiver: Scalar, through_reference: bool) -> Token
         _ => return quote!(),
     };
     quote!({ trait __Decoy: ::core::marker::Sized { #decoy } #calls })
+}
+
+/// An expression that is true, and that compiles only if no trait gives the `Vec` or the array
+/// behind `sequence` a method of this name.
+pub fn slice_method(name: &str, sequence: &TokenStream, span: proc_macro2::Span) -> TokenStream {
+    let name = syn::Ident::new(name, span);
+    quote_spanned! {span=> {
+        trait __Decoy { fn #name(&mut self) -> __simd::Decoy { __simd::Decoy } }
+        impl<T> __Decoy for T {}
+        let _ = || -> __simd::Decoy { __simd::owner(&#sequence).#name() };
+        true
+    }}
 }

@@ -108,7 +108,7 @@ pub fn enter(
             spell::target(variant),
             format_ident!("__{}", variant.name()),
         );
-        let features = variant.stable_features();
+        let features = variant.enabled_features();
         runners.push(quote! {
             #only #allow #[inline] #[target_feature(enable = #features)]
             unsafe fn #name #generics(#parameters) -> __R { __body(#target, #(#names),*) }

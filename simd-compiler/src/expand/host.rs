@@ -117,7 +117,7 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
         let (written, scalar, is_renamed) = self.scalar(ty);
         let own = spell::scalar(scalar);
         if is_renamed {
-            value = quote!(__simd::retype::<#written, #own, #own>(#value));
+            value = quote!(__simd::retype::<#written, #own, #own>(&#value));
         }
         if matches!(scalar, Scalar::Primitive(_)) {
             value
@@ -132,7 +132,7 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
         if !matches!(scalar, Scalar::Primitive(_)) {
             value = quote!(<#own as __simd::Lane>::from_raw(#value));
         }
-        if is_renamed { quote!(__simd::retype::<#own, #written, #own>(#value)) } else { value }
+        if is_renamed { quote!(__simd::retype::<#own, #written, #own>(&#value)) } else { value }
     }
 
     fn input(&mut self, input: Input) -> TokenStream {
@@ -189,6 +189,7 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
                     Probe::IsEmpty => {
                         quote_spanned!(span=> #path.is_empty() == <[_]>::is_empty(#slice))
                     }
+                    Probe::Method(name) => super::checks::slice_method(name, &path, span),
                     Probe::Iter => quote_spanned!(span=> __simd::yields(#path.iter(), #slice)),
                 }
             }
@@ -198,7 +199,7 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
             Step::Bound(subject, _, ref name) => {
                 let written = self.scalar(host.ty).0;
                 let value = self
-                    .to_raw(host.ty, quote_spanned!(span=> __simd::read::<#written, _, _>(#name)));
+                    .to_raw(host.ty, quote_spanned!(span=> *__simd::read::<#written, _, _>(#name)));
                 return self.matched(
                     subject,
                     &host.tokens,
@@ -214,14 +215,14 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
                 let (elements, index) = (self.slice(array), self.value(index));
                 let lanes = self.flattened(Array::Host(array), elements);
                 let written = self.scalar(host.ty).0;
-                quote!(match <[#written]>::get(#lanes, #index as ::core::primitive::usize) {
-                    ::core::option::Option::Some(__lane) => *__lane,
+                quote!(*match <[#written]>::get(#lanes, #index as ::core::primitive::usize) {
+                    ::core::option::Option::Some(__lane) => __lane,
                     ::core::option::Option::None => break '__vector 0,
                 })
             }
             _ => {
                 let (written, place) = (self.scalar(host.ty).0, self.dereferenced(id));
-                quote_spanned!(span=> __simd::read::<#written, _, _>(&#place))
+                quote_spanned!(span=> *__simd::read::<#written, _, _>(&#place))
             }
         };
         self.to_raw(host.ty, value)
@@ -235,9 +236,11 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
         otherwise: TokenStream,
     ) -> TokenStream {
         let subject = self.path(subject);
+        // A string literal is a reference itself.
+        let borrow = (!pattern.to_string().starts_with(['"'])).then(|| quote!(&));
         quote!({
            #[allow(unused_variables, unreachable_patterns)]
-           let __matched = match &#subject { #pattern => #then, _ => #otherwise };
+           let __matched = match #borrow #subject { #pattern => #then, _ => #otherwise };
            __matched
         })
     }
@@ -309,12 +312,12 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
     }
 
     /// Starts the second part: borrows the rows on the way to the `used` places, mutably beside
-    /// those on the way to the `written` ones.
+    /// those on the way to the `written` ones. A row that the first part read counts as used.
     pub fn borrow_rows(&mut self, used: impl IntoIterator<Item = HostId>, written: &[HostId]) {
         let draft = &self.context.draft;
         let needed: BTreeSet<HostId> = used
             .into_iter()
-            .chain(written.iter().copied())
+            .chain(written.iter().chain(self.rows.keys()).copied())
             .flat_map(|id| draft.ancestry(id))
             .collect();
         let changed: BTreeSet<HostId> = written.iter().flat_map(|&id| draft.ancestry(id)).collect();
@@ -381,6 +384,11 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
         if let Step::Payload(option) = host.step {
             let place = self.dereferenced(option);
             return quote_spanned!(spell::at(host.span)=> #place = ::core::option::Option::Some(#value););
+        }
+        // rustc reports the user's own assignment, and once is enough.
+        if matches!(host.step, Step::Variable(id) if host.derefs == 0 && !self.context.function.variables[id.0].is_mutable)
+        {
+            return quote!(let _ = #value;);
         }
         let Step::Cell(array, index) = host.step else {
             let place = self.dereferenced(id);

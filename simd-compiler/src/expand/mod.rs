@@ -4,6 +4,7 @@ mod body;
 mod call;
 mod checks;
 mod dispatch;
+mod groups;
 mod host;
 mod invariant;
 mod lanewise;
@@ -76,15 +77,18 @@ impl Expansion {
 
 fn parse(item: &TokenStream, attribute: &str) -> syn::Result<syn::ItemFn> {
     limits::check_size(item)?;
-    syn::parse2(item.clone()).map_err(|error| {
-        match syn::parse2::<syn::Item>(item.clone()).is_ok() {
-            true => syn::Error::new(
-                proc_macro2::Span::call_site(),
-                format!("`#[{attribute}]` belongs on a function with a body"),
-            ),
-            false => error,
-        }
-    })
+    let mut function =
+        syn::parse2(item.clone()).map_err(|error| {
+            match syn::parse2::<syn::Item>(item.clone()).is_ok() {
+                true => syn::Error::new(
+                    proc_macro2::Span::call_site(),
+                    format!("`#[{attribute}]` belongs on a function with a body"),
+                ),
+                false => error,
+            }
+        })?;
+    groups::make_visible(&mut function);
+    Ok(function)
 }
 
 /// The user's function, less the `#[scalar]`s that only we understand.
@@ -102,6 +106,7 @@ pub fn vectorize(arguments: TokenStream, item: TokenStream, host: &Host) -> Expa
         Ok(function) => function,
         Err(error) => return Expansion::failed(item, error),
     };
+    let item = function.to_token_stream();
     let state = Suspended { is_helper: false, arguments, item, helpers: Helpers::default() };
     let expansion = function_body(state, &function, host);
     let tokens = match expansion.errors.is_empty() {
@@ -218,7 +223,7 @@ pub fn lanewise(arguments: TokenStream, item: TokenStream, host: &Host) -> Expan
         Ok(function) => function,
         Err(error) => return Expansion::failed(item, error),
     };
-    let key = lanewise::key(&function, host).0;
+    let (key, item) = (lanewise::key(&function, host).0, function.to_token_stream());
     let state =
         Suspended { is_helper: true, arguments: quote!(#key), item, helpers: Helpers::default() };
     let Expansion { tokens, errors, loops } = helper_items(state, &function, host);

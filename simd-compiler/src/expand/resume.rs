@@ -50,10 +50,7 @@ pub fn site(
         leaves: 0,
         checks: TokenStream::new(),
     };
-    if let Some(Terminal::Extend { vector }) = site.terminal {
-        let vector = chain.render(vector);
-        chain.operand(quote_spanned!(spell::at(vector.span())=> #vector.__simd_vector()));
-    }
+
     let rebuild = chain.source(source);
     let leaves: Vec<_> = (0..chain.leaves).map(spell::leaf).collect();
     let count = least(leaves.iter().map(|leaf| quote!(__simd::Leaf::uniform(&#leaf))));
@@ -139,6 +136,10 @@ fn least(all: impl Iterator<Item = TokenStream>) -> TokenStream {
     all.reduce(|a, b| quote!(__simd::least(#a, #b))).unwrap_or_default()
 }
 
+fn shortest(leaves: &[syn::Ident]) -> TokenStream {
+    least(leaves.iter().map(|leaf| quote!(__simd::Leaf::remaining(&#leaf))))
+}
+
 /// The pieces from which a terminal's code is made.
 struct Ends<'e> {
     run: &'e dyn Fn(TokenStream) -> TokenStream,
@@ -204,7 +205,15 @@ impl Chain<'_> {
             Source::Pieces { kind, call, sequence, size } => {
                 self.pieces(kind, call, sequence, size)
             }
-            Source::Zip(ref left, ref right) => zip(self.source(left), self.source(right)),
+            Source::Zip(ref left, ref right, _) => {
+                let first = self.leaves;
+                let pairs = zip(self.source(left), self.source(right));
+                // Or else a closure would see an item that has no partner.
+                if left.maps() {
+                    self.level(first);
+                }
+                pairs
+            }
             Source::Adapted { ref inner, adapter, call } => {
                 let first = self.leaves;
                 let inner = self.source(inner);
@@ -243,10 +252,18 @@ impl Chain<'_> {
         self.leaf(cursor)
     }
 
+    /// Cuts the leaves from `first` on to the length of the shortest.
+    fn level(&mut self, first: usize) {
+        let leaves: Vec<_> = (first..self.leaves).map(spell::leaf).collect();
+        if leaves.len() > 1 {
+            let shortest = shortest(&leaves);
+            self.setup.extend(quote!(let __shortest = #shortest; #(__simd::Leaf::truncate(&mut #leaves, __shortest);)*));
+        }
+    }
+
     /// `first` is the first leaf beneath the adapter.
     fn adapt(&mut self, inner: Rebuild, first: usize, adapter: Adapter, call: &Expr) -> Rebuild {
         let leaves: Vec<_> = (first..self.leaves).map(spell::leaf).collect();
-        let shortest = least(leaves.iter().map(|leaf| quote!(__simd::Leaf::remaining(&#leaf))));
         let (method, argument) = match adapter {
             Adapter::Skip(count) => (quote!(advance), self.render(count)),
             Adapter::Take(count) => (quote!(truncate), self.render(count)),
@@ -255,12 +272,11 @@ impl Chain<'_> {
                 (quote!(thin), quote!(__simd::nonzero_step(#step)))
             }
             Adapter::Enumerate => {
+                let shortest = shortest(&leaves);
                 return zip(self.leaf(quote!(__simd::counter(0..#shortest))), inner);
             }
             Adapter::Rev => {
-                if leaves.len() > 1 {
-                    self.setup.extend(quote!(let __shortest = #shortest; #(__simd::Leaf::truncate(&mut #leaves, __shortest);)*));
-                }
+                self.level(first);
                 self.setup.extend(quote!(#(__simd::Leaf::reverse(&mut #leaves);)*));
                 return inner;
             }
@@ -315,7 +331,7 @@ impl Chain<'_> {
                 let start =
                     quote!(let mut __total: #ty = #iterator::#name(::core::iter::empty::<#ty>()););
                 let rest =
-                    quote!(#iterator::map(#rest, |__item| __simd::read::<#ty, _, _>(&__item)));
+                    quote!(#iterator::map(#rest, |__item| *__simd::read::<#ty, _, _>(&__item)));
                 quote!(#start #plain #advance #iterator::#name::<#ty>(#iterator::chain(::core::iter::once(__total), #rest)))
             }
             Terminal::Count => {
@@ -356,18 +372,20 @@ impl Chain<'_> {
                 quote!(#start #plain #advance let __found = #found; __found)
             }
             Terminal::Collect | Terminal::Extend { .. } => {
-                let is_new = matches!(terminal, Terminal::Collect);
-                let (start, vector) = match is_new {
-                    true => (
+                let (start, vector, result) = match terminal {
+                    Terminal::Extend { vector } => {
+                        // It is borrowed last, since the chain's operands may read it.
+                        let (span, vector) = (spell::at(vector.span()), self.render(vector));
+                        let vector = self.operand(quote_spanned!(span=> #vector.__simd_vector()));
+                        (quote!(), quote!(&mut *#vector), quote!())
+                    }
+                    _ => (
                         quote!(let mut __new = __simd::Vec::with_capacity(#count);),
                         quote!(&mut __new),
+                        quote_spanned!(spell::at(name.span())=> __simd::Collected::from_vec(__new)),
                     ),
-                    false => (quote!(), quote!(&mut *__operand0)),
                 };
-                let (run, result) = (
-                    run(quote!(__simd::Memory::spare(#vector, __count))),
-                    is_new.then(|| quote!(__new)),
-                );
+                let run = run(quote!(__simd::Memory::spare(#vector, __count)));
                 // The kernel has stored that many elements in the room that was reserved.
                 quote! {
                     #start #run #advance

@@ -24,7 +24,8 @@ pub enum Source<'t, 'a> {
         sequence: &'t Expr<'a>,
         size: &'t Expr<'a>,
     },
-    Zip(Box<Self>, Box<Self>),
+    /// With the path of the function, if that is how it is written.
+    Zip(Box<Self>, Box<Self>, Option<&'a syn::ExprPath>),
     Adapted {
         inner: Box<Self>,
         adapter: Adapter<'t, 'a>,
@@ -209,7 +210,7 @@ impl<'t, 'a> Source<'t, 'a> {
             && let (Kind::Path(path), [left, right]) = (&callee.kind, arguments.as_slice())
             && Item::at(path) == Some(Item::Zip)
         {
-            return Self::zip(read(left)?, read(right)?, expr);
+            return Self::zip(read(left)?, read(right)?, Some(path), expr);
         }
         let Some(call) = expr.method() else { return Self::leaf(expr, types) };
         let (receiver, name) = (&call.receiver, call.name.as_str());
@@ -234,7 +235,9 @@ impl<'t, 'a> Source<'t, 'a> {
             return Ok(Self::Adapted { inner, adapter, call: expr });
         }
         match (name, call.arguments.as_slice(), Pieces::named(name)) {
-            ("zip", [other], _) => Self::zip(read(receiver)?, read(other)?, &call.syntax.method),
+            ("zip", [other], _) => {
+                Self::zip(read(receiver)?, read(other)?, None, &call.syntax.method)
+            }
             ("into_iter", [], _) if is_iterator(receiver, types) => Self::read(receiver, types),
             ("iter" | "iter_mut" | "into_iter", [], _) => {
                 Ok(Self::Elements { iterable: expr, sequence: receiver })
@@ -266,17 +269,22 @@ impl<'t, 'a> Source<'t, 'a> {
         }
     }
 
-    fn zip(left: Box<Self>, right: Box<Self>, at: &impl quote::ToTokens) -> syn::Result<Self> {
+    fn zip(
+        left: Box<Self>,
+        right: Box<Self>,
+        path: Option<&'a syn::ExprPath>,
+        at: &impl quote::ToTokens,
+    ) -> syn::Result<Self> {
         left.require_positions(at)?;
         right.require_positions(at)?;
-        Ok(Self::Zip(left, right))
+        Ok(Self::Zip(left, right, path))
     }
 
     /// Whether `test` holds for it or for any source within it.
     pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
         test(self)
             || match self {
-                Self::Zip(left, right) => left.any(test) || right.any(test),
+                Self::Zip(left, right, _) => left.any(test) || right.any(test),
                 Self::Adapted { inner, .. } => inner.any(test),
                 _ => false,
             }
@@ -286,6 +294,18 @@ impl<'t, 'a> Source<'t, 'a> {
     pub fn is_single(&self) -> bool {
         !self.any(&|part| {
             matches!(part, Self::Zip(..) | Self::Adapted { adapter: Adapter::Enumerate, .. })
+        })
+    }
+
+    pub fn maps(&self) -> bool {
+        self.any(&|part| matches!(part, Self::Adapted { adapter: Adapter::Map(_), .. }))
+    }
+
+    /// Whether it leaves out the last items of a `map`, which `rev` would then call it on.
+    pub fn cuts_a_map_short(&self) -> bool {
+        self.any(&|part| {
+            matches!(part, Self::Zip(..) | Self::Adapted { adapter: Adapter::Take(_), .. })
+                && part.maps()
         })
     }
 

@@ -12,6 +12,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Ident, Stmt, parse_quote};
 
 use super::chain::{self, Pieces};
+use super::{attributes_of, has_attribute};
 
 /// The function, with each chain that is consumed once written where that happens.
 pub fn inline_kept_chains(function: &syn::ItemFn) -> syn::ItemFn {
@@ -226,6 +227,9 @@ impl Uses<'_> {
 impl VisitMut for Uses<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         match expr {
+            _ if has_attribute(attributes_of(expr), "scalar") => {
+                self.repeated(|this| visit_mut::visit_expr_mut(this, expr));
+            }
             Expr::ForLoop(each) => {
                 self.consume(&mut each.expr);
                 self.visit_pat_mut(&mut each.pat);
@@ -256,8 +260,18 @@ impl VisitMut for Uses<'_> {
     }
 
     fn visit_local_mut(&mut self, local: &mut syn::Local) {
+        let before = self.consumers;
         local.init.iter_mut().for_each(|init| self.visit_local_init_mut(init));
+        self.is_safe &= self.consumers == before || !has_attribute(&local.attrs, "scalar");
         self.visit_pat_mut(&mut local.pat);
+    }
+
+    /// An item of an inner block may hide a name of the chain's.
+    fn visit_block_mut(&mut self, block: &mut syn::Block) {
+        let before = self.consumers;
+        visit_mut::visit_block_mut(self, block);
+        let has_items = block.stmts.iter().any(|statement| matches!(statement, Stmt::Item(item) if !matches!(item, syn::Item::Verbatim(_))));
+        self.is_safe &= self.consumers == before || !has_items || self.free.is_empty();
     }
 
     fn visit_pat_ident_mut(&mut self, binding: &mut syn::PatIdent) {
@@ -287,6 +301,11 @@ impl Bindings {
 }
 
 impl Visit<'_> for Bindings {
+    fn visit_receiver(&mut self, receiver: &syn::Receiver) {
+        let is_mutable = receiver.mutability.is_some() && receiver.reference.is_none();
+        self.mutable.extend(is_mutable.then(|| Ident::from(receiver.self_token)));
+    }
+
     fn visit_pat_ident(&mut self, binding: &syn::PatIdent) {
         self.all.insert(binding.ident.clone());
         self.mutable.extend(binding.mutability.map(|_| binding.ident.clone()));

@@ -53,7 +53,14 @@ impl<'t, 'a> Site<'t, 'a> {
         };
         let source = Source::read(source, &function.types)?;
         if let Some(Terminal::Collect | Terminal::Extend { .. }) = terminal {
-            source.require_positions(&head(expr))?;
+            if source.filters() {
+                let problem = "after `filter`, an item's position depends on the items before it";
+                return Err(refusal(
+                    &head(expr),
+                    problem,
+                    "collect all the items, and then `retain` some",
+                ));
+            }
             let is_in_memory = |part: &Source| {
                 matches!(
                     part,
@@ -88,7 +95,7 @@ fn expected_trips(source: &Source, function: &Function) -> Option<u64> {
             Some(span.saturating_add((*is_inclusive).into()))
         }
         Source::Elements { sequence, .. } => length(sequence),
-        Source::Zip(left, right) => {
+        Source::Zip(left, right, _) => {
             [left, right].into_iter().filter_map(|side| expected_trips(side, function)).min()
         }
         Source::Adapted { adapter: Adapter::Take(count), .. } => function.constant(count),

@@ -129,8 +129,9 @@ impl<'t, 'a> Strategy<'t, 'a> {
         let own = Site::read(expr, self.function).and_then(|site| Ok((self.plans(&site)?, site)));
         let (is_good, has_inner_loop) = match &own {
             Ok((plans, _)) => (
-                plans.iter().all(Plan::suits_outer_loop),
-                plans.iter().any(|plan| plan.findings.has_inner_loop),
+                plans.iter().all(|plan| plan.is_speculative || plan.suits_outer_loop()),
+                // The user's loop would round the remainder differently.
+                plans.iter().any(|plan| plan.findings.has_inner_loop || plan.kernel.runs_to_end),
             ),
             Err(_) => (false, true),
         };
@@ -148,6 +149,13 @@ impl<'t, 'a> Strategy<'t, 'a> {
                 // They speed up the remainder, which is all there is when the outer loop is short.
                 decisions.extend(inner.into_iter().filter(|_| is_inner_fine && has_inner_loop));
                 decisions.push(decision(Verdict::Vectorised(site, plans)));
+            }
+            (_, Ok((mut plans, site))) => {
+                decisions.extend(inner);
+                plans.retain(|plan| plan.is_speculative && plan.suits_outer_loop());
+                if !plans.is_empty() {
+                    decisions.push(decision(Verdict::Vectorised(site, plans)));
+                }
             }
             (_, Err(error)) if inner.is_empty() || (!is_inner_fine && is_past_limit(&error)) => {
                 decisions.push(decision(Verdict::Refused(error)))
@@ -176,7 +184,8 @@ impl<'t, 'a> Strategy<'t, 'a> {
         let mut nests: Vec<Contraction> = Vec::new();
         for choice in self.choices() {
             if !nests.iter().any(|nest| nest.context.covers(choice)) {
-                nests.push(legality::contraction(self.function, choice, nest, self.is_strict)?);
+                let found = legality::contractions(self.function, choice, nest, self.is_strict);
+                nests.extend(Some(found).filter(|found| !found.is_empty())?);
             }
         }
         Some(nests)

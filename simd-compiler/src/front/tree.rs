@@ -21,6 +21,8 @@ pub struct Function<'a> {
     pub variables: Vec<Variable>,
     /// The values of the `const` items in the function.
     pub constants: Vec<Expr<'a>>,
+    /// The `const`, `static`, `fn` and `use` items in the function, each with its scope.
+    pub items: Vec<(syn::Ident, Range<Order>)>,
     pub types: Types,
     /// Functions from elsewhere that loops and helpers name, and that may be `#[lanewise]`.
     pub wanted: Vec<&'a syn::Path>,
@@ -35,6 +37,8 @@ pub struct Variable {
     pub is_mutable: bool,
     /// Its declaration shows that it is no reference.
     pub is_plain: bool,
+    /// It is part of a pattern that may fail, where its name could also be a constant's.
+    pub is_refutable: bool,
     /// The closure that it is bound to for good.
     pub closure: Option<CallableId>,
     /// The integer literal that it is bound to for good.
@@ -129,6 +133,8 @@ pub enum Kind<'a> {
     Cast(Child<'a>, TypeNames<'a>),
     /// `T::from(…)`, where `T` is listed in `types(…)`.
     Convert(Child<'a>, &'a syn::ExprPath),
+    /// `T::default()`, where `T` is a number or is listed in `types(…)`.
+    Default(&'a syn::ExprPath),
     Call(Child<'a>, Vec<Expr<'a>>),
     Method(Box<MethodCall<'a>>),
     Field(Child<'a>, &'a syn::Member),
@@ -276,7 +282,7 @@ impl<'a> Expr<'a> {
         use Kind::*;
         match &self.kind {
             Literal(_) | Variable(_) | Constant(_) | ConstantPattern(_) | Path(_) | Callable(_)
-            | DebugAssertions | Continue(_) | Panic => vec![],
+            | DebugAssertions | Default(_) | Continue(_) | Panic => vec![],
             Negate(a)
             | Not(a)
             | Deref(a)
@@ -308,6 +314,11 @@ impl<'a> Expr<'a> {
             }
             Break(_, value) | Return(value) => value.as_deref().into_iter().collect(),
         }
+    }
+
+    /// Whether it is so plain that to evaluate it can have no effect.
+    pub fn is_inert(&self) -> bool {
+        matches!(self.kind, Kind::Literal(_) | Kind::Path(_) | Kind::Variable(_))
     }
 
     /// The value of an integer literal.
@@ -368,6 +379,16 @@ impl Function<'_> {
             Kind::Binary(Operator::Mul, a, b) => self.constant(a)?.checked_mul(self.constant(b)?),
             _ => expr.integer_literal(),
         }
+    }
+
+    /// Whether the name of an item means at `position` what it means where it is written.
+    pub fn means_the_same(&self, name: &Expr, position: Order) -> bool {
+        let text = super::spelling(name);
+        // Inner scopes end first, so they come first.
+        let item_at = |position| {
+            self.items.iter().position(|(own, scope)| *own == text && scope.contains(&position))
+        };
+        item_at(name.extent.start) == item_at(position)
     }
 
     /// Whether writing the variable's name at `position` means that variable.

@@ -30,42 +30,52 @@ pub fn is_about_types(error: &syn::Error) -> bool {
     message.contains(CANNOT_TELL) || message.contains(NO_LANE)
 }
 
-/// A name for a new variable that holds the expression.
-fn name_for(expr: &Expr) -> String {
-    match &expr.kind {
-        Kind::Field(_, syn::Member::Named(name)) => name.to_string(),
-        Kind::Variable(_) => quoted(expr),
-        Kind::Deref(inner) | Kind::Borrow(inner) | Kind::Index(inner, _) => name_for(inner),
-        _ => "value".into(),
-    }
+fn candidates_fix(name: &str) -> String {
+    format!(
+        "if `{name}` is a number, list what it may be: `#[vectorize(types({name} = [f32, f64]))]`; \
+    if it is a struct, keep each field in a slice of its own; if it is an enum, test it with `matches!`"
+    )
 }
 
-fn candidates_fix(name: &str) -> String {
-    format!("if it is a number, list what it may be: `#[vectorize(types({name} = [f32, f64]))]`")
+/// The first field or item of this type. A line that gives its type also settles its other uses.
+fn origin<'t, 'a>(function: &'t Function<'a>, ty: TypeId) -> Option<&'t Expr<'a>> {
+    let mut pending: Vec<_> = function.callables.iter().flat_map(|it| it.body.children()).collect();
+    let mut found = Vec::new();
+    while let Some(expr) = pending.pop() {
+        let is_named = matches!(expr.kind, Kind::Field(..) | Kind::Path(_));
+        found.extend(
+            (is_named && function.types.root(expr.ty) == function.types.root(ty)).then_some(expr),
+        );
+        pending.extend(expr.children());
+    }
+    found.into_iter().min_by_key(|expr| expr.extent.start)
+}
+
+/// A type that the literals beside a value allow.
+fn example(hints: &Hints) -> &'static str {
+    if hints.fallback == Some(Scalar::I32) { "u32" } else { "f32" }
 }
 
 /// Why `expr`, of type `ty`, is no lane.
 pub fn explain(function: &Function, expr: &Expr, ty: TypeId) -> syn::Error {
     let text = quoted(expr);
-    let Type::Unknown(Hints { name, fallback, .. }) = &function.types[ty] else {
+    let Type::Unknown(hints) = &function.types[ty] else {
         return refusal(
             expr,
             format!("`{text}` {NO_LANE}, so no lane can hold it"),
             "work on its numbers",
         );
     };
-    let example = if *fallback == Some(Scalar::I32) { "i32" } else { "f32" };
-    let fix = match (name, &expr.kind) {
+    let (example, origin) = (example(hints), origin(function, ty));
+    let text = origin.map_or(text, quoted);
+    let fix = match (&hints.name, &expr.kind) {
         (Some(name), _) => candidates_fix(name),
+        _ if origin.is_some() => format!(
+            "state its type before the loop, in a line such as `let _: {example} = {text};`"
+        ),
         (_, Kind::Index(sequence, _)) => return explain_elements(function, sequence, ty),
         (_, Kind::Variable(_)) => {
             format!("declare it with its type, such as `let {text}: {example}`")
-        }
-        (_, Kind::Field(..) | Kind::Path(_) | Kind::Deref(_)) => {
-            format!(
-                "add a line such as `let {}: {example} = {text};` before the loop",
-                name_for(expr)
-            )
         }
         _ => format!("give it a type, such as `let value: {example} = {text};`"),
     };
@@ -77,14 +87,23 @@ pub fn explain_elements(function: &Function, mut sequence: &Expr, element: TypeI
     while let Kind::Index(inner, _) | Kind::Borrow(inner) = &sequence.kind {
         sequence = inner;
     }
-    let (text, name) = (quoted(sequence), name_for(sequence));
+    let text = quoted(sequence);
     let (problem, fix) = match &function.types[element] {
         Type::Unknown(Hints { name: Some(name), .. }) => {
             (format!("{CANNOT_TELL} the elements of `{text}`, `{name}`"), candidates_fix(name))
         }
-        Type::Unknown(_) => (
+        Type::Unknown(hints) => (
             format!("{CANNOT_TELL} the elements of `{text}`"),
-            format!("add a line such as `let {name}: &[f32] = &{text};` before the loop"),
+            match sequence.kind {
+                Kind::Variable(_) | Kind::Field(..) | Kind::Path(_) => format!(
+                    "state their type before the loop, in a line such as `let _: &[{}] = &{text};`",
+                    example(hints)
+                ),
+                _ => format!(
+                    "bind them before the loop, in a line such as `let values: &[{}] = &{text};`",
+                    example(hints)
+                ),
+            },
         ),
         Type::Sequence(..) => (
             format!(

@@ -95,7 +95,7 @@ impl Planner<'_> {
 
     /// Without USDOT, `u × s = (u − 128) × s + 128 × s`, and `u − 128` is a signed byte.
     fn add_mixed_bytes(&mut self, sum: Sum, unsigned: &Addends, signed: &Addends) {
-        if self.machine.target == Target::I8mm {
+        if matches!(self.machine.target, Target::I8mm | Target::Sme2) {
             return self.add_dots(sum, Ty::I32, unsigned, signed);
         }
         let centred = self.map(unsigned, Range::of_type(Ty::I8), |planner, reg| {

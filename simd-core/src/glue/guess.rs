@@ -55,10 +55,10 @@ pub fn item_identity<T>(_: &T) -> TypeId {
 ///
 /// If the types differ.
 #[inline(always)]
-pub fn retype<From, To, L: Lane>(lane: From) -> To {
+pub fn retype<From, To, L: Lane>(lane: &From) -> To {
     assert!(is_same_type::<From, L>() && is_same_type::<To, L>());
     // SAFETY: both types are `L`, which is `Copy` and has no lifetime.
-    unsafe { core::mem::transmute_copy(&lane) }
+    unsafe { core::mem::transmute_copy(lane) }
 }
 
 /// Compiles only if both name one function.

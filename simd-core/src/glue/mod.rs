@@ -18,7 +18,9 @@ pub use guess::*;
 #[cfg(feature = "half")]
 pub use half::{bf16, f16};
 pub use memory::{Memory, Reach, are_distinct, window};
-pub use operand::{AsSlice, AsVector, Lane, bytes, read, slice};
+#[cfg(feature = "alloc")]
+pub use operand::Collected;
+pub use operand::{AsSlice, AsVector, Lane, bytes, owner, read, slice};
 pub use resume::*;
 
 pub use crate::__private::{choose, choose_fast, choose_slow, is_forced, matrix, record};

@@ -12,13 +12,13 @@ use alloc::{borrow::Cow, boxed::Box, rc::Rc, sync::Arc, vec::Vec};
 )]
 pub trait Operand<T, Depth> {
     /// Its value.
-    fn value(&self) -> T;
+    fn value(&self) -> &T;
 }
 
-impl<T: Copy> Operand<T, ()> for T {
+impl<T> Operand<T, ()> for T {
     #[inline(always)]
-    fn value(&self) -> T {
-        *self
+    fn value(&self) -> &T {
+        self
     }
 }
 
@@ -32,6 +32,9 @@ pub trait Contiguous: sealed::Sealed {
     /// The type of its elements.
     type Element;
 
+    /// What holds them, if that has methods of its own.
+    type Owner;
+
     /// All of them.
     fn elements(&self) -> &[Self::Element];
 }
@@ -42,13 +45,14 @@ mod sealed {
 }
 
 macro_rules! sequences {
-    ($($(#[$only:meta])* [$($generics:tt)*] $sequence:ty;)*) => {$(
+    ($($(#[$only:meta])* [$($generics:tt)*] $sequence:ty: $owner:ty;)*) => {$(
         $(#[$only])*
         impl<$($generics)*> sealed::Sealed for $sequence {}
 
         $(#[$only])*
         impl<$($generics)*> Contiguous for $sequence {
             type Element = T;
+            type Owner = $owner;
 
             #[inline(always)]
             fn elements(&self) -> &[T] {
@@ -59,10 +63,10 @@ macro_rules! sequences {
 }
 
 sequences! {
-    [T] [T];
-    [T, const N: usize] [T; N];
-    #[cfg(feature = "alloc")] [T] Vec<T>;
-    #[cfg(feature = "alloc")] [T: Clone] Cow<'_, [T]>;
+    [T] [T]: ();
+    [T, const N: usize] [T; N]: Self;
+    #[cfg(feature = "alloc")] [T] Vec<T>: Self;
+    #[cfg(feature = "alloc")] [T: Clone] Cow<'_, [T]>: Self;
 }
 
 macro_rules! pointers {
@@ -70,7 +74,7 @@ macro_rules! pointers {
         $(#[$only])*
         impl<T, Depth, P: Operand<T, Depth>> Operand<T, [Depth; 1]> for $pointer {
             #[inline(always)]
-            fn value(&self) -> T {
+            fn value(&self) -> &T {
                 P::value(self)
             }
         }
@@ -82,6 +86,7 @@ macro_rules! pointers {
         #[diagnostic::do_not_recommend]
         impl<P: Contiguous + ?Sized> Contiguous for $pointer {
             type Element = P::Element;
+            type Owner = P::Owner;
 
             #[inline(always)]
             fn elements(&self) -> &[P::Element] {
@@ -101,7 +106,7 @@ pointers! {
 
 /// The `T` that a place holds or points to.
 #[inline(always)]
-pub fn read<T, Depth, P: Operand<T, Depth>>(place: &P) -> T {
+pub fn read<T, Depth, P: Operand<T, Depth>>(place: &P) -> &T {
     place.value()
 }
 
@@ -109,6 +114,11 @@ pub fn read<T, Depth, P: Operand<T, Depth>>(place: &P) -> T {
 #[inline(always)]
 pub fn slice<S: Contiguous + ?Sized>(place: &S) -> &[S::Element] {
     place.elements()
+}
+
+/// The `Vec` or the array behind a place, for code that is only type-checked.
+pub fn owner<S: Contiguous + ?Sized>(_: &S) -> S::Owner {
+    super::never()
 }
 
 /// Borrows a slice as calling one of its mutable methods would.
@@ -133,6 +143,36 @@ pub trait AsVector {
 
 #[cfg(feature = "alloc")]
 impl<T> AsVector for Vec<T> {}
+
+/// A collection that `collect` fills in order, and that can take over a `Vec`'s elements.
+#[cfg(feature = "alloc")]
+#[diagnostic::on_unimplemented(
+    message = "`#[vectorize]` cannot collect into a `{Self}`",
+    note = "collect into a `Vec<{T}>`, or put `#[scalar]` on the statement"
+)]
+pub trait Collected<T>: From<Vec<T>> {
+    /// The collection of these elements.
+    #[inline(always)]
+    fn from_vec(elements: Vec<T>) -> Self {
+        elements.into()
+    }
+}
+
+macro_rules! collections {
+    ($($(#[$only:meta])* $collection:ty;)*) => {$(
+        #[cfg(feature = "alloc")]
+        $(#[$only])*
+        impl<T> Collected<T> for $collection {}
+    )*};
+}
+
+collections! {
+    Vec<T>;
+    alloc::collections::VecDeque<T>;
+    Box<[T]>;
+    Rc<[T]>;
+    #[cfg(target_has_atomic = "ptr")] Arc<[T]>;
+}
 
 /// The bytes of a string.
 #[inline(always)]

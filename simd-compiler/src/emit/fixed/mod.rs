@@ -66,7 +66,7 @@ impl<'a> Printer<'a> {
         self.line("use simd_core::__private::vector::*;");
         self.line(format_args!("type _V = {isa};\ntype _T = {token};"));
         self.line("#[inline]");
-        self.line(format_args!("#[target_feature(enable = \"{}\")]", target.stable_features()));
+        self.line(format_args!("#[target_feature(enable = \"{}\")]", target.enabled_features()));
 
         let streams = signature.streams.iter().enumerate().map(|(id, stream)| {
             let kind = if stream.writable { "mut" } else { "const" };

@@ -66,6 +66,8 @@ pub enum Probe {
     Len,
     IsEmpty,
     Iter,
+    /// rustc checks this one.
+    Method(&'static str),
 }
 
 impl Step {

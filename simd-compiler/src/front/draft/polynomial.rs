@@ -253,8 +253,9 @@ impl Draft {
         let gap = i64::from((op == Compare::Lt) == truth);
         let is_upper_bound = self.is_invariant(greater);
         let (moving, bound) = if is_upper_bound { (lesser, greater) } else { (greater, lesser) };
-        if !self.is_invariant(bound) {
-            return None;
+        let is_vacuous = ty == Ty::U64 && gap == 0 && self.graph.constant(lesser) == Some(0);
+        if !self.is_invariant(bound) || is_vacuous {
+            return self.limits_between(lesser, greater, gap).filter(|_| ty == Ty::U64);
         }
         let (mut value, mut limits) = self.affine(moving)?;
         let bound = self.graph.cast(bound, Ty::U64);
@@ -271,6 +272,17 @@ impl Draft {
             return None;
         }
         limits.push(Limit { value, length: self.evaluate(&length) });
+        Some(limits)
+    }
+
+    /// Limits within which `lesser + gap <= greater`, where both may move. If one side and the
+    /// room between them are small, nothing wraps.
+    fn limits_between(&mut self, lesser: Value, greater: Value, gap: i64) -> Option<Vec<Limit>> {
+        let room = self.graph.binary(Binary::Sub, greater, lesser);
+        let ((low, mut limits), (mut room, more)) = (self.affine(lesser)?, self.affine(room)?);
+        room.first = room.first.plus(&Polynomial::constant(gap), -1);
+        let length = self.size(1 << 62);
+        limits.extend(more.into_iter().chain([low, room].map(|value| Limit { value, length })));
         Some(limits)
     }
 

@@ -78,6 +78,10 @@ impl<'t, 'a> Inference<'t, 'a> {
             }
             (Item::Zip, &[left, right]) => self.zip(left, right, result),
             (Item::Present, &[payload]) => self.types.require(result, Type::Optional(payload)),
+            (Item::Error, _) => {
+                self.optional(result);
+                self.escape(arguments.iter().copied());
+            }
             (Item::NewVec, _) => {
                 let element = self.types.fresh();
                 self.types.require(result, Type::Sequence(element, Length::Dynamic));
@@ -227,7 +231,11 @@ impl<'t, 'a> Inference<'t, 'a> {
             ("unwrap_or", &[other]) => {
                 [other, ty].into_iter().for_each(|t| self.types.unify(t, payload))
             }
-            ("copied" | "cloned" | "ok" | "ok_or" | "as_ref" | "as_mut" | "as_deref", _) => {
+            (
+                "copied" | "cloned" | "ok" | "ok_or" | "ok_or_else" | "map_err" | "as_ref"
+                | "as_mut" | "as_deref",
+                _,
+            ) => {
                 self.types.unify(ty, receiver);
             }
             ("is_some" | "is_none" | "is_ok" | "is_err", []) => self.is(ty, Scalar::BOOL),
@@ -235,6 +243,10 @@ impl<'t, 'a> Inference<'t, 'a> {
                 let mapped = self.types.fresh();
                 self.types.require(function, Type::Function(vec![payload], mapped));
                 self.types.require(ty, Type::Optional(mapped));
+            }
+            ("is_some_and" | "is_ok_and" | "is_none_or", &[test]) => {
+                self.is(ty, Scalar::BOOL);
+                self.types.require(test, Type::Function(vec![payload], ty));
             }
             ("map_or", &[other, function]) => {
                 self.types.require(function, Type::Function(vec![payload], ty));
@@ -316,7 +328,9 @@ impl<'t, 'a> Inference<'t, 'a> {
                 let (element, given) = (slice().0, self.types.item(other));
                 return self.same(element, given);
             }
-            ("contains", &[value]) if matches!(self.types[receiver], Type::Range(_)) => {
+            ("contains", &[value])
+                if is_sequence || matches!(self.types[receiver], Type::Range(_)) =>
+            {
                 let item = self.types.item(receiver);
                 self.types.unify(value, item);
                 Type::Scalar(Scalar::BOOL)
@@ -364,6 +378,12 @@ impl<'t, 'a> Inference<'t, 'a> {
                 }
                 self.escape([ty]);
                 return true;
+            }
+            ("then_some", &[payload]) => self.types.require(ty, Type::Optional(payload)),
+            ("then", &[function]) if scalar == Some(Scalar::BOOL) => {
+                let payload = self.types.fresh();
+                self.types.require(function, Type::Function(Vec::new(), payload));
+                self.types.require(ty, Type::Optional(payload));
             }
             ("sin_cos", []) => self.types.require(ty, Type::Tuple(vec![receiver, receiver])),
             ("to_le_bytes" | "to_ne_bytes" | "to_be_bytes", []) => {

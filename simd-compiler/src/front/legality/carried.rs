@@ -5,9 +5,11 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::reduction::{self, Contender, Dependents};
 use crate::front::draft::{Draft, HostId, Input, Step};
+use crate::front::lower::Mode;
 use crate::front::lower::{Lowering, Outcome, Slot};
 use crate::front::site::Site;
 use crate::front::{refusal, unknown};
+use crate::ir::Compare;
 use crate::ir::{Contest, Op, Pick, Reduction, Value};
 
 /// A variable that grows by the same amount in every iteration.
@@ -117,6 +119,7 @@ pub fn classify(lowering: &mut Lowering, is_strict: bool) -> syn::Result<Results
             );
         }
     }
+    separate_extremes(lowering, &mut pending);
     for (host, follower) in lowering.findings.followers.clone() {
         let Some(leader) = pending.get(&follower.leader) else { continue };
         let (moves, index) = reduction::assigned(&mut lowering.draft, leader.next, leader.top);
@@ -180,6 +183,47 @@ pub fn classify(lowering: &mut Lowering, is_strict: bool) -> syn::Result<Results
     Ok(results)
 }
 
+/// Drops the `else` of `if x < low { low = x } else if x > high { high = x }`. It makes no
+/// difference once `low <= high`, which the first iterations bring about.
+fn separate_extremes(lowering: &mut Lowering, pending: &mut BTreeMap<HostId, Variable>) {
+    let mut firsts = Vec::new();
+    for variable in pending.values() {
+        let (condition, value) =
+            reduction::assigned(&mut lowering.draft, variable.next, variable.top);
+        let found = Contender::find(&mut lowering.draft, condition, variable.top);
+        let is_plain = |it: &Contender| {
+            it.key == value && it.best == variable.top && !it.tie_wins && !it.is_negated
+        };
+        firsts.extend(
+            found.filter(is_plain).map(|it| (variable.host, condition, variable.start, it)),
+        );
+    }
+    for &(host, _, start, second) in &firsts {
+        let draft = &mut lowering.draft;
+        let Some(&(_, _, other_start, _)) = firsts.iter().find(|(_, condition, _, first)| {
+            let is_always_tried = draft.graph.constant(first.mask) == Some(1);
+            is_always_tried
+                && first.key == second.key
+                && first.greater_wins != second.greater_wins
+                && draft.conjuncts(second.mask, true) == [(*condition, false)]
+        }) else {
+            continue;
+        };
+        let order = |own, other| if second.greater_wins { (other, own) } else { (own, other) };
+        let ((low, high), (lesser, greater)) =
+            (order(start, other_start), order(second.key, second.best));
+        let wins = draft.graph.compare(Compare::Lt, lesser, greater);
+        let (top, next) = (second.best, draft.graph.select(wins, second.key, second.best));
+        pending.insert(
+            host,
+            Variable { host, start, top, next, dependents: Dependents::new(draft, top, next) },
+        );
+        let is_ordered = draft.graph.compare(Compare::Le, low, high);
+        lowering.guard(is_ordered);
+        lowering.findings.peels |= lowering.mode == Mode::Loop;
+    }
+}
+
 fn take(
     all: &mut BTreeMap<HostId, Variable>,
     mut test: impl FnMut(&Variable) -> bool,
@@ -223,8 +267,21 @@ fn contest(
     let contender = Contender::find(draft, condition, top)?;
     let [rival, first] = [value, start]
         .map(|it| draft.substitute(&[contender.best], &HashMap::from([(top, it)]))[0]);
-    if rival != contender.key {
+    let moves = |value: Value| {
+        matches!(draft.graph[value].op, Op::Iteration | Op::Load(..) | Op::Gather(..))
+            || matches!(draft.input_of(value), Some(Input::Carried(_)))
+    };
+    let is_follower = lowering.findings.followers.contains_key(&host);
+    if (rival != contender.key && !is_follower)
+        || draft.beneath([first], |_| false).into_iter().any(moves)
+    {
         return None;
+    }
+    if rival != contender.key {
+        // Most likely they are one element under two names, as in `x > a[best]` with `x` from `a`.
+        let bits = draft.graph.ty(rival).unsigned();
+        let [rival, key] = [rival, contender.key].map(|it| draft.graph.bitcast(it, bits));
+        lowering.findings.exits.push(draft.graph.compare(Compare::Ne, rival, key));
     }
     let parts = BTreeSet::from_iter(draft.conjuncts(condition, true));
     let mut members = Vec::new();

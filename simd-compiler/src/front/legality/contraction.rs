@@ -73,23 +73,48 @@ impl Contraction<'_, '_> {
     }
 }
 
-/// `start + Σ left * right`, over the rounds of `terms`.
+/// `start ± Σ left * right`, over the rounds of `terms`.
 struct Sum {
     result: Value,
     start: Value,
+    /// `Add` or `Sub`.
+    sign: Binary,
     terms: LoopId,
     factors: [AddressId; 2],
 }
 
-pub fn contraction<'t, 'a>(
+/// The nest as a product: one, or one for each truth of the conditions that decide which slices
+/// it uses.
+pub fn contractions<'t, 'a>(
     function: &'t Function<'a>,
     candidates: Candidates<'t>,
     nest: &'t Expr<'a>,
     is_strict: bool,
+) -> Vec<Contraction<'t, 'a>> {
+    switched(
+        &mut Lowering::new(function, candidates, nest.extent.start, Mode::Nest),
+        nest,
+        is_strict,
+    )
+}
+
+fn switched<'t, 'a>(
+    lowering: &mut Lowering<'t, 'a>,
+    nest: &'t Expr<'a>,
+    is_strict: bool,
+) -> Vec<Contraction<'t, 'a>> {
+    let Some(whole) = contraction(lowering, nest, is_strict) else { return Vec::new() };
+    let halves = super::split(lowering, |lowering| switched(lowering, nest, is_strict));
+    if halves.is_empty() { vec![whole] } else { halves }
+}
+
+fn contraction<'t, 'a>(
+    lowering: &mut Lowering<'t, 'a>,
+    nest: &'t Expr<'a>,
+    is_strict: bool,
 ) -> Option<Contraction<'t, 'a>> {
-    let mut lowering = Lowering::new(function, candidates, nest.extent.start, Mode::Nest);
     lowering.nest(nest).ok()?;
-    let (output, value) = only_store(&mut lowering)?;
+    let (output, value) = only_store(lowering)?;
     let (draft, findings) = (&mut lowering.draft, &lowering.findings);
     let sum = find_sum(draft, value)?;
     let sum_type = draft.graph.ty(sum.result);
@@ -139,12 +164,12 @@ pub fn contraction<'t, 'a>(
         .iter()
         .map(|limit| (Reach::of(draft, &limit.value, 0), limit.length))
         .collect();
-    let finish = match value == sum.result {
+    let finish = match value == sum.result && sum.sign == Binary::Add {
         true if sum.start == draft.load(output) => Finish::Accumulate,
         true if draft.is_invariant(sum.start) => Finish::Overwrite(sum.start),
         _ => epilogue(draft, &sum, (output, value), row, column)?,
     };
-    let (context, findings) = (Context::of(&lowering), lowering.findings);
+    let (context, findings) = (Context::of(lowering), lowering.findings.clone());
     Some(Contraction {
         context,
         findings,
@@ -196,28 +221,48 @@ fn find_sum(draft: &Draft, value: Value) -> Option<Sum> {
     let Op::Loop(inner) = &graph[node].op else { return None };
     let Carried { start, next } = inner.carried[number];
     let is_total = |value: Value| graph[value].op == Op::LoopCarried(inner.id, number);
-    let factors = match graph[next].op {
-        Op::MulAdd(a, b, total) if is_total(total) => [a, b],
-        Op::Binary(Binary::Add, a, b) if is_total(a) != is_total(b) => {
-            match graph[if is_total(a) { b } else { a }].op {
-                Op::Binary(Binary::Mul, a, b) => [a, b],
-                _ => return None,
-            }
+    let (sign, term) = match graph[next].op {
+        Op::MulAdd(.., total) if is_total(total) => (Binary::Add, next),
+        Op::Binary(sign @ (Binary::Add | Binary::Sub), total, term) if is_total(total) => {
+            (sign, term)
         }
+        Op::Binary(Binary::Add, term, total) if is_total(total) => (Binary::Add, term),
         _ => return None,
     };
-    let [left, right] = factors.map(|factor| widened_load(draft, factor));
-    (inner.proceed.is_none() && inner.trips.is_some()).then_some(Sum {
+    let product = if let Op::Cast(narrow) = graph[term].op { narrow } else { term };
+    let (Op::Binary(Binary::Mul, a, b) | Op::MulAdd(a, b, _)) = graph[product].op else {
+        return None;
+    };
+    let [left, right] = [a, b].map(|factor| widened_load(draft, factor, graph.ty(next)));
+    let factors = [left?, right?];
+    // A product in a narrower type must not wrap there.
+    let lanes =
+        factors.map(|address| draft.elements[&draft.addresses[address.0].array].scalar.lane());
+    let narrow = graph.ty(product);
+    let fits = || {
+        let ends = |ty: Ty| [ty.min_value(), ty.max_value()];
+        let mut corners = ends(lanes[0]).into_iter().flat_map(|a| ends(lanes[1]).map(|b| a * b));
+        corners.all(|corner| (narrow.min_value()..=narrow.max_value()).contains(&corner))
+    };
+    let is_exact = match graph[product].op {
+        Op::MulAdd(..) => product == next,
+        _ => {
+            product == term
+                || (narrow.is_integer() && lanes.iter().all(|ty| ty.bits() < 32) && fits())
+        }
+    };
+    (is_exact && inner.proceed.is_none() && inner.trips.is_some()).then_some(Sum {
         result,
         start,
+        sign,
         terms: inner.id,
-        factors: [left?, right?],
+        factors,
     })
 }
 
 /// The address of a factor that is an element, converted exactly, of a type that the tiles take.
-fn widened_load(draft: &Draft, mut factor: Value) -> Option<AddressId> {
-    let (graph, sum) = (&draft.graph, draft.graph.ty(factor));
+fn widened_load(draft: &Draft, mut factor: Value, sum: Ty) -> Option<AddressId> {
+    let graph = &draft.graph;
     let mut through = Vec::new();
     while let Op::Cast(inner) | Op::Decode(_, inner) = graph[factor].op {
         through.push(factor);
@@ -235,8 +280,8 @@ fn widened_load(draft: &Draft, mut factor: Value) -> Option<AddressId> {
                 && to.max_value() >= ty.max_value())
     };
     let is_taken = match (sum, element) {
-        (Ty::F32, Scalar::Small(_)) => {
-            matches!(through[..], [decode] if matches!(graph[decode].op, Op::Decode(..)))
+        (Ty::F32, Scalar::Small(format)) => {
+            matches!(through[..], [decode] if matches!(graph[decode].op, Op::Decode(own, _) if own == format))
         }
         (Ty::F32, _) => matches!(ty, Ty::F32 | Ty::I8 | Ty::U8 | Ty::I16),
         (Ty::F64, _) => ty.is_float(),
@@ -290,7 +335,7 @@ fn epilogue(
     let position = Affine { step: Polynomial::constant(1), ..Affine::default() };
     let sums = AddressId(intern(&mut draft.addresses, Address { array: Array::Output, position }));
     let products = draft.load(sums);
-    let total = draft.graph.binary(Binary::Add, sum.start, products);
+    let total = draft.graph.binary(sum.sign, sum.start, products);
     let value = draft.substitute(&[value], &HashMap::from([(sum.result, total)]))[0];
     let round = |draft: &mut Draft, id: LoopId| {
         let (first, iteration) = (draft.input(Input::Round(id), Ty::U64), draft.iteration());

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::arguments::Reach;
+use crate::front::Type;
 use crate::front::draft::{Address, AddressId, Affine, Array, Step, intern};
 use crate::front::lower::{Access, Lowering};
 use crate::front::{refusal, unknown};
@@ -53,8 +54,8 @@ pub fn analyse(lowering: &mut Lowering, loaded: &BTreeSet<AddressId>) -> syn::Re
             let kind = match (other.is_store, other_position < position) {
                 (true, true) => continue,
                 (true, false) => Other::Store,
-                (false, true) => Other::LoadBefore,
-                (false, false) => Other::LoadAfter,
+                (false, true) if !(store.is_repeated && other.is_repeated) => Other::LoadBefore,
+                (false, _) => Other::LoadAfter,
             };
             hazards.pair(lowering, store, other, kind)?;
         }
@@ -83,7 +84,9 @@ impl Hazards {
             return Ok(());
         }
         let gap = theirs.first.plus(&ours.first, -1);
-        if let (Some(gap), Some(step)) = (gap.as_constant(), ours.step.as_constant()) {
+        if let (Some(gap), Some(step)) = (gap.as_constant(), ours.step.as_constant())
+            && step != 0
+        {
             // The other access touches now what the store touches this many iterations later.
             let (gap, step) = (i128::from(gap), i128::from(step));
             let ahead = gap / step;
@@ -158,7 +161,11 @@ impl Hazards {
             let problem = format!(
                 "the macro cannot tell whether `{text}` is copied here, and the loop changes it"
             );
-            return Err(refusal(alias, problem, &format!("borrow it, as in `&mut {text}[..]`")));
+            let fix = match lowering.function.types[alias.ty] {
+                Type::Sequence(..) => format!("borrow it, as in `&mut {text}[..]`"),
+                _ => "carry a plain number, outside any `move` closure".into(),
+            };
+            return Err(refusal(alias, problem, &fix));
         }
         Ok(())
     }

@@ -11,7 +11,7 @@ use std::collections::HashMap;
 use arguments::Layout;
 pub use arguments::{Arguments, Reach};
 pub use carried::Induction;
-pub use contraction::{Contraction, Finish, Operand, Tiles, contraction};
+pub use contraction::{Contraction, Finish, Operand, Tiles, contractions};
 pub use dependence::{Hazards, Other};
 
 use super::draft::{Array, Draft, HostId, Input, Limit};
@@ -20,10 +20,12 @@ use super::lower::{self, Findings, Leaf, Lowering, Mode, Outcome, Slot, Winner};
 use super::site::{Site, head};
 use super::tree::Function;
 use super::{Candidates, refusal, unknown};
+use crate::ir::Stream;
 use crate::ir::{
     Binary, Contest, Kernel, MAX_RECORD, Op, ParamId, Pick, Reduce, Store, StreamId, Stride, Ty,
     Value,
 };
+use std::collections::BTreeSet;
 
 /// The most invariant conditions for whose truths a loop gets kernels of their own.
 const MAX_SWITCHES: usize = 3;
@@ -55,6 +57,8 @@ pub struct Plan<'t, 'a> {
     pub totals: Vec<HostId>,
     /// The places of each pick's payloads. The pick of [`Outcome::winner`] comes after these.
     pub picked: Vec<Vec<HostId>>,
+    /// Whether it takes some variable strides for 1.
+    pub is_speculative: bool,
 }
 
 impl<'t, 'a> Context<'t, 'a> {
@@ -76,16 +80,19 @@ impl<'t, 'a> Context<'t, 'a> {
 }
 
 impl Plan<'_, '_> {
+    fn is_dense(&self) -> bool {
+        let is_close =
+            |stride| matches!(stride, Stride::Constant(step) if step.abs() <= MAX_RECORD);
+        self.kernel.signature.streams.iter().all(|stream| is_close(stream.stride))
+    }
+
     /// Whether it is likely to beat kernels for the loops within it.
     pub fn suits_outer_loop(&self) -> bool {
         let streams = &self.kernel.signature.streams;
-        let is_close =
-            |stride| matches!(stride, Stride::Constant(step) if step.abs() <= MAX_RECORD);
-        let is_dense = self.findings.gathers.is_empty()
-            && streams.iter().all(|stream| is_close(stream.stride));
+        let is_dense = self.findings.gathers.is_empty() && self.is_dense();
         let is_long = self.kernel.expected_trips.is_none_or(|trips| trips > FEW_TRIPS);
         if self.findings.has_inner_loop {
-            let moves_twice = |stream: &crate::ir::Stream| {
+            let moves_twice = |stream: &Stream| {
                 !stream.inner_strides.is_empty() && stream.stride != Stride::Constant(0)
             };
             is_dense && is_long && streams.iter().any(moves_twice)
@@ -111,13 +118,31 @@ pub fn plan<'t, 'a>(
 ) -> syn::Result<Vec<Plan<'t, 'a>>> {
     let mode = if site.terminal.is_some() { Mode::Chain } else { Mode::Loop };
     let mut lowering = Lowering::new(function, candidates, site.expr.extent.start, mode);
-    let plans = switched(&mut lowering, site, is_strict)?;
+    let general = with_edges(&mut lowering, site, is_strict)?;
+    // A stride that is a variable is often 1, and plain loads are several times faster.
+    lowering.units = general.iter().flat_map(stride_variables).collect();
+    let mut plans = Vec::new();
+    if !lowering.units.is_empty() {
+        lowering.mode = mode;
+        plans = with_edges(&mut lowering, site, is_strict).unwrap_or_default();
+        plans.retain(Plan::is_dense);
+    }
+    plans.extend(general);
+    Ok(plans)
+}
+
+fn with_edges<'t, 'a>(
+    lowering: &mut Lowering<'t, 'a>,
+    site: &Site<'t, 'a>,
+    is_strict: bool,
+) -> syn::Result<Vec<Plan<'t, 'a>>> {
+    let plans = switched(lowering, site, is_strict)?;
     if !plans.iter().any(|plan| plan.findings.peels && plan.kernel.runs_to_end) {
         return Ok(plans);
     }
     // The user's loop would round differently at the edges, so the kernel runs them too if it can.
     lowering.mode = Mode::Chain;
-    Ok(switched(&mut lowering, site, is_strict).unwrap_or(plans))
+    Ok(switched(lowering, site, is_strict).unwrap_or(plans))
 }
 
 fn switched<'t, 'a>(
@@ -126,26 +151,52 @@ fn switched<'t, 'a>(
     is_strict: bool,
 ) -> syn::Result<Vec<Plan<'t, 'a>>> {
     let plan = single(lowering, site, is_strict)?;
+    // The whole loop is legal, so a half of it can only be too trivial for a kernel.
+    let halves = split(lowering, |half| switched(half, site, is_strict).unwrap_or_default());
+    Ok(if halves.is_empty() { vec![plan] } else { halves })
+}
+
+/// What `build` makes under each truth of a condition that, in the last run, decided whether a
+/// slice is used.
+fn split<'t, 'a, T>(
+    lowering: &mut Lowering<'t, 'a>,
+    build: impl Fn(&mut Lowering<'t, 'a>) -> Vec<T>,
+) -> Vec<T> {
+    let Lowering { draft, findings, assumed, .. } = &*lowering;
     let is_always_used = |array| {
-        let mut accesses = plan.findings.accesses.iter();
-        accesses.any(|access| {
-            !access.is_switched && plan.context.draft.addresses[access.address.0].array == array
-        })
+        findings
+            .accesses
+            .iter()
+            .any(|it| !it.is_switched && draft.addresses[it.address.0].array == array)
     };
-    let is_open = |condition| lowering.assumed.iter().all(|assumed| assumed.0 != condition);
-    let mut switches = plan.findings.switches.iter();
-    let switch = switches.find(|&&(condition, array)| is_open(condition) && !is_always_used(array));
-    let Some(&(condition, _)) = switch.filter(|_| lowering.assumed.len() < MAX_SWITCHES) else {
-        return Ok(vec![plan]);
+    let is_open = |condition| assumed.iter().all(|assumed| assumed.0 != condition);
+    let switch = findings.switches.iter().find(|it| is_open(it.0) && !is_always_used(it.1));
+    let Some(&(condition, _)) = switch.filter(|_| assumed.len() < MAX_SWITCHES) else {
+        return Vec::new();
     };
-    let mut plans = Vec::new();
+    let mut built = Vec::new();
     for truth in [true, false] {
         lowering.assumed.push((condition, truth));
-        // The whole loop is legal, so a half of it can only be too trivial for a kernel.
-        plans.extend(switched(lowering, site, is_strict).unwrap_or_default());
+        built.extend(build(lowering));
         lowering.assumed.pop();
     }
-    Ok(if plans.is_empty() { vec![plan] } else { plans })
+    built
+}
+
+/// The variables that are the steps of a plan's accesses, as `stride` is in `x[i * stride]`, unless
+/// they are the lengths of rows.
+fn stride_variables(plan: &Plan) -> BTreeSet<HostId> {
+    let draft = &plan.context.draft;
+    let lengths = draft.beneath(draft.trips.values().copied(), |_| false);
+    let is_dynamic = |(stream, _): &(&Stream, _)| matches!(stream.stride, Stride::Dynamic(_));
+    let streams =
+        plan.kernel.signature.streams.iter().zip(&plan.arguments.streams).filter(is_dynamic);
+    let atoms = draft.beneath(streams.map(|(_, (_, reach))| reach.step), |_| false);
+    let variable = |&atom| match draft.input_of(atom) {
+        Some(Input::Read(host)) if !plan.findings.writes.contains_key(&host) => Some(host),
+        _ => None,
+    };
+    atoms.difference(&lengths).filter_map(variable).collect()
 }
 
 fn single<'t, 'a>(
@@ -154,6 +205,7 @@ fn single<'t, 'a>(
     is_strict: bool,
 ) -> syn::Result<Plan<'t, 'a>> {
     let (outcome, inductions) = carried::settle(lowering, site)?;
+    check_winner(lowering, outcome)?;
     let results = carried::classify(lowering, is_strict)?;
     let (reductions, totals) = results.reductions.into_iter().unzip();
     let (mut picks, picked): (Vec<_>, _) = results.picks.into_iter().unzip();
@@ -209,12 +261,26 @@ fn single<'t, 'a>(
         inductions,
         totals,
         picked,
+        is_speculative: !lowering.units.is_empty(),
     })
 }
 
 fn replace(draft: &mut Draft, kernel: &mut Kernel, replacements: &HashMap<Value, Value>) {
     let new = draft.substitute(&kernel.roots(), replacements);
     kernel.roots_mut().into_iter().zip(new).for_each(|(root, new)| *root = new);
+}
+
+/// The user's chain makes the winning item a second time, so that must have no effect.
+fn check_winner(lowering: &Lowering, outcome: Outcome) -> syn::Result<()> {
+    let stores = lowering.findings.accesses.iter().filter(|it| it.is_store).map(|it| it.expr);
+    match stores.chain(lowering.findings.writes.values().copied()).next() {
+        Some(write) if outcome.winner.is_some() => Err(refusal(
+            write,
+            "a chain that picks its least or greatest item cannot also write",
+            "write in a loop of its own",
+        )),
+        _ => Ok(()),
+    }
 }
 
 fn winning_pick(draft: &mut Draft, Winner { key, mask, greater_wins, tie_wins }: Winner) -> Pick {

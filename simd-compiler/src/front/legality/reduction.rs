@@ -57,7 +57,7 @@ pub struct Contender {
     pub greater_wins: bool,
     pub tie_wins: bool,
     /// It is a negated comparison, which a NaN wins.
-    is_negated: bool,
+    pub is_negated: bool,
 }
 
 impl Contender {

@@ -105,6 +105,18 @@ pub(super) fn method(name: &str) -> Option<Method> {
             let trailing = l.and(below, inverse);
             l.count(Unary::CountOnes, trailing, false)
         };
+        "trailing_ones" => () -> U32, |l, [a]| {
+            let above = l.with(Add, a, 1);
+            let cleared = l.unary(Unary::Not, above);
+            let trailing = l.and(a, cleared);
+            l.count(Unary::CountOnes, trailing, false)
+        };
+        "ilog2" => () -> U32, |l, [a]| {
+            let (is_invalid, zeros) = (l.is(a, Le, 0), l.count(Unary::LeadingZeros, a, false));
+            l.panics.push(is_invalid);
+            l.with(Xor, zeros, (l.ty().bits() - 1).into())
+        };
+        "reverse_bits" => () -> SAME, |l, [a]| l.reversed(a);
         "rotate_left" => (U32) -> SAME, |l, [a, n]| l.rotate([Shl, Shr], a, n);
         "rotate_right" => (U32) -> SAME, |l, [a, n]| l.rotate([Shr, Shl], a, n);
         "swap_bytes" | "to_be" | "from_be" => () -> SAME, |l, [a]| {
@@ -115,6 +127,16 @@ pub(super) fn method(name: &str) -> Option<Method> {
         "to_le" | "from_le" => () -> SAME, |_l, [a]| a;
         "cast_unsigned" => () -> Role::Unsigned, |l, [a]| l.unsigned(a);
         "cast_signed" => () -> Role::Signed, |l, [a]| l.graph.cast(a, l.ty().signed());
+    }
+}
+
+/// Whether the types that have this method are signed, if only one kind has it.
+pub(super) fn signedness(name: &str) -> Option<bool> {
+    match name {
+        "div_ceil" | "is_power_of_two" | "is_multiple_of" => Some(false),
+        "signum" | "is_negative" | "is_positive" | "saturating_neg" => Some(true),
+        _ if name.ends_with("abs") || name.ends_with("_unsigned") => Some(true),
+        _ => name.ends_with("_signed").then_some(false),
     }
 }
 
@@ -237,6 +259,18 @@ impl Lanes<'_> {
         let (moved, wrapped) = (self.shift(towards, bits, amount), self.shift(around, bits, back));
         let rotated = self.or(moved, wrapped);
         self.graph.cast(rotated, self.ty())
+    }
+
+    /// Swaps neighbouring bits, then pairs of them, and so on.
+    fn reversed(&mut self, a: Value) -> Value {
+        let (mut bits, ty) = (self.unsigned(a), self.ty());
+        for width in (0..ty.bits().ilog2()).map(|level| 1 << level) {
+            let lower_halves = i128::from(ty.mask()) / ((1 << width) + 1);
+            let (low, high) = (self.with(And, bits, lower_halves), self.with(Shr, bits, width));
+            let (low, high) = (self.with(Shl, low, width), self.with(And, high, lower_halves));
+            bits = self.or(low, high);
+        }
+        self.graph.cast(bits, ty)
     }
 
     /// Whether `low <= a <= high`, for constants in order, by one comparison.

@@ -76,15 +76,19 @@ impl Method {
         match receiver {
             Scalar::Small(format) => small::method(format, name),
             Scalar::BOOL => None,
-            Scalar::U8 => integer::ascii_method(name).or_else(|| integer::method(name)),
             _ if receiver.is_float() => float::method(name),
+            _ if integer::signedness(name).is_some_and(|it| it != receiver.lane().is_signed()) => {
+                None
+            }
+            Scalar::U8 => integer::ascii_method(name).or_else(|| integer::method(name)),
             _ => integer::method(name),
         }
     }
 
     /// The method of that name on any type. All of one name have one signature.
     pub fn named(name: &str) -> Option<Self> {
-        let receivers = [Scalar::F32, Scalar::U8, Scalar::Small(crate::ir::SmallFloat::F16)];
+        let receivers =
+            [Scalar::F32, Scalar::U8, Scalar::I32, Scalar::Small(crate::ir::SmallFloat::F16)];
         receivers.into_iter().find_map(|receiver| Self::of(receiver, name))
     }
 }
@@ -124,6 +128,8 @@ pub enum Item {
     Present,
     /// `None`.
     Absent,
+    /// `Err`.
+    Error,
     /// `Vec::new` or `Vec::with_capacity`.
     NewVec,
 }
@@ -142,6 +148,7 @@ impl Item {
         Some(match names[..] {
             ["Some" | "Ok"] => Self::Present,
             ["None"] => Self::Absent,
+            ["Err"] => Self::Error,
             [.., "mem", "swap"] => Self::Swap,
             [.., "mem", "replace"] => Self::Replace,
             ["size_of"] | [.., "mem", "size_of"] => {

@@ -3,12 +3,16 @@
 use super::Lanes;
 use crate::front::Scalar;
 use crate::front::tree::Operator;
+use crate::ir::SmallFloat;
 use crate::ir::{Binary, Compare, Op, Ty, Unary, Value};
 
 impl Lanes<'_> {
     /// `a operator b`, if lanes of this type have it. The short-circuit operators are control flow.
     pub fn operator(&mut self, operator: Operator, a: Value, b: Value) -> Option<Value> {
         use Operator::*;
+        if self.scalar.small() == Some(SmallFloat::E5M2) && operator.is_comparison() {
+            return self.compare_e5m2(operator, a, b);
+        }
         if let Some(format) = self.scalar.small() {
             let (a, b) = (self.decode(a), self.decode(b));
             let result = self.as_type(Scalar::F32, |wide| wide.operator(operator, a, b))?;
@@ -61,6 +65,12 @@ impl Lanes<'_> {
     pub fn negate(&mut self, a: Value) -> Option<Value> {
         match self.scalar {
             Scalar::BOOL => None,
+            // `float8` goes through `f32`, and saturates on the way back.
+            Scalar::Small(format) if self.ty() == Ty::U8 => {
+                let wide = self.decode(a);
+                let negated = self.unary(Unary::Neg, wide);
+                Some(self.graph.add(Op::Encode(format, negated), Ty::U8))
+            }
             Scalar::Small(_) => Some(self.with(Binary::Xor, a, self.ty().sign_bit().into())),
             _ => Some(self.unary(Unary::Neg, a)),
         }

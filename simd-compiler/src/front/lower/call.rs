@@ -297,9 +297,17 @@ impl<'t, 'a> Lowering<'t, 'a> {
 }
 
 fn unknown_function<T>(callee: &Expr) -> Flow<T> {
-    refuse(
-        callee,
-        format!("the macro cannot see what `{}` does", unknown::quoted(callee)),
-        "mark the function `#[simd_core::lanewise]`, declare it inside this one, or call it before the loop",
-    )
+    let name = unknown::quoted(callee);
+    let fix = match callee.kind {
+        Kind::Variable(_) => {
+            "call a closure that a plain `let` in this function holds, and that changes nothing that it captures"
+        }
+        _ if name.split("::").any(|part| part.starts_with(char::is_uppercase)) => {
+            "call it before the loop, or make it a free function and mark it `#[simd_core::lanewise]`"
+        }
+        _ => {
+            "mark the function `#[simd_core::lanewise]`, declare it inside this one, or call it before the loop"
+        }
+    };
+    refuse(callee, format!("the macro cannot see what `{name}` does"), fix)
 }

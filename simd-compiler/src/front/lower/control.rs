@@ -3,13 +3,12 @@
 use proc_macro2::TokenTree;
 
 use super::{Flow, Guess, Label, Lowering, Place, Slot, Stop, Val, refuse};
-use crate::front::tree::{Arm, Block, Expr, Kind, PatKind, Statement};
+use crate::front::tree::{Arm, Block, Expr, Kind, Statement};
 
 impl<'t, 'a> Lowering<'t, 'a> {
     pub(super) fn control(&mut self, expr: &'t Expr<'a>) -> Flow<Val> {
         if self.exits(expr) {
-            self.exit();
-            return Err(Stop::Left);
+            return self.leave_loop();
         }
         let position = expr.extent.start;
         match &expr.kind {
@@ -38,38 +37,28 @@ impl<'t, 'a> Lowering<'t, 'a> {
             Kind::For(..) | Kind::While(..) => self.inner_loop(expr),
             Kind::Break(Some(destination), value) => {
                 let value = self.jump_value(value.as_deref())?;
-                self.leave(*destination, value, expr)
+                self.leave(*destination, value)
             }
             Kind::Continue(Some(destination)) => {
-                self.jump_out(Label::Continue(*destination), Val::Nothing, expr)
+                self.jump_out(Label::Continue(*destination), Val::Nothing)
             }
             Kind::Return(value) => {
                 let value = self.jump_value(value.as_deref())?;
-                self.jump_out(Label::Return, value, expr)
+                self.jump_out(Label::Return, value)
             }
             Kind::Try(optional) => {
                 let (is_present, payload) = self.optional(optional)?;
-                let absent = Val::Optional {
-                    is_present: self.draft.graph.boolean(false),
-                    payload: Box::new(Val::Nothing),
-                };
+                let absent = self.absent();
                 self.branch(
                     is_present,
                     |_| Ok(payload),
-                    |this| this.jump_out(Label::Return, absent, expr),
+                    |this| this.jump_out(Label::Return, absent),
                 )
             }
             Kind::Assert(holds) => {
                 self.guess_macro(expr);
                 let holds = self.condition(holds)?;
-                self.branch(
-                    holds,
-                    |_| Ok(Val::Nothing),
-                    |this| {
-                        this.exit();
-                        Err(Stop::Left)
-                    },
-                )
+                self.branch(holds, |_| Ok(Val::Nothing), Self::leave_loop)
             }
             _ => refuse(expr, "this expression cannot be vectorised", "move it out of the loop"),
         }
@@ -145,8 +134,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
 
     pub(super) fn block(&mut self, block: &'t Block<'a>) -> Flow<Val> {
         if self.block_exits(block) {
-            self.exit();
-            return Err(Stop::Left);
+            return self.leave_loop();
         }
         self.scoped(|this| {
             block.statements.iter().try_for_each(|statement| this.statement(statement))?;
@@ -203,9 +191,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
 
     fn arms(&mut self, subject: &Val, arms: &'t [Arm<'a>], scrutinee: &'t Expr<'a>) -> Flow<Val> {
         let Some((arm, rest)) = arms.split_first() else { return Err(Stop::Left) };
-        if let PatKind::Bind(variable, None) = arm.pat.kind {
-            self.guess(Guess::Binding(self.function.variables[variable.0].name.clone()));
-        }
+
         self.scoped(|this| {
             let matches = this.bind(&arm.pat, subject.clone(), scrutinee)?;
             let chosen = this.guarded(matches, arm.guard.as_ref())?;

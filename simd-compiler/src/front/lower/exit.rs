@@ -1,6 +1,7 @@
 //! Where the user's loop must take over, found as cheaply as can be: once before the loop if the
 //! condition is invariant, as a bound on the count if it is affine, and else in every lane.
 
+use super::{Flow, Stop};
 use super::{Lowering, Mode};
 use crate::front::draft::{Input, Limit, intern};
 use crate::ir::{Compare, Ty, Value};
@@ -12,6 +13,12 @@ impl Lowering<'_, '_> {
         let path = std::mem::replace(&mut self.path, always);
         self.exit_if(path);
         self.path = path;
+    }
+
+    /// As [`Lowering::exit`], in place of a value.
+    pub(super) fn leave_loop<T>(&mut self) -> Flow<T> {
+        self.exit();
+        Err(Stop::Left)
     }
 
     /// The current code leaves the loop if `condition` holds.

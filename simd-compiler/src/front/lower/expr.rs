@@ -51,11 +51,8 @@ impl<'t, 'a> Lowering<'t, 'a> {
             Kind::Literal(literal) if !matches!(literal, syn::Lit::ByteStr(_)) => {
                 self.literal(literal, expr)
             }
-            Kind::Path(path) if Item::at(path) == Some(Item::Absent) => {
-                let is_present = self.draft.graph.boolean(false);
-                Ok(Val::Optional { is_present, payload: Box::new(Val::Nothing) })
-            }
-            Kind::Constant(index) if self.scalar(expr.ty).is_some() || self.helper.is_some() => {
+            Kind::Path(path) if Item::at(path) == Some(Item::Absent) => Ok(self.absent()),
+            Kind::Constant(index) if self.scalar(expr.ty).is_some() || !self.can_name(expr) => {
                 self.constant(*index, expr)
             }
             Kind::Variable(_)
@@ -93,6 +90,14 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 let cast = self.lanes(from, |lanes| lanes.cast(value, to));
                 cast.map_or_else(|| no_operator(expr, from), |value| Ok(Val::Lane(value, to)))
             }
+            Kind::Default(path) => {
+                let scalar = self.scalar_of(expr)?;
+                self.guess(Guess::Default(
+                    path,
+                    matches!(self.function.types[expr.ty], Type::Scalar(_)).then_some(scalar),
+                ));
+                Ok(self.zero(scalar))
+            }
             Kind::Convert(inner, path) => {
                 let (to, (value, from)) = (self.scalar_of(expr)?, self.operand(inner)?);
                 let candidate = match self.function.types[inner.ty] {
@@ -106,6 +111,15 @@ impl<'t, 'a> Lowering<'t, 'a> {
             Kind::Assign(operator, place, value) => {
                 self.assignment(*operator, place, value, expr)?;
                 Ok(Val::Nothing)
+            }
+            Kind::Call(callee, arguments) if matches!(callee.kind, Kind::Path(path) if Item::at(path) == Some(Item::Error)) =>
+            {
+                // Nothing reads the error, and only the user's loop can work one out.
+                if arguments.iter().all(Expr::is_inert) {
+                    Ok(self.absent())
+                } else {
+                    self.leave_loop()
+                }
             }
             Kind::Call(callee, arguments) => {
                 self.check_callee(callee)?;
@@ -141,21 +155,23 @@ impl<'t, 'a> Lowering<'t, 'a> {
         }
     }
 
+    pub(super) fn absent(&mut self) -> Val {
+        Val::Optional {
+            is_present: self.draft.graph.boolean(false),
+            payload: Box::new(Val::Nothing),
+        }
+    }
+
     /// A `const` of the function: its value where that is plain, and else its name.
     fn constant(&mut self, index: usize, at: &'t Expr<'a>) -> Flow<Val> {
         let value = &self.function.constants[index];
         let is_plain = |expr: &Expr| matches!(expr.kind, Kind::Literal(_));
         let is_literal =
             is_plain(value) || matches!(&value.kind, Kind::Negate(inner) if is_plain(inner));
-        if self.helper.is_some() && !value.mentions_constant_from(index) {
+        if !self.can_name(at) && !value.mentions_constant_from(index) {
             return self.value(value);
         }
-        let place = self.host(
-            Step::Outside(quote!(#at).to_string()),
-            HostType::Inferred(at.ty),
-            quote!(#at),
-            at,
-        );
+        let place = self.outside(at, at)?;
         let named = self.read(&place, at)?;
         let (true, Val::Lane(actual, scalar)) = (is_literal, &named) else { return Ok(named) };
         let (literal, _) = self.operand(value)?;
@@ -195,6 +211,12 @@ impl<'t, 'a> Lowering<'t, 'a> {
     /// An operand that is about to be converted to `to`. If it is a place outside the loop whose
     /// type nothing shows, Rust code does the conversion.
     fn number(&mut self, expr: &'t Expr<'a>, to: Scalar) -> Flow<(Value, Scalar)> {
+        if let Kind::Binary(Operator::Sub, whole, part) = &expr.kind
+            && let (Type::Unknown(_), Some(part)) =
+                (&self.function.types[expr.ty], part.integer_literal())
+        {
+            return self.lessened(whole, part);
+        }
         let is_place = matches!(expr.kind, Kind::Variable(_) | Kind::Path(_) | Kind::Field(..));
         if is_place
             && let Type::Unknown(_) | Type::Foreign = self.function.types[expr.ty]
@@ -209,6 +231,18 @@ impl<'t, 'a> Lowering<'t, 'a> {
             return self.lane(value, expr);
         }
         self.operand(expr)
+    }
+
+    /// `whole - part` is the same in every integer type, for as long as it is not negative.
+    fn lessened(&mut self, whole: &'t Expr<'a>, part: u64) -> Flow<(Value, Scalar)> {
+        let wide = Scalar::Primitive(Ty::U64);
+        let (exact, rough) = (self.number(whole, wide)?.0, self.number(whole, Scalar::F64)?.0);
+        let [zero, most] = [0.0, 1e18].map(|bound| self.draft.graph.float(Ty::F64, bound));
+        let part = self.draft.size(part);
+        for (low, high) in [(zero, rough), (rough, most), (part, exact)] {
+            self.exit_unless(low, crate::ir::Compare::Le, high);
+        }
+        Ok((self.draft.graph.binary(crate::ir::Binary::Sub, exact, part), wide))
     }
 
     fn right_operand(&mut self, operator: Operator, expr: &'t Expr<'a>) -> Flow<(Value, Scalar)> {

@@ -5,7 +5,7 @@ use super::{Flow, Label, Lowering, Mode, Slot, Val, refuse};
 use crate::front::chain::Source;
 use crate::front::draft::Input;
 use crate::front::limits::{self, MAX_INNER_DEPTH, MAX_UNROLLED};
-use crate::front::tree::{Block, Expr, Kind, Order};
+use crate::front::tree::{Expr, Kind, Order};
 use crate::ir::{Carried, Compare, InnerLoop, LoopId, Op, Ty, Value};
 
 /// The most rounds of a loop whose length differs from lane to lane. Lanes past an exit run it too,
@@ -38,56 +38,56 @@ impl<'t, 'a> Lowering<'t, 'a> {
                     this.block(body).map(drop)
                 })?;
             }
-            Kind::While(condition, body) => self.inner_while(condition.as_deref(), body, expr)?,
+            Kind::While(condition, body) => {
+                let body = |this: &mut Self, _| this.block(body).map(drop);
+                let run = |this: &mut Self| {
+                    this.lane_loop(None, condition.as_deref(), expr, &body).map(|()| Val::Nothing)
+                };
+                return self.labelled(Label::Break(expr.extent.start), run);
+            }
             _ => {}
         }
         Ok(Val::Nothing)
     }
 
-    fn inner_while(
-        &mut self,
-        condition: Option<&'t Expr<'a>>,
-        body: &'t Block<'a>,
-        at: &'t Expr<'a>,
-    ) -> Flow<()> {
-        let body = |this: &mut Self, _| this.block(body).map(drop);
-        self.lane_loop(None, condition, at, &body)
-    }
-
     /// `break`, for the loop or the block at `destination`.
-    pub(super) fn leave(&mut self, destination: Order, value: Val, at: &'t Expr<'a>) -> Flow<Val> {
-        if !self.state.contains_key(&Slot::Broken(destination)) {
-            return self.jump_out(Label::Break(destination), value, at);
-        }
-        if value != Val::Nothing {
-            return refuse(
-                at,
-                "an inner `loop` cannot give a value",
-                "assign to a variable before `break`",
-            );
+    pub(super) fn leave(&mut self, destination: Order, value: Val) -> Flow<Val> {
+        if value != Val::Nothing || !self.state.contains_key(&Slot::Broken(destination)) {
+            return self.jump_out(Label::Break(destination), value);
         }
         let broken = Val::truth(self.draft.graph.boolean(true));
         self.state.insert(Slot::Broken(destination), broken);
-        self.jump_out(Label::Continue(destination), Val::Nothing, at)
+        self.jump_out(Label::Continue(destination), Val::Nothing)
     }
 
-    /// A jump, which must not cross a loop that every lane runs for itself.
-    pub(super) fn jump_out(&mut self, label: Label, value: Val, at: &'t Expr<'a>) -> Flow<Val> {
-        let is_lane_loop = |label| matches!(label, Label::Continue(at) if self.state.contains_key(&Slot::Broken(at)));
-        let mut crossed = self
-            .targets
-            .iter()
-            .rev()
-            .map(|target| target.label)
-            .take_while(|&other| other != label);
-        if self.is_within(label) && crossed.any(is_lane_loop) {
-            return refuse(
-                at,
-                "this jumps out of an inner loop whose length is not a small constant",
-                "set a flag and `break`",
-            );
+    /// A jump. Out of a loop that every lane runs for itself, it is a `break` and a note of where
+    /// to go on once the other lanes are through.
+    pub(super) fn jump_out(&mut self, label: Label, value: Val) -> Flow<Val> {
+        let labels = self.targets.iter().rev().map(|target| target.label);
+        let crossed = labels.take_while(|&other| other != label).find_map(|other| match other {
+            Label::Continue(at) if self.state.contains_key(&Slot::Broken(at)) => Some(at),
+            _ => None,
+        });
+        let Some(position) = crossed.filter(|_| self.is_within(label)) else {
+            return self.jump(label, value);
+        };
+        let is_taken = Val::truth(self.draft.graph.boolean(true));
+        self.state.insert(Slot::Escape(position, label), Val::group(vec![is_taken, value]));
+        self.leave(position, Val::Nothing)
+    }
+
+    /// Goes on with the jumps out of the loop at `position`.
+    fn resume_jumps(&mut self, position: Order) -> Flow<()> {
+        let is_own =
+            |slot: &Slot, _: &mut Val| matches!(slot, Slot::Escape(at, _) if *at == position);
+        for (slot, note) in Vec::from_iter(self.state.extract_if(.., is_own)) {
+            if let (Slot::Escape(_, label), Val::Group { items, .. }) = (slot, note)
+                && let Ok([Val::Lane(is_taken, _), value]) = <[Val; 2]>::try_from(items)
+            {
+                self.branch(is_taken, |this| this.jump_out(label, value), |_| Ok(Val::Nothing))?;
+            }
         }
-        self.jump(label, value)
+        Ok(())
     }
 
     /// Runs `round` for each index below `length`.
@@ -134,7 +134,8 @@ impl<'t, 'a> Lowering<'t, 'a> {
         self.inner_depth += 1;
         let result = self.scoped(|this| this.settle_loop(length, condition, at, round));
         self.inner_depth -= 1;
-        result
+        result?;
+        self.resume_jumps(at.extent.start)
     }
 
     /// Runs the body until it shows no more values that pass from round to round.
@@ -169,7 +170,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
         }
         let unbroken = Val::truth(self.draft.graph.boolean(false));
         self.state.insert(broken, unbroken);
-        let (before, findings, entry) = (self.state.clone(), self.findings.clone(), self.path);
+        let (mut before, findings, entry) = (self.state.clone(), self.findings.clone(), self.path);
         let mut attempt = Attempt { id, carried: Vec::new(), proceed: entry };
         loop {
             // With the same names as before, a run finds most of its values in the graph.
@@ -188,6 +189,10 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 self.exit_unless(counter, Compare::Ne, last);
             }
             self.round(index, at, round)?;
+            if self.fill_unassigned(&mut before) {
+                (self.state, self.findings, self.path) = (before.clone(), findings.clone(), entry);
+                continue;
+            }
             let changed = self.changes(&top, at)?;
             if self.writes_across(id) {
                 (self.state, self.findings, self.path) = (before, findings, entry);
@@ -213,6 +218,31 @@ impl<'t, 'a> Lowering<'t, 'a> {
         }
     }
 
+    /// Gives zeros to the slots that first get a value within the loop. Says whether there were any.
+    fn fill_unassigned(&mut self, before: &mut State) -> bool {
+        let mut is_filled = false;
+        for (slot, now) in self.state.clone() {
+            let was = before.get(&slot).cloned().or_else(|| self.initial(slot));
+            if was == Some(Val::Nothing) && now != Val::Nothing {
+                before.insert(slot, self.zero_like(now));
+                is_filled = true;
+            }
+        }
+        is_filled
+    }
+
+    fn zero_like(&mut self, value: Val) -> Val {
+        match value {
+            Val::Lane(_, scalar) => self.zero(scalar),
+            Val::Group { items, .. } => {
+                Val::group(items.into_iter().map(|item| self.zero_like(item)).collect())
+            }
+            Val::Nothing => Val::Nothing,
+            // No round can give it this value, so the change is noticed and refused.
+            _ => Val::group(Vec::new()).borrowed(),
+        }
+    }
+
     /// Whether a lane runs the round, apart from the bound that all lanes share.
     fn proceeds(
         &mut self,
@@ -226,8 +256,11 @@ impl<'t, 'a> Lowering<'t, 'a> {
         let mut parts =
             vec![broken.map(|broken| (broken, false)), within.map(|within| (within, true))];
         if let Some(condition) = condition {
-            let before = self.state.clone();
-            parts.push(Some((self.condition(condition)?, true)));
+            let (before, older_exits) = (self.state.clone(), self.findings.exits.len());
+            let holds = self.condition(condition)?;
+            // A lane that fails a check within the condition runs the round, which notes its exit.
+            let fails = self.findings.exits[older_exits..].iter();
+            parts.push(Some((fails.fold(holds, |any, &exit| self.draft.or(any, exit)), true)));
             if self.state != before {
                 return refuse(
                     condition,
@@ -253,7 +286,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
         let mut changed = Vec::new();
         while let Some(((slot, path), was, now)) = pending.pop() {
             match (was, now) {
-                (was, now) if was == now || was == Val::Nothing => {}
+                (was, now) if was == now => {}
                 (Val::Lane(was, _), Val::Lane(..)) => changed.push(((slot, path), was)),
                 (Val::Group { items: was, .. }, Val::Group { items: now, .. }) => {
                     let parts = was.into_iter().zip(now).enumerate();
@@ -300,7 +333,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
 
     fn close_loop(
         &mut self,
-        Attempt { id, carried, proceed }: Attempt,
+        Attempt { id, carried, mut proceed }: Attempt,
         older_exits: usize,
         entry: Value,
     ) {
@@ -322,6 +355,10 @@ impl<'t, 'a> Lowering<'t, 'a> {
             let exited = self.draft.graph.add(Op::LoopCarried(id, values.len()), Ty::Bool);
             let next = inner.into_iter().fold(exited, |any, exit| self.draft.or(any, exit));
             values.push(Carried { start: self.draft.graph.boolean(false), next });
+            if !runs_all {
+                let stays = self.draft.not(exited);
+                proceed = self.draft.and(proceed, stays);
+            }
         }
         let inner = InnerLoop {
             id,

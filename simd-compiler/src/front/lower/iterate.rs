@@ -1,9 +1,10 @@
 //! Iterators: the item that a chain yields at a given position.
 
 use super::state::View;
-use super::{Flow, Label, Lowering, Place, Val, refuse};
+use super::{Flow, Guess, Label, Lowering, Place, Val, refuse};
 use crate::front::chain::{Adapter, Pieces, Source};
 use crate::front::draft::{Array, Input, Probe};
+use crate::front::library::Item;
 use crate::front::tree::{Expr, Kind};
 use crate::front::{Scalar, Type, TypeId, unknown};
 use crate::ir::{Binary, Compare, Ty, Value};
@@ -89,7 +90,8 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 let step = if kind == Pieces::Windows { pace.step } else { times(width) };
                 Walk::Item(self.cursor_leaf(self.item_type(sequence), Some(width), step, sequence))
             }
-            Source::Zip(ref left, ref right) => {
+            Source::Zip(ref left, ref right, path) => {
+                self.guess_zip(path);
                 Walk::Zip(Box::new(self.paced(left, pace)?), Box::new(self.paced(right, pace)?))
             }
             Source::Adapted { ref inner, adapter, call } => {
@@ -97,7 +99,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
                     Adapter::Rev => Pace {
                         step: times(Some(-1)),
                         keeps_start: false,
-                        skips: pace.skips || !inner.is_single(),
+                        skips: pace.skips || !inner.is_single() || inner.cuts_a_map_short(),
                     },
                     Adapter::Skip(_) => Pace { keeps_start: false, skips: true, ..pace },
                     Adapter::StepBy(step) => {
@@ -131,6 +133,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
                     || matches!(this.draft.addresses[access.address.0].array, Array::Host(_))
             });
             findings.exits.len()
+                + findings.cells.len()
                 + findings.limits.len()
                 + findings.writes.len()
                 + host_accesses.count()
@@ -146,6 +149,10 @@ impl<'t, 'a> Lowering<'t, 'a> {
             "this `map` may panic or write, also on the items that a later adapter skips",
             "call `map` last",
         )
+    }
+
+    fn guess_zip(&mut self, path: Option<&'a syn::ExprPath>) {
+        path.into_iter().for_each(|path| self.guess(Guess::Function(path, Item::Zip, Vec::new())));
     }
 
     fn item_type(&self, iterable: &Expr) -> Option<TypeId> {
@@ -267,19 +274,20 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 }
                 (Walk::Pieces { sequence: place, kind, size, at: call }, Some(count))
             }
-            Source::Zip(ref left, ref right) => {
+            Source::Zip(ref left, ref right, path) => {
+                self.guess_zip(path);
                 let ((left, first), (right, second)) =
                     (self.inner_walk(left)?, self.inner_walk(right)?);
                 let length = first.into_iter().chain(second).reduce(|a, b| self.shorter(a, b));
                 (Walk::Zip(Box::new(left), Box::new(right)), length)
             }
             Source::Adapted { ref inner, adapter, call } => {
-                let skips = matches!(adapter, Adapter::Skip(_) | Adapter::StepBy(_));
-                if skips
-                    && inner.any(&|part| {
-                        matches!(part, Source::Adapted { adapter: Adapter::Map(_), .. })
-                    })
-                {
+                let skips = match adapter {
+                    Adapter::Skip(_) | Adapter::StepBy(_) => inner.maps(),
+                    Adapter::Rev => inner.cuts_a_map_short(),
+                    _ => false,
+                };
+                if skips {
                     return refuse(
                         call,
                         "this skips items that `map` has been called on",
@@ -439,7 +447,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
                                 Adapter::Filter(_) => {
                                     this.jump(Label::Continue(position), Val::Nothing)
                                 }
-                                _ => this.leave(position, Val::Nothing, call),
+                                _ => this.leave(position, Val::Nothing),
                             },
                         )?
                     }

@@ -293,6 +293,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
             address,
             is_store,
             is_switched: !self.branches.is_empty(),
+            is_repeated: self.inner_depth > 0,
             expr: at,
         });
         Ok(Location::Stream(address))

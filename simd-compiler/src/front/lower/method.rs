@@ -2,16 +2,24 @@
 
 use quote::quote;
 
-use super::{Flow, Guess, Lowering, Place, Stop, Val, refuse};
+use super::{Flow, Guess, Lowering, Place, Val, refuse};
 use crate::front::chain::Terminal;
 use crate::front::draft::{HostType, Input, Probe, Step};
+use crate::front::tree::Operator;
 use crate::front::tree::{Expr, Kind, MethodCall};
 use crate::front::{Length, Scalar, Type, library, unknown};
 use crate::ir::{Compare, Ty, Value};
 
+/// Methods that a `Vec` or an array has only by way of its slice, so that a trait's come first.
+const SLICE_METHODS: &str = "clone_from_slice contains copy_from_slice fill get get_mut get_unchecked \
+    get_unchecked_mut reverse split_at split_at_mut swap";
+
 impl<'t, 'a> Lowering<'t, 'a> {
     pub(super) fn method(&mut self, call: &'t MethodCall<'a>, at: &'t Expr<'a>) -> Flow<Val> {
         let value = match self.function.types[call.receiver.ty] {
+            Type::Scalar(Scalar::BOOL) if matches!(call.name.as_str(), "then" | "then_some") => {
+                self.then(call)?
+            }
             Type::Scalar(_) | Type::Candidate(_) => self.scalar_method(call, at)?,
             _ => self.other_method(call, at)?,
         };
@@ -146,52 +154,6 @@ impl<'t, 'a> Lowering<'t, 'a> {
         Ok(())
     }
 
-    fn optional_method(&mut self, call: &'t MethodCall<'a>, at: &'t Expr<'a>) -> Flow<Option<Val>> {
-        let (is_present, payload) = self.optional(&call.receiver)?;
-        let optional = |payload| Val::Optional { is_present, payload: Box::new(payload) };
-        let is_inert =
-            |expr: &Expr| matches!(expr.kind, Kind::Literal(_) | Kind::Path(_) | Kind::Variable(_));
-        let nothing = |_: &mut Self| Ok(Val::Nothing);
-        Ok(Some(match (call.name.as_str(), call.arguments.as_slice()) {
-            ("unwrap" | "expect", arguments) if arguments.iter().all(is_inert) => self.branch(
-                is_present,
-                |_| Ok(payload),
-                |this| {
-                    this.exit();
-                    Err(Stop::Left)
-                },
-            )?,
-            ("ok" | "ok_or", arguments) if arguments.iter().all(is_inert) => optional(payload),
-            ("is_some" | "is_ok", []) => Val::truth(is_present),
-            ("is_none" | "is_err", []) => Val::truth(self.draft.not(is_present)),
-            ("copied" | "cloned", []) => {
-                optional(self.branch(is_present, |this| this.copied(payload, at), nothing)?)
-            }
-            ("map", [function]) => optional(self.branch(
-                is_present,
-                |this| this.call(function, vec![(payload, at)]),
-                nothing,
-            )?),
-            ("unwrap_or", [other]) => {
-                let other = self.value(other)?;
-                self.branch(
-                    is_present,
-                    |this| this.copied(payload, at),
-                    |this| this.copied(other, at),
-                )?
-            }
-            ("map_or", [other, function]) => {
-                let other = self.value(other)?;
-                self.branch(
-                    is_present,
-                    |this| this.call(function, vec![(payload, at)]),
-                    |_| Ok(other),
-                )?
-            }
-            _ => return Ok(None),
-        }))
-    }
-
     /// The value behind one reference.
     pub(super) fn copied(&mut self, value: Val, at: &'t Expr<'a>) -> Flow<Val> {
         if let Val::Ref(place) = &value { self.read(place, at) } else { Ok(value) }
@@ -227,6 +189,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
     fn sequence_method(&mut self, call: &'t MethodCall<'a>, at: &'t Expr<'a>) -> Flow<Option<Val>> {
         let receiver = &call.receiver;
         let sequence = self.target(receiver)?;
+        if let Some(name) = SLICE_METHODS.split(' ').find(|&name| name == call.name) {
+            self.probe(&sequence, Probe::Method(name), receiver);
+        }
         Ok(Some(match (call.name.as_str(), call.arguments.as_slice()) {
             ("len", []) => {
                 self.probe(&sequence, Probe::Len, receiver);
@@ -278,6 +243,25 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 let Some(items) = self.items(&sequence, at)? else { return Ok(None) };
                 let mapped = items.into_iter().map(|item| self.call(function, vec![(item, at)]));
                 Val::group(mapped.collect::<Flow<_>>()?)
+            }
+            ("contains", [value]) => {
+                let (value, Some(items)) = (self.operand(value)?, self.items(&sequence, at)?)
+                else {
+                    return Ok(None);
+                };
+                let mut any = self.draft.graph.boolean(false);
+                for item in items {
+                    let item = self.lane(item, receiver)?;
+                    let is_it = self.test(Operator::Eq, value, item, at)?;
+                    any = self.draft.or(any, is_it);
+                }
+                Val::truth(any)
+            }
+            ("reverse", []) => {
+                let Some(mut items) = self.items(&sequence, at)? else { return Ok(None) };
+                items.reverse();
+                self.assign(&sequence, Val::group(items), at)?;
+                Val::Nothing
             }
             ("swap", [a, b]) => {
                 let (a, b) = (self.index(sequence.clone(), a, at)?, self.index(sequence, b, at)?);

@@ -10,6 +10,7 @@ mod invariant_match;
 mod iterate;
 mod memory;
 mod method;
+mod optional;
 mod pattern;
 mod place;
 mod state;
@@ -63,6 +64,8 @@ pub enum Guess<'a> {
         from: Scalar,
         candidate: Option<syn::Path>,
     },
+    /// The path is `Default::default`, of this type or else of a candidate.
+    Default(&'a syn::ExprPath, Option<Scalar>),
     /// No trait's method comes before this type's own, also through a reference.
     Method {
         name: &'a syn::Ident,
@@ -82,6 +85,8 @@ pub struct Access<'t, 'a> {
     pub is_store: bool,
     /// Whether an invariant condition decides if it happens.
     pub is_switched: bool,
+    /// Whether it is within an inner loop, whose next round runs it again.
+    pub is_repeated: bool,
     pub expr: &'t Expr<'a>,
 }
 
@@ -143,6 +148,8 @@ pub struct Lowering<'t, 'a> {
     pub tops: BTreeMap<HostId, Value>,
     /// Invariant conditions that are taken to have these truths.
     pub assumed: Vec<(Value, bool)>,
+    /// Variables that are taken to be 1.
+    pub units: BTreeSet<HostId>,
     /// Whether a `while` loop within leaves the iteration to the user's loop after many rounds.
     pub cuts_loops_short: bool,
     pub leaves: Vec<Leaf>,
@@ -184,6 +191,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
             findings: Findings::default(),
             tops: BTreeMap::new(),
             assumed: Vec::new(),
+            units: BTreeSet::new(),
             cuts_loops_short: false,
             leaves: Vec::new(),
             state: State::new(),
@@ -209,6 +217,10 @@ impl<'t, 'a> Lowering<'t, 'a> {
         self.path = self.draft.graph.boolean(true);
         self.visits = 0;
         self.draft.loops = 0;
+        for (condition, truth) in self.assumed.clone() {
+            let holds = self.draft.conjunction([(condition, truth)]);
+            self.guard(holds);
+        }
     }
 
     fn scalar(&self, ty: TypeId) -> Option<Scalar> {

@@ -1,7 +1,7 @@
 //! Patterns: what they bind, and when they match.
 
-use super::{Flow, Lowering, Place, Slot, Val, refuse};
-use crate::front::tree::{Expr, Kind, Operator, Pat, PatKind};
+use super::{Flow, Guess, Lowering, Place, Slot, Val, refuse};
+use crate::front::tree::{Expr, Kind, Operator, Pat, PatKind, Variable};
 use crate::front::{Scalar, unknown};
 use crate::ir::{Compare, Value};
 
@@ -30,7 +30,11 @@ impl<'t, 'a> Lowering<'t, 'a> {
 
     /// Binds the pattern's variables, and gives the condition that it matches. `at` gave the value.
     pub(super) fn bind(&mut self, pat: &'t Pat<'a>, value: Val, at: &'t Expr<'a>) -> Flow<Value> {
-        if let PatKind::Value(_) | PatKind::Or(_) | PatKind::Unsupported(_) = pat.kind
+        if let PatKind::Value(_)
+        | PatKind::Or(_)
+        | PatKind::Present(_)
+        | PatKind::Absent
+        | PatKind::Unsupported(_) = pat.kind
             && let Some(matches) = self.bind_outside(pat, &value, at)?
         {
             return Ok(matches);
@@ -39,6 +43,11 @@ impl<'t, 'a> Lowering<'t, 'a> {
         match &pat.kind {
             PatKind::Wild => Ok(always),
             PatKind::Bind(variable, within) => {
+                if let Variable { name, is_refutable: true, .. } =
+                    &self.function.variables[variable.0]
+                {
+                    self.guess(Guess::Binding(name.clone()));
+                }
                 self.state.insert(Slot::Local(*variable), value.clone());
                 within.as_deref().map_or(Ok(always), |within| self.bind(within, value, at))
             }
@@ -137,7 +146,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
         Ok(all)
     }
 
-    fn test(
+    pub(super) fn test(
         &mut self,
         operator: Operator,
         a: (Value, Scalar),
@@ -188,8 +197,11 @@ impl<'t, 'a> Lowering<'t, 'a> {
         if let Some(parts) = self.unpack_outside(&value, at)? {
             return Ok(parts);
         }
-        let place = self.peel(Place::Temporary(Box::new(value)));
+        let (place, by_reference) = self.whole(value);
         match self.held(&place) {
+            Some(Val::Optional { is_present, payload }) if by_reference => {
+                Ok((is_present, payload.frozen()))
+            }
             Some(Val::Optional { is_present, payload }) => Ok((is_present, *payload)),
             _ => refuse(
                 at,

@@ -17,19 +17,17 @@ impl<'t, 'a> Lowering<'t, 'a> {
     pub(super) fn place(&mut self, expr: &'t Expr<'a>) -> Flow<Place> {
         match &expr.kind {
             Kind::Variable(id) => self.variable(*id, expr),
-            Kind::Path(path) if Item::at(path) != Some(Item::Absent) => {
-                Ok(self.outside(path, expr))
-            }
+            Kind::Path(path) if Item::at(path) != Some(Item::Absent) => self.outside(path, expr),
             Kind::ConstantPattern(_) | Kind::Literal(syn::Lit::ByteStr(_)) => {
-                Ok(self.outside(expr, expr))
+                self.outside(expr, expr)
             }
-            Kind::Constant(index) if self.scalar(expr.ty).is_none() && self.helper.is_none() => {
+            Kind::Constant(index) if self.scalar(expr.ty).is_none() && self.can_name(expr) => {
                 let value = self.value(&self.function.constants[*index]).ok();
                 let is_short =
                     |value: &Val| matches!(value, Val::Group { items, .. } if items.len() <= 4);
                 Ok(match value.filter(is_short) {
                     Some(value) => Place::Temporary(Box::new(value)),
-                    None => self.outside(expr, expr),
+                    None => self.outside(expr, expr)?,
                 })
             }
             Kind::Deref(pointer) => {
@@ -89,19 +87,20 @@ impl<'t, 'a> Lowering<'t, 'a> {
     fn variable(&mut self, id: VariableId, at: &'t Expr<'a>) -> Flow<Place> {
         let variable = &self.function.variables[id.0];
         let name = &variable.name;
-        let captor =
-            self.calls.iter().map(|&(call, by_name)| (&self.function.callables[call.0], by_name));
-        let is_stale = captor.rev().any(|(callable, by_name)| {
+        let is_local = self.state.contains_key(&Slot::Local(id));
+        let mut copies = self.calls.iter().filter(|(call, _)| {
+            let callable = &self.function.callables[call.0];
             callable.kind == CallableKind::Closure { moves: true }
+                && variable.is_mutable
                 && variable.scope.start < callable.extent.start
-                && by_name
         });
-        if is_stale && variable.is_mutable {
+        let is_copy = copies.clone().next().is_some();
+        if copies.any(|&(_, by_name)| by_name || is_local) {
             let problem =
                 format!("this `move` closure holds its own copy of `{name}`, which may change");
             return refuse(at, problem, "pass it as an argument");
         }
-        if self.state.contains_key(&Slot::Local(id)) {
+        if is_local {
             return Ok(Place::Local(Slot::Local(id), Vec::new()));
         }
         if !self.function.is_nameable(id, self.position) {
@@ -109,7 +108,10 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 format!("this closure's `{name}` is hidden by another `{name}` at the loop");
             return refuse(at, problem, "rename one of them");
         }
-        Ok(self.host(Step::Variable(id), HostType::Inferred(variable.ty), at.to_token_stream(), at))
+        let ty = HostType::Inferred(variable.ty);
+        let id = self.draft.host(Step::Variable(id), ty, at.to_token_stream(), at.span());
+        self.findings.aliases.extend(is_copy.then_some((Array::Host(id), at)));
+        Ok(Place::Host { id, derefs: 0 })
     }
 
     pub(super) fn host(
@@ -122,13 +124,23 @@ impl<'t, 'a> Lowering<'t, 'a> {
         Place::Host { id: self.draft.host(step, ty, tokens, at.span()), derefs: 0 }
     }
 
-    /// Something that is named outside the function.
-    fn outside(&mut self, name: &impl ToTokens, at: &'t Expr<'a>) -> Place {
+    /// Whether the code beside the loop can repeat the name of an item.
+    pub(super) fn can_name(&self, item: &Expr) -> bool {
+        self.helper.is_none() && self.function.means_the_same(item, self.position)
+    }
+
+    /// Something that is named outside the loop.
+    pub(super) fn outside(&mut self, name: &impl ToTokens, at: &'t Expr<'a>) -> Flow<Place> {
         let step = match self.helper {
             Some(key) => Step::Exported(key, spelling(name)),
+            None if !self.can_name(at) => {
+                let problem =
+                    format!("`{}` means something else where the loop begins", spelling(name));
+                return refuse(at, problem, "declare it before the loop, under a name of its own");
+            }
             None => Step::Outside(name.to_token_stream().to_string()),
         };
-        self.host(step, HostType::Inferred(at.ty), name.to_token_stream(), at)
+        Ok(self.host(step, HostType::Inferred(at.ty), name.to_token_stream(), at))
     }
 
     /// The value of some Rust code of ours that gives a `bool`.
@@ -256,6 +268,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
     fn promised_value(&self, id: HostId) -> Option<i128> {
         let host = &self.draft.hosts[id.0];
         match host.step {
+            _ if self.units.contains(&id) => Some(1),
             Step::Variable(variable) => self.function.variables[variable.0].literal.map(i128::from),
             Step::Outside(_) | Step::Exported(..) => {
                 match Item::at(&syn::parse2(host.tokens.clone()).ok()?)? {
@@ -437,9 +450,10 @@ impl<'t, 'a> Lowering<'t, 'a> {
     fn names_root(&self, place: &Expr) -> bool {
         match &place.kind {
             Kind::Variable(id) => !self.state.contains_key(&Slot::Local(*id)),
-            Kind::Deref(base) | Kind::Field(base, _) | Kind::Index(base, _) => {
-                self.names_root(base)
-            }
+            Kind::Borrow(base)
+            | Kind::Deref(base)
+            | Kind::Field(base, _)
+            | Kind::Index(base, _) => self.names_root(base),
             _ => false,
         }
     }

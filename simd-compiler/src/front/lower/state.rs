@@ -60,6 +60,8 @@ pub enum Slot {
     Accumulator(Order),
     /// Whether the lane has left the inner loop at this position.
     Broken(Order),
+    /// Whether the lane has left the inner loop at this position for this label, and its value.
+    Escape(Order, Label),
     Host(HostId),
     Memory(AddressId),
     /// Whether the iteration has stored there.
@@ -69,7 +71,7 @@ pub enum Slot {
 pub type State = BTreeMap<Slot, Val>;
 
 /// Where a jump goes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Label {
     Continue(Order),
     Break(Order),
@@ -98,6 +100,20 @@ impl Val {
 
     pub fn size(value: Value) -> Self {
         Self::Lane(value, Scalar::Usize)
+    }
+
+    /// A copy that refuses writes, since the original would not get them.
+    pub fn frozen(self) -> Self {
+        match self {
+            Self::Group { items, .. } => Self::Group {
+                items: items.into_iter().map(Self::frozen).collect(),
+                is_frozen: true,
+            },
+            Self::Optional { is_present, payload } => {
+                Self::Optional { is_present, payload: Box::new(payload.frozen()) }
+            }
+            other => other,
+        }
     }
 
     /// A reference to a copy of it.
@@ -130,8 +146,13 @@ impl Lowering<'_, '_> {
                 Val::Lane(self.draft.load(address), scalar)
             }
             Slot::Stored(_) => Val::truth(self.draft.graph.boolean(false)),
+            Slot::Escape(..) => Val::Nothing,
             _ => return None,
         })
+    }
+
+    pub(super) fn zero(&mut self, scalar: Scalar) -> Val {
+        Val::Lane(self.draft.graph.add(crate::ir::Op::Const(0), scalar.lane()), scalar)
     }
 
     pub(super) fn current(&mut self, slot: Slot) -> Option<Val> {

@@ -2,11 +2,13 @@
 
 use quote::quote;
 
+use super::Guess;
 use super::iterate::Walk;
 use super::state::View;
 use super::{Flow, Label, Lowering, Place, Slot, Stop, Val, refuse};
 use crate::front::chain::{Ranking, Search, Source, Terminal};
 use crate::front::draft::{Array, HostType, Step};
+use crate::front::library::Item;
 use crate::front::site::{Site, head};
 use crate::front::tree::{Expr, Kind, Operator};
 use crate::front::{Scalar, Type, TypeId, unknown};
@@ -37,10 +39,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
     /// Runs one iteration of the site's loop from a fresh state.
     pub fn iteration(&mut self, site: &Site<'t, 'a>) -> syn::Result<Outcome> {
         self.restart();
-        for (condition, truth) in self.assumed.clone() {
-            let holds = self.draft.conjunction([(condition, truth)]);
-            self.guard(holds);
-        }
+
         let counts_items = site.source.as_ref().is_some_and(Source::filters);
         let mut outcome = Outcome { counts_items, ..Outcome::default() };
         let result = self.labelled(Label::Continue(site.expr.extent.start), |this| {
@@ -198,12 +197,11 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 Val::size(self.draft.graph.binary(Binary::Add, count, one))
             }
             Terminal::Search { kind, test } => {
-                let (was, holds) = (self.truth(old, at)?, self.verdict(kind, test, item, at)?);
-                Val::truth(if kind == Search::All {
-                    self.draft.and(was, holds)
-                } else {
-                    self.draft.or(was, holds)
-                })
+                let was = self.truth(old, at)?;
+                let decided = Val::truth(self.draft.graph.boolean(kind != Search::All));
+                let goes_on = if kind == Search::All { was } else { self.draft.not(was) };
+                let verdict = |this: &mut Self| this.verdict(kind, test, item, at).map(Val::truth);
+                self.branch(goes_on, verdict, |_| Ok(decided))?
             }
             _ => {
                 let (item, old) = (self.lane(item, at)?, self.lane(old, at)?);
@@ -287,6 +285,14 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 "write `|a, b| key(a).total_cmp(&key(b))`, or use `partial_cmp` or `cmp`",
             )
         };
+        if let Kind::Path(path) = order.kind
+            && let Some(Item::Method(scalar, name)) = Item::at(path)
+            && name == if scalar.is_float() { "total_cmp" } else { "cmp" }
+        {
+            self.guess(Guess::Function(path, Item::Method(scalar, name), Vec::new()));
+            let key = self.lane(item, at)?.0;
+            return Ok((self.totally_ordered(key, scalar), false));
+        }
         let Kind::Callable(id) = order.kind else { return unknown() };
         let body = &self.function.callables[id.0].body;
         let mut call = body.tail.as_deref().filter(|_| body.statements.is_empty());
@@ -324,14 +330,20 @@ impl<'t, 'a> Lowering<'t, 'a> {
             let ((key, scalar), right) = (left?, right?);
             return match call.name == "total_cmp" {
                 _ if (key, scalar) != right => unknown(),
-                true if scalar.is_float() => {
-                    Ok(((self.lanes(scalar, |l| l.total_order(key)), scalar.signed()), is_reversed))
-                }
+                true if scalar.is_float() => Ok((self.totally_ordered(key, scalar), is_reversed)),
                 true => unknown(),
                 false => Ok(((key, scalar), is_reversed)),
             };
         }
         unknown()
+    }
+
+    /// An integer whose order is the lane's own, or for a float that of `total_cmp`.
+    fn totally_ordered(&mut self, key: Value, scalar: Scalar) -> (Value, Scalar) {
+        match scalar.is_float() {
+            true => (self.lanes(scalar, |lanes| lanes.total_order(key)), scalar.signed()),
+            false => (key, scalar),
+        }
     }
 
     /// A chain within the iteration.
@@ -429,9 +441,7 @@ fn unwrapped<'t, 'a>(expr: &'t Expr<'a>) -> Option<&'t Expr<'a>> {
     match &expr.kind {
         Kind::Block(block) if block.statements.is_empty() => block.tail.as_deref(),
         Kind::Method(call) if matches!(call.name.as_str(), "unwrap" | "expect" | "unwrap_or") => {
-            let is_inert =
-                |argument: &Expr| matches!(argument.kind, Kind::Literal(_) | Kind::Path(_));
-            call.arguments.iter().all(is_inert).then_some(&call.receiver)
+            call.arguments.iter().all(Expr::is_inert).then_some(&call.receiver)
         }
         _ => None,
     }

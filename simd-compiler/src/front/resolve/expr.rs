@@ -36,6 +36,8 @@ impl<'a> Resolver<'a> {
             (syn::Expr::Call(call), _) => {
                 if let Some((_, candidate)) = self.conversion(call) {
                     self.types.require(node.ty, Type::Candidate(candidate));
+                } else if let Some((_, ty)) = self.default(call) {
+                    self.types.require(node.ty, ty);
                 }
             }
             (syn::Expr::Repeat(repeat), Kind::Repeat(element, _)) => {
@@ -64,6 +66,15 @@ impl<'a> Resolver<'a> {
         let spelling = Some(path).filter(|_| !self.candidates.is_empty()).map(super::spelling)?;
         let owner = spelling.strip_suffix("::from")?;
         Some((path, self.candidates.iter().position(|name| name == owner)?))
+    }
+
+    /// The path and the type of a call such as `T::default()`.
+    fn default(&self, call: &'a syn::ExprCall) -> Option<(&'a syn::ExprPath, Type)> {
+        let (syn::Expr::Path(path), 0) = (&*call.func, call.args.len()) else { return None };
+        let spelling = super::spelling(path);
+        let owner = spelling.strip_suffix("::default")?;
+        let candidate = self.candidates.iter().position(|name| name == owner).map(Type::Candidate);
+        Some((path, candidate.or(Scalar::named(owner).map(Type::Scalar))?))
     }
 
     fn child(&mut self, expr: &'a syn::Expr) -> Child<'a> {
@@ -102,9 +113,10 @@ impl<'a> Resolver<'a> {
                 Kind::Assign(None, self.child(&assign.left), self.child(&assign.right))
             }
             E::Cast(cast) => Kind::Cast(self.child(&cast.expr), self.written(&cast.ty).1),
-            E::Call(call) => match self.conversion(call) {
-                Some((path, _)) => Kind::Convert(self.child(&call.args[0]), path),
-                None => Kind::Call(self.callee(&call.func), self.children(&call.args)),
+            E::Call(call) => match (self.conversion(call), self.default(call)) {
+                (_, Some((path, _))) => Kind::Default(path),
+                (Some((path, _)), _) => Kind::Convert(self.child(&call.args[0]), path),
+                _ => Kind::Call(self.callee(&call.func), self.children(&call.args)),
             },
             E::Field(field) => Kind::Field(self.child(&field.base), &field.member),
             E::Index(index) => Kind::Index(self.child(&index.expr), self.child(&index.index)),

@@ -44,6 +44,7 @@ struct Resolver<'a> {
     /// A slot is empty while its function is declared but not yet read.
     callables: Vec<Option<Callable<'a>>>,
     constants: Vec<Option<Expr<'a>>>,
+    items: Vec<(syn::Ident, std::ops::Range<Order>)>,
     wanted: Vec<&'a syn::Path>,
     imports: Vec<&'a syn::ItemUse>,
     names: Vec<Name<'a>>,
@@ -78,6 +79,7 @@ pub fn resolve<'a>(
         variables: Vec::new(),
         callables: vec![None],
         constants: Vec::new(),
+        items: Vec::new(),
         wanted: Vec::new(),
         imports: Vec::new(),
         names: Vec::new(),
@@ -93,11 +95,15 @@ pub fn resolve<'a>(
         may_be_inlined: is_helper,
     };
     resolver.function(CallableId(0), item, CallableKind::Function);
-    let Resolver { types, variables, callables, constants, wanted, imports, too_deep, .. } =
-        resolver;
+    let Resolver {
+        types, variables, callables, constants, items, wanted, imports, too_deep, ..
+    } = resolver;
     let callables = callables.into_iter().flatten().collect();
     let constants = constants.into_iter().flatten().collect();
-    too_deep.map_or(Ok(Function { callables, variables, constants, types, wanted, imports }), Err)
+    too_deep.map_or(
+        Ok(Function { callables, variables, constants, items, types, wanted, imports }),
+        Err,
+    )
 }
 
 /// A path's text, without spaces.
@@ -137,11 +143,13 @@ impl<'a> Resolver<'a> {
     }
 
     fn scoped<R>(&mut self, within: impl FnOnce(&mut Self) -> R) -> R {
-        let outer = self.names.len();
+        let (outer, start) = (self.names.len(), self.position);
         let result = within(self);
         for name in self.names.drain(outer..) {
-            if let Meaning::Variable(variable) = name.meaning {
-                self.variables[variable.0].scope.end = self.position;
+            match name.meaning {
+                Meaning::Variable(variable) => self.variables[variable.0].scope.end = self.position,
+                Meaning::Alias(_) => {}
+                _ => self.items.push((name.ident, start..self.position)),
             }
         }
         result
@@ -206,6 +214,7 @@ impl<'a> Resolver<'a> {
     fn function(&mut self, id: CallableId, item: &'a syn::ItemFn, kind: CallableKind) {
         let outer = std::mem::replace(&mut self.first_local, self.names.len());
         self.callable(id, kind, &item.sig.output, |this| {
+            this.generics(&item.sig.generics);
             let parameters = item.sig.inputs.iter().map(|input| this.parameter(input)).collect();
             (parameters, this.block(&item.block))
         });
@@ -266,6 +275,7 @@ impl<'a> Resolver<'a> {
 
     /// Items are visible in their whole block, so they are all declared before any is read.
     fn items(&mut self, block: &'a syn::Block) {
+        self.hide_behind_globs(block);
         let (mut functions, mut constants) = (Vec::new(), Vec::new());
         for statement in &block.stmts {
             let syn::Stmt::Item(item) = statement else { continue };
@@ -311,6 +321,18 @@ impl<'a> Resolver<'a> {
         }
     }
 
+    /// A glob may bring in the name of a function from an outer block.
+    fn hide_behind_globs(&mut self, block: &syn::Block) {
+        let is_glob = |statement: &syn::Stmt| matches!(statement, syn::Stmt::Item(syn::Item::Use(import)) if spelling(&import.tree).contains('*'));
+        if block.stmts.iter().any(is_glob) {
+            let functions =
+                self.names.iter().filter(|name| matches!(name.meaning, Meaning::Function(_)));
+            for name in Vec::from_iter(functions.map(|name| name.ident.clone())) {
+                self.declare(&name, Meaning::Elsewhere);
+            }
+        }
+    }
+
     fn declare_imports(&mut self, tree: &syn::UseTree) {
         match tree {
             syn::UseTree::Path(path) => self.declare_imports(&path.tree),
@@ -353,7 +375,9 @@ impl<'a> Resolver<'a> {
             None => self.pattern(&local.pat),
         };
         let binding = if let PatKind::Typed(inner, _) = &pat.kind { inner } else { &pat };
-        if let (PatKind::Bind(id, None), Some(value)) = (&binding.kind, &value) {
+        if let (PatKind::Bind(id, None), Some(value)) = (&binding.kind, &value)
+            && !has_attribute(&local.attrs, "cfg")
+        {
             let literal = match value.kind {
                 Kind::Variable(other) => self.variables[other.0].literal,
                 Kind::Constant(index) => {

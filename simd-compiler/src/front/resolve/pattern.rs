@@ -105,6 +105,7 @@ impl<'a> Resolver<'a> {
             scope: self.position..Order(usize::MAX),
             is_mutable,
             is_plain: false,
+            is_refutable: self.is_refutable,
             closure: None,
             literal: None,
         });

@@ -49,6 +49,36 @@ impl<'a> Resolver<'a> {
         self.types.add(ty)
     }
 
+    /// Notes the types that a function's generic parameters show.
+    pub(super) fn generics(&mut self, generics: &'a syn::Generics) {
+        for parameter in generics.const_params() {
+            let (variable, ty) =
+                (self.declare_variable(&parameter.ident, false), self.written(&parameter.ty).0);
+            self.variables[variable.0].is_plain = true;
+            self.types.unify(self.variables[variable.0].ty, ty);
+        }
+        let clauses = generics.where_clause.iter().flat_map(|clause| &clause.predicates);
+        let clauses = clauses.filter_map(|predicate| match predicate {
+            syn::WherePredicate::Type(it) => Some((super::spelling(&it.bounded_ty), &it.bounds)),
+            _ => None,
+        });
+        let parameters = generics.type_params().map(|it| (it.ident.to_string(), &it.bounds));
+        for (name, bounds) in parameters.chain(clauses) {
+            for bound in bounds {
+                if let syn::TypeParamBound::Trait(bound) = bound
+                    && bound
+                        .path
+                        .segments
+                        .last()
+                        .is_some_and(|last| POINTERS.iter().any(|it| last.ident == it))
+                {
+                    let pointee = self.named_type(&bound.path, &mut Vec::new());
+                    self.unseen.entry(name.clone()).or_insert(pointee);
+                }
+            }
+        }
+    }
+
     pub(super) fn length(&self, length: &syn::Expr) -> Length {
         match length {
             syn::Expr::Group(group) => self.length(&group.expr),

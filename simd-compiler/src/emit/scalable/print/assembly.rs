@@ -70,12 +70,10 @@ impl<'a> Assembly<'a> {
     pub fn new(code: &[Placed], frame: &'a Frame, target: Target) -> Self {
         let mut assembly =
             Self { lines: Vec::new(), written: Default::default(), frame, labels_placed: vec![] };
-        // Stable Rust has no target feature for these.
-        if target == Target::Fp8 {
-            assembly.lines.push(".arch_extension fp8fma".into());
-        } else if target.is_streaming() {
-            assembly.lines.extend([format!(".arch_extension {target}"), "smstart sm".into()]);
-        }
+        let extensions: &[&str] =
+            if target == Target::Fp8 { &["sve2", "fp8fma"] } else { &[target.name()] };
+        assembly.lines.extend(extensions.iter().map(|name| format!(".arch_extension {name}")));
+        assembly.lines.extend(target.is_streaming().then(|| "smstart sm".into()));
         let branches = code.iter().filter(|placed| placed.inst.op == Op::Branch);
         let destinations: Vec<_> = branches.map(|placed| placed.inst.label()).collect();
         for (index, Placed { inst, .. }) in code.iter().enumerate() {

@@ -135,7 +135,7 @@ pub unsafe fn run({parameters}) -> ({types}) {{
     }}
 }}
 ",
-        features = program.target.stable_features(),
+        features = program.target.enabled_features(),
         parameters = parameters.join(", "),
         statements = statements(program, &arguments, code).join("\n        "),
     )

@@ -1,0 +1,86 @@
+//! The methods of `Option` and `Result`, and those of `bool` that make one.
+
+use super::{Flow, Lowering, Val};
+use crate::front::tree::{Expr, Kind, MethodCall};
+
+impl<'t, 'a> Lowering<'t, 'a> {
+    pub(super) fn optional_method(
+        &mut self,
+        call: &'t MethodCall<'a>,
+        at: &'t Expr<'a>,
+    ) -> Flow<Option<Val>> {
+        let (is_present, payload) = self.optional(&call.receiver)?;
+        let optional = |payload| Val::Optional { is_present, payload: Box::new(payload) };
+        let nothing = |_: &mut Self| Ok(Val::Nothing);
+        let is_lazy =
+            |argument: &Expr| argument.is_inert() || matches!(argument.kind, Kind::Callable(_));
+        Ok(Some(match (call.name.as_str(), call.arguments.as_slice()) {
+            ("unwrap" | "expect", arguments) if arguments.iter().all(Expr::is_inert) => {
+                self.branch(is_present, |_| Ok(payload), Self::leave_loop)?
+            }
+            ("ok" | "ok_or", arguments) if arguments.iter().all(Expr::is_inert) => {
+                optional(payload)
+            }
+            // The user's loop makes the error.
+            ("map_err" | "ok_or_else", [function]) if is_lazy(function) => {
+                self.branch(is_present, |_| Ok(optional(payload)), Self::leave_loop)?
+            }
+            ("is_some" | "is_ok", []) => Val::truth(is_present),
+            ("is_none" | "is_err", []) => Val::truth(self.draft.not(is_present)),
+            ("is_some_and" | "is_ok_and" | "is_none_or", [test]) => {
+                let otherwise = Val::truth(self.draft.graph.boolean(call.name == "is_none_or"));
+                self.branch(
+                    is_present,
+                    |this| this.call(test, vec![(payload, at)]),
+                    |_| Ok(otherwise),
+                )?
+            }
+            ("copied" | "cloned", []) => {
+                optional(self.branch(is_present, |this| this.copied(payload, at), nothing)?)
+            }
+            ("map", [function]) => optional(self.branch(
+                is_present,
+                |this| this.call(function, vec![(payload, at)]),
+                nothing,
+            )?),
+            ("unwrap_or", [other]) => {
+                let other = self.value(other)?;
+                self.branch(
+                    is_present,
+                    |this| this.copied(payload, at),
+                    |this| this.copied(other, at),
+                )?
+            }
+            ("unwrap_or_default", []) => {
+                let zero = self.zero(self.scalar_of(at)?);
+                self.branch(is_present, |_| Ok(payload), |_| Ok(zero))?
+            }
+            ("map_or", [other, function]) => {
+                let other = self.value(other)?;
+                self.branch(
+                    is_present,
+                    |this| this.call(function, vec![(payload, at)]),
+                    |_| Ok(other),
+                )?
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    /// `then_some` and `then`.
+    pub(super) fn then(&mut self, call: &'t MethodCall<'a>) -> Flow<Option<Val>> {
+        let ([argument], is_present) = (call.arguments.as_slice(), self.condition(&call.receiver)?)
+        else {
+            return Ok(None);
+        };
+        let payload = match call.name == "then" {
+            true => self.branch(
+                is_present,
+                |this| this.call(argument, Vec::new()),
+                |_| Ok(Val::Nothing),
+            )?,
+            false => self.value(argument)?,
+        };
+        Ok(Some(Val::Optional { is_present, payload: Box::new(payload) }))
+    }
+}
