@@ -33,12 +33,7 @@ macro_rules! limits {
     ($($name:ident: $accepted:literal, $refused:expr, |$size:ident| $body:expr;)*) => {$(
         #[test]
         fn $name() {
-            let answer = |$size: usize| {
-                let start = std::time::Instant::now();
-                let answer = refusal("", $body);
-                println!("{} of {}: {:.1?}", stringify!($name), $size, start.elapsed());
-                answer
-            };
+            let answer = |$size: usize| refusal("", $body);
             assert_eq!(answer($accepted), None);
             for size in $refused {
                 let refusal = answer(size).expect("it is past a limit");
@@ -58,15 +53,15 @@ limits! {
     sum_of_sums: 1, [2, 60], |n| in_loop(format!("v = {}", nested("(", "v", &(" + k".repeat(500) + ")"), n)));
     casts: 590, [610, 1020], |n| in_loop(format!("v = v{}", " as u32".repeat(n)));
     prefixes: 63, [64], |n| in_loop(format!("v = {}v", "!".repeat(n)));
-    closures: 590, [610, 670], |n| format!("let _ = {}0; {}", "move || ".repeat(n), in_loop("".into()));
+    closures: 55, [65, 670], |n| format!("let _ = {}0; {}", "move || ".repeat(n), in_loop("".into()));
     assignments: 590, [610, 1010], |n| format!("{}(); {}", "_ = ".repeat(n), in_loop("".into()));
     references: 63, [64], |n| format!("let _: {}u8; {}", "&".repeat(n), in_loop("".into()));
-    generics: 670, [700], |n| format!("let _: {}; {}", nested("A<", "u8", " >", n), in_loop("".into()));
+    generics: 60, [70, 700], |n| format!("let _: {}; {}", nested("A<", "u8", " >", n), in_loop("".into()));
     else_if: 280, [300, 10_000], |n| in_loop(numbered(n, |i| format!("if v == {i} {{ v = k }} else ")) + "{}");
     arms: 590, [610, 10_000], |n| in_loop(format!("v = match v {{ {} _ => k }}", numbered(n, |i| format!("{i} => {},", i * i % 97))));
     statements: 4900, [5100, 20_000], |n| in_loop("v ^= v >> 1;".repeat(n));
     branches: 2400, [4000], |n| in_loop("if v > k { v ^= v >> 1 }".repeat(n));
-    unrolling: 3, [4, 30], |n| in_loop(nested("for _ in 0..16 {", "v ^= v >> 1", "}", n));
+    unrolling: 3, [4, 8], |n| in_loop(nested("for _ in 0..16 {", "v ^= v >> 1", "}", n));
     inner_loops: 4, [5, 60], |n| in_loop(nested("for _ in 0..k {", "v ^= v >> 1", "}", n));
     calls: 15, [16], |n| numbered(n, |i| format!("fn h{}(v: u32) -> u32 {{ h{i}(v) + 1 }}", i + 1))
         + "fn h0(v: u32) -> u32 { v }" + &in_loop(format!("v = h{n}(v)"));

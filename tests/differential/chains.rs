@@ -322,3 +322,12 @@ fn kept_chain_panics_when_it_is_made(
 fn collect_while(#[with(if rng.rare() { 0 } else { 1 + i as u8 % 9 })] x: &[u8]) -> Vec<u16> {
     x.iter().take_while(|&&b| b != 0).enumerate().map(|(i, &b)| i as u16 ^ u16::from(b)).collect()
 }
+
+#[differential]
+#[check(iterations = 2 * n)]
+fn boxed_and_extended(x: &[u8]) -> (Vec<u8>, Vec<u32>) {
+    let boxed = x.iter().map(|v| v ^ 1).collect::<Box<[u8]>>();
+    let mut numbers = vec![1];
+    numbers.extend((numbers.len()..=x.len()).map(|i| i as u32 * 2));
+    (boxed.into(), numbers)
+}

@@ -529,3 +529,60 @@ fn strict_sums(
         }
     }
 }
+
+#[differential]
+#[check(product, small, iterations = work(n))]
+fn open_ended_rows_and_a_bias_that_may_be_absent(
+    #[len(rows(n) * depth(n))] a: &[f32],
+    #[len(columns(n) * depth(n))] b: &[f32],
+    #[len(columns(n) * (n % 2))] bias: &[f32],
+    #[len(rows(n) * columns(n))] c: &mut [f32],
+    #[with(shape(n))] shape: [usize; 3],
+) {
+    let ([m, n, k], bias) = (shape, (!bias.is_empty()).then_some(bias));
+    let bias: Option<&[f32]> = bias;
+    for i in 0..m {
+        let (x, out) = (&a[i * k..][..k], &mut c[i * n..]);
+        for j in 0..n {
+            out[j] = x.iter().zip(&b[j * k..][..k]).map(|(x, w)| x * w).sum();
+            if let Some(bias) = bias {
+                out[j] += bias[j];
+            }
+        }
+    }
+}
+
+#[differential]
+#[check(product, iterations = work(n))]
+fn narrow_products_that_are_subtracted(
+    #[len(rows(n) * depth(n))] a: &[i8],
+    #[len(columns(n) * depth(n))] b: &[i8],
+    #[len(rows(n) * columns(n))] c: &mut [i32],
+    #[with(shape(n))] shape: [usize; 3],
+) {
+    let [m, n, k] = shape;
+    for i in 0..m {
+        for j in 0..n {
+            for p in 0..k {
+                c[i * n + j] -= (a[i * k + p] as i16 * b[j * k + p] as i16) as i32;
+            }
+        }
+    }
+}
+
+#[differential]
+#[check(iterations = 0)]
+fn narrow_products_that_wrap(
+    #[len(rows(n) * depth(n))] a: &[u8],
+    #[len(columns(n) * depth(n))] b: &[u8],
+    #[len(rows(n) * columns(n))] c: &mut [i32],
+    #[with(shape(n))] shape: [usize; 3],
+) {
+    let [m, n, k] = shape;
+    for i in 0..m {
+        for j in 0..n {
+            let term = |p: usize| (a[i * k + p] as i16).wrapping_mul(b[j * k + p] as i16) as i32;
+            c[i * n + j] = (0..k).map(term).sum();
+        }
+    }
+}

@@ -377,3 +377,36 @@ mod invariant_options {
         affine(b, None, Some(bias));
     }
 }
+
+#[differential]
+#[check(iterations = n / 4)]
+fn results_of_helpers(
+    out: &mut [u8],
+    #[with(if n < 60 && rng.rare() { rng.any() } else { rng.range(48..58) })] text: &[u16],
+) -> Result<(), u16> {
+    fn digit(byte: u8) -> Result<u8, u16> {
+        if byte.is_ascii_digit() { Ok(byte - b'0') } else { Err(u16::from(byte) + 1) }
+    }
+
+    for (o, &unit) in out.iter_mut().zip(text) {
+        *o = digit(u8::try_from(unit).map_err(|_| unit)?)?;
+    }
+    Ok(())
+}
+
+#[differential]
+#[check(iterations = 2 * n)]
+fn options_from_truths(x: &mut [i32], text: &[u8], name: bool) -> usize {
+    let (name, gain): (&str, Result<i32, ()>) =
+        if name { ("double", Ok(3)) } else { ("", Err(())) };
+    for v in x {
+        let half = (*v > 0).then(|| *v / 2);
+        let big = half.is_some_and(|it| it > 9).then_some(7).unwrap_or_default();
+        *v = if let Ok(gain) = gain { gain ^ big } else { half.unwrap_or(i32::default()) };
+        *v ^= match name {
+            "double" => 2,
+            _ => 1,
+        };
+    }
+    text.iter().filter(|byte| b" \t\n".contains(byte)).count()
+}

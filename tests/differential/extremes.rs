@@ -144,3 +144,31 @@ mod beyond_32_bits {
         on_each_target(|target| assert_eq!(survey(x), (x.len() - 1, Some(MARK), MARK), "{target}"));
     }
 }
+
+#[differential]
+fn argmax_against_the_best_element(#[with(rng.small())] x: &[f32]) -> usize {
+    let mut best = 0;
+    for (i, &v) in x.iter().enumerate() {
+        if v > x[best] {
+            best = i;
+        }
+    }
+    best
+}
+
+#[differential]
+fn least_or_else_greatest(x: &[i16], mut low: i16, mut high: i16) -> (i16, i16) {
+    for &v in x {
+        if v < low {
+            low = v;
+        } else if v > high {
+            high = v;
+        }
+    }
+    (low, high)
+}
+
+#[differential]
+fn greatest_by_a_path(x: &[f32]) -> Option<f32> {
+    x.iter().copied().max_by(f32::total_cmp)
+}

@@ -146,3 +146,57 @@ mod lower_case_constant_in_a_pattern {
         }
     }
 }
+
+#[differential]
+mod constant_of_a_helper {
+    const FACTOR: i32 = 7;
+
+    #[simd_core::vectorize]
+    pub fn scale(x: &mut [i32]) {
+        fn scaled(v: i32) -> i32 {
+            const FACTOR: i32 = 1 << 4;
+            v.wrapping_mul(FACTOR)
+        }
+
+        for v in x {
+            *v = scaled(*v) ^ FACTOR;
+        }
+    }
+}
+
+#[test]
+fn fields_of_one_name_behind_a_deref() {
+    struct Inner {
+        gain: i32,
+        total: i32,
+    }
+
+    struct Outer {
+        gain: i32,
+        inner: Inner,
+    }
+
+    impl std::ops::Deref for Outer {
+        type Target = Inner;
+
+        fn deref(&self) -> &Inner {
+            &self.inner
+        }
+    }
+
+    #[simd_core::vectorize]
+    fn run(x: &mut [i32], y: &mut [i32], mut outer: Outer) -> i32 {
+        for v in x {
+            *v *= (*outer).gain;
+        }
+        for v in y {
+            outer.inner.total += 1i32;
+            *v = outer.total;
+        }
+        outer.gain
+    }
+
+    let (mut x, mut y) = ([1; 99], [0; 99]);
+    run(&mut x, &mut y, Outer { gain: 2, inner: Inner { gain: 3, total: 0 } });
+    assert_eq!((x, y), ([3; 99], std::array::from_fn(|i| i as i32 + 1)));
+}

@@ -196,3 +196,18 @@ fn named_constants(x: &mut [f32], y: &mut [i16]) {
         *y = std::cmp::max(*y, i16::MIN + 1);
     }
 }
+
+#[differential]
+#[check(panics, iterations = 2 * n)]
+fn bit_positions(
+    #[with(if n < 60 { rng.any() } else { rng.range(1..30000) })] x: &mut [i16],
+    pixels: &mut [[u64; 3]],
+) {
+    for v in x {
+        *v = v.reverse_bits() ^ (v.ilog2() + 32 * v.trailing_ones()) as i16;
+    }
+    for pixel in pixels {
+        pixel.reverse();
+        pixel[0] = pixel[0].reverse_bits();
+    }
+}

@@ -129,3 +129,65 @@ fn loop_with_a_break(out: &mut [u16], xs: &[u16]) {
         *y = digits;
     }
 }
+
+#[differential]
+fn return_from_the_loop_of_a_helper(shades: &mut [u32], points: &[f32], y: f32) {
+    fn escape_time(x: f32, y: f32, limit: u32) -> Option<u32> {
+        let (mut re, mut im) = (0.0, 0.0);
+        for i in 0..limit {
+            if re * re + im * im > 4.0 {
+                return Some(i);
+            }
+            (re, im) = (re * re - im * im + x, 2.0 * re * im + y);
+        }
+        None
+    }
+
+    for (shade, &x) in shades.iter_mut().zip(points) {
+        *shade = match escape_time(x / 64.0, y / 64.0, 20) {
+            None => 0,
+            Some(rounds) => 255 - rounds,
+        };
+    }
+}
+
+#[differential]
+fn inner_loops_that_give_values(x: &mut [u16]) {
+    'next: for v in x {
+        let (mut rest, leading);
+        rest = *v;
+        loop {
+            if rest < 10 {
+                leading = rest;
+                break;
+            } else if rest % 7 == 0 {
+                continue 'next;
+            }
+            rest /= 10;
+        }
+        let mut bits = 0;
+        *v = loop {
+            if leading >> bits == 0 {
+                break bits;
+            }
+            bits += 1;
+        };
+    }
+}
+
+#[differential]
+#[check(small)]
+fn stride_that_is_usually_one(
+    out: &mut [f32],
+    #[len(2 * n + 3)] x: &[f32],
+    #[len(3)] taps: &[f32],
+    #[with(if n == 40 { 2 } else { 1 })] stride: usize,
+) {
+    for i in 0..out.len() {
+        let mut most = f32::MIN;
+        for t in 0..taps.len() {
+            most = most.max(x[stride * i + t] + taps[t] + 0.25);
+        }
+        out[i] = most;
+    }
+}

@@ -338,3 +338,26 @@ macro_rules! elementwise {
 
 elementwise!(fragments_keep_their_precedence, f32, |a, b| a + b, -=);
 elementwise!(fragments_keep_their_hygiene, f64, |i, x| i - x, =);
+
+#[differential]
+mod types_from_generics_and_no_types_at_all {
+    struct Format {
+        shift: u8,
+    }
+
+    #[simd_core::vectorize(types(T = [i32]))]
+    fn round<T: PartialEq, const BITS: u32>(
+        x: &[T],
+        wanted: &T,
+        mut out: impl AsMut<[i32]>,
+        format: &Format,
+    ) {
+        for (o, v) in out.as_mut().iter_mut().zip(x) {
+            *o = i32::from(*v == *wanted) + (1 << (format.shift - 1)) + (1 << (BITS + 1));
+        }
+    }
+
+    pub fn run(x: &[i32], out: &mut [i32]) {
+        round::<i32, 9>(x, &1, out, &Format { shift: 4 });
+    }
+}

@@ -203,3 +203,31 @@ fn quantise(signed: &mut [i8], unsigned: &mut [u8], values: &[f32]) {
         unsigned[i] = values[i].clamp(0.0, 255.0).round() as u8;
     }
 }
+
+#[differential(neon, sve, sve2, avx2)]
+#[check(iterations = 3 * n, executes(neon = "sqrdmulh v", neon = "uhadd v", neon = "fcvtas v"))]
+#[check(executes(sve2 = "sqrdmulh z", sve2 = "uhadd z"))]
+fn one_instruction_on_arm(
+    a: &mut [i16],
+    b: &[i16],
+    c: &mut [u8],
+    d: &[u8],
+    x: &[f32],
+    y: &mut [i32],
+) {
+    for (a, &b) in a.iter_mut().zip(b) {
+        *a = ((*a as i32 * b as i32 + (1 << 14)) >> 15).clamp(-32768, 32767) as i16;
+    }
+    for (c, &d) in c.iter_mut().zip(d) {
+        *c = ((*c as u16 + d as u16) / 2) as u8;
+    }
+    for (y, x) in y.iter_mut().zip(x) {
+        *y = x.round() as i32;
+    }
+}
+
+#[differential(neon, i8mm, sve, avx2)]
+#[check(avoids(i8mm = "usdot", i8mm = "sdot"))]
+fn a_clamped_product_is_no_dot_product(a: &[u8], b: &[i8]) -> i32 {
+    a.iter().zip(b).map(|(&x, &y)| (x as i32 * y as i32).max(-999) * 70_001 % 3).sum()
+}

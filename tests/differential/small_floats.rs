@@ -175,3 +175,18 @@ fn half_arithmetic(a: &mut [f16], b: &mut [bf16], scale: f16, offset: bf16) {
 fn greatest_bf16(values: &[bf16]) -> f32 {
     values.iter().map(|x| x.to_f32()).fold(f32::NEG_INFINITY, f32::max)
 }
+
+#[differential]
+fn e5m2_as_its_crate_orders_it(a: &mut [F8E5M2], b: &[F8E5M2], flags: &mut [[bool; 4]]) {
+    for i in 0..a.len() {
+        flags[i] = [a[i] < b[i], a[i] >= b[i], a[i] != b[i], a[i].is_nan()];
+        a[i] = -a[i];
+    }
+}
+
+#[differential]
+fn clamps_and_signs(a: &mut [f16], b: &[f16]) {
+    for (x, sign) in a.iter_mut().zip(b) {
+        *x = x.clamp(f16::NEG_ONE, f16::PI).copysign(*sign);
+    }
+}

@@ -47,6 +47,7 @@ pub fn vector_block(
     arguments.extend(window(&mut host, plan));
     host.prepare(plan.inductions.iter().flat_map(|it| [it.start, it.step]));
     let places: Vec<HostId> = plan.findings.writes.keys().copied().collect();
+    places.iter().for_each(|&place| host.require_unaliased(place));
     let arrays = plan
         .arguments
         .streams

@@ -311,6 +311,19 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
         }
     }
 
+    /// Requires that no other field of its name is this place, as it could be through a `Deref`.
+    pub fn require_unaliased(&mut self, id: HostId) {
+        let hosts = &self.context.draft.hosts;
+        let Step::Field(parent, name @ syn::Member::Named(_)) = &hosts[id.0].step else { return };
+        for (other, host) in hosts.iter().enumerate() {
+            if matches!(&host.step, Step::Field(owner, member) if member == name && owner != parent)
+            {
+                let (ours, theirs) = (self.path(id), self.path(HostId(other)));
+                self.require(quote!(!::core::ptr::addr_eq(&raw const #ours, &raw const #theirs)));
+            }
+        }
+    }
+
     /// Starts the second part: borrows the rows on the way to the `used` places, mutably beside
     /// those on the way to the `written` ones. A row that the first part read counts as used.
     pub fn borrow_rows(&mut self, used: impl IntoIterator<Item = HostId>, written: &[HostId]) {

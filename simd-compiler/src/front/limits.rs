@@ -1,11 +1,12 @@
 //! How large an input may be. `docs/contract.md` states these limits to users.
 
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 use quote::ToTokens;
 
 /// Brackets within brackets, or prefix operators in a row.
 const MAX_NESTING: usize = 64;
-/// Tokens of one expression, where of its bracketed parts only the longest counts.
+/// Tokens of one expression, where of its bracketed parts only the longest counts. A closure
+/// counts as much as lets closures nest as deep as brackets.
 const MAX_RUN: usize = 2048;
 const MAX_TOKENS: usize = 100_000;
 /// Operators, calls and `match` arms on one path from a statement down to a leaf.
@@ -30,6 +31,7 @@ pub fn check_size(tokens: &TokenStream) -> syn::Result<()> {
 /// depth of the syntax tree.
 fn longest_run(stream: TokenStream, nesting: usize, total: &mut usize) -> syn::Result<usize> {
     let (mut longest, mut run, mut within, mut signs, mut is_after_block) = (0, 0, 0, 0, false);
+    let mut awaits_operand = true;
     for token in stream {
         let refuse = |problem: String| Err(syn::Error::new(token.span(), past_limit(&problem)));
         let starts_anew = match &token {
@@ -41,7 +43,14 @@ fn longest_run(stream: TokenStream, nesting: usize, total: &mut usize) -> syn::R
         if starts_anew {
             (run, within) = (0, 0);
         }
-        (*total, run, is_after_block) = (*total + 1, run + 1, false);
+        let opens_closure =
+            awaits_operand && matches!(&token, TokenTree::Punct(bar) if bar.as_char() == '|');
+        awaits_operand = match &token {
+            TokenTree::Punct(punct) => punct.spacing() == Spacing::Alone,
+            other => matches!(other, TokenTree::Ident(word) if word == "move"),
+        };
+        run += if opens_closure { MAX_RUN / MAX_NESTING } else { 1 };
+        (*total, is_after_block) = (*total + 1, false);
         signs = if matches!(token, TokenTree::Punct(_)) && !starts_anew { signs + 1 } else { 0 };
         if let TokenTree::Group(group) = &token {
             if nesting == MAX_NESTING {

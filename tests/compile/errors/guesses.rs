@@ -44,6 +44,51 @@ cases! {
     "fn max(a: i32, b: i32) -> i32 { a - b }
     #[vectorize] fn f(x: &mut [i32]) { for v in x { *v = max(*v, 3); } }"
 
+    own_signed_div_ceil: "f(x)"
+    "trait Up { fn div_ceil(self, by: i32) -> i32; }
+    impl Up for i32 { fn div_ceil(self, by: i32) -> i32 { -(-self).div_euclid(by) } }
+    #[vectorize] fn f(x: &mut [i32]) { for v in x { *v = (*v).div_ceil(4); } }"
+
+    own_zip_function: "f(x, y)"
+    "fn zip<'a>(a: &'a mut [i32], b: &'a [f32]) -> impl Iterator<Item = (&'a mut i32, &'a f32)> { a.iter_mut().skip(1).zip(b) }
+    #[vectorize] fn f(x: &mut [i32], y: &[f32]) { for (v, w) in zip(x, y) { *v = *w as i32; } }"
+
+    own_get_on_a_vec: "f(x, vec![5; 9])"
+    "trait Odd { fn get(&self, _: usize) -> Option<&i32> { None } }
+    impl Odd for Vec<i32> {}
+    #[vectorize] fn f(x: &mut [i32], t: Vec<i32>) { for v in x { *v = *t.get(*v as usize).unwrap_or(&1); } }"
+
+    lower_case_constant_in_a_pattern: "f(x)"
+    "const seven: i32 = 7;
+    #[vectorize] fn f(x: &[i32]) -> usize { x.iter().filter(|&&v| matches!(v, seven)).count() }"
+
+    closure_under_cfg: "f(x)"
+    "#[vectorize] fn f(x: &mut [i32]) {
+        #[cfg(all())] let g = |v: i32| v + 1;
+        #[cfg(any())] let g = |v: i32| v + 2;
+        for v in x { *v = g(*v); }
+    }"
+
+    copy_in_a_move_closure: "f(x, y, 1)"
+    "#[vectorize] fn f(x: &[i32], y: &mut [f32], mut k: i32) {
+        for (o, v) in y.iter_mut().zip(x.iter().map(move |v| v + k)) { *o = v as f32; k += 1; }
+    }"
+
+    write_through_an_option: "f(x)"
+    "#[vectorize] fn f(x: &mut [i32]) {
+        for v in x { let mut o = Some((*v, 1)); if let Some(k) = &mut o { k.0 += 1; } *v = o.unwrap().0; }
+    }"
+
+    winner_with_an_effect: "f(x)"
+    "#[vectorize] fn f(x: &mut [i32]) -> Option<i32> { x.iter_mut().map(|v| { *v *= 2; *v }).max_by_key(|v| v % 97) }"
+
+    nearest_to_a_moving_point: "f(x)"
+    "#[vectorize] fn f(x: &[i32]) -> i32 {
+        let mut best = 0i32;
+        for (i, &v) in x.iter().enumerate() { if (v - i as i32).abs() < (best - i as i32).abs() { best = v; } }
+        best
+    }"
+
     own_module_named_like_std: "f(x)"
     "mod std { pub mod cmp { pub fn min(a: i32, b: i32) -> i32 { a - b } } }
     #[vectorize] fn f(x: &mut [i32]) { for v in x { *v = std::cmp::min(*v, 3); } }"

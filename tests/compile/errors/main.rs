@@ -10,7 +10,14 @@ fn refusals() {
     trybuild::TestCases::new().compile_fail("errors/refusals/*.rs");
 }
 
-/// The wording is rustc's and changes with its version, so only the count is checked.
+/// How many errors rustc gives for a function with this body. The wording changes with its version.
+fn count_errors(attribute: &str, body: &str) -> usize {
+    let source = format!("{attribute} pub fn f(x: &mut [f32]) {{ {body} }}");
+    let arguments = ["--crate-type=lib", "--emit=metadata", "-Dwarnings", "--error-format=short"];
+    let errors = compile(&host(), &source, &arguments).expect_err(body);
+    errors.lines().filter(|line| line.starts_with("case.rs")).count()
+}
+
 #[test]
 fn a_mistake_of_the_users_own_is_reported_once() {
     let mistakes = [
@@ -20,18 +27,15 @@ fn a_mistake_of_the_users_own_is_reported_once() {
         "for v in x { *v += missing; }",
         "let sum = 0.0; for v in x.iter() { sum += *v; } x[0] = sum;",
         "for v in x.iter() { *v = 1.0; }",
-        "let first = &x[0]; for i in 0..x.len() { x[i] += 1.0; } println!(\"{first}\");",
     ];
     for body in mistakes {
-        let errors = |attribute: &str| {
-            let source = format!("{attribute} pub fn f(x: &mut [f32]) {{ {body} }}");
-            let arguments =
-                ["--crate-type=lib", "--emit=metadata", "-Dwarnings", "--error-format=short"];
-            compile(&host(), &source, &arguments).expect_err(body)
-        };
-        let (plain, vectorised) = (errors(""), errors("#[vectorize]"));
-        let count =
-            |errors: &str| errors.lines().filter(|line| line.starts_with("case.rs")).count();
-        assert_eq!(count(&vectorised), count(&plain), "{body}\n{vectorised}");
+        assert_eq!(count_errors("#[vectorize]", body), count_errors("", body), "{body}");
     }
+}
+
+/// The kernel's own borrow is what proves its slices disjoint.
+#[test]
+fn a_conflicting_borrow_is_reported_once_more_for_all_targets() {
+    let body = "let first = &x[0]; for i in 0..x.len() { x[i] += 1.0; } println!(\"{first}\");";
+    assert_eq!(count_errors("#[vectorize]", body), count_errors("", body) + 1);
 }

@@ -237,6 +237,10 @@ impl<'t, 'a> Lowering<'t, 'a> {
             Val::Group { items, .. } => {
                 Val::group(items.into_iter().map(|item| self.zero_like(item)).collect())
             }
+            Val::Optional { payload, .. } => Val::Optional {
+                is_present: self.draft.graph.boolean(false),
+                payload: Box::new(self.zero_like(*payload)),
+            },
             Val::Nothing => Val::Nothing,
             // No round can give it this value, so the change is noticed and refused.
             _ => Val::group(Vec::new()).borrowed(),
@@ -294,10 +298,18 @@ impl<'t, 'a> Lowering<'t, 'a> {
                         ((slot, [&path[..], &[index]].concat()), was, now)
                     }));
                 }
+                (
+                    Val::Optional { is_present: a, payload: x },
+                    Val::Optional { is_present: b, payload: y },
+                ) => {
+                    let pair =
+                        |is_present, payload| Val::group(vec![Val::truth(is_present), payload]);
+                    pending.push(((slot, path), pair(a, *x), pair(b, *y)));
+                }
                 _ => {
                     return refuse(
                         at,
-                        "this inner loop changes a variable that holds a reference or an `Option`",
+                        "this inner loop changes a variable that holds a reference or that starts as `None`",
                         "keep a number instead",
                     );
                 }
@@ -310,11 +322,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
         if let Some(initial) = self.initial(*slot) {
             self.state.entry(*slot).or_insert(initial);
         }
-        let part = path.iter().try_fold(self.state.get_mut(slot)?, |whole, &index| match whole {
-            Val::Group { items, .. } => items.get_mut(index),
-            _ => None,
-        });
-        if let Val::Lane(lane, _) = part? { Some(lane) } else { None }
+        self.state.get_mut(slot)?.lane_mut(path)
     }
 
     fn set_part(&mut self, part: &Part, value: Value) {

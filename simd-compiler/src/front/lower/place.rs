@@ -35,8 +35,19 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 self.deref(place, expr)
             }
             Kind::Field(base, member) => {
-                let base = self.target(base)?;
-                self.field(base, member, expr.ty, expr)
+                let place = self.target(base)?;
+                // Generated code leaves the `*` out, and a smart pointer may have such a field too.
+                if let (Place::Host { derefs: 1.., .. }, Kind::Deref(pointer)) =
+                    (&place, &base.kind)
+                    && matches!(pointer.kind, Kind::Variable(id) if !self.state.contains_key(&Slot::Local(id)))
+                {
+                    let is_same = self.outside_truth(
+                        quote!(::core::ptr::addr_eq(&raw const #expr, &raw const #pointer.#member)),
+                        expr,
+                    );
+                    self.guard(is_same);
+                }
+                self.field(place, member, expr.ty, expr)
             }
             Kind::Index(base, index) => {
                 let base = self.target(base)?;

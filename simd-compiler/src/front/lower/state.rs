@@ -102,6 +102,21 @@ impl Val {
         Self::Lane(value, Scalar::Usize)
     }
 
+    /// The lane at a path through groups. An `Option` counts as a pair: whether it is present,
+    /// and its payload.
+    pub fn lane_mut(&mut self, path: &[usize]) -> Option<&mut Value> {
+        match (self, path) {
+            (Self::Lane(lane, _), []) | (Self::Optional { is_present: lane, .. }, [0]) => {
+                Some(lane)
+            }
+            (Self::Optional { payload, .. }, [1, rest @ ..]) => payload.lane_mut(rest),
+            (Self::Group { items, .. }, [index, rest @ ..]) => {
+                items.get_mut(*index)?.lane_mut(rest)
+            }
+            _ => None,
+        }
+    }
+
     /// A copy that refuses writes, since the original would not get them.
     pub fn frozen(self) -> Self {
         match self {
