@@ -20,6 +20,7 @@ mod extremes;
 mod guesses;
 mod harness;
 mod helpers;
+mod huge;
 mod loops;
 mod memory;
 mod operations;

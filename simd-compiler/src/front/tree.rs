@@ -79,7 +79,7 @@ pub struct Block<'a> {
     pub tail: Option<Box<Expr<'a>>>,
 }
 
-#[expect(clippy::large_enum_variant, reason = "most statements are the large kind")]
+#[allow(clippy::large_enum_variant, reason = "most statements are the large kind")]
 pub enum Statement<'a> {
     Let {
         pat: Pat<'a>,

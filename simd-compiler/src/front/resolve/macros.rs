@@ -9,7 +9,7 @@ use syn::{Expr, Pat, Token};
 
 use crate::front::tree::Operator;
 
-#[expect(clippy::large_enum_variant, reason = "each is in a box of its own")]
+#[allow(clippy::large_enum_variant, reason = "each is in a box of its own")]
 pub enum Known {
     Matches(Expr, Pat, Option<Expr>),
     /// The message is evaluated only on the way to a panic, so it is dropped.
@@ -26,7 +26,7 @@ pub enum Known {
     Format,
 }
 
-#[expect(clippy::large_enum_variant, reason = "it is part of a `Known`")]
+#[allow(clippy::large_enum_variant, reason = "it is part of a `Known`")]
 pub enum Condition {
     Holds(Expr),
     Compares(Operator, Expr, Expr),
