@@ -67,7 +67,7 @@ impl Seeds {
 struct Run {
     #[command(flatten)]
     seeds: Seeds,
-    /// Cross-compile, with cargo's CARGO_TARGET_<TRIPLE>_LINKER and _RUNNER
+    /// Cross-compile, with cargo's `CARGO_TARGET_<TRIPLE>_LINKER` and `_RUNNER`
     #[arg(long, value_name = "TRIPLE")]
     target: Option<String>,
     /// The cargo profile of the macro and of simd-core

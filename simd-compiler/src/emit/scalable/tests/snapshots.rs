@@ -32,6 +32,7 @@ fn an_unrolled_loop_counts_down() {
     assert_lines(
         &assembly(&function(&sketch.finish())),
         "
+        .arch_extension sve
         mov x3, #0
         dup z0.b, #0
         cnth x4
@@ -73,6 +74,7 @@ fn a_predicated_search_stops_at_the_lane() {
     assert_lines(
         &assembly(&function(&sketch.finish())),
         "
+        .arch_extension sve
         mov x3, #0
         rdvl x4, #1
         dup z0.b, w1
@@ -139,6 +141,7 @@ fn a_reversed_stream_and_a_strided_one() {
     assert_lines(
         &assembly(&function(&program)),
         "
+        .arch_extension sve
         mov x3, #0
         add x0, x0, #2
         cnth x4
@@ -284,6 +287,7 @@ fn the_fp8_mode_changes_with_the_formats() {
     assert_lines(
         &assembly(&function(&sketch.finish())),
         "
+        .arch_extension sve2
         .arch_extension fp8fma
         mov x3, #0
         dup z0.b, #0
