@@ -214,3 +214,8 @@ fn a_short_last_chunk_rounds_as_the_others_do() {
         }
     });
 }
+
+#[differential]
+fn records_as_wide_as_a_register(x: &[[i64; 4]]) -> i64 {
+    x.iter().fold(0, |sum, record| sum.wrapping_add(record[2]))
+}

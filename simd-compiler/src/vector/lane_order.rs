@@ -27,9 +27,9 @@ pub fn unordered_from(program: &Program, roles: &[Role], stage: &Stage) -> Optio
     [16, 32, 64].into_iter().find(|&bits| bits > widest.unwrap_or(8) && is_filled(bits / 2))
 }
 
-/// The number of fields, if only whole records of one layout give the lanes of a stage's body their
+/// The number and the width of the fields, if only whole records of one layout give the lanes of a stage's body their
 /// positions. Then any order will do, provided that all loads and stores keep to it.
-pub fn unordered_records(program: &Program, roles: &[Role], stage: &Stage) -> Option<usize> {
+pub fn unordered_records(program: &Program, roles: &[Role], stage: &Stage) -> Option<(usize, u32)> {
     let Positions { ordered, records } = positions(program, roles, stage);
     let layout = |&(access, fields): &(Access, &[Reg])| {
         let is_forwards = program.signature.streams[access.stream.0].stride
@@ -38,7 +38,7 @@ pub fn unordered_records(program: &Program, roles: &[Role], stage: &Stage) -> Op
             .then_some((fields.len(), program.registers[fields[0].0].bits()))
     };
     let first = layout(records.first()?)?;
-    (ordered.is_empty() && records.iter().all(|it| layout(it) == Some(first))).then_some(first.0)
+    (ordered.is_empty() && records.iter().all(|it| layout(it) == Some(first))).then_some(first)
 }
 
 /// What depends on positions in a stage's body.

@@ -62,7 +62,7 @@ impl Printer<'_> {
     pub(super) fn record_order(&self, stage: &Stage) -> Order {
         let roles: Vec<_> = self.facts.iter().map(|facts| facts.role).collect();
         let fields = unordered_records(self.program, &roles, stage);
-        if self.program.target == Target::Avx2 && matches!(fields, Some(2 | 4)) {
+        if self.program.target == Target::Avx2 && matches!(fields, Some((2, _) | (4, ..=32))) {
             Order::Blocks
         } else {
             Order::Natural

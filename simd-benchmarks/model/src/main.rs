@@ -12,7 +12,7 @@ mod measure;
 mod table;
 mod tool;
 mod trace;
-#[path = "../../simd-report/src/writeback.rs"]
+#[path = "../../../simd-report/src/writeback.rs"]
 mod writeback;
 
 use anyhow::Result;
@@ -21,7 +21,7 @@ use cores::Core;
 
 /// Counts instructions under QEMU and models cycles with llvm-mca, for our code and for LLVM's.
 ///
-/// Run it as `scripts/arm-env cargo run -p simd-model`.
+/// Run it as `scripts/model`.
 #[derive(Parser)]
 struct Arguments {
     /// Only these cases of guest/src/cases.rs

@@ -11,7 +11,7 @@ mod others;
 
 /// Only the kernels that the cases name are compiled to machine code.
 #[allow(dead_code)]
-#[path = "../../../simd-examples/src/kernels"]
+#[path = "../../../../simd-examples/src/kernels"]
 mod examples {
     pub mod audio;
     pub mod maps;
@@ -26,12 +26,12 @@ mod examples {
 }
 
 use case::Case;
+#[cfg(feature = "plain")]
+use simd_benchmark_attributes::{plain as lanewise, plain as vectorize};
 use simd_core::__private::{choose, observe};
 use simd_core::{Target, with_target};
 #[cfg(not(feature = "plain"))]
 use simd_core::{lanewise, vectorize};
-#[cfg(feature = "plain")]
-use simd_model_plain::{unchanged as lanewise, unchanged as vectorize};
 
 fn main() {
     let names: Vec<String> = std::env::args().skip(1).collect();

@@ -49,7 +49,7 @@ impl Builder {
         let cases = list.lines().map(|line| Case::parse(line).context("a garbled list of cases"));
         let cases = cases.collect::<Result<Vec<_>>>()?;
         match self.cases.iter().find(|name| cases.iter().all(|case| case.name != **name)) {
-            Some(name) => bail!("there is no case `{name}` in simd-model/guest/src/cases.rs"),
+            Some(name) => bail!("there is no case `{name}` in model/guest/src/cases.rs"),
             None => Ok(cases),
         }
     }
