@@ -10,6 +10,9 @@ use crate::{emit, math, passes, rank};
 /// fixed-width code all that where it knows the count.
 const ASSEMBLY_CALL: u64 = 5000;
 
+/// The iterations of a loop whose count is a constant that the macro cannot read.
+const USUAL_BLOCK: u64 = 64;
+
 /// A kernel compiled for one target.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Variant {
@@ -69,7 +72,8 @@ fn compile_scalable(kernel: &Kernel, target: Target) -> Variant {
         if emitted.spills == 0 || summary.unroll == 1 {
             summary.warnings.extend((emitted.spills > 0).then_some(Warning::Spill));
             summary.cost = Cost::per_iteration(emitted.time, &program);
-            summary.cost.0 += kernel.expected_trips.map_or(0, |trips| ASSEMBLY_CALL / trips.max(1));
+            let trips = kernel.expected_trips.or(kernel.has_constant_trips.then_some(USUAL_BLOCK));
+            summary.cost.0 += trips.map_or(0, |trips| ASSEMBLY_CALL / trips.max(1));
             return Variant { target, source: emitted.source, summary };
         }
         max_unroll = summary.unroll / 2;

@@ -29,7 +29,7 @@ pub fn ty(types: &Types, candidates: Candidates, id: TypeId) -> TokenStream {
                     quote!([#element; #length])
                 }
                 Length::Named(length) => quote!([#element; #length]),
-                Length::Assumed | Length::Dynamic => quote!([#element]),
+                Length::Assumed | Length::Dynamic | Length::Piece(_) => quote!([#element]),
             }
         }
         _ => quote!(_),

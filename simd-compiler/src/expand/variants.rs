@@ -12,10 +12,6 @@ use crate::front::legality::Tiles;
 use crate::ir::Kernel;
 use crate::target::{Arch, Target};
 
-/// A scalable kernel may cost this many percent more at 128 bits and still rank first, since its
-/// tail is shorter.
-const SCALABLE_ALLOWANCE: u64 = 2;
-
 /// A kernel's code for each of the function's variants.
 pub struct Compiled {
     number: usize,
@@ -81,10 +77,7 @@ pub fn compile(
         let tiles = products.iter().zip(&variants[&variant][kernels.len()..]);
         let tile_rank: usize =
             tiles.filter_map(|(tiles, own)| tiles.iter().position(|tile| tile == own)).sum();
-        let cost = |kernel: &Compiled| {
-            let Variant { target, summary, .. } = &kernel.code[&kernel.serves[&variant]];
-            summary.cost.0 * if target.is_scalable() { 100 } else { 100 + SCALABLE_ALLOWANCE }
-        };
+        let cost = |kernel: &Compiled| kernel.code[&kernel.serves[&variant]].summary.cost.0;
         (
             tile_rank,
             !variant.is_streaming(),

@@ -80,11 +80,28 @@ impl<'t, 'a> Site<'t, 'a> {
     pub fn expected_trips(&self, function: &Function) -> Option<u64> {
         expected_trips(self.source.as_ref()?, function)
     }
+
+    /// Whether a constant bounds its iterations, be it one whose value only rustc knows.
+    pub fn has_constant_trips(&self, function: &Function) -> bool {
+        let is_bounded = |part: &Source| match part {
+            Source::Counter(Expr { kind: Kind::Range { end: Some(end), .. }, .. }) => {
+                function.looks_constant(end)
+            }
+            Source::Elements { sequence, .. } => {
+                matches!(
+                    function.types[sequence.ty],
+                    Type::Sequence(_, Length::Piece(_) | Length::Named(_))
+                )
+            }
+            _ => false,
+        };
+        self.source.as_ref().is_some_and(|source| source.any(&is_bounded))
+    }
 }
 
 fn expected_trips(source: &Source, function: &Function) -> Option<u64> {
     let length = |sequence: &Expr| match function.types[sequence.ty] {
-        Type::Sequence(_, Length::Fixed(length)) => Some(length),
+        Type::Sequence(_, Length::Fixed(length) | Length::Piece(Some(length))) => Some(length),
         _ => None,
     };
     match source {

@@ -381,6 +381,16 @@ impl Function<'_> {
         }
     }
 
+    /// Whether it is a constant, as far as its name shows.
+    pub fn looks_constant(&self, expr: &Expr) -> bool {
+        let name = super::spelling(expr);
+        let is_named = matches!(expr.kind, Kind::Path(_) | Kind::Constant(_) | Kind::Variable(_));
+        self.constant(expr).is_some()
+            || (is_named
+                && name.ends_with(|c: char| !c.is_lowercase())
+                && name.contains(char::is_uppercase))
+    }
+
     /// Whether the name of an item means at `position` what it means where it is written.
     pub fn means_the_same(&self, name: &Expr, position: Order) -> bool {
         let text = super::spelling(name);

@@ -48,6 +48,8 @@ pub enum Length {
     /// Only use shows that this is a sequence.
     Assumed,
     Dynamic,
+    /// A slice that was cut to a constant length: this one, if the function shows it. It is a hint.
+    Piece(Option<u64>),
     Fixed(u64),
     /// An array whose length is a constant that we cannot evaluate.
     Named(TokenStream),

@@ -61,6 +61,8 @@ pub struct Kernel {
     pub window: Option<ParamId>,
     /// The usual `count`, where the source shows it. It guides the plan and promises nothing.
     pub expected_trips: Option<u64>,
+    /// Whether LLVM is likely to know the count, as that of a block.
+    pub has_constant_trips: bool,
     /// The user's loop would round differently, so the kernel leaves it no remainder: it stops
     /// only at `count` or exactly at the exit.
     pub runs_to_end: bool,

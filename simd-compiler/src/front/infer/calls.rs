@@ -125,6 +125,11 @@ impl<'t, 'a> Inference<'t, 'a> {
             return;
         }
         call.arguments.iter().for_each(|argument| self.visit(argument));
+        if let (Some(_), [size]) = (Pieces::named(&call.name), call.arguments.as_slice()) {
+            let piece = self.piece(call.receiver.ty, size);
+            self.is(size.ty, Scalar::Usize);
+            return self.types.require(expr.ty, Type::Iterator(piece));
+        }
         let arguments: Vec<TypeId> = call.arguments.iter().map(|argument| argument.ty).collect();
         let (name, receiver) = (call.name.as_str(), call.receiver.ty);
         let is_known = self.optional_method(name, receiver, &arguments, expr.ty)
@@ -139,6 +144,16 @@ impl<'t, 'a> Inference<'t, 'a> {
             self.types.require(expr.ty, Type::Iterator(item));
         }
         self.escape(arguments.into_iter().chain([receiver, expr.ty]));
+    }
+
+    /// The type of a part of a sequence that is `size` long.
+    pub(super) fn piece(&mut self, sequence: TypeId, size: &Expr) -> TypeId {
+        let (element, function) = (self.types.item(sequence), self.function);
+        let length = match function.looks_constant(size) {
+            true => Length::Piece(function.constant(size)),
+            false => Length::Dynamic,
+        };
+        self.types.add(Type::Sequence(element, length))
     }
 
     fn adapter(&mut self, expr: &'t Expr<'a>, call: &'t MethodCall<'a>) -> bool {
@@ -303,11 +318,7 @@ impl<'t, 'a> Inference<'t, 'a> {
                 self.is(middle, Scalar::Usize);
                 Type::Tuple(vec![half, half])
             }
-            (_, &[size]) if Pieces::named(name).is_some() => {
-                let piece = slice().1;
-                self.is(size, Scalar::Usize);
-                Type::Iterator(piece)
-            }
+
             ("try_into", []) if is_sequence => {
                 let element = self.types.item(receiver);
                 Type::Optional(self.types.add(Type::Sequence(element, Length::Assumed)))

@@ -195,6 +195,14 @@ impl<'t, 'a> Inference<'t, 'a> {
             Kind::Index(base, index) => {
                 self.visit(base);
                 self.visit(index);
+                if let (
+                    Kind::Range { start: None, end: Some(size), is_inclusive: false },
+                    Type::Sequence(..),
+                ) = (&index.kind, &self.types[base.ty])
+                {
+                    let piece = self.piece(base.ty, size);
+                    self.types.unify(ty, piece);
+                }
                 self.index(base.ty, index.ty, ty);
             }
             Kind::Range { start, end, .. } => {

@@ -217,6 +217,7 @@ fn single<'t, 'a>(
         reductions,
         picks,
         expected_trips: site.expected_trips(lowering.function),
+        has_constant_trips: site.has_constant_trips(lowering.function),
         ..Kernel::default()
     };
     if kernel.exit.is_some() && lowering.findings.has_unbounded_loop {
