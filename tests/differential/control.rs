@@ -410,3 +410,17 @@ fn options_from_truths(x: &mut [i32], text: &[u8], name: bool) -> usize {
     }
     text.iter().filter(|byte| b" \t\n".contains(byte)).count()
 }
+
+#[differential]
+#[check(iterations = 2 * n)]
+fn counts_until_it_meets_the_end(x: &mut [u32], #[with(rng.range(-9..9))] step: i32) {
+    let mut i = 0;
+    while i != x.len() {
+        x[i] ^= (100.0 * 0.9f32.powi(step)) as u32 ^ 3u32.wrapping_pow(step as u32);
+        i += 1;
+    }
+    while i != 0 {
+        i -= 1;
+        x[i] = x[i].rotate_left(3);
+    }
+}

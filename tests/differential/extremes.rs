@@ -172,3 +172,14 @@ fn least_or_else_greatest(x: &[i16], mut low: i16, mut high: i16) -> (i16, i16) 
 fn greatest_by_a_path(x: &[f32]) -> Option<f32> {
     x.iter().copied().max_by(f32::total_cmp)
 }
+
+#[differential]
+fn flags_beside_the_best(x: &[i32], mut best: i32) -> (i32, usize, bool, bool) {
+    let (mut at, mut is_found, mut is_first) = (0, false, true);
+    for (i, &v) in x.iter().enumerate() {
+        if v > best {
+            (best, at, is_found, is_first) = (v, i, true, false);
+        }
+    }
+    (best, at, is_found, is_first)
+}

@@ -409,3 +409,75 @@ fn clamped_filter(x: &[f32], #[len(5)] taps: &[f32], y: &mut [f32]) {
         y[i] = sum;
     }
 }
+
+#[differential]
+#[check(iterations = 4 * n, executes(neon = "rev32 v", sve = "revb z"), avoids(neon = "ld4", sve = "ld4"))]
+fn words_in_either_byte_order(
+    #[len(8 * n)] bytes: &mut [u8],
+    floats: &mut [f32],
+    halves: &mut [i16],
+    doubles: &mut [i64],
+) {
+    for (x, word) in floats.iter_mut().zip(bytes.chunks_exact(4)) {
+        *x = f32::from_be_bytes([word[0], word[1], word[2], word[3]]);
+    }
+    for (x, frame) in halves.iter_mut().zip(bytes.chunks_exact(4)) {
+        let left = i16::from_le_bytes([frame[0], frame[1]]);
+        *x = left ^ ((frame[2] as u16) << 8 | frame[3] as u16) as i16;
+    }
+    for (x, word) in doubles.iter_mut().zip(bytes.chunks_exact(8)) {
+        *x ^= i64::from_le_bytes(word.try_into().unwrap()).swap_bytes();
+    }
+    for (x, word) in doubles.iter().zip(bytes.chunks_exact_mut(8)) {
+        word.copy_from_slice(&x.to_be_bytes());
+    }
+}
+
+#[differential]
+#[check(iterations = 3 * n)]
+fn bytes_that_are_nearly_words(a: &[[u8; 4]], out: &mut [u32], b: &mut [[u8; 2]]) {
+    for (o, p) in out.iter_mut().zip(a) {
+        *o = u32::from_le_bytes([p[0], p[2], p[1], p[3]]);
+    }
+    for (o, &p) in out.iter_mut().zip(a) {
+        *o ^= u32::from_le_bytes(p) >> (p[1] & 7) ^ (p[0] as i8 as u32 | (p[1] as u32) << 8);
+    }
+    for (&x, pair) in out.iter().zip(b) {
+        *pair = [(x >> 8) as u8, (x >> 16) as u8];
+    }
+}
+
+#[differential]
+#[check(small, iterations = 3 * n, avoids(neon = "ld3", sve = "ld3"))]
+fn the_same_for_each_field(
+    a: &mut [[f32; 3]],
+    b: &[[f32; 3]],
+    #[len(5 * n + 5)] c: &[u8],
+    #[len(5 * n)] d: &mut [u8],
+) -> f32 {
+    for (p, q) in a.iter_mut().zip(b) {
+        for channel in 0..3 {
+            p[channel] += 2.0 * q[channel];
+        }
+    }
+    for i in 0..d.len() / 5 {
+        for k in 0..5 {
+            d[5 * i + k] = c[5 * i + k].midpoint(c[5 * i + k + 5]);
+        }
+    }
+    let mut sum = 0.0;
+    for (p, q) in a.iter().zip(b) {
+        for channel in 0..3 {
+            sum += p[channel] * q[channel];
+        }
+    }
+    sum
+}
+
+#[differential]
+fn fields_that_take_their_neighbours(#[len(2 * n + 1)] x: &mut [u16]) {
+    for i in 0..x.len() / 2 {
+        let (first, second) = (x[2 * i], x[2 * i + 1]);
+        (x[2 * i], x[2 * i + 1]) = (second, first);
+    }
+}

@@ -67,10 +67,11 @@ pub fn vector_block(
         .map(|index| format_ident!("__result{index}"))
         .collect();
     let call = kernel.map_or(quote!((__count,)), |kernel| variants.call(kernel, &arguments));
-    host.push(quote! {
-        let (__done, #(#results),*) = #call;
-        __simd::record(__target, __done);
-    });
+    let fields = (plan.fields > 1).then(|| Literal::u64_unsuffixed(plan.fields));
+    host.push(fields.iter().map(|fields| quote!(__count *= #fields;)).collect());
+    host.push(quote!(let (__done, #(#results),*) = #call;));
+    host.push(fields.iter().map(|fields| quote!(let __done = __done / #fields;)).collect());
+    host.push(quote!(__simd::record(__target, __done);));
     host.require(quote!(__done != 0));
     write_back(&mut host, plan, results);
     let code = host.code;

@@ -164,6 +164,10 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
                 }
             }
             Input::Computed(value) => self.value(value),
+            Input::Power(base, exponent) => {
+                let ty = self.context.draft.graph.ty(base);
+                invariant::power(ty, &self.value(base), &self.value(exponent))
+            }
             Input::Round(id) => {
                 let round = format_ident!("__round{}", id.0);
                 quote!(#round as _)

@@ -54,6 +54,21 @@ pub fn operation(graph: &Graph, value: Value) -> TokenStream {
     }
 }
 
+/// `base` to the power of a `u32`, by the squarings that Rust's libraries use.
+pub fn power(ty: Ty, base: &TokenStream, exponent: &TokenStream) -> TokenStream {
+    let times = |a: TokenStream| binary(Binary::Mul, ty, &a, &quote!(__square));
+    let (own, product, square) =
+        (spell::lane(ty), times(quote!(__product)), times(quote!(__square)));
+    quote!({
+        let (mut __product, mut __square, mut __rest) = (1 as #own, #base, #exponent);
+        while __rest != 0 {
+            if __rest & 1 != 0 { __product = #product; }
+            (__square, __rest) = (#square, __rest >> 1);
+        }
+        __product
+    })
+}
+
 fn binary(op: Binary, ty: Ty, a: &TokenStream, b: &TokenStream) -> TokenStream {
     use Binary::*;
     let own = spell::lane(ty);

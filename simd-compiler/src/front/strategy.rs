@@ -131,7 +131,9 @@ impl<'t, 'a> Strategy<'t, 'a> {
             Ok((plans, _)) => (
                 plans.iter().all(|plan| plan.is_speculative || plan.suits_outer_loop()),
                 // The user's loop would round the remainder differently.
-                plans.iter().any(|plan| plan.findings.has_inner_loop || plan.kernel.runs_to_end),
+                plans
+                    .iter()
+                    .any(|plan| plan.findings.has_inner_loop || plan.findings.math.is_some()),
             ),
             Err(_) => (false, true),
         };

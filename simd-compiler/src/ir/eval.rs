@@ -68,6 +68,7 @@ impl Unary {
             Self::Round => float(f64::round),
             Self::RoundEven => float(f64::round_ties_even),
             Self::CountOnes => a.count_ones().into(),
+            Self::SwapBytes => a.swap_bytes() >> (64 - ty.bits()),
             Self::LeadingZeros => (a.leading_zeros() - (64 - ty.bits())).into(),
         }
     }

@@ -63,7 +63,7 @@ pub struct Kernel {
     pub expected_trips: Option<u64>,
     /// Whether LLVM is likely to know the count, as that of a block.
     pub has_constant_trips: bool,
-    /// The user's loop would round differently, so the kernel leaves it no remainder: it stops
+    /// The user's loop must get no remainder, for one because it would round differently. So it stops
     /// only at `count` or exactly at the exit.
     pub runs_to_end: bool,
 }

@@ -27,6 +27,8 @@ pub enum Unary {
     CountOnes,
     /// The number of leading zero bits.
     LeadingZeros,
+    /// The bytes of an integer of 16 bits or more, in reverse.
+    SwapBytes,
 }
 
 /// An operation on two lanes of one type, whose result has that type too.

@@ -138,6 +138,7 @@ fn unary_accepts(op: Unary, ty: Ty) -> bool {
         Abs => ty.is_signed() || ty.is_float(),
         Sqrt | Floor | Ceil | Trunc | Round | RoundEven => ty.is_float(),
         CountOnes | LeadingZeros => ty.is_integer(),
+        SwapBytes => ty.is_integer() && ty.bits() > 8,
     }
 }
 

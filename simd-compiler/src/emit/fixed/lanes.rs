@@ -49,6 +49,7 @@ impl Printer<'_> {
             }
             Inst::ShiftIn(a, b) => call!("shift_in", [ty], a, b),
             Inst::Unary(Unary::Not, a) => call!("not", [], a),
+            Inst::Unary(Unary::SwapBytes, a) => format!("swap_bytes::<_V, {ty}>({})", Name(a)),
             Inst::Unary(op, a) => call!(unary(op), [ty], a),
             Inst::Binary(op @ (Binary::And | Binary::Or | Binary::Xor), a, b) => {
                 call!(binary(op), [], a, b)
@@ -210,6 +211,7 @@ fn unary(op: Unary) -> &'static str {
         Unary::RoundEven => "round_ties_even",
         Unary::CountOnes => "count_ones",
         Unary::LeadingZeros => "leading_zeros",
+        Unary::SwapBytes => "swap_bytes",
     }
 }
 

@@ -110,6 +110,7 @@ impl Draft {
                 self.ancestry(id).filter_map(index).collect()
             }
             Input::Computed(value) => vec![value],
+            Input::Power(base, exponent) => vec![base, exponent],
             _ => Vec::new(),
         }
     }

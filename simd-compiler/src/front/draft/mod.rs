@@ -46,6 +46,8 @@ pub enum Input {
     /// The length of a leaf's pieces.
     Width(usize),
     Computed(Value),
+    /// A number to the power of a `u32`, which takes a loop.
+    Power(Value, Value),
     /// The first round of a nest's loop in the part of a product that is being finished.
     Round(LoopId),
     /// No input after all: a place's value at the top of an iteration, until legality finds it.

@@ -245,9 +245,11 @@ impl Draft {
 
     /// The limits within which a comparison of an affine value with an invariant is `truth`.
     pub fn limits_for(&mut self, condition: Value, truth: bool) -> Option<Vec<Limit>> {
-        let Op::Compare(op @ (Compare::Lt | Compare::Le), a, b) = self.graph[condition].op else {
-            return None;
-        };
+        let Op::Compare(op, a, b) = self.graph[condition].op else { return None };
+        if matches!(op, Compare::Eq | Compare::Ne) {
+            let is_apart = truth == (op == Compare::Ne) && self.graph.ty(a).is_integer();
+            return is_apart.then(|| self.limits_before_meeting(a, b))?;
+        }
         let ty = Some(self.graph.ty(a)).filter(|ty| ty.is_integer())?;
         let (lesser, greater) = if truth { (a, b) } else { (b, a) };
         let gap = i64::from((op == Compare::Lt) == truth);
@@ -273,6 +275,19 @@ impl Draft {
         }
         limits.push(Limit { value, length: self.evaluate(&length) });
         Some(limits)
+    }
+
+    /// The limits within which a value that counts in steps of one has not yet met an invariant.
+    fn limits_before_meeting(&mut self, a: Value, b: Value) -> Option<Vec<Limit>> {
+        let (moving, bound) = if self.is_invariant(b) { (a, b) } else { (b, a) };
+        let (position, _) = self.affine(moving).filter(|_| self.is_invariant(bound))?;
+        let (low, high) = match position.step.as_constant()? {
+            1 if self.graph.constant(bound).is_none() => (moving, bound),
+            -1 => (bound, moving),
+            _ => return None,
+        };
+        let is_before = self.graph.compare(Compare::Lt, low, high);
+        self.limits_for(is_before, true)
     }
 
     /// Limits within which `lesser + gap <= greater`, where both may move. If one side and the

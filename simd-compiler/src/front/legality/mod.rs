@@ -4,7 +4,9 @@ mod arguments;
 mod carried;
 mod contraction;
 mod dependence;
+mod flatten;
 mod reduction;
+mod words;
 
 use std::collections::HashMap;
 
@@ -48,6 +50,8 @@ pub struct Plan<'t, 'a> {
     pub findings: Findings<'t, 'a>,
     pub outcome: Outcome,
     pub kernel: Kernel,
+    /// How many of the kernel's iterations stand for one of the loop's.
+    pub fields: u64,
     pub arguments: Arguments,
     /// Positions that must stay below these lengths, beside those of the streams.
     pub limits: Vec<(Reach, Value)>,
@@ -137,7 +141,7 @@ fn with_edges<'t, 'a>(
     is_strict: bool,
 ) -> syn::Result<Vec<Plan<'t, 'a>>> {
     let plans = switched(lowering, site, is_strict)?;
-    if !plans.iter().any(|plan| plan.findings.peels && plan.kernel.runs_to_end) {
+    if !plans.iter().any(|plan| plan.findings.peels && plan.findings.math.is_some()) {
         return Ok(plans);
     }
     // The user's loop would round differently at the edges, so the kernel runs them too if it can.
@@ -250,12 +254,15 @@ fn single<'t, 'a>(
         kernel.window = Some(ParamId(kernel.signature.params.len()));
         kernel.signature.params.push(Ty::U64);
     }
+    words::merge(&mut kernel);
+    let fields = flatten::flatten(&mut kernel);
     let (context, findings) = (Context::of(lowering), lowering.findings.clone());
     Ok(Plan {
         context,
         findings,
         outcome,
         kernel,
+        fields,
         arguments,
         limits,
         hazards,

@@ -27,6 +27,14 @@ impl Dependents {
 
 /// `next` as `if mask { value } else { old }`.
 pub fn assigned(draft: &mut Draft, next: Value, old: Value) -> (Value, Value) {
+    // A truth that is set to a constant has become plain logic.
+    if let Op::Binary(op @ (Binary::Or | Binary::And), a, b) = draft.graph[next].op
+        && draft.graph.ty(next) == Ty::Bool
+        && (a == old || b == old)
+    {
+        let (other, truth) = (if a == old { b } else { a }, op == Binary::Or);
+        return (draft.conjunction([(other, truth)]), draft.graph.boolean(truth));
+    }
     let is_choice = |value| matches!(draft.graph[value].op, Op::Select(..));
     let choices = draft.beneath([next], |value| !is_choice(value));
     let (always, never) = (draft.graph.boolean(true), draft.graph.boolean(false));

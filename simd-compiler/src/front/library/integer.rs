@@ -120,9 +120,7 @@ pub(super) fn method(name: &str) -> Option<Method> {
         "rotate_left" => (U32) -> SAME, |l, [a, n]| l.rotate([Shl, Shr], a, n);
         "rotate_right" => (U32) -> SAME, |l, [a, n]| l.rotate([Shr, Shl], a, n);
         "swap_bytes" | "to_be" | "from_be" => () -> SAME, |l, [a]| {
-            let mut bytes = l.split_bytes(a);
-            bytes.reverse();
-            l.join_bytes(&bytes)
+            if l.ty().bits() == 8 { a } else { l.unary(Unary::SwapBytes, a) }
         };
         "to_le" | "from_le" => () -> SAME, |_l, [a]| a;
         "cast_unsigned" => () -> Role::Unsigned, |l, [a]| l.unsigned(a);
@@ -261,10 +259,13 @@ impl Lanes<'_> {
         self.graph.cast(rotated, self.ty())
     }
 
-    /// Swaps neighbouring bits, then pairs of them, and so on.
+    /// Swaps the bytes, and within each the bits, their pairs and the halves.
     fn reversed(&mut self, a: Value) -> Value {
         let (mut bits, ty) = (self.unsigned(a), self.ty());
-        for width in (0..ty.bits().ilog2()).map(|level| 1 << level) {
+        if ty.bits() > 8 {
+            bits = self.unary(Unary::SwapBytes, bits);
+        }
+        for width in [1, 2, 4] {
             let lower_halves = i128::from(ty.mask()) / ((1 << width) + 1);
             let (low, high) = (self.with(And, bits, lower_halves), self.with(Shr, bits, width));
             let (low, high) = (self.with(Shl, low, width), self.with(And, high, lower_halves));

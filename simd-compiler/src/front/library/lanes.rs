@@ -11,6 +11,8 @@ pub struct Lanes<'g> {
     pub panics: Vec<Value>,
     /// How many inner loops have a name.
     pub loops: &'g mut usize,
+    /// The result, the base and the exponent of each power that takes a loop.
+    pub powers: Vec<[Value; 3]>,
 }
 
 macro_rules! binary {
@@ -94,6 +96,8 @@ impl Lanes<'_> {
         let proceed = Some(self.is(rest, Compare::Ne, 0));
         let inner = InnerLoop { id, trips: None, proceed, carried };
         let inner = self.graph.add(Op::Loop(Box::new(inner)), Ty::Bool);
-        self.graph.add(Op::LoopResult(inner, 0), self.ty())
+        let power = self.graph.add(Op::LoopResult(inner, 0), self.ty());
+        self.powers.push([power, base, exponent]);
+        power
     }
 }

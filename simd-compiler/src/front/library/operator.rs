@@ -11,7 +11,7 @@ impl Lanes<'_> {
     pub fn operator(&mut self, operator: Operator, a: Value, b: Value) -> Option<Value> {
         use Operator::*;
         if self.scalar.small() == Some(SmallFloat::E5M2) && operator.is_comparison() {
-            return self.compare_e5m2(operator, a, b);
+            return Some(self.compare_bits(operator, a, b));
         }
         if let Some(format) = self.scalar.small() {
             let (a, b) = (self.decode(a), self.decode(b));
@@ -154,10 +154,9 @@ impl Lanes<'_> {
 
     /// Whether the integer is a value of `to` as well.
     pub fn fits(&mut self, a: Value, to: Ty) -> Value {
-        let least = self.int(to.min_value().max(self.ty().min_value()));
-        let greatest = self.int(to.max_value().min(self.ty().max_value()));
-        let (above, below) = (self.le(least, a), self.le(a, greatest));
-        self.and(above, below)
+        let (least, greatest) =
+            (to.min_value().max(self.ty().min_value()), to.max_value().min(self.ty().max_value()));
+        self.is_between(a, least, greatest)
     }
 
     /// The integer or float with these bytes, least significant first.

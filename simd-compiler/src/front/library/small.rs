@@ -40,10 +40,11 @@ fn half_method(name: &str) -> Option<Method> {
             l.unary(Unary::Not, has_sign)
         };
         "clamp" => (SAME, SAME) -> SAME, |l, [a, low, high]| {
-            let [own, least, most] = [a, low, high].map(|it| l.decode(it));
-            let (is_ordered, is_below, is_above) = (l.le(least, most), l.lt(own, least), l.lt(most, own));
+            let is_ordered = l.compare_bits(Operator::Le, low, high);
             let is_invalid = l.unary(Unary::Not, is_ordered);
             l.panics.push(is_invalid);
+            let is_below = l.compare_bits(Operator::Lt, a, low);
+            let is_above = l.compare_bits(Operator::Gt, a, high);
             let raised = l.select(is_below, low, a);
             l.select(is_above, high, raised)
         };
@@ -51,46 +52,54 @@ fn half_method(name: &str) -> Option<Method> {
             let (magnitude, sign) = (l.with(Binary::And, a, 0x7fff), l.with(Binary::And, sign, 0x8000));
             l.or(magnitude, sign)
         };
-        "max" => (SAME) -> SAME, |l, [a, b]| {
-            let (own, other) = (l.decode(a), l.decode(b));
-            let (is_nan, is_beaten) = (l.ne(own, own), l.lt(own, other));
-            let yields = l.or(is_nan, is_beaten);
-            l.select(yields, b, a)
-        };
-        "min" => (SAME) -> SAME, |l, [a, b]| {
-            let (own, other) = (l.decode(a), l.decode(b));
-            let (is_nan, is_beaten) = (l.ne(own, own), l.lt(other, own));
-            let yields = l.or(is_nan, is_beaten);
-            l.select(yields, b, a)
-        };
+        "max" => (SAME) -> SAME, |l, [a, b]| l.replaced_if(Operator::Lt, a, b);
+        "min" => (SAME) -> SAME, |l, [a, b]| l.replaced_if(Operator::Gt, a, b);
     }
 }
 
-/// Of the E5M2 bytes that decode to NaN, `float8` counts one pair as such, and orders the others
-/// above infinity.
 impl Lanes<'_> {
-    fn is_small_nan(&mut self, a: Value) -> Value {
-        if self.scalar.small() == Some(SmallFloat::E5M2) {
-            let magnitude = self.with(Binary::And, a, 0x7f);
-            return self.is(magnitude, Compare::Eq, 0x7e);
-        }
-        let wide = self.decode(a);
-        self.ne(wide, wide)
+    fn magnitude_bits(&mut self, a: Value) -> Value {
+        let magnitude = self.with(Binary::And, a, (self.ty().mask() >> 1).into());
+        self.graph.cast(magnitude, self.ty().signed())
     }
 
-    pub(super) fn compare_e5m2(&mut self, operator: Operator, a: Value, b: Value) -> Option<Value> {
+    /// Of the E5M2 bytes that decode to NaN, `float8` counts one pair as such, and orders the
+    /// others above infinity.
+    fn is_small_nan(&mut self, a: Value) -> Value {
+        let magnitude = self.magnitude_bits(a);
+        let infinity = match self.scalar.small() {
+            Some(SmallFloat::E5M2) => return self.is(magnitude, Compare::Eq, 0x7e),
+            Some(SmallFloat::F16) => 0x7c00,
+            Some(SmallFloat::Bf16) => 0x7f80,
+            _ => return self.is(magnitude, Compare::Eq, 0x7f),
+        };
+        let infinity = self.graph.integer(Ty::I16, infinity);
+        self.lt(infinity, magnitude)
+    }
+
+    /// A comparison as the crates make it, by sign and magnitude.
+    pub(super) fn compare_bits(&mut self, operator: Operator, a: Value, b: Value) -> Value {
         let [ours, theirs] = [a, b].map(|bits| {
-            let (magnitude, is_negative) =
-                (self.with(Binary::And, bits, 0x7f), self.has_sign(bits));
-            let magnitude = self.graph.cast(magnitude, Ty::I8);
+            let (magnitude, is_negative) = (self.magnitude_bits(bits), self.has_sign(bits));
             let negated = self.unary(Unary::Neg, magnitude);
             self.select(is_negative, negated, magnitude)
         });
-        let holds =
-            self.as_type(Scalar::Primitive(Ty::I8), |it| it.operator(operator, ours, theirs))?;
+        let signed = Scalar::Primitive(self.ty().signed());
+        let holds = self.as_type(signed, |it| it.operator(operator, ours, theirs));
         let [first, second] = [a, b].map(|bits| self.is_small_nan(bits));
-        let (is_unordered, otherwise) =
-            (self.or(first, second), self.graph.boolean(operator == Operator::Ne));
-        Some(self.select(is_unordered, otherwise, holds))
+        let (is_unordered, holds) = (self.or(first, second), holds.expect("integers compare"));
+        let is_ordered = self.unary(Unary::Not, is_unordered);
+        if operator == Operator::Ne {
+            self.or(is_unordered, holds)
+        } else {
+            self.and(is_ordered, holds)
+        }
+    }
+
+    /// `b` if `a` is a NaN or if the comparison holds, and else `a`.
+    fn replaced_if(&mut self, operator: Operator, a: Value, b: Value) -> Value {
+        let (is_nan, is_beaten) = (self.is_small_nan(a), self.compare_bits(operator, a, b));
+        let yields = self.or(is_nan, is_beaten);
+        self.select(yields, b, a)
     }
 }

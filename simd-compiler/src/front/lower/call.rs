@@ -238,6 +238,18 @@ impl<'t, 'a> Lowering<'t, 'a> {
         Val::Lane(self.draft.graph.add(Op::Math(function, arguments), scalar.lane()), scalar)
     }
 
+    /// Leaves the powers of invariants to Rust code, since a kernel hoists no loop.
+    fn hoist_powers(&mut self, value: Value, powers: Vec<[Value; 3]>) -> Value {
+        let draft = &mut self.draft;
+        powers.into_iter().fold(value, |value, [power, base, exponent]| {
+            if !draft.is_invariant(base) || !draft.is_invariant(exponent) {
+                return value;
+            }
+            let hoisted = draft.input(Input::Power(base, exponent), draft.graph.ty(power));
+            draft.substitute(&[value], &[(power, hoisted)].into())[0]
+        })
+    }
+
     /// A method of the first lane's type, if there is one for these arguments.
     pub(super) fn lane_method(
         &mut self,
@@ -288,10 +300,11 @@ impl<'t, 'a> Lowering<'t, 'a> {
         let values: Vec<Value> = lanes.iter().map(|lane| lane.0).collect();
         Some(match method.body {
             Body::Math(function) => self.math(function, values, scalar, at),
-            Body::Exact(build) => Val::Lane(
-                self.lanes(scalar, |lanes| build(lanes, &values)),
-                method.result.of(scalar),
-            ),
+            Body::Exact(build) => {
+                let (value, powers) =
+                    self.lanes(scalar, |lanes| (build(lanes, &values), lanes.powers.clone()));
+                Val::Lane(self.hoist_powers(value, powers), method.result.of(scalar))
+            }
         })
     }
 }

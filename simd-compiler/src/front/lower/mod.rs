@@ -249,7 +249,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
     /// Builds an operation on lanes of one type, and exits where it would panic.
     fn lanes<R>(&mut self, scalar: Scalar, build: impl FnOnce(&mut Lanes) -> R) -> R {
         let Draft { graph, loops, .. } = &mut self.draft;
-        let mut lanes = Lanes { graph, scalar, panics: Vec::new(), loops };
+        let mut lanes = Lanes { graph, scalar, panics: Vec::new(), loops, powers: Vec::new() };
         let result = build(&mut lanes);
         for panics in lanes.panics {
             self.exit_if(panics);

@@ -8,7 +8,7 @@ use crate::passes::Helper;
 
 pub const UNARY: [Unary; 11] = {
     use Unary::*;
-    [Neg, Not, Abs, Sqrt, Floor, Ceil, Trunc, Round, RoundEven, CountOnes, LeadingZeros]
+    [Neg, Not, Abs, Sqrt, Floor, Ceil, Trunc, Round, RoundEven, CountOnes, LeadingZeros, SwapBytes]
 };
 pub const BINARY: [Binary; 18] = {
     use Binary::*;

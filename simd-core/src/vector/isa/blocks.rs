@@ -41,9 +41,14 @@ pub trait Blocks: Arithmetic + Memory {
 
 /// Reverses the lanes of a block.
 pub const fn reversal(size: usize) -> Table {
+    flipped(BLOCK - size)
+}
+
+/// Flips these bits of each byte's index.
+const fn flipped(bits: usize) -> Table {
     let mut table = [0; BLOCK];
     for_lanes!(byte in BLOCK => {
-        table[byte] = (byte ^ (BLOCK - size)) as u8;
+        table[byte] = (byte ^ bits) as u8;
     });
     table
 }
@@ -240,6 +245,11 @@ inlined! {
                 rest &= rest - 1;
             }
         }
+    }
+
+    /// Reverses the bytes of each lane.
+    pub fn swap_bytes<I: Blocks, T: Element>(a: I::Register) -> I::Register {
+        I::shuffle(a, I::repeat(const { &flipped(T::BYTES - 1) }))
     }
 
     /// Reverses `count` leading lanes of each block.

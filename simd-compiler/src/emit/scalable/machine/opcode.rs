@@ -40,7 +40,7 @@ opcodes! {
         St1b St1h St1w St1d St2b St2h St2w St2d St3b St3h St3w St3d St4b St4h St4w St4d
         Add Sub Mul Sdiv Sdivr Udiv Udivr Neg Abs Smin Umin Smax Umax Sabd Uabd Smulh Umulh
         Sqadd Uqadd Sqsub Uqsub Mla Mls Mad Msb Sdot Udot
-        And Orr Eor Bic Not Cnt Clz Lsl Lslr Lsr Lsrr Asr Asrr
+        And Orr Eor Bic Not Cnt Clz Revb Lsl Lslr Lsr Lsrr Asr Asrr
         Fadd Fsub Fmul Fdiv Fdivr Fneg Fabs Fabd Fsqrt Fmin Fmax Fminnm Fmaxnm
         Fmla Fmls Fnmla Fnmls Fmad Fmsb Fnmad Fnmsb
         Frintm Frintp Frintz Frinta Frintn Fcvt Fcvtzs Fcvtzu Scvtf Ucvtf

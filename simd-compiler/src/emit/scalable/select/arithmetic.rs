@@ -85,6 +85,7 @@ impl Selector<'_> {
             Unary::RoundEven => Frintn,
             Unary::CountOnes => Cnt,
             Unary::LeadingZeros => Clz,
+            Unary::SwapBytes => Revb,
         };
         self.asm.unary(op, size, size, self.var(a))
     }
