@@ -22,7 +22,7 @@ pub fn vector_block(
 ) -> TokenStream {
     let mut host = Host::new(&plan.context);
     host.push(quote!(let mut __count: ::core::primitive::usize = #count;));
-    host.require(quote!(__count != 0));
+    host.require(kernel.map_or(quote!(__count != 0), |kernel| variants.is_long_enough(kernel)));
     for &guard in &plan.findings.guards {
         let holds = host.value(guard);
         host.require(holds);

@@ -108,6 +108,16 @@ impl Compiled {
 }
 
 impl Variants {
+    /// Whether the kernel for `__target` would run any of `__count` iterations.
+    pub fn is_long_enough(&self, kernel: &Compiled) -> TokenStream {
+        let arms = self.0.iter().filter_map(|variant| {
+            let least = kernel.code[&kernel.serves[variant]].summary.least_count;
+            let (variant, bound) = (spell::target(*variant), Literal::u64_unsuffixed(least));
+            (least > 1).then(|| quote!(#variant => __count >= #bound,))
+        });
+        quote!(match __target { #(#arms)* _ => __count != 0 })
+    }
+
     /// A call of the kernel for `__target`, over `__count` iterations.
     pub fn call(&self, kernel: &Compiled, arguments: &[TokenStream]) -> TokenStream {
         // Dispatch has found the target on this CPU, and the caller has checked the kernel's memory.

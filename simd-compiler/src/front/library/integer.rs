@@ -259,13 +259,10 @@ impl Lanes<'_> {
         self.graph.cast(rotated, self.ty())
     }
 
-    /// Swaps the bytes, and within each the bits, their pairs and the halves.
+    /// Swaps neighbouring bits, then pairs of them, and so on, which LLVM knows for what it is.
     fn reversed(&mut self, a: Value) -> Value {
         let (mut bits, ty) = (self.unsigned(a), self.ty());
-        if ty.bits() > 8 {
-            bits = self.unary(Unary::SwapBytes, bits);
-        }
-        for width in [1, 2, 4] {
+        for width in (0..ty.bits().ilog2()).map(|level| 1 << level) {
             let lower_halves = i128::from(ty.mask()) / ((1 << width) + 1);
             let (low, high) = (self.with(And, bits, lower_halves), self.with(Shr, bits, width));
             let (low, high) = (self.with(Shl, low, width), self.with(And, high, lower_halves));
