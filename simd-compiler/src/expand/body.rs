@@ -12,7 +12,7 @@ use super::report::{self, KernelReport, LoopOutcome, LoopReport, VariantReport};
 use super::variants::{self, Compiled, Variants};
 use super::{Host, call, checks, dispatch, product, resume};
 use crate::front::legality::{Contraction, Finish, Plan};
-use crate::front::site::head;
+use crate::front::site::{Site, head};
 use crate::front::strategy::{Decision, Verdict};
 use crate::front::tree::{Function, Syntax};
 use crate::ir::Kernel;
@@ -38,8 +38,9 @@ pub fn body(
     for decision in decisions {
         match &decision.verdict {
             Verdict::Vectorised(_, plans) => kernels.extend(plans.iter().filter_map(kernel_of)),
-            Verdict::Contracted(nests) => {
+            Verdict::Contracted(nests, by_loop) => {
                 kernels.extend(nests.iter().filter_map(epilogue_of));
+                kernels.extend(by_loop.iter().flat_map(|(_, plans)| plans).filter_map(kernel_of));
                 products.extend(nests.iter().map(Contraction::tiles));
             }
             Verdict::Refused(_) => {}
@@ -79,58 +80,27 @@ impl Writer<'_> {
         let (checks, code, outcome) = match &decision.verdict {
             Verdict::Refused(error) => return report(LoopOutcome::Refused(error.clone())),
             Verdict::Vectorised(site, plans) => {
-                let kernels: Vec<_> = plans
-                    .iter()
-                    .map(|plan| (plan, kernel_of(plan).and_then(|_| self.compiled.next())))
-                    .collect();
-                let vector = |count: &TokenStream, output: &TokenStream| {
-                    first_of(
-                        kernels
-                            .iter()
-                            .map(|&(plan, kernel)| {
-                                call::vector_block(plan, kernel, self.variants, count, output)
-                            })
-                            .collect(),
-                    )
-                };
-                let reports = kernels
-                    .iter()
-                    .map(|&(plan, kernel)| self.kernel_report(plan, kernel))
-                    .collect();
+                let (code, reports) = self.vectorised(site, plans);
                 let checks = checks::checks(plans.iter().flat_map(|plan| &plan.findings.guesses));
-                (
-                    checks,
-                    resume::site(site, plans, &self.edits, &vector),
-                    LoopOutcome::Vectorised(reports),
-                )
+                (checks, code, LoopOutcome::Vectorised(reports))
             }
-            Verdict::Contracted(nests) => {
+            Verdict::Contracted(nests, by_loop) => {
                 let block = |nest| {
-                    product::product_block(
-                        nest,
-                        epilogue_of(nest).and_then(|_| self.compiled.next()),
-                        self.variants,
-                    )
+                    let epilogue = epilogue_of(nest).and_then(|_| self.compiled.next());
+                    product::product_block(nest, epilogue, self.variants)
                 };
-                let (product, original) =
-                    (first_of(nests.iter().map(block).collect()), Edits::default().expr(syntax));
+                let product = first_of(nests.iter().map(block).collect());
                 let tile = |&variant: &crate::target::Target| {
                     Some((variant, variant.lineage().find(|own| nests[0].tiles().contains(own))?))
                 };
+                let tiles = self.variants.0.iter().filter_map(tile).collect();
                 let checks = checks::checks(nests.iter().flat_map(|nest| &nest.findings.guesses));
-                let (by_loop, tiny) = (self.edits.expr(syntax), product::TINY);
-                let code = quote! {
-                    match if __simd::is_scalar(__target) { #tiny } else { #product } {
-                        0 => #by_loop,
-                        #tiny => #original,
-                        _ => {}
-                    }
+                let by_loop = match by_loop {
+                    Some((site, plans)) => self.vectorised(site, plans).0,
+                    None => self.edits.expr(syntax),
                 };
-                (
-                    checks,
-                    code,
-                    LoopOutcome::Contracted(self.variants.0.iter().filter_map(tile).collect()),
-                )
+                let code = quote!(if __simd::is_scalar(__target) || (#product) == 0 { #by_loop });
+                (checks, code, LoopOutcome::Contracted(tiles))
             }
         };
         // A closure that captured the function's choice would be another kind of closure.
@@ -141,6 +111,20 @@ impl Writer<'_> {
         let is_bare = choose.is_none() && checks.is_empty();
         self.edits.replace(syntax, if is_bare { code } else { quote!({ #choose #checks #code }) });
         report(outcome)
+    }
+
+    fn vectorised(&mut self, site: &Site, plans: &[Plan]) -> (TokenStream, Vec<KernelReport>) {
+        let kernels: Vec<_> = plans
+            .iter()
+            .map(|plan| (plan, kernel_of(plan).and_then(|_| self.compiled.next())))
+            .collect();
+        let vector = |count: &TokenStream, output: &TokenStream| {
+            let block =
+                |&(plan, kernel)| call::vector_block(plan, kernel, self.variants, count, output);
+            first_of(kernels.iter().map(block).collect())
+        };
+        let reports = kernels.iter().map(|&(plan, kernel)| self.kernel_report(plan, kernel));
+        (resume::site(site, plans, &self.edits, &vector), reports.collect())
     }
 
     fn kernel_report(&self, plan: &Plan, kernel: Option<&Compiled>) -> KernelReport {

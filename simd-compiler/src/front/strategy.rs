@@ -21,8 +21,8 @@ pub struct Decision<'t, 'a> {
 pub enum Verdict<'t, 'a> {
     /// The first plan whose guards hold runs.
     Vectorised(Site<'t, 'a>, Vec<Plan<'t, 'a>>),
-    /// A nest that is a matrix product.
-    Contracted(Vec<Contraction<'t, 'a>>),
+    /// A nest that is a matrix product, and the kernels of its outer loop for when it is too small.
+    Contracted(Vec<Contraction<'t, 'a>>, Option<(Site<'t, 'a>, Vec<Plan<'t, 'a>>)>),
     Refused(syn::Error),
 }
 
@@ -142,10 +142,11 @@ impl<'t, 'a> Strategy<'t, 'a> {
             !inner.is_empty() && !inner.iter().any(|decision| decision.is_refused());
         let contractions = if inner.is_empty() { None } else { self.contractions(expr) };
         match (contractions, own) {
-            (Some(contractions), _) => {
+            (Some(contractions), own) => {
                 // They run where the product's guards fail.
                 decisions.extend(inner.into_iter().filter(|_| is_inner_fine));
-                decisions.push(decision(Verdict::Contracted(contractions)));
+                let by_loop = own.ok().filter(|_| is_good).map(|(plans, site)| (site, plans));
+                decisions.push(decision(Verdict::Contracted(contractions, by_loop)));
             }
             (_, Ok((plans, site))) if is_good || !is_inner_fine => {
                 // They speed up the remainder, which is all there is when the outer loop is short.

@@ -65,17 +65,12 @@ pub struct Block<'a, C> {
     pub sums: &'a [C],
 }
 
-/// Whether the nest is fastest as it was written.
-#[inline(always)]
-pub fn is_tiny(Shape { m, n, k }: Shape) -> bool {
-    m.saturating_mul(n).saturating_mul(k) < 256 && !is_forced()
-}
-
-/// Whether to call this module. With two tiny dimensions, the nest's own loops are faster.
+/// Whether to call this module. With little work or two tiny dimensions, the nest's own loops are faster.
 #[inline(always)]
 pub fn is_worthwhile(Shape { m, n, k }: Shape) -> bool {
     let (middle, least) = (m.max(n).min(k).max(m.min(n)), m.min(n).min(k));
-    middle.saturating_mul(least) >= 16 || is_forced()
+    (m.saturating_mul(n).saturating_mul(k) >= 256 && middle.saturating_mul(least) >= 16)
+        || is_forced()
 }
 
 /// Computes `c = start + a · b`, where `mode` gives the start, with the best kernel of `target` or
