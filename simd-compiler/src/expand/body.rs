@@ -99,7 +99,14 @@ impl Writer<'_> {
                     Some((site, plans)) => self.vectorised(site, plans).0,
                     None => self.edits.expr(syntax),
                 };
-                let code = quote!(if __simd::is_scalar(__target) || (#product) == 0 { #by_loop });
+                let (tiny, original) = (product::TINY, Edits::default().expr(syntax));
+                let code = quote! {
+                    match if __simd::is_scalar(__target) { #tiny } else { #product } {
+                        0 => { #by_loop }
+                        #tiny => #original,
+                        _ => {}
+                    }
+                };
                 (checks, code, LoopOutcome::Contracted(tiles))
             }
         };

@@ -13,7 +13,10 @@ use crate::front::draft::Array;
 use crate::front::legality::{Contraction, Finish, Operand};
 use crate::ir::Ty;
 
-/// An expression that is 1 if it did all of the nest's work, and 0 if it did none.
+/// What a product's block gives if the nest is too small for any vector code.
+pub const TINY: usize = 2;
+
+/// An expression that is 1 if it did all of the nest's work, and 0 or [`TINY`] if it did none.
 pub fn product_block(
     nest: &Contraction,
     epilogue: Option<&Compiled>,
@@ -23,6 +26,10 @@ pub fn product_block(
     let [m, n, k] = nest.shape.map(|size| host.value(size));
     host.push(quote!(let __shape = __simd::matrix::Shape { m: #m as _, n: #n as _, k: #k as _ };));
 
+    let has_dense_rows = nest.context.draft.graph.constant(nest.right.strides[1]) == Some(1);
+    host.push(
+        quote!(if __simd::matrix::is_tiny(__shape, #has_dense_rows) { break '__vector #TINY; }),
+    );
     host.require(quote!(__simd::matrix::is_worthwhile(__shape)));
     for &guard in &nest.findings.guards {
         let holds = host.value(guard);

@@ -65,11 +65,23 @@ pub struct Block<'a, C> {
     pub sums: &'a [C],
 }
 
+/// A product of fewer terms than this does not repay a call of this module.
+const LEAST_WORK: usize = 256;
+
+/// Whether the nest is fastest as it was written. If the right operand has dense rows, lanes across
+/// four of its columns pay however small it is.
+#[inline(always)]
+pub fn is_tiny(Shape { m, n, k }: Shape, has_dense_rows: bool) -> bool {
+    m.saturating_mul(n).saturating_mul(k) < LEAST_WORK
+        && !(has_dense_rows && n >= 4)
+        && !is_forced()
+}
+
 /// Whether to call this module. With little work or two tiny dimensions, the nest's own loops are faster.
 #[inline(always)]
 pub fn is_worthwhile(Shape { m, n, k }: Shape) -> bool {
     let (middle, least) = (m.max(n).min(k).max(m.min(n)), m.min(n).min(k));
-    (m.saturating_mul(n).saturating_mul(k) >= 256 && middle.saturating_mul(least) >= 16)
+    (m.saturating_mul(n).saturating_mul(k) >= LEAST_WORK && middle.saturating_mul(least) >= 16)
         || is_forced()
 }
 
