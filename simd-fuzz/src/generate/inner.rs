@@ -19,6 +19,7 @@ impl Generator {
             2 => self.unrolled_loop(),
             3 if self.body.index.is_some() => self.window_chain(),
             3 if self.body.index.is_some() => self.branching_loop(),
+            2 if self.body.index.is_some() => self.escaping_loop(),
         };
         let Local { name, ty, .. } = self.body.locals.last().expect("the loop's result").clone();
         let out = self.place(ty, Role::Output);
@@ -74,6 +75,10 @@ impl Generator {
             1 => (format!("n + {taps}"), format!("i + {taps} - 1 - j")),
             1 => (format!("2 * n + {taps}"), "2 * i + j".to_owned()),
             2 => (format!("n * {taps}"), "j * n + i".to_owned()),
+            1 => {
+                let stride = self.size("stride", "size", 2);
+                (format!("2 * n + {taps}"), format!("{stride} * i + j"))
+            },
         };
         let sample = format!("{}[{index}]", self.slice(narrow, role, &length));
         let sample = self.convert(&sample, narrow, ty);
@@ -140,6 +145,23 @@ impl Generator {
             }
         });
         format!("{declaration}\nfor j in 0..{count} {{\n{}\n}}", statements.join("\n"))
+    }
+
+    /// Loops that a jump leaves with a value.
+    fn escaping_loop(&mut self) -> String {
+        let ty = self.integer_type();
+        let (name, declaration) = self.carried_local(ty);
+        let taps = self.size("taps", "size", MOST_TAPS);
+        let sample = format!("{}[i + j]", self.slice(ty, Role::Input, "n + 9"));
+        let (step, label) = (self.step(&name, ty, &sample), self.name("'found"));
+        let test = self.fill(&format!("{sample} $compare $x"), ty, 0);
+        let round = format!("if {test} {{\nbreak {label} {name} ^ j as {ty};\n}}\n{step}");
+        let mut loops = format!("for j in 0..{taps} {{\n{round}\n}}");
+        if self.chance(30) {
+            loops = format!("for _ in 0..{taps} % 3 {{\n{loops}\n}}");
+        }
+        let value = self.declare(ty, &format!("{label}: {{\n{loops}\n!{name}\n}}"));
+        format!("{declaration}\n{value}")
     }
 
     /// A loop whose trip count differs from lane to lane.

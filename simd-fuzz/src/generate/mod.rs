@@ -26,6 +26,7 @@ mod near_miss;
 mod nest;
 mod operations;
 mod pressure;
+mod records;
 mod state;
 mod statement;
 mod text;
@@ -118,6 +119,7 @@ impl Generator {
             14 => self.statement_loop(Self::idiom_statement),
             7 => self.statement_loop(Self::inner_loop_statement),
             7 => self.nest(),
+            4 => self.record_loop(),
             2 => self.high_pressure_loop(),
             7 => self.near_miss(),
             7 => self.tangle(),
