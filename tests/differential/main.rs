@@ -6,8 +6,10 @@
     clippy::manual_swap,
     clippy::needless_late_init,
     clippy::needless_range_loop,
+    clippy::obfuscated_if_else,
     clippy::ptr_arg,
     clippy::too_many_arguments,
+    clippy::unnecessary_lazy_evaluations,
     reason = "the loops are spelt in every way that users spell them"
 )]
 

@@ -100,7 +100,8 @@ pub fn enter(
         quote!(<#(#types,)* __R, __F: ::core::ops::FnOnce(__simd::Target, #(#types),*) -> __R>);
     let (parameters, arguments) =
         (quote!(#(#names: #types,)* __body: __F), quote!(#(#names,)* __body));
-    let allow = spell::allow_many_arguments();
+    // Clippy counts the parameters of generated functions too.
+    let allow = quote!(#[allow(clippy::too_many_arguments)]);
     let (mut runners, mut arms) = (Vec::new(), Vec::new());
     for &variant in &variants.0 {
         let (only, target, name) = (

@@ -117,7 +117,7 @@ impl Suspended {
     }
 }
 
-/// The answer to [`Suspended::ask`] for a path that has no macro.
+/// The answer to `Suspended::ask` for a path that has no macro.
 pub fn not_lanewise(question: TokenStream) -> TokenStream {
     let mut tokens = question.into_iter();
     let Some(proc_macro2::TokenTree::Group(resume)) = tokens.next() else {

@@ -60,8 +60,3 @@ pub fn leaf(index: usize) -> Ident {
 pub fn at(span: Span) -> Span {
     Span::call_site().located_at(span)
 }
-
-/// Clippy counts the parameters of generated functions too.
-pub fn allow_many_arguments() -> TokenStream {
-    quote!(#[allow(clippy::too_many_arguments)])
-}

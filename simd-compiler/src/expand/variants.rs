@@ -100,8 +100,7 @@ impl Compiled {
         let module = |(&target, variant): (&Target, &Variant)| {
             let (only, name) = (spell::only_on(target.arch()), self.module(target));
             let source: TokenStream = variant.source.parse().expect("the emitters write Rust");
-            let allow = spell::allow_many_arguments();
-            quote!(#only #allow mod #name { use #core as simd_core; #source })
+            quote!(#only #[allow(clippy::all)] mod #name { use #core as simd_core; #source })
         };
         self.code.iter().map(module).collect()
     }

@@ -6,7 +6,7 @@
 use crate::ir::*;
 use crate::passes::Helper;
 
-pub const UNARY: [Unary; 11] = {
+pub const UNARY: [Unary; 12] = {
     use Unary::*;
     [Neg, Not, Abs, Sqrt, Floor, Ceil, Trunc, Round, RoundEven, CountOnes, LeadingZeros, SwapBytes]
 };
