@@ -411,7 +411,7 @@ fn clamped_filter(x: &[f32], #[len(5)] taps: &[f32], y: &mut [f32]) {
 }
 
 #[differential]
-#[check(iterations = 4 * n, executes(neon = "rev32 v", sve = "revb z"), avoids(neon = "ld4", sve = "ld4"))]
+#[check(iterations = 4 * n, executes(neon = "tbl v", sve = "revb z"), avoids(neon = "ld4", sve = "ld4"))]
 fn words_in_either_byte_order(
     #[len(8 * n)] bytes: &mut [u8],
     floats: &mut [f32],
