@@ -55,6 +55,12 @@ limits! {
     prefixes: 63, [64], |n| in_loop(format!("v = {}v", "!".repeat(n)));
     closures: 55, [65, 670], |n| format!("let _ = {}0; {}", "move || ".repeat(n), in_loop("".into()));
     assignments: 590, [610, 1010], |n| format!("{}(); {}", "_ = ".repeat(n), in_loop("".into()));
+    compound_assignments: 590, [610, 670], |n| format!("{}k; {}", "k += ".repeat(n), in_loop("".into()));
+    returns: 120, [130, 2000], |n| format!("if k == 0 {{ {} }} {}", "return ".repeat(n), in_loop("".into()));
+    scrutinees: 110, [130, 400], |n| format!("{}; {}", nested("match ", "k", " { _ => k }", n), in_loop("".into()));
+    conditions: 100, [130, 500], |n| format!("{}; {}", nested("if ", "true", " { true } else { false }", n), in_loop("".into()));
+    borrows: 110, [130, 1000], |n| format!("let _ = {}0; {}", "&mut ".repeat(n), in_loop("".into()));
+    function_types: 100, [130, 500], |n| format!("let _: {}u8; {}", "fn() -> ".repeat(n), in_loop("".into()));
     references: 63, [64], |n| format!("let _: {}u8; {}", "&".repeat(n), in_loop("".into()));
     generics: 60, [70, 700], |n| format!("let _: {}; {}", nested("A<", "u8", " >", n), in_loop("".into()));
     else_if: 280, [300, 10_000], |n| in_loop(numbered(n, |i| format!("if v == {i} {{ v = k }} else ")) + "{}");

@@ -5,8 +5,8 @@ use quote::ToTokens;
 
 /// Brackets within brackets, or prefix operators in a row.
 const MAX_NESTING: usize = 64;
-/// Tokens of one expression, where of its bracketed parts only the longest counts. A closure
-/// counts as much as lets closures nest as deep as brackets.
+/// Tokens of one expression, by their [`weight`], where of its bracketed parts only the longest
+/// counts.
 const MAX_RUN: usize = 2048;
 const MAX_TOKENS: usize = 100_000;
 /// Operators, calls and `match` arms on one path from a statement down to a leaf.
@@ -31,7 +31,7 @@ pub fn check_size(tokens: &TokenStream) -> syn::Result<()> {
 /// depth of the syntax tree.
 fn longest_run(stream: TokenStream, nesting: usize, total: &mut usize) -> syn::Result<usize> {
     let (mut longest, mut run, mut within, mut signs, mut is_after_block) = (0, 0, 0, 0, false);
-    let mut awaits_operand = true;
+    let mut previous = None;
     for token in stream {
         let refuse = |problem: String| Err(syn::Error::new(token.span(), past_limit(&problem)));
         let starts_anew = match &token {
@@ -43,13 +43,7 @@ fn longest_run(stream: TokenStream, nesting: usize, total: &mut usize) -> syn::R
         if starts_anew {
             (run, within) = (0, 0);
         }
-        let opens_closure =
-            awaits_operand && matches!(&token, TokenTree::Punct(bar) if bar.as_char() == '|');
-        awaits_operand = match &token {
-            TokenTree::Punct(punct) => punct.spacing() == Spacing::Alone,
-            other => matches!(other, TokenTree::Ident(word) if word == "move"),
-        };
-        run += if opens_closure { MAX_RUN / MAX_NESTING } else { 1 };
+        run += weight(previous.as_ref(), &token);
         (*total, is_after_block) = (*total + 1, false);
         signs = if matches!(token, TokenTree::Punct(_)) && !starts_anew { signs + 1 } else { 0 };
         if let TokenTree::Group(group) = &token {
@@ -67,8 +61,35 @@ fn longest_run(stream: TokenStream, nesting: usize, total: &mut usize) -> syn::R
         } else if signs > MAX_NESTING {
             return refuse(format!("operators nest over {MAX_NESTING} deep here"));
         }
+        previous = Some(token);
     }
     Ok(longest)
+}
+
+/// The parser recurses for whatever nests to the right without brackets, so that counts for more:
+/// closures may nest as deep as brackets, words twice as deep, and assignments like other operators.
+fn weight(previous: Option<&TokenTree>, token: &TokenTree) -> usize {
+    const PREFIXES: [&str; 12] = [
+        "return", "break", "yield", "become", "if", "match", "while", "for", "mut", "const", "fn",
+        "impl",
+    ];
+    let follows = |word| matches!(previous, Some(TokenTree::Ident(before)) if before == word);
+    let spacing = match previous {
+        Some(TokenTree::Punct(before)) => Some(before.spacing()),
+        _ => None,
+    };
+    let awaits_operand = previous.is_none() || spacing == Some(Spacing::Alone) || follows("move");
+    match token {
+        TokenTree::Punct(bar) if bar.as_char() == '|' && awaits_operand => MAX_RUN / MAX_NESTING,
+        TokenTree::Ident(word) if PREFIXES.iter().any(|it| word == it) && !follows("else") => {
+            MAX_RUN / MAX_NESTING / 2
+        }
+        TokenTree::Punct(sign) if sign.spacing() == Spacing::Alone => {
+            let is_whole = spacing != Some(Spacing::Joint);
+            if is_whole && matches!(sign.as_char(), '=' | '@') { 2 } else { 1 }
+        }
+        _ => 1,
+    }
 }
 
 pub fn too_deep(expr: &impl ToTokens) -> syn::Error {

@@ -32,7 +32,7 @@ pub enum Style {
 ///
 /// # Safety
 ///
-/// The low bytes of whatever [`Format::draw`] gives for `FORMAT` must be a value of the type.
+/// The low bytes of whatever `Format::draw` gives for `FORMAT` must be a value of the type.
 pub unsafe trait Element: Copy {
     #[doc(hidden)]
     const FORMAT: Format;

@@ -132,7 +132,7 @@ impl Generator {
         let ty = self.integer_type();
         let (name, declaration) = self.carried_local(ty);
         let taps = self.size("taps", "size", MOST_TAPS);
-        let count = self.pick(&[&taps, "3", "i % 4"]).to_owned();
+        let count = self.pick(&[taps.as_str(), "3", "i % 4"]).to_owned();
         let sample = format!("{}[i + j]", self.slice(ty, Role::Input, "n + 9"));
         let statements = self.several(1..=3, 60, |this| {
             let step = this.step(&name, ty, &sample);
