@@ -183,3 +183,29 @@ fn flags_beside_the_best(x: &[i32], mut best: i32) -> (i32, usize, bool, bool) {
     }
     (best, at, is_found, is_first)
 }
+
+#[differential]
+fn flags_beside_a_guarded_best(x: &[i32], keep: &[u8], mut best: i32) -> (i32, usize, bool, bool) {
+    let (mut at, mut is_found, mut is_first) = (0, false, true);
+    for (i, (&v, &keep)) in x.iter().zip(keep).enumerate() {
+        if keep > 100 {
+            let half = v >> 1;
+            if half > best {
+                (best, at, is_found, is_first) = (half, i, true, false);
+            }
+        }
+    }
+    (best, at, is_found, is_first)
+}
+
+#[differential]
+fn a_flag_that_is_set_and_cleared(x: &[u8], mut is_open: bool) -> bool {
+    for &byte in x {
+        if byte < 8 {
+            is_open = true;
+        } else if byte > 247 {
+            is_open = false;
+        }
+    }
+    is_open
+}

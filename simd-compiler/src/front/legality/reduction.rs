@@ -27,20 +27,25 @@ impl Dependents {
 
 /// `next` as `if mask { value } else { old }`.
 pub fn assigned(draft: &mut Draft, next: Value, old: Value) -> (Value, Value) {
-    // A truth that is set to a constant has become plain logic.
-    if let Op::Binary(op @ (Binary::Or | Binary::And), a, b) = draft.graph[next].op
-        && draft.graph.ty(next) == Ty::Bool
-        && (a == old || b == old)
-    {
-        let (other, truth) = (if a == old { b } else { a }, op == Binary::Or);
-        return (draft.conjunction([(other, truth)]), draft.graph.boolean(truth));
-    }
-    let is_choice = |value| matches!(draft.graph[value].op, Op::Select(..));
-    let choices = draft.beneath([next], |value| !is_choice(value));
+    let is_choice = |value| match draft.graph[value].op {
+        Op::Select(..) => true,
+        Op::Binary(Binary::And | Binary::Or, ..) => draft.graph.ty(value) == Ty::Bool,
+        _ => false,
+    };
+    let mut choices = draft.beneath([next], |value| !is_choice(value));
+    choices.retain(|&value| is_choice(value));
     let (always, never) = (draft.graph.boolean(true), draft.graph.boolean(false));
     let mut found = HashMap::from([(old, (never, old))]);
     for choice in choices {
-        let Op::Select(condition, then, otherwise) = draft.graph[choice].op else { continue };
+        let (condition, then, otherwise) = match draft.graph[choice].op {
+            Op::Select(condition, then, otherwise) => (condition, then, otherwise),
+            // A truth that is set to a constant has become plain logic.
+            Op::Binary(op, a, b) => {
+                let (test, kept) = if found.contains_key(&a) { (b, a) } else { (a, b) };
+                if op == Binary::Or { (test, always, kept) } else { (test, kept, never) }
+            }
+            _ => continue,
+        };
         if choice == old || !(found.contains_key(&then) || found.contains_key(&otherwise)) {
             continue;
         }
