@@ -9,12 +9,14 @@ use super::options::Options;
 use super::spell;
 use crate::backend::{Prepared, Variant};
 use crate::front::legality::Tiles;
-use crate::ir::Kernel;
+use crate::ir::{Kernel, Ty};
 use crate::target::{Arch, Target};
 
 /// A kernel's code for each of the function's variants.
 pub struct Compiled {
     number: usize,
+    /// The types of its results after the count.
+    results: Vec<Ty>,
     /// The target whose code each variant runs.
     pub serves: BTreeMap<Target, Target>,
     /// What a streaming variant runs on short inputs.
@@ -70,7 +72,7 @@ pub fn compile(
         for &target in serves.values().chain(&short) {
             code.entry(target).or_insert_with(|| kernel.compile(target));
         }
-        Compiled { number, serves, short, code }
+        Compiled { number, results: kernels[number].result_types(), serves, short, code }
     };
     let compiled: Vec<Compiled> = prepared.iter().enumerate().map(compile).collect();
     let rank = |&variant: &Target| {
@@ -140,6 +142,8 @@ impl Variants {
             Some(quote!(#only #(#users)|* => #call,))
         };
         let arms = kernel.code.iter().filter_map(arm);
-        quote!(match __target { #(#arms)* _ => __simd::no_kernel() })
+        // A build for another architecture has no other arm to take the type from.
+        let results = kernel.results.iter().map(|&ty| spell::lane(ty));
+        quote!(match __target { #(#arms)* _ => __simd::no_kernel::<(::core::primitive::usize, #(#results),*)>() })
     }
 }
