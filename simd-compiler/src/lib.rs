@@ -12,8 +12,9 @@ pub mod math;
 pub mod passes;
 pub mod plan;
 mod rank;
-pub mod target;
 pub mod vector;
+
+pub use simd_targets as target;
 
 pub use expand::{
     Expansion, Guard, Host, KernelReport, LoopOutcome, LoopReport, VariantReport, lanewise,

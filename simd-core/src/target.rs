@@ -5,59 +5,54 @@ use core::str::FromStr;
 
 use crate::detect;
 
-/// An instruction set that `#[vectorize]` builds for.
-///
-/// [`Display`](fmt::Display) and [`FromStr`] use the names that the attribute takes.
-///
-/// ```
-/// use simd_core::Target;
-///
-/// assert_eq!("sve2".parse(), Ok(Target::Sve2));
-/// assert_eq!(Target::available().next(), Some(Target::Scalar));
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Target {
-    /// The function as it was written. Every CPU runs it.
-    Scalar,
-    /// AArch64's 128-bit vectors.
-    Neon,
-    /// 8-bit dot products (SDOT, UDOT). Implies `Neon`.
-    Dotprod,
-    /// 8-bit matrix products (SMMLA) and mixed-sign dot products. Implies `Dotprod`.
-    I8mm,
-    /// BFloat16 arithmetic. Implies `Neon`.
-    Bf16,
-    /// The Scalable Vector Extension, at any length from 128 to 2048 bits. Implies `Neon`.
-    Sve,
-    /// SVE2. Implies `Sve`.
-    Sve2,
-    /// 8-bit float multiply-accumulate (FP8FMA). Implies `Sve2`.
-    Fp8,
-    /// The Scalable Matrix Extension. Implies `I8mm`, but not `Sve`.
-    Sme,
-    /// SME2. Implies `Sme`.
-    Sme2,
-    /// x86-64 with AVX2, FMA and F16C.
-    Avx2,
+macro_rules! declare {
+    ($($(#[$doc:meta])* $target:ident = $row:ident,)*) => {
+        /// An instruction set that `#[vectorize]` builds for.
+        ///
+        /// [`Display`](fmt::Display) and [`FromStr`] use the names that the attribute takes.
+        ///
+        /// ```
+        /// use simd_core::Target;
+        ///
+        /// assert_eq!("sve2".parse(), Ok(Target::Sve2));
+        /// assert_eq!(Target::available().next(), Some(Target::Scalar));
+        /// ```
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Target {
+            /// The function as it was written. Every CPU runs it.
+            Scalar,
+            $($(#[$doc])* $target,)*
+        }
+
+        impl Target {
+            /// Every target, each after those that it implies.
+            pub(crate) const ALL: [Self; 1 + simd_targets::Target::ALL.len()] =
+                [Self::Scalar, $(Self::$target),*];
+
+            const fn of(target: simd_targets::Target) -> Self {
+                match target {
+                    $(simd_targets::Target::$target => Self::$target,)*
+                }
+            }
+
+            const fn row(self) -> Option<&'static simd_targets::Row> {
+                match self {
+                    Self::Scalar => None,
+                    $(Self::$target => Some(simd_targets::Target::$target.row()),)*
+                }
+            }
+        }
+
+        /// Each target's own extension, and whether the whole build assumes it.
+        pub(crate) const BUILT_IN: &[(Target, bool)] =
+            &[$((Target::$target, simd_targets::Target::$target.row().is_built_in)),*];
+    };
 }
 
-impl Target {
-    /// Every target, each after those that it implies.
-    pub(crate) const ALL: [Self; 11] = [
-        Self::Scalar,
-        Self::Neon,
-        Self::Dotprod,
-        Self::I8mm,
-        Self::Bf16,
-        Self::Sve,
-        Self::Sve2,
-        Self::Fp8,
-        Self::Sme,
-        Self::Sme2,
-        Self::Avx2,
-    ];
+simd_targets::for_all_targets!(declare);
 
+impl Target {
     /// The targets that this CPU runs, [`Target::Scalar`] first and each after those it implies.
     ///
     /// Without the `std` feature, these are the targets that the build's own features promise.
@@ -75,33 +70,16 @@ impl Target {
 
     /// This target and all that it implies.
     pub(crate) const fn lineage(self) -> TargetSet {
-        let implied = match self {
-            Self::Scalar => TargetSet::EMPTY,
-            Self::Neon | Self::Avx2 => Self::Scalar.lineage(),
-            Self::Dotprod | Self::Bf16 | Self::Sve => Self::Neon.lineage(),
-            Self::I8mm => Self::Dotprod.lineage(),
-            Self::Sve2 => Self::Sve.lineage(),
-            Self::Fp8 => Self::Sve2.lineage(),
-            Self::Sme => Self::I8mm.lineage(),
-            Self::Sme2 => Self::Sme.lineage(),
+        let implied = match self.row() {
+            None => TargetSet::EMPTY,
+            Some(simd_targets::Row { parent: None, .. }) => Self::Scalar.lineage(),
+            Some(simd_targets::Row { parent: Some(parent), .. }) => Self::of(*parent).lineage(),
         };
         implied.with(self)
     }
 
     fn name(self) -> &'static str {
-        match self {
-            Self::Scalar => "scalar",
-            Self::Neon => "neon",
-            Self::Dotprod => "dotprod",
-            Self::I8mm => "i8mm",
-            Self::Bf16 => "bf16",
-            Self::Sve => "sve",
-            Self::Sve2 => "sve2",
-            Self::Fp8 => "fp8",
-            Self::Sme => "sme",
-            Self::Sme2 => "sme2",
-            Self::Avx2 => "avx2",
-        }
+        self.row().map_or("scalar", |row| row.name)
     }
 }
 

@@ -1,7 +1,7 @@
 //! The shapes in which the passes leave the inputs of sums, for the planner to match.
 
 use crate::ir::{Binary, Graph, Op, SmallFloat, Ty, Value};
-use crate::target::Target;
+use crate::target::{Capability, Target};
 
 /// A term of an integer sum. Each part is narrower than the sum, and extends by its own
 /// signedness.
@@ -122,7 +122,10 @@ impl SmallFloatProduct {
             // Without BFMLAL, the even and the odd lanes still decode in one instruction each.
             [SmallFloat::Bf16, SmallFloat::Bf16] => found.downscale == 0,
             [SmallFloat::F16, SmallFloat::F16] => found.downscale == 0 && target.is_scalable(),
-            _ => target == Target::Fp8 && formats.iter().all(|format| format.storage() == Ty::U8),
+            _ => {
+                target.has(Capability::Fp8MultiplyAdd)
+                    && formats.iter().all(|format| format.storage() == Ty::U8)
+            }
         };
         supported.then_some(found)
     }

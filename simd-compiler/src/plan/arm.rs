@@ -3,7 +3,7 @@
 use super::Planner;
 use super::targets::half_width_source;
 use crate::ir::{Binary, Graph, Op, Ty, Unary, Value};
-use crate::target::Target;
+use crate::target::Capability;
 use crate::vector::{Inst, Reg};
 
 fn operands(graph: &Graph, value: Value, op: Binary) -> Option<(Value, Value)> {
@@ -26,18 +26,13 @@ pub(super) fn halved_sum(graph: &Graph, value: Value) -> Option<(Value, Value)> 
 }
 
 impl Planner<'_> {
-    /// NEON and SVE2 have these; plain SVE does not.
-    fn has_dsp_instructions(&self) -> bool {
-        !matches!(self.machine.target, Target::Sve | Target::Avx2)
-    }
-
-    /// A float as an integer of its width, if NEON can round it on the way.
+    /// A float as an integer of its width, if the target can round it on the way.
     pub(super) fn rounded_convert(&mut self, float: Value, to: Ty, part: u32) -> Option<Reg> {
         use Unary::{Ceil, Floor, Round, RoundEven};
         let Op::Unary(op @ (Floor | Ceil | Round | RoundEven), a) = self.graph[float].op else {
             return None;
         };
-        (!self.machine.is_scalable() && !self.machine.is_avx2()).then(|| {
+        self.machine.has(Capability::RoundingConvert).then(|| {
             let a = self.number(a, part);
             self.code.vector(Inst::RoundedConvert(op, a), to)
         })
@@ -46,7 +41,7 @@ impl Planner<'_> {
     pub(super) fn halving_add(&mut self, value: Value, part: u32) -> Option<Reg> {
         let ty = self.graph.ty(value);
         let (a, b) = halved_sum(self.graph, value)?;
-        (self.has_dsp_instructions() && ty.bits() < 64).then(|| {
+        (self.machine.has(Capability::FixedPoint) && ty.bits() < 64).then(|| {
             let inst = Inst::HalvingAdd(self.number(a, part), self.number(b, part));
             self.code.vector(inst, ty)
         })
@@ -65,7 +60,7 @@ impl Planner<'_> {
             self.facts.ranges.of(narrow).fits(to).then_some(narrow)
         };
         let factors = [factor(a)?, factor(b)?];
-        let applies = self.has_dsp_instructions()
+        let applies = self.machine.has(Capability::FixedPoint)
             && matches!((to, graph.ty(wide)), (Ty::I16, Ty::I32) | (Ty::I32, Ty::I64))
             && graph.constant(amount) == Some(u64::from(to.bits()) - 1);
         applies.then(|| {

@@ -7,7 +7,7 @@ use super::machine::Machine;
 use super::memory::is_record_stride;
 use crate::ir::{Binary, SmallFloat, Stride, Unary};
 use crate::rank::USUAL_ROUNDS;
-use crate::target::Target;
+use crate::target::Capability;
 use crate::vector::{Access, Extent, Inst, Program, Reg, RegTy, Stmt, Terms};
 
 /// What it takes to count, move the streams and branch.
@@ -32,7 +32,7 @@ impl Work {
     fn time(self, machine: Machine) -> u64 {
         let Self { arithmetic, loads, stores, comparisons, logic, serial_cycles } = self;
         let all = arithmetic + loads + stores + comparisons + logic + LOOP_OPERATIONS;
-        let limits = if machine.is_avx2() {
+        let limits = if machine.target.has_blocks() {
             vec![(arithmetic, 3), (loads, 2), (stores, 1), (all, 6)]
         } else {
             // The data of a store passes through a vector pipe, and NEON's paired accesses split.
@@ -182,7 +182,7 @@ impl Meter<'_> {
             }
             Stmt::FoldInOrder { total, inputs, .. } => {
                 self.usage.warnings.insert(Warning::OrderedReduction);
-                let latency = if self.machine.is_avx2() { 4 } else { 2 };
+                let latency = if self.machine.target.has_blocks() { 4 } else { 2 };
                 work.serial_cycles += latency * self.lanes(*total) * inputs.len() as u64;
             }
             Stmt::Loop { rare: true, body, .. } => {
@@ -236,7 +236,7 @@ impl Meter<'_> {
     fn stores(&mut self, access: &Access, reg: Reg, is_record: bool) -> u64 {
         let stream = &self.program.signature.streams[access.stream.0];
         let has_masked_store = self.machine.is_scalable()
-            || self.machine.is_avx2()
+            || self.machine.has(Capability::MaskedWords)
                 && stream.element.bits() >= 32
                 && !is_record_stride(stream.stride);
         if matches!(access.extent, Extent::Masked(_)) && !has_masked_store {
@@ -265,17 +265,18 @@ impl Meter<'_> {
             }
             Inst::Binary(Binary::Mul | Binary::MulHigh, ..) if is_integer => 2,
             Inst::Convert(_) => 2,
-            Inst::Narrow(..) if self.machine.is_avx2() => 2,
+            Inst::Narrow(..) if self.machine.target.has_blocks() => 2,
             Inst::SaturatingNarrow(..) | Inst::EncodeF16(..) => 2,
             Inst::Accumulate(_, Terms::SmallFloatProducts { factors: [(format, _), _], .. }) => {
                 let has_instruction = match format {
-                    SmallFloat::Bf16 => self.machine.target == Target::Bf16,
-                    _ => self.machine.target != Target::Sve,
+                    SmallFloat::Bf16 => self.machine.has(Capability::Bf16MultiplyAdd),
+                    _ => self.machine.has(Capability::F16MultiplyAdd),
                 };
                 if has_instruction { 1 } else { 3 }
             }
             Inst::Accumulate(..)
-                if self.machine.is_avx2() || bits == 64 && self.machine.target == Target::Sve =>
+                if self.machine.target.has_blocks()
+                    || bits == 64 && !self.machine.has(Capability::PairwiseAccumulate) =>
             {
                 2
             }

@@ -5,7 +5,7 @@ use super::widths::half;
 use super::{Idiom, Planner};
 use crate::ir::{Binary, Ty, Value};
 use crate::passes::Range;
-use crate::target::Target;
+use crate::target::Capability;
 use crate::vector::{Half, Inst, Reg};
 
 /// How a target multiplies narrow lanes for a sum.
@@ -18,7 +18,7 @@ enum Route {
     /// Factors of both signednesses are widened first.
     Extended,
     MixedBytes,
-    Avx2Bytes,
+    PairedBytes,
 }
 
 impl Planner<'_> {
@@ -30,19 +30,17 @@ impl Planner<'_> {
         let common = [narrow.signed(), narrow.unsigned()].into_iter().find(holds_both);
         let wide = |ty: Ty, ratio: u32| Ty::integer(ty.is_signed(), ty.bits() * ratio);
         let route = match (narrow.bits(), common) {
-            (8, _) if machine.is_avx2() => Route::Avx2Bytes,
-            (8, None) if machine.has_dot() => Route::MixedBytes,
-            (8, Some(ty)) if machine.has_dot() => Route::Dot(ty, wide(ty, 4)),
-            (16, Some(ty)) if machine.is_scalable() => Route::Dot(ty, wide(ty, 4)),
+            (8, _) if machine.has(Capability::PairwiseDot) => Route::PairedBytes,
+            (8, None) if machine.has(Capability::ByteDot) => Route::MixedBytes,
+            (8, Some(ty)) if machine.has(Capability::ByteDot) => Route::Dot(ty, wide(ty, 4)),
+            (16, Some(ty)) if machine.has(Capability::HalfwordDot) => Route::Dot(ty, wide(ty, 4)),
             (16, Some(Ty::I16))
-                if machine.is_avx2()
+                if machine.has(Capability::PairwiseDot)
                     && (sum.bits <= 32 || times(product(left, right), 2).fits(Ty::I32)) =>
             {
                 Route::Dot(Ty::I16, Ty::I32)
             }
-            (32, Some(ty)) if machine.is_scalable() && machine.target != Target::Sve => {
-                Route::Dot(ty, wide(ty, 2))
-            }
+            (32, Some(ty)) if machine.has(Capability::EvenOddLanes) => Route::Dot(ty, wide(ty, 2)),
             (_, Some(ty)) if !machine.is_scalable() => Route::Widening(ty),
             (8 | 16, None) => Route::Extended,
             _ => return None,
@@ -72,7 +70,7 @@ impl Planner<'_> {
                 planner.code.binary(Binary::Mul, a, b)
             }),
             Route::MixedBytes => self.add_mixed_bytes(sum, &left, &right),
-            Route::Avx2Bytes => self.add_bytes_on_avx2(sum, &left, &right),
+            Route::PairedBytes => self.add_paired_bytes(sum, &left, &right),
         }
         Some(if common.is_some() { Idiom::DotProduct } else { Idiom::MixedSignDotProduct })
     }
@@ -95,7 +93,7 @@ impl Planner<'_> {
 
     /// Without USDOT, `u × s = (u − 128) × s + 128 × s`, and `u − 128` is a signed byte.
     fn add_mixed_bytes(&mut self, sum: Sum, unsigned: &Addends, signed: &Addends) {
-        if matches!(self.machine.target, Target::I8mm | Target::Sme2) {
+        if self.machine.has(Capability::MixedByteDot) {
             return self.add_dots(sum, Ty::I32, unsigned, signed);
         }
         let centred = self.map(unsigned, Range::of_type(Ty::I8), |planner, reg| {
@@ -107,8 +105,8 @@ impl Planner<'_> {
         self.add_lanes(sum.times(128), signed.clone());
     }
 
-    /// AVX2 is quickest with unsigned bytes by signed ones, if no pair overflows 16 bits.
-    fn add_bytes_on_avx2(&mut self, sum: Sum, a: &Addends, b: &Addends) {
+    /// Pairwise products are quickest with unsigned bytes by signed ones, if no pair overflows 16 bits.
+    fn add_paired_bytes(&mut self, sum: Sum, a: &Addends, b: &Addends) {
         let is_small = times(product(a.range, b.range), 2).fits(Ty::I16);
         for (unsigned, signed) in [(a, b), (b, a)] {
             if is_small && unsigned.range.fits(Ty::U8) && signed.range.fits(Ty::I8) {

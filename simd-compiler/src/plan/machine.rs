@@ -2,7 +2,10 @@
 
 use super::targets::has_paired_lanes;
 use crate::ir::{Kernel, Op, Stream, Stride, Ty};
-use crate::target::Target;
+use crate::target::Capability::{
+    self, EvenOddLanes, ExtendingLoads, MaskedWords, PairwiseAccumulate, PairwiseDot,
+};
+use crate::target::{Target, Tuning};
 
 /// A target, as one kernel uses it.
 #[derive(Clone, Copy, Debug)]
@@ -25,13 +28,14 @@ impl Machine {
         // Lanes that are wider than any in memory may be in the order that is quickest to reach.
         // See `vector::unordered_from`.
         let streams = &kernel.signature.streams;
-        let widest_load = match target {
-            Target::Avx2 if is_unsigned_map(kernel) => {
-                streams.iter().map(|stream| stream.element.bits()).fold(8, u32::max)
-            }
-            Target::Avx2 | Target::Sve => 64,
-            _ if target.is_scalable() && !has_paired_lanes(kernel) => 64,
-            _ => 8,
+        let widest_load = if !target.has(ExtendingLoads) {
+            8
+        } else if target.has_blocks() && is_unsigned_map(kernel) {
+            streams.iter().map(|stream| stream.element.bits()).fold(8, u32::max)
+        } else if target.has(EvenOddLanes) && has_paired_lanes(kernel) {
+            8
+        } else {
+            64
         };
         Self { target, widest_load }
     }
@@ -42,11 +46,15 @@ impl Machine {
     }
 
     pub fn registers(self) -> u32 {
-        if self.is_avx2() { 16 } else { 32 }
+        self.target.row().registers
     }
 
-    pub fn is_avx2(self) -> bool {
-        self.target == Target::Avx2
+    pub fn has(self, capability: Capability) -> bool {
+        self.target.has(capability)
+    }
+
+    pub fn tuning(self) -> &'static Tuning {
+        &self.target.row().tuning
     }
 
     pub fn is_scalable(self) -> bool {
@@ -59,7 +67,7 @@ impl Machine {
             Stride::Constant(1) => stream.element.bits() >= 32,
             stride => stride == Stride::Constant(0),
         };
-        self.is_avx2()
+        self.has(MaskedWords)
             && kernel.exit.is_none()
             && kernel.window.is_none()
             && kernel.signature.streams.iter().all(is_maskable)
@@ -70,25 +78,16 @@ impl Machine {
         self.is_scalable() && self.widest_load == 64
     }
 
-    /// Whether it sums products of bytes of one signedness, four to a lane.
-    pub fn has_dot(self) -> bool {
-        self.is_scalable() || matches!(self.target, Target::Dotprod | Target::I8mm)
-    }
-
     /// Whether summing neighbouring lanes of this type into wider ones beats widening them first.
     pub fn adds_pairs(self, ty: Ty) -> bool {
-        match self.target {
-            Target::Sve => ty.bits() < 32,
-            Target::Avx2 => ty != Ty::I32,
-            _ => true,
-        }
+        self.has(PairwiseAccumulate) || ty.bits() < 32 || self.has(PairwiseDot) && ty != Ty::I32
     }
 
     /// Whether multiplying lanes of this width into wider ones beats widening them first.
     pub fn has_widening_multiply(self, bits: u32) -> bool {
         match bits {
-            8 if self.is_avx2() => false,
-            32 if self.is_avx2() => true,
+            8 if self.has(PairwiseDot) => false,
+            32 if self.has(PairwiseDot) => true,
             _ => self.widest_load <= bits,
         }
     }

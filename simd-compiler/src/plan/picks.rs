@@ -104,7 +104,7 @@ impl Planner<'_> {
     pub(super) fn picks(&mut self) {
         let vectors = self.step.shape.lanes.div_ceil(self.lanes);
         for (index, pick) in self.kernel.picks.iter().enumerate() {
-            let is_screened = self.machine.is_avx2()
+            let is_screened = self.machine.tuning().screens_extrema
                 && vectors >= SCREENED_VECTORS
                 && self.step.shape.kind == StageKind::Whole
                 && pick.mask.is_none();

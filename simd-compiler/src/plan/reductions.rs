@@ -5,6 +5,7 @@ use super::builder::tree;
 use super::{Idiom, Planner};
 use crate::ir::{Binary, Compare, Op, Reduce, Reduction, Ty, Unary, Value};
 use crate::passes::SmallFloatProduct;
+use crate::target::Capability;
 use crate::vector::{Inst, Reg, RegTy, Stmt, Terms};
 
 /// Whether taking an input twice is the same as taking it once.
@@ -75,10 +76,10 @@ impl Planner<'_> {
         self.code.emit(Inst::Const(op.identity(lane)), ty)
     }
 
-    /// AVX2 needs three instructions for a minimum that a NaN loses. But a total that starts as a
+    /// Some targets need three instructions for a minimum that a NaN loses. But a total that starts as a
     /// number stays one, and then the single instruction for [`Reduce::Least`] does the same.
     fn is_slow_extremum(&self, reduction: &Reduction) -> bool {
-        self.machine.is_avx2()
+        !self.machine.has(Capability::MinMaxNumber)
             && self.graph.ty(reduction.start).is_float()
             && matches!(reduction.op, Reduce::Min | Reduce::Max)
     }
@@ -126,7 +127,7 @@ impl Planner<'_> {
             Reduce::Xor => Binary::Xor,
             Reduce::Min => Binary::Min,
             Reduce::Max => Binary::Max,
-            Reduce::Least | Reduce::Greatest if self.machine.is_avx2() => {
+            Reduce::Least | Reduce::Greatest if self.machine.has(Capability::MinMaxSelect) => {
                 let inst = if op == Reduce::Least { Inst::Lesser } else { Inst::Greater };
                 return self.code.vector(inst(input, total), self.code.ty(total));
             }
@@ -142,7 +143,7 @@ impl Planner<'_> {
     /// All lanes combined, in every lane.
     pub(super) fn across_lanes(&mut self, op: Reduce, vector: Reg) -> Reg {
         let op = match op {
-            _ if self.machine.is_avx2() => op,
+            _ if self.machine.has(Capability::MinMaxSelect) => op,
             Reduce::Least => Reduce::Min,
             Reduce::Greatest => Reduce::Max,
             op => op,
@@ -156,7 +157,7 @@ impl Planner<'_> {
         let mut mask =
             if is_idempotent(op) { self.effective(bits, part) } else { self.fresh(bits, part) };
         // Without predicated instructions, masking the input keeps the accumulator's chain short.
-        let input_mask = if self.machine.is_scalable() { None } else { mask.take() };
+        let input_mask = if self.machine.has(Capability::Predicates) { None } else { mask.take() };
 
         let factors =
             self.fusable_factors(input).filter(|_| op == Reduce::Add && input_mask.is_none());

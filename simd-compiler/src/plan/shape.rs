@@ -23,6 +23,8 @@ const TINY_SIZE: u32 = 5;
 const SMALL_SIZE: u32 = 12;
 /// A step with more statements does not wait for memory, so alignment gains it little.
 const MEMORY_BOUND_SIZE: u32 = 16;
+/// The bits to which allocators align.
+const ALLOCATOR_ALIGNMENT: u32 = 128;
 /// It takes this many steps of the main loop to repay a step that aligns it.
 const STEPS_TO_ALIGN: u32 = 8;
 /// A step with more statements is not copied for the sake of a few iterations.
@@ -100,8 +102,8 @@ impl Measured<'_> {
             machine.registers().saturating_sub(invariants + usage.variables + usage.temporaries);
         let unroll = self.unroll(spare).min(max_unroll);
         let spare = spare.saturating_sub((unroll - 1) * usage.held);
-        // LLVM moves loads up until x86's registers run out, and a longer body hides more latency.
-        let most = if machine.is_avx2() && usage.size > TINY_SIZE { 4 } else { 8 };
+        // LLVM moves loads up until a few registers run out, and a longer body hides more latency.
+        let most = if machine.registers() < 32 && usage.size > TINY_SIZE { 4 } else { 8 };
         let accumulators = floor_power_of_two((1 + spare / usage.variables.max(1)).min(most));
         let spare = spare - (accumulators - 1) * usage.variables;
         let interleaved = match spare >= usage.temporaries {
@@ -133,7 +135,7 @@ impl Measured<'_> {
     /// gains more than the spills cost.
     fn is_long_chain(&self) -> bool {
         let usage = &self.usage;
-        self.machine.is_avx2()
+        self.machine.tuning().interleaves_chains
             && usage.chain >= LONG_CHAIN
             && usage.size * CHAINS <= MAX_CHAINS_SIZE * usage.widest_parts
             && !usage.has_inner_loop
@@ -168,7 +170,7 @@ impl Measured<'_> {
             1
         } else {
             let for_time = STEP_TIME.div_ceil(usage.time).next_power_of_two() as u32;
-            let is_screened = self.machine.is_avx2()
+            let is_screened = self.machine.tuning().screens_extrema
                 && self.kernel.picks.iter().any(|pick| pick.contest.is_some());
             let most = if is_screened || self.float_reductions().next().is_some() { 8 } else { 4 };
             for_time.max(2 / usage.widest_parts).min(most).min(1 + spare / usage.held.max(1))
@@ -177,10 +179,10 @@ impl Measured<'_> {
         floor_power_of_two(wanted.min(by_size).min(self.usual_trips() / self.lanes))
     }
 
-    /// The access to align, on the one target whose registers are wider than allocators align.
+    /// The access to align, on a target whose registers are wider than allocators align.
     fn alignment(&self, unroll: u32) -> Option<Alignment> {
         let Self { kernel, facts, machine, lanes, ref usage } = *self;
-        let pays = machine.is_avx2()
+        let pays = machine.target.register_bits() > ALLOCATOR_ALIGNMENT
             && unroll > 1
             && usage.size <= MEMORY_BOUND_SIZE
             && kernel.expected_trips.is_none();
@@ -208,7 +210,7 @@ impl Measured<'_> {
         Some(Alignment { stream, offset, least_count: STEPS_TO_ALIGN * unroll * lanes })
     }
 
-    /// AVX2's masked accesses are slow, and beat only a step for each iteration that is left.
+    /// Masked accesses without predicates are slow, and beat only a step for each iteration that is left.
     fn ends_predicated(&self) -> bool {
         self.machine.is_scalable()
             || self.kernel.runs_to_end && self.machine.can_predicate(self.kernel)

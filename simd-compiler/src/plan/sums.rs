@@ -9,6 +9,7 @@ use super::builder::tree;
 use super::{Idiom, Planner};
 use crate::ir::{Binary, Op, Reduce, Ty, Unary, Value};
 use crate::passes::{Range, Term, Weighted};
+use crate::target::Capability;
 
 use crate::vector::{Inst, Reg, RegTy, Terms};
 
@@ -202,7 +203,7 @@ impl Planner<'_> {
         let ty = self.lane_ty(&a);
         let range = Range::new(0, (a.range.max - b.range.min).max(b.range.max - a.range.min));
         let mut pairs = a.regs.into_iter().zip(b.regs).collect::<Vec<_>>();
-        if self.machine.is_avx2() {
+        if self.machine.has(Capability::AbsDiffSum) {
             for (part, (a, b)) in (0..).zip(&mut pairs) {
                 if let Some(mask) = self.fresh(ty.bits(), part) {
                     *a = self.code.select(mask, *a, *b);
@@ -219,7 +220,7 @@ impl Planner<'_> {
             self.code.bitcast(distance, ty.unsigned())
         });
         let mut distances = Addends { regs: distances.collect(), range };
-        if !self.machine.is_avx2() {
+        if !self.machine.has(Capability::AbsDiffSum) {
             distances = self.zero_stale_lanes(distances);
         }
         self.add_lanes(sum, distances);
@@ -238,19 +239,19 @@ impl Planner<'_> {
             }
             return;
         }
-        let (addends, wide_bits) = if machine.is_avx2() && range.fits(Ty::U8) {
+        let (addends, wide_bits) = if machine.has(Capability::AbsDiffSum) && range.fits(Ty::U8) {
             // The upper bytes of wider lanes are zero, so they add nothing.
             (self.retyped(&addends, Ty::U8), 64)
-        } else if machine.is_avx2() && bits == 8 {
+        } else if machine.has(Capability::PairwiseDot) && bits == 8 {
             let ones = self.repeated(&addends, Ty::U8, 1);
             return self.add_dots(sum, Ty::I16, &ones, &addends);
-        } else if machine.is_avx2() && bits == 16 && range.fits(Ty::I16) {
+        } else if machine.has(Capability::PairwiseDot) && bits == 16 && range.fits(Ty::I16) {
             let (addends, ones) =
                 (self.retyped(&addends, Ty::I16), self.repeated(&addends, Ty::I16, 1));
             return self.add_dots(sum, Ty::I32, &addends, &ones);
-        } else if machine.is_scalable() && bits < 32 {
+        } else if machine.has(Capability::HalfwordDot) && bits < 32 {
             (addends, bits * 4)
-        } else if machine.has_dot() && bits == 8 && sum.bits >= 32 {
+        } else if machine.has(Capability::ByteDot) && bits == 8 && sum.bits >= 32 {
             let ones = self.repeated(&addends, ty, 1);
             return self.add_dots(sum, Ty::integer(ty.is_signed(), 32), &addends, &ones);
         } else {

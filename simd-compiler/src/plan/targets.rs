@@ -4,48 +4,55 @@ use super::arm::halved_sum;
 use super::memory::{is_record_stride, store_groups};
 use crate::ir::{Binary, Graph, Kernel, Op, Reduce, SmallFloat, Stride, Value};
 use crate::passes::{SmallFloatProduct, Term, Weighted};
-use crate::target::Target;
+use crate::target::{Capability, Target};
 
 /// Whether `target` can run an optimised kernel, and in another way than its parent does.
 pub fn has_own_code(kernel: &Kernel, target: Target) -> bool {
+    let Some(parent) = target.row().parent else { return true };
+    if target.is_streaming() {
+        // One vector at a time does not repay the change of mode.
+        return target.has(Capability::MultiVector) && is_legal_when_streaming(kernel);
+    }
+    let (own, inherited) = (target.row(), parent.row());
+    if (own.instruction_set, own.register_bits)
+        != (inherited.instruction_set, inherited.register_bits)
+    {
+        return true;
+    }
     let graph = &kernel.graph;
     let bits = |value| graph.ty(value).bits();
-    let mut terms = narrow_terms(kernel);
+    let adds = |capability| target.has(capability) && !parent.has(capability);
     let multiplies = |format| {
         let mut products =
             sum_inputs(kernel).filter_map(|input| SmallFloatProduct::of(graph, input, target));
         products.any(|product| product.factors[0].0 == format)
     };
-    match target { Target::Neon | Target::Sve | Target::Avx2 => true,
-        Target::Dotprod => terms.any(|(input, term)| match term {
-            Term::Product(a, _) => bits(a) == 8,
-            Term::Narrow(a) | Term::AbsDiff(a, _) => bits(a) == 8 && bits(input) >= 32,
-            Term::Count(_) => false,
-        }),
-        Target::I8mm => terms.any(|(_, term)| {
-            matches!(term, Term::Product(a, b) if bits(a) == 8 && graph.ty(a) != graph.ty(b))
-        }),
-        Target::Bf16 => multiplies(SmallFloat::Bf16),
-Target::Fp8 => multiplies(SmallFloat::E4M3) || multiplies(SmallFloat::E5M2),
-        Target::Sve2 => {
-            let rounds = |value: Value| {
-                matches!(
-                    graph[value].op,
-                    Op::Binary(Binary::RoundingShr | Binary::RoundingAverage, ..)
-                ) || halved_sum(graph, value).is_some()
-            };
-            // Only these sums end in a step of twice the width.
-            terms.any(|(input, term)| match term {
-                Term::Product(a, _) | Term::Narrow(a) | Term::AbsDiff(a, _) => {
-                    bits(input) == 64 && bits(a) != 16
-                }
-                Term::Count(_) => bits(input) == 64,
-            }) || has_paired_lanes(kernel) || multiplies(SmallFloat::F16)
-                || graph.values().any(rounds)
+    let sums_bytes = |(input, term)| match term {
+        Term::Product(a, _) => bits(a) == 8,
+        Term::Narrow(a) | Term::AbsDiff(a, _) => bits(a) == 8 && bits(input) >= 32,
+        Term::Count(_) => false,
+    };
+    let mixes_signs = |(_, term)| matches!(term, Term::Product(a, b) if bits(a) == 8 && graph.ty(a) != graph.ty(b));
+    // Only these sums end in a step of twice the width.
+    let doubles_width = |(input, term)| match term {
+        Term::Product(a, _) | Term::Narrow(a) | Term::AbsDiff(a, _) => {
+            bits(input) == 64 && bits(a) != 16
         }
-        Target::Sme => false,
-        Target::Sme2 => is_legal_when_streaming(kernel),
-    }
+        Term::Count(_) => bits(input) == 64,
+    };
+    let rounds = |value: Value| {
+        matches!(graph[value].op, Op::Binary(Binary::RoundingShr | Binary::RoundingAverage, ..))
+            || halved_sum(graph, value).is_some()
+    };
+    adds(Capability::ByteDot) && narrow_terms(kernel).any(sums_bytes)
+        || adds(Capability::MixedByteDot) && narrow_terms(kernel).any(mixes_signs)
+        || adds(Capability::PairwiseAccumulate) && narrow_terms(kernel).any(doubles_width)
+        || adds(Capability::EvenOddLanes) && has_paired_lanes(kernel)
+        || adds(Capability::FixedPoint) && graph.values().any(rounds)
+        || adds(Capability::F16MultiplyAdd) && multiplies(SmallFloat::F16)
+        || adds(Capability::Bf16MultiplyAdd) && multiplies(SmallFloat::Bf16)
+        || adds(Capability::Fp8MultiplyAdd)
+            && (multiplies(SmallFloat::E4M3) || multiplies(SmallFloat::E5M2))
 }
 
 fn sum_inputs(kernel: &Kernel) -> impl Iterator<Item = Value> {

@@ -6,6 +6,7 @@ use super::targets::half_width_source;
 use super::widths::half;
 use super::{Idiom, Planner};
 use crate::ir::{Binary, Compare, Node, Op, SmallFloat, Ty, Value};
+use crate::target::Capability;
 use crate::vector::{Inst, Reg, RegTy};
 
 impl Planner<'_> {
@@ -148,7 +149,7 @@ impl Planner<'_> {
 
     fn choice(&mut self, condition: Value, a: Value, b: Value, part: u32) -> Reg {
         let ty = self.graph.ty(a);
-        if self.machine.is_avx2()
+        if self.machine.has(Capability::MinMaxSelect)
             && ty.is_float()
             && let Op::Compare(Compare::Lt, low, high) = self.graph[condition].op
             && ([low, high] == [a, b] || [low, high] == [b, a])

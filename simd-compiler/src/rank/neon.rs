@@ -3,7 +3,7 @@
 use super::Unit::{Load, Multiply, Scalar, Shift, Store, Transfer, Vector};
 use super::{Pressure, USUAL_ROUNDS, Unit};
 use crate::ir::{Binary, SmallFloat, Stride, Ty, Unary};
-use crate::target::Target;
+use crate::target::Capability;
 use crate::vector::{Access, Extent, Inst, Program, Reg, RegTy, Role, Stmt, Terms, walk};
 
 /// Thousandths of a cycle for one step of the main stage.
@@ -243,7 +243,7 @@ impl Pricer<'_> {
         match terms {
             Terms::Sum(_) | Terms::AbsDiffs(..) => one(Shift),
             Terms::SmallFloatProducts { factors: [(SmallFloat::Bf16, _), _], .. }
-                if self.program.target != Target::Bf16 =>
+                if !self.program.target.has(Capability::Bf16MultiplyAdd) =>
             {
                 Pressure::of(&[(Vector, 3)])
             }

@@ -8,7 +8,7 @@ use super::{
 use crate::ir::{
     Arguments, Binary, Compare, LoopId, Outcome, Reduce, SmallFloat, Stream, Stride, Ty,
 };
-use crate::target::Target;
+use crate::target::Capability;
 
 /// Runs a program on registers that are `scale` times their least length.
 pub fn run(program: &Program, arguments: &mut Arguments, scale: usize) -> Outcome {
@@ -89,7 +89,9 @@ impl Machine<'_> {
             _ if done == end || window < lanes as u64 => None,
             StageKind::Aligning(_) => Some(done),
             StageKind::Whole => (done + step <= count).then_some(done),
-            StageKind::Predicated if is_scalable || self.program.target == Target::Avx2 => {
+            StageKind::Predicated
+                if is_scalable || self.program.target.has(Capability::MaskedWords) =>
+            {
                 Some(done)
             }
             StageKind::Overlapping if !is_scalable => Some(done.min(count.checked_sub(step)?)),
@@ -430,7 +432,7 @@ impl Machine<'_> {
         };
         let shares =
             terms.chunks(terms.len() / total.len()).map(|share| share.iter().sum::<i128>());
-        let saturates = self.program.target == Target::Avx2 && ty == Ty::I16;
+        let saturates = self.program.target.has(Capability::PairwiseDot) && ty == Ty::I16;
         let add = |(total, share): (u64, i128)| {
             assert!(!saturates || i16::try_from(share).is_ok(), "{share} saturates");
             total.wrapping_add(share as u64)

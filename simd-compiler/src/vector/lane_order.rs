@@ -6,7 +6,6 @@
 
 use super::{Access, Extent, Inst, Program, Reg, RegTy, Role, Stage, Stmt, walk};
 use crate::ir::{Binary, Stride};
-use crate::target::Target;
 
 /// Where a register's value comes from.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -97,7 +96,7 @@ fn positions<'a>(program: &Program, roles: &[Role], stage: &'a Stage) -> Positio
 fn converts_in_order(program: &Program, inst: &Inst) -> bool {
     let is_float =
         |reg: Reg| matches!(program.registers[reg.0], RegTy::Vector(ty) if ty.is_float());
-    program.target == Target::Avx2
+    program.target.has_blocks()
         && match *inst {
             Inst::Widen(_, a) | Inst::Narrow(a, _) => is_float(a),
             _ => matches!(inst, Inst::DecodeF16(..) | Inst::EncodeF16(..)),

@@ -8,7 +8,7 @@ mod cpu;
 #[cfg(feature = "std")]
 pub(crate) use cpu::available;
 
-use crate::target::{Target, TargetSet};
+use crate::target::{BUILT_IN, Target, TargetSet};
 
 /// The targets that the build's own features promise.
 #[cfg(not(feature = "std"))]
@@ -16,23 +16,6 @@ use crate::target::{Target, TargetSet};
 pub(crate) const fn available() -> TargetSet {
     const { runnable(BUILT_IN) }
 }
-
-/// Each target's own extension, and whether the whole build assumes it.
-const BUILT_IN: &[(Target, bool)] = &[
-    (Target::Neon, cfg!(all(target_arch = "aarch64", target_feature = "neon"))),
-    (Target::Dotprod, cfg!(target_feature = "dotprod")),
-    (Target::I8mm, cfg!(target_feature = "i8mm")),
-    (Target::Bf16, cfg!(target_feature = "bf16")),
-    (Target::Sve, cfg!(target_feature = "sve")),
-    (Target::Sve2, cfg!(target_feature = "sve2")),
-    (Target::Fp8, cfg!(target_feature = "fp8fma")),
-    (Target::Sme, cfg!(target_feature = "sme")),
-    (Target::Sme2, cfg!(target_feature = "sme2")),
-    (
-        Target::Avx2,
-        cfg!(all(target_feature = "avx2", target_feature = "fma", target_feature = "f16c")),
-    ),
-];
 
 /// The targets whose own extension is present, along with those of all that they imply.
 ///

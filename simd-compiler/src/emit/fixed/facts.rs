@@ -1,6 +1,5 @@
 //! What the choice of instructions needs to know about each register.
 
-use crate::target::Target;
 use crate::vector::{Inst, Program, Reg, RegTy, Role, Stmt, unordered_from, walk};
 
 /// How one register is defined and used.
@@ -57,7 +56,7 @@ pub(super) fn gather(program: &Program) -> Vec<Facts<'_>> {
             _ => {}
         }
     }
-    if program.target == Target::Avx2 {
+    if program.target.has_blocks() {
         stay_in_blocks(program, &roles, &mut facts);
         share_sorting(program, &statements, &mut facts);
     }
@@ -106,6 +105,7 @@ mod tests {
     use super::Order::{Blocks, BlocksThenSort, Natural};
     use super::*;
     use crate::ir::{Signature, Ty};
+    use crate::target::Target;
     use crate::vector::Lanes;
 
     /// The orders in a program that narrows twice, where the outer narrowing reads these registers.

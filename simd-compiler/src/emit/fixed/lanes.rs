@@ -5,7 +5,7 @@ use std::fmt::{Display, Write};
 use super::facts::Order;
 use super::{Name, Printer};
 use crate::ir::{Binary, Compare, Reduce, SmallFloat, Ty, Unary};
-use crate::target::Target;
+use crate::target::Capability;
 use crate::vector::{Half, Inst, Reg, RegTy, StageKind, Terms};
 
 /// `_V::name::<generics>(registers)`.
@@ -104,7 +104,7 @@ impl Printer<'_> {
         match facts.order {
             Order::Blocks => in_blocks(),
             Order::BlocksThenSort => format!("_V::sort_eighths({})", in_blocks()),
-            Order::Natural if facts.is_resized_again && self.program.target != Target::Avx2 => {
+            Order::Natural if facts.is_resized_again && !self.program.target.has_blocks() => {
                 format!("_V::opaque({})", call(name, generics, regs))
             }
             Order::Natural => call(name, generics, regs),
@@ -124,7 +124,7 @@ impl Printer<'_> {
         let (op, amount) = first;
         let rounds = op == Binary::RoundingShr;
         let fits = op != Binary::Shl && amount < ty.bits() / 2 + u32::from(rounds);
-        (fits && first == second && self.program.target != Target::Avx2)
+        (fits && first == second && self.program.target.has(Capability::NarrowingShift))
             .then(|| call!("shift_and_narrow", [ty, rounds, amount], a, b))
     }
 
@@ -134,7 +134,7 @@ impl Printer<'_> {
         let ty = self.ty(x);
         let &Inst::Const(bits) = self.facts[limit.0].inst? else { return None };
         let &Inst::Compare(Compare::Lt, a, b) = self.facts[mask.0].inst? else { return None };
-        let applies = self.program.target != Target::Avx2
+        let applies = self.program.target.has(Capability::MinMaxNumber)
             && ty.is_float()
             && !self.facts[x.0].role.is_assigned
             && ty.float_value(bits).abs() > 0.0;
@@ -151,7 +151,7 @@ impl Printer<'_> {
             Terms::Sum(a) => format!("_T::add_lanes::<{}, {ty}>({total}, {})", self.ty(a), Name(a)),
             // The planner asks for this only where no pair of products saturates.
             Terms::Products(a, b)
-                if self.program.target == Target::Avx2
+                if self.program.target.has(Capability::PairwiseDot)
                     && (self.ty(a), self.ty(b), ty.bits()) == (Ty::U8, Ty::I8, 16) =>
             {
                 format!("_V::add_small_products({total}, {}, {})", Name(a), Name(b))

@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use super::facts::Order;
 use super::{Name, Printer, list};
 use crate::ir::{MAX_RECORD, StreamId, Stride, Ty};
-use crate::target::Target;
 use crate::vector::{Access, Extent, Inst, Reg, Stage, Stmt, unordered_records};
 
 /// An access, with what its stream and its register say about it.
@@ -62,7 +61,7 @@ impl Printer<'_> {
     pub(super) fn record_order(&self, stage: &Stage) -> Order {
         let roles: Vec<_> = self.facts.iter().map(|facts| facts.role).collect();
         let fields = unordered_records(self.program, &roles, stage);
-        if self.program.target == Target::Avx2 && matches!(fields, Some((2, _) | (4, ..=32))) {
+        if self.program.target.has_blocks() && matches!(fields, Some((2, _) | (4, ..=32))) {
             Order::Blocks
         } else {
             Order::Natural

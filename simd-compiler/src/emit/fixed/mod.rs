@@ -13,7 +13,6 @@ use std::fmt::{self, Display, Write};
 
 use self::facts::{Facts, Order};
 use crate::ir::{ParamId, StreamId, Ty};
-use crate::target::Target;
 use crate::vector::{Program, Reg, RegTy, StageKind};
 
 /// The items of a module that defines `run`, the program's function.
@@ -55,16 +54,9 @@ impl<'a> Printer<'a> {
 
     fn header(&mut self) {
         let Program { target, signature, results, .. } = self.program;
-        let (isa, token) = match target {
-            Target::Neon => ("Neon", "Neon"),
-            Target::Dotprod => ("Neon", "Dotprod"),
-            Target::I8mm => ("Neon", "I8mm"),
-            Target::Bf16 => ("Neon", "Bf16"),
-            Target::Avx2 => ("Avx2", "Avx2"),
-            _ => unreachable!("{target} has no fixed width"),
-        };
+        let isa = target.lineage().last().expect("a lineage starts with its own target");
         self.line("use simd_core::__private::vector::*;");
-        self.line(format_args!("type _V = {isa};\ntype _T = {token};"));
+        self.line(format_args!("type _V = {isa:?};\ntype _T = {target:?};"));
         self.line("#[inline]");
         self.line(format_args!("#[target_feature(enable = \"{}\")]", target.enabled_features()));
 

@@ -5,7 +5,7 @@
 
 use super::{Name, Printer};
 use crate::ir::{StreamId, Stride};
-use crate::target::Target;
+use crate::target::Capability;
 use crate::vector::{Alignment, Stage, StageKind, Stmt, walk};
 
 impl Printer<'_> {
@@ -62,8 +62,9 @@ impl Printer<'_> {
         let label = if exits.exact || exits.inexact { "'steps: " } else { "" };
         let head = format!("{label}{}{{", if repeats { "loop " } else { "" });
         // NEON's paired accesses take no index, so its long loops move pointers and count down.
-        self.is_counted =
-            repeats && stage.kind == StageKind::Whole && self.program.target != Target::Avx2;
+        self.is_counted = repeats
+            && stage.kind == StageKind::Whole
+            && self.program.target.has(Capability::PairedAccesses);
         if self.is_counted {
             return self.counted_steps(stage, &head);
         }

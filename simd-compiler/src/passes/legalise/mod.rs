@@ -20,7 +20,7 @@ mod x86_conversions;
 use super::rewriter::{Rewriter, Rule};
 use super::{SmallFloatProduct, idioms};
 use crate::ir::{Binary, Kernel, Op, Reduce, Ty, Value};
-use crate::target::Target;
+use crate::target::{Capability, InstructionSet, Target};
 
 /// The target's own rules, and then those that all share.
 macro_rules! rules {
@@ -80,11 +80,11 @@ const AVX2: &[Rule] = rules![
 pub fn legalise(kernel: &Kernel, target: Target) -> Kernel {
     let mut r = Rewriter::new(kernel.clone());
     let products = set_products_aside(&mut r.kernel, target);
-    r.apply(match target {
-        Target::Neon | Target::Dotprod | Target::I8mm | Target::Bf16 => NEON,
-        Target::Sve => SVE,
-        Target::Sve2 | Target::Fp8 | Target::Sme | Target::Sme2 => SVE2,
-        Target::Avx2 => AVX2,
+    r.apply(match target.row().instruction_set {
+        InstructionSet::Neon => NEON,
+        InstructionSet::Sve if target.has(Capability::FixedPoint) => SVE2,
+        InstructionSet::Sve => SVE,
+        InstructionSet::Avx => AVX2,
     });
     restore_products(&mut r, products);
     r.kernel.check_after("legalising");

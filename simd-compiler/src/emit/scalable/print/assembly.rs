@@ -70,8 +70,7 @@ impl<'a> Assembly<'a> {
     pub fn new(code: &[Placed], frame: &'a Frame, target: Target) -> Self {
         let mut assembly =
             Self { lines: Vec::new(), written: Default::default(), frame, labels_placed: vec![] };
-        let extensions: &[&str] =
-            if target == Target::Fp8 { &["sve2", "fp8fma"] } else { &[target.name()] };
+        let extensions = target.row().assembler_extensions;
         assembly.lines.extend(extensions.iter().map(|name| format!(".arch_extension {name}")));
         assembly.lines.extend(target.is_streaming().then(|| "smstart sm".into()));
         let branches = code.iter().filter(|placed| placed.inst.op == Op::Branch);

@@ -20,7 +20,7 @@ use constants::lane_source;
 
 use super::machine::{Code, Label, Op, Operand, Size, Var, View};
 use crate::ir::{ParamId, Ty};
-use crate::target::Target;
+use crate::target::Capability;
 use crate::vector::{Inst, Lanes, Program, Reg, RegTy, Role, Stmt};
 
 /// What a register is, once its `Let` is lowered.
@@ -88,7 +88,7 @@ pub fn select(program: &Program) -> Code {
     selector.hoist_fp8_mode();
     let mut code = selector.asm.finish();
     code.remove_dead();
-    if program.target == Target::Sme2 {
+    if program.target.has(Capability::MultiVector) {
         multivector::combine(&mut code);
     }
     code
@@ -105,7 +105,7 @@ fn by_sign<T>(ty: Ty, signed: T, unsigned: T) -> T {
 
 impl<'a> Selector<'a> {
     fn has_sve2(&self) -> bool {
-        self.program.target != Target::Sve
+        self.program.target.has(Capability::EvenOddLanes)
     }
 
     fn param(&self, param: ParamId) -> Var {

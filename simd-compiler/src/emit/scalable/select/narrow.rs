@@ -4,7 +4,7 @@ use super::builder::lanes;
 use super::{Selector, by_sign};
 use crate::emit::scalable::machine::{Op, Operand, Size, Var};
 use crate::ir::{Binary, Ty};
-use crate::target::Target;
+use crate::target::Capability;
 use crate::vector::{Inst, Reg};
 
 use Op::*;
@@ -131,7 +131,8 @@ impl Selector<'_> {
         let (clamp, from) = (clamp(from, to), Size::of(from.bits()));
         let narrowing = Narrowing { from, to: Size::of(to.bits()), shift, clamp };
         let is_alike = sources.iter().all(|&source| self.ty(source) == self.ty(sources[0]));
-        let exists = self.program.target == Target::Sme2 && narrowing.multivector().is_some();
+        let exists =
+            self.program.target.has(Capability::MultiVector) && narrowing.multivector().is_some();
         (is_alike && exists).then_some((narrowing, vars))
     }
 

@@ -4,7 +4,7 @@ use super::builder::{lanes, whole};
 use super::{Selector, by_sign, by_type};
 use crate::emit::scalable::machine::{Class, Condition, Op, Operand, Size, Var, View};
 use crate::ir::{Reduce, SmallFloat, Ty};
-use crate::target::Target;
+use crate::target::Capability;
 use crate::vector::{Half, Reg, Terms};
 
 use Op::*;
@@ -78,7 +78,7 @@ impl Selector<'_> {
         let target = self.program.target;
         match (size.bits() / from.bits(), a.ty == b.ty) {
             (1, _) => self.asm.multiply_add(Mla, size, None, [a.var, b.var, total]),
-            (2, true) if target == Target::Sme2 && from == Size::H => {
+            (2, true) if target.has(Capability::MultiVector) && from == Size::H => {
                 self.asm.accumulating(dot, size, total, from, &factors)
             }
             (2, true) if self.has_sve2() => {
