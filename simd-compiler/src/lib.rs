@@ -17,6 +17,7 @@ pub mod vector;
 pub use simd_targets as target;
 
 pub use expand::{
-    Expansion, Guard, Host, KernelReport, LoopOutcome, LoopReport, VariantReport, lanewise,
+    Error, Expansion, Guard, Host, KernelReport, LoopOutcome, LoopReport, VariantReport, lanewise,
     not_lanewise, resume, vectorize,
 };
+pub use front::refusal::{Reason, Refusal, Wording};

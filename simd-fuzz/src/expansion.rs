@@ -5,14 +5,11 @@ use std::panic::{catch_unwind, set_hook, take_hook};
 use std::sync::Once;
 use std::time::{Duration, Instant};
 
-use simd_compiler::Host;
 use simd_compiler::target::{Arch, Target};
+use simd_compiler::{Error, Host, Reason};
 
 use crate::generate::{self, Function};
 use crate::verdict::{FailureKind, Verdict};
-
-/// The refusal of a loop that always leaves at once, as a random condition may make it.
-const NO_LOOP: &str = "this loop never reaches a second iteration";
 
 thread_local! {
     /// While the macro runs on this thread, the text of its panic.
@@ -29,10 +26,13 @@ pub fn arguments(function: &Function, arch: Arch) -> String {
 pub fn verdict(function: &Function, arch: Arch) -> Option<Verdict> {
     match quietly(|| refusal(&arguments(function, arch), &function.source)) {
         Ok(None) => None,
-        Ok(Some(reason)) if function.near_miss || reason.starts_with(NO_LOOP) => {
+        // A random condition may make a loop always leave at once.
+        Ok(Some(error))
+            if function.near_miss || error.reason() == Some(&Reason::NoSecondIteration) =>
+        {
             Some(Verdict::Refused)
         }
-        Ok(Some(reason)) => Some(FailureKind::WrongRefusal.with(reason)),
+        Ok(Some(error)) => Some(FailureKind::WrongRefusal.with(error.to_string())),
         Err(panic) => Some(FailureKind::MacroPanic.with(panic)),
     }
 }
@@ -42,16 +42,16 @@ pub fn time(operations: usize) -> Duration {
     let source = generate::long_body(operations);
     let run = |_| {
         let start = Instant::now();
-        assert_eq!(refusal("", &source), None);
+        assert!(refusal("", &source).is_none());
         start.elapsed()
     };
     (0..7).map(run).min().unwrap_or_default()
 }
 
-fn refusal(arguments: &str, source: &str) -> Option<String> {
+fn refusal(arguments: &str, source: &str) -> Option<Error> {
     let [arguments, item] = [arguments, source].map(|text| text.parse().expect("it is Rust"));
     let expansion = simd_compiler::vectorize(arguments, item, &Host::default());
-    expansion.errors.first().map(ToString::to_string)
+    expansion.errors.into_iter().next()
 }
 
 /// Catches a panic, and gives its message and place instead of printing them.

@@ -1,17 +1,20 @@
 //! Input at and past each of the macro's limits must be answered, without overflowing its stack.
 
-use simd_compiler::Host;
+use simd_compiler::{Host, Reason};
 
 /// rustc and rust-analyzer run a macro on a stack of 8 MiB, and use a little of it themselves.
 const STACK_BYTES: usize = 7 << 20;
 
 /// The first refusal of a function with this body.
-fn refusal(arguments: &'static str, body: String) -> Option<String> {
+fn refusal(arguments: &'static str, body: String) -> Option<Reason> {
     let expand = move || {
         let item = format!("fn f<T, U>(x: &mut [u32], k: u32) {{ {body} }}");
         let [arguments, item] = [arguments, &item].map(|text| text.parse().unwrap());
         let expansion = simd_compiler::vectorize(arguments, item, &Host::default());
-        expansion.errors.first().map(ToString::to_string)
+        expansion
+            .errors
+            .first()
+            .map(|error| error.reason().expect("the input is well formed").clone())
     };
     std::thread::Builder::new().stack_size(STACK_BYTES).spawn(expand).unwrap().join().unwrap()
 }
@@ -37,7 +40,7 @@ macro_rules! limits {
             assert_eq!(answer($accepted), None);
             for size in $refused {
                 let refusal = answer(size).expect("it is past a limit");
-                assert!(refusal.contains("past the limit"), "{refusal}");
+                assert!(matches!(refusal, Reason::PastLimit(_)), "{refusal:?}");
             }
         }
     )*};
@@ -81,5 +84,5 @@ fn type_combinations() {
     let most = "types(T = [u8, u16, u32, u64], U = [i8, i16, i32, i64, f32, f64, u8, u16])";
     assert_eq!(refusal(most, body()), None);
     let more = "types(T = [u8, u16, u32, u64, f32], U = [i8, i16, i32, i64, f32, f64, u8])";
-    assert!(refusal(more, body()).is_some_and(|refusal| refusal.contains("past the limit")));
+    assert!(matches!(refusal(more, body()), Some(Reason::PastLimit(_))));
 }

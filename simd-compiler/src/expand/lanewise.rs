@@ -154,7 +154,7 @@ pub fn exports(
     function: &Function,
     key: HelperKey,
     host: &Host,
-) -> syn::Result<TokenStream> {
+) -> Result<TokenStream, super::Error> {
     let candidates = Candidates { all: &[], chosen: &[] };
     let mut lowering = Lowering::new(
         function,
@@ -200,7 +200,7 @@ pub fn exports(
             _ => {
                 let problem =
                     "a `#[lanewise]` function can use only constants that are numbers or arrays";
-                return Err(syn::Error::new_spanned(tokens, problem));
+                return Err(syn::Error::new_spanned(tokens, problem).into());
             }
         };
         exports.push(export(Some(&spelling(tokens)), quote!(&'static #ty), value));

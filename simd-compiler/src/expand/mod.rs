@@ -4,6 +4,7 @@ mod body;
 mod call;
 mod checks;
 mod dispatch;
+mod error;
 mod groups;
 mod host;
 mod invariant;
@@ -16,6 +17,7 @@ mod resume;
 pub(crate) mod spell;
 mod variants;
 
+pub use error::Error;
 use lanewise::Suspended;
 pub use lanewise::not_lanewise;
 use options::Options;
@@ -24,6 +26,7 @@ use quote::{ToTokens, quote};
 use render::Edits;
 pub use report::{Guard, KernelReport, LoopOutcome, LoopReport, VariantReport};
 
+use crate::front::refusal::{Reason, refusal};
 use crate::front::strategy::{self, Verdict};
 use crate::front::{self, Helper, Helpers, limits};
 use crate::target::Arch;
@@ -59,7 +62,7 @@ pub struct Expansion {
     /// The function. It is there beside any errors, so that no others follow from them.
     pub tokens: TokenStream,
     /// Every refusal.
-    pub errors: Vec<syn::Error>,
+    pub errors: Vec<Error>,
     /// The loops that were vectorised or refused.
     pub loops: Vec<LoopReport>,
 }
@@ -67,15 +70,19 @@ pub struct Expansion {
 impl Expansion {
     /// The function and its errors.
     pub fn into_tokens(self) -> TokenStream {
-        self.errors.iter().map(syn::Error::to_compile_error).chain([self.tokens]).collect()
+        self.errors
+            .iter()
+            .map(|error| error.worded().into_compile_error())
+            .chain([self.tokens])
+            .collect()
     }
 
-    fn failed(tokens: TokenStream, error: syn::Error) -> Self {
-        Self { tokens, errors: vec![error], loops: Vec::new() }
+    fn failed(tokens: TokenStream, error: impl Into<Error>) -> Self {
+        Self { tokens, errors: vec![error.into()], loops: Vec::new() }
     }
 }
 
-fn parse(item: &TokenStream, attribute: &str) -> syn::Result<syn::ItemFn> {
+fn parse(item: &TokenStream, attribute: &str) -> Result<syn::ItemFn, Error> {
     limits::check_size(item)?;
     let mut function =
         syn::parse2(item.clone()).map_err(|error| {
@@ -136,22 +143,12 @@ pub fn resume(input: TokenStream, host: &Host) -> TokenStream {
     quote!({ #tokens })
 }
 
-fn check_signature(function: &syn::ItemFn) -> syn::Result<()> {
-    let (token, problem): (&dyn ToTokens, _) = match (
-        &function.sig.constness,
-        &function.sig.asyncness,
-    ) {
-        (Some(token), _) => (
-            token,
-            "a `const fn` cannot detect the CPU, so it cannot be vectorised\nhelp: remove `const`, or keep a `const` copy for compile time",
-        ),
-        (_, Some(token)) => (
-            token,
-            "an `async fn` cannot be vectorised\nhelp: move its loops into a plain function, and put the attribute there",
-        ),
-        _ => return Ok(()),
-    };
-    Err(syn::Error::new_spanned(token, problem))
+fn check_signature(function: &syn::ItemFn) -> Result<(), Error> {
+    match (&function.sig.constness, &function.sig.asyncness) {
+        (Some(token), _) => Err(refusal(token, Reason::ConstFunction).into()),
+        (_, Some(token)) => Err(refusal(token, Reason::AsyncFunction).into()),
+        _ => Ok(()),
+    }
 }
 
 /// The new body, or the question that must be answered first. With errors it has no tokens.
@@ -167,11 +164,15 @@ fn function_body(mut state: Suspended, item: &syn::ItemFn, host: &Host) -> Expan
         let attempt = front::read(item, &state.helpers, &options.candidates, false, |function| {
             let decisions =
                 strategy::decide(function, &options.candidates, &combinations, options.is_strict);
-            let refusal = |verdict: &Verdict| {
-                if let Verdict::Refused(error) = verdict { Some(error.clone()) } else { None }
+            let error = |verdict: &Verdict| {
+                if let Verdict::Refused(error) = verdict {
+                    Some(error.clone().into())
+                } else {
+                    None
+                }
             };
-            let mut errors: Vec<syn::Error> =
-                decisions.iter().filter_map(|decision| refusal(&decision.verdict)).collect();
+            let mut errors: Vec<Error> =
+                decisions.iter().filter_map(|decision| error(&decision.verdict)).collect();
             if let Some(&path) =
                 function.wanted.iter().find(|path| !errors.is_empty() || is_library_name(path))
             {
@@ -184,8 +185,7 @@ fn function_body(mut state: Suspended, item: &syn::ItemFn, host: &Host) -> Expan
                 };
             }
             if decisions.is_empty() {
-                let problem = "this function has no loop to vectorise\nhelp: remove the attribute, or put it on the function that holds the loop";
-                errors.push(syn::Error::new_spanned(&item.sig.ident, problem));
+                errors.push(refusal(&item.sig.ident, Reason::NoLoop).into());
             }
             let (tokens, loops) = body::body(item, function, &decisions, &options, host);
             Ok(Expansion { tokens, errors, loops })
@@ -216,8 +216,10 @@ fn known_helper(path: &syn::Path, host: &Host, depth: usize) -> Option<Helper> {
 /// Expands `#[lanewise] item`.
 pub fn lanewise(arguments: TokenStream, item: TokenStream, host: &Host) -> Expansion {
     let checked = parse(&item, "lanewise").and_then(|function| match arguments.is_empty() {
-        true => lanewise::check_signature(&function).map(|()| function),
-        false => Err(syn::Error::new_spanned(&arguments, "`#[lanewise]` takes no arguments")),
+        true => Ok(lanewise::check_signature(&function).map(|()| function)?),
+        false => {
+            Err(syn::Error::new_spanned(&arguments, "`#[lanewise]` takes no arguments").into())
+        }
     });
     let function = match checked {
         Ok(function) => function,
@@ -248,7 +250,8 @@ fn helper_items(state: Suspended, item: &syn::ItemFn, host: &Host) -> Expansion 
     let (exports, errors) = match exports {
         Ok(Err(question)) => return Expansion { tokens: question, ..Expansion::default() },
         Ok(Ok(Ok(exports))) => (exports, Vec::new()),
-        Ok(Ok(Err(error))) | Err(error) => (TokenStream::new(), vec![error]),
+        Ok(Ok(Err(error))) => (TokenStream::new(), vec![error]),
+        Err(refusal) => (TokenStream::new(), vec![refusal.into()]),
     };
     let mut source = item.clone();
     source.attrs.clear();

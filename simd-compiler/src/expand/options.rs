@@ -5,7 +5,8 @@ use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::{Error, Ident, Token};
 
-use crate::front::limits::{self, MAX_TYPE_COMBINATIONS};
+use crate::front::limits::MAX_TYPE_COMBINATIONS;
+use crate::front::refusal::{Limit, Reason, refusal};
 use crate::front::{Candidate, Scalar, spelling};
 use crate::target::Target;
 
@@ -18,7 +19,7 @@ pub struct Options {
 }
 
 impl Options {
-    pub fn parse(arguments: TokenStream, generics: &syn::Generics) -> syn::Result<Self> {
+    pub fn parse(arguments: TokenStream, generics: &syn::Generics) -> Result<Self, super::Error> {
         let mut options = Self::default();
         let list = |input: ParseStream| {
             while !input.is_empty() {
@@ -30,7 +31,14 @@ impl Options {
             Ok(())
         };
         list.parse2(arguments)?;
+        let mut combinations = 1;
         for candidate in &mut options.candidates {
+            combinations *= candidate.types.len();
+            if combinations > MAX_TYPE_COMBINATIONS {
+                return Err(
+                    refusal(&candidate.name, Reason::PastLimit(Limit::TypeCombinations)).into()
+                );
+            }
             candidate.is_parameter =
                 generics.type_params().any(|it| candidate.name.is_ident(&it.ident));
         }
@@ -64,11 +72,6 @@ impl Options {
         let name = spelling(&new.name);
         if self.candidates.iter().any(|old| spelling(&old.name) == name) {
             return Err(Error::new_spanned(&new.name, format!("`{name}` is listed twice")));
-        }
-        let combinations: usize = self.candidates.iter().map(|old| old.types.len()).product();
-        if combinations * new.types.len() > MAX_TYPE_COMBINATIONS {
-            let problem = format!("`types(…)` lists over {MAX_TYPE_COMBINATIONS} combinations");
-            return Err(Error::new_spanned(&new.name, limits::past_limit(&problem)));
         }
         self.candidates.push(new);
         Ok(())

@@ -4,6 +4,7 @@ use proc_macro2::Span;
 
 use crate::backend::Summary;
 use crate::front::legality::Plan;
+use crate::front::refusal::Refusal;
 use crate::target::Target;
 
 /// One loop or chain that was vectorised or refused. Loops that pass through have none.
@@ -25,7 +26,7 @@ pub enum LoopOutcome {
     /// It is a nest that runs as a matrix product. Each variant comes with the target of its tiles.
     Contracted(Vec<(Target, Target)>),
     /// Why it cannot be vectorised.
-    Refused(syn::Error),
+    Refused(Refusal),
 }
 
 /// One kernel of a loop.

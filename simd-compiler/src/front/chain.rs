@@ -1,8 +1,9 @@
 //! The shapes of iterator chains: where they start, what adapts them, and how they end.
 
 use super::library::Item;
+use super::refusal::{Reason, Refusable, refusal};
 use super::tree::{Expr, Kind};
-use super::{Type, Types, refusal};
+use super::{Type, Types};
 
 /// What a loop or a chain iterates over.
 pub enum Source<'t, 'a> {
@@ -204,7 +205,7 @@ pub fn is_iterator(expr: &Expr, types: &Types) -> bool {
 }
 
 impl<'t, 'a> Source<'t, 'a> {
-    pub fn read(expr: &'t Expr<'a>, types: &Types) -> syn::Result<Self> {
+    pub fn read(expr: &'t Expr<'a>, types: &Types) -> Refusable<Self> {
         let read = |inner| Self::read(inner, types).map(Box::new);
         if let Kind::Call(callee, arguments) = &expr.kind
             && let (Kind::Path(path), [left, right]) = (&callee.kind, arguments.as_slice())
@@ -221,16 +222,10 @@ impl<'t, 'a> Source<'t, 'a> {
                 inner.require_positions(&call.syntax.method)?;
             }
             if matches!(adapter, Adapter::Skip(_) | Adapter::StepBy(_)) && inner.ends_early() {
-                let problem = format!("`{name}` would pass over items that `take_while` must test");
-                return Err(refusal(&call.syntax.method, problem, "call `take_while` last"));
+                return Err(refusal(&call.syntax.method, Reason::SkipsTakeWhile(name.to_string())));
             }
             if matches!(adapter, Adapter::Rev) && inner.has_short_piece() {
-                let fix = "use `chunks_exact`";
-                return Err(refusal(
-                    &call.syntax.method,
-                    "`rev` would put a short chunk first",
-                    fix,
-                ));
+                return Err(refusal(&call.syntax.method, Reason::ReversedChunks));
             }
             return Ok(Self::Adapted { inner, adapter, call: expr });
         }
@@ -246,26 +241,20 @@ impl<'t, 'a> Source<'t, 'a> {
             (_, [size], Some(kind)) => {
                 Ok(Self::Pieces { kind, call: expr, sequence: receiver, size })
             }
-            _ if is_other_iterator(name) => Err(refusal(
-                &call.syntax.method,
-                format!("a chain with `{name}` cannot be vectorised"),
-                "iterate over a slice or a range",
-            )),
+            _ if is_other_iterator(name) => {
+                Err(refusal(&call.syntax.method, Reason::UnknownAdapter(name.to_string())))
+            }
             _ => Self::leaf(expr, types),
         }
     }
 
-    fn leaf(expr: &'t Expr<'a>, types: &Types) -> syn::Result<Self> {
+    fn leaf(expr: &'t Expr<'a>, types: &Types) -> Refusable<Self> {
         match types[expr.ty] {
             Type::Range(_) => Ok(Self::Counter(expr)),
             Type::Sequence(..) | Type::Elements(_) | Type::Unknown(_) => {
                 Ok(Self::Elements { iterable: expr, sequence: expr })
             }
-            _ => Err(refusal(
-                expr,
-                "the macro cannot see how this iterator makes its items",
-                "write the chain here, starting from a slice or a range",
-            )),
+            _ => Err(refusal(expr, Reason::UnknownIterator)),
         }
     }
 
@@ -274,7 +263,7 @@ impl<'t, 'a> Source<'t, 'a> {
         right: Box<Self>,
         path: Option<&'a syn::ExprPath>,
         at: &impl quote::ToTokens,
-    ) -> syn::Result<Self> {
+    ) -> Refusable<Self> {
         left.require_positions(at)?;
         right.require_positions(at)?;
         Ok(Self::Zip(left, right, path))
@@ -324,14 +313,10 @@ impl<'t, 'a> Source<'t, 'a> {
     }
 
     /// Refuses a use of the items' positions where those depend on their values.
-    pub fn require_positions(&self, user: &impl quote::ToTokens) -> syn::Result<()> {
+    pub fn require_positions(&self, user: &impl quote::ToTokens) -> Refusable<()> {
         if !self.filters() {
             return Ok(());
         }
-        Err(refusal(
-            user,
-            "after `filter`, an item's position depends on the items before it",
-            "filter last",
-        ))
+        Err(refusal(user, Reason::PositionAfterFilter))
     }
 }

@@ -1,14 +1,15 @@
 //! How large an input may be. `docs/contract.md` states these limits to users.
 
 use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
-use quote::ToTokens;
+
+use super::refusal::{Limit, Reason, Refusable, refusal};
 
 /// Brackets within brackets, or prefix operators in a row.
-const MAX_NESTING: usize = 64;
+pub const MAX_NESTING: usize = 64;
 /// Tokens of one expression, by their [`weight`], where of its bracketed parts only the longest
 /// counts.
-const MAX_RUN: usize = 2048;
-const MAX_TOKENS: usize = 100_000;
+pub const MAX_RUN: usize = 2048;
+pub const MAX_TOKENS: usize = 100_000;
 /// Operators, calls and `match` arms on one path from a statement down to a leaf.
 pub const MAX_EXPRESSION_DEPTH: usize = 600;
 /// Nodes of one loop, after inlining and unrolling.
@@ -23,17 +24,17 @@ pub const MAX_UNROLLED: u64 = 16;
 pub const MAX_TYPE_COMBINATIONS: usize = 32;
 
 /// Refuses input that would take the parser too long or too deep.
-pub fn check_size(tokens: &TokenStream) -> syn::Result<()> {
+pub fn check_size(tokens: &TokenStream) -> Refusable<()> {
     longest_run(tokens.clone(), 0, &mut 0).map(drop)
 }
 
 /// The tokens of the longest expression, and of the longest within it, and so on. That bounds the
 /// depth of the syntax tree.
-fn longest_run(stream: TokenStream, nesting: usize, total: &mut usize) -> syn::Result<usize> {
+fn longest_run(stream: TokenStream, nesting: usize, total: &mut usize) -> Refusable<usize> {
     let (mut longest, mut run, mut within, mut signs, mut is_after_block) = (0, 0, 0, 0, false);
     let mut previous = None;
     for token in stream {
-        let refuse = |problem: String| Err(syn::Error::new(token.span(), past_limit(&problem)));
+        let refuse = |limit| Err(refusal(&token, Reason::PastLimit(limit)));
         let starts_anew = match &token {
             TokenTree::Punct(punct) => matches!(punct.as_char(), ';' | ','),
             TokenTree::Ident(word) => is_after_block && word != "else" && word != "as",
@@ -48,18 +49,18 @@ fn longest_run(stream: TokenStream, nesting: usize, total: &mut usize) -> syn::R
         signs = if matches!(token, TokenTree::Punct(_)) && !starts_anew { signs + 1 } else { 0 };
         if let TokenTree::Group(group) = &token {
             if nesting == MAX_NESTING {
-                return refuse(format!("brackets nest over {MAX_NESTING} deep here"));
+                return refuse(Limit::Brackets);
             }
             within = longest_run(group.stream(), nesting + 1, total)?.max(within);
             is_after_block = group.delimiter() == Delimiter::Brace;
         }
         longest = longest.max(run + within);
         if *total > MAX_TOKENS {
-            return refuse(format!("the function has over {MAX_TOKENS} tokens"));
+            return refuse(Limit::FunctionTokens);
         } else if longest > MAX_RUN {
-            return refuse(format!("this expression has over {MAX_RUN} tokens"));
+            return refuse(Limit::ExpressionTokens);
         } else if signs > MAX_NESTING {
-            return refuse(format!("operators nest over {MAX_NESTING} deep here"));
+            return refuse(Limit::Operators);
         }
         previous = Some(token);
     }
@@ -90,17 +91,4 @@ fn weight(previous: Option<&TokenTree>, token: &TokenTree) -> usize {
         }
         _ => 1,
     }
-}
-
-pub fn too_deep(expr: &impl ToTokens) -> syn::Error {
-    let problem = format!("this expression is over {MAX_EXPRESSION_DEPTH} operations deep");
-    syn::Error::new_spanned(expr, past_limit(&problem))
-}
-
-pub fn past_limit(problem: &str) -> String {
-    format!("{problem}, which is past the limit of `#[vectorize]`; split it into smaller parts")
-}
-
-pub fn is_past_limit(error: &syn::Error) -> bool {
-    error.to_string().ends_with(&past_limit(""))
 }

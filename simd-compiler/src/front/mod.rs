@@ -12,6 +12,7 @@ pub mod legality;
 pub mod library;
 pub mod limits;
 pub mod lower;
+pub mod refusal;
 mod resolve;
 mod scalar;
 pub mod site;
@@ -21,7 +22,7 @@ mod types;
 mod unknown;
 
 pub use kept::inline_kept_chains;
-use quote::ToTokens;
+use refusal::Refusable;
 pub use resolve::{Macros, spelling};
 pub use scalar::Scalar;
 use tree::{Function, HelperKey};
@@ -73,7 +74,7 @@ pub fn read<R>(
     candidates: &[Candidate],
     is_helper: bool,
     then: impl FnOnce(&Function) -> R,
-) -> syn::Result<R> {
+) -> Refusable<R> {
     let mut macros = Macros::default();
     syn::visit::Visit::visit_item_fn(&mut macros, item);
     helpers.parse_macros(&mut macros);
@@ -81,16 +82,6 @@ pub fn read<R>(
     let mut function = resolve::resolve(item, &macros, helpers, &names, is_helper)?;
     infer::infer(&mut function);
     Ok(then(&function))
-}
-
-/// The error for a loop that cannot be vectorised: what is wrong, and what to write instead.
-fn refusal(
-    at: &(impl ToTokens + ?Sized),
-    problem: impl std::fmt::Display,
-    fix: &str,
-) -> syn::Error {
-    let message = format!("{problem}\nhelp: {fix}, or put `#[scalar]` on the statement");
-    syn::Error::new_spanned(at.to_token_stream(), message)
 }
 
 pub fn is_attribute(attribute: &syn::Attribute, name: &str) -> bool {

@@ -4,8 +4,9 @@ use proc_macro2::TokenStream;
 use quote::ToTokens;
 
 use super::chain::{self, Adapter, Source, Terminal};
+use super::refusal::{Reason, Refusable, refusal};
 use super::tree::{Expr, Function, Kind, Syntax};
-use super::{Length, Type, refusal};
+use super::{Length, Type};
 
 /// A loop, or the call that consumes a chain.
 pub struct Site<'t, 'a> {
@@ -41,25 +42,19 @@ pub fn is_site(expr: &Expr, function: &Function) -> bool {
 }
 
 impl<'t, 'a> Site<'t, 'a> {
-    pub fn read(expr: &'t Expr<'a>, function: &Function) -> syn::Result<Self> {
+    pub fn read(expr: &'t Expr<'a>, function: &Function) -> Refusable<Self> {
         let (terminal, source) = match (&expr.kind, Terminal::named(expr)) {
             (Kind::While(..), _) => return Ok(Self { expr, source: None, terminal: None }),
             (Kind::For(_, source, _), _) => (None, &**source),
             (_, Some((terminal, chain))) => (Some(terminal), chain),
             _ => {
-                let problem = format!("a chain that ends in `{}` cannot be vectorised", head(expr));
-                return Err(refusal(&head(expr), problem, "write it as a `for` loop"));
+                return Err(refusal(&head(expr), Reason::UnknownTerminal(head(expr).to_string())));
             }
         };
         let source = Source::read(source, &function.types)?;
         if let Some(Terminal::Collect | Terminal::Extend { .. }) = terminal {
             if source.filters() {
-                let problem = "after `filter`, an item's position depends on the items before it";
-                return Err(refusal(
-                    &head(expr),
-                    problem,
-                    "collect all the items, and then `retain` some",
-                ));
+                return Err(refusal(&head(expr), Reason::CollectAfterFilter));
             }
             let is_in_memory = |part: &Source| {
                 matches!(
@@ -68,9 +63,7 @@ impl<'t, 'a> Site<'t, 'a> {
                 )
             };
             if source.ends_early() && !source.any(&is_in_memory) {
-                let problem =
-                    "after `take_while` on a range, nothing bounds the room that this needs";
-                return Err(refusal(&head(expr), problem, "find the end with `position` first"));
+                return Err(refusal(&head(expr), Reason::UnboundedCollect));
             }
         }
         Ok(Self { expr, source: Some(source), terminal })

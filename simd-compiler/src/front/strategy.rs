@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::legality::{self, Contraction, Plan};
-use super::limits::is_past_limit;
+use super::refusal::{Reason, Refusable, Refusal};
 use super::site::{Site, is_site};
 use super::tree::{CallableId, CallableKind, Expr, Function, Kind, Syntax};
 use super::{Candidate, Candidates, Scalar};
@@ -23,7 +23,7 @@ pub enum Verdict<'t, 'a> {
     Vectorised(Site<'t, 'a>, Vec<Plan<'t, 'a>>),
     /// A nest that is a matrix product, and the kernels of its outer loop for when it is too small.
     Contracted(Vec<Contraction<'t, 'a>>, Option<(Site<'t, 'a>, Vec<Plan<'t, 'a>>)>),
-    Refused(syn::Error),
+    Refused(Refusal),
 }
 
 type Decisions<'t, 'a> = Vec<Rc<Decision<'t, 'a>>>;
@@ -160,7 +160,10 @@ impl<'t, 'a> Strategy<'t, 'a> {
                     decisions.push(decision(Verdict::Vectorised(site, plans)));
                 }
             }
-            (_, Err(error)) if inner.is_empty() || (!is_inner_fine && is_past_limit(&error)) => {
+            (_, Err(error))
+                if inner.is_empty()
+                    || (!is_inner_fine && matches!(error.reason, Reason::PastLimit(_))) =>
+            {
                 decisions.push(decision(Verdict::Refused(error)))
             }
             _ => decisions.extend(inner),
@@ -173,7 +176,7 @@ impl<'t, 'a> Strategy<'t, 'a> {
         self.combinations.iter().map(move |chosen| Candidates { all, chosen })
     }
 
-    fn plans(&self, site: &Site<'t, 'a>) -> syn::Result<Vec<Plan<'t, 'a>>> {
+    fn plans(&self, site: &Site<'t, 'a>) -> Refusable<Vec<Plan<'t, 'a>>> {
         let mut plans: Vec<Plan> = Vec::new();
         for candidates in self.choices() {
             if !plans.iter().any(|plan| plan.context.covers(candidates)) {

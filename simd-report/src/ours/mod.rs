@@ -64,7 +64,9 @@ pub fn loops(file: &File, function: &Function, helpers: &[syn::ItemFn], arch: Ar
 fn read(file: &File, report: &LoopReport, arch: Arch) -> Loop {
     let mut found = Loop { bytes: report.span.byte_range(), ..Loop::default() };
     match &report.outcome {
-        LoopOutcome::Refused(error) => found.refusal = Some(refusal(error, file, &found.bytes)),
+        LoopOutcome::Refused(error) => {
+            found.refusal = Some(refusal(&error.clone().into(), file, &found.bytes))
+        }
         LoopOutcome::Contracted(variants) => {
             found.kernels = 1;
             found.guards = [Guard::Bounds, Guard::Overlap].map(|it| it.to_string()).into();
@@ -83,13 +85,18 @@ fn read(file: &File, report: &LoopReport, arch: Arch) -> Loop {
     found
 }
 
-fn refusal(error: &syn::Error, file: &File, within: &Range<usize>) -> Refusal {
-    let (span, bytes) = (error.span(), error.span().byte_range());
+fn refusal(error: &simd_compiler::Error, file: &File, within: &Range<usize>) -> Refusal {
+    let span = error.worded().span();
+    let bytes = span.byte_range();
     // A helper's tokens may be in another file.
     let is_here = within.start <= bytes.start
         && bytes.end <= within.end
         && span.source_text().as_deref() == file.text.get(bytes.clone());
-    Refusal::new(&error.to_string(), is_here.then(|| file.extent(&bytes)))
+    let at = is_here.then(|| file.extent(&bytes));
+    match error.reason().map(simd_compiler::Reason::wording) {
+        Some(wording) => Refusal { reason: wording.problem, help: wording.help, at },
+        None => Refusal::new(&error.to_string(), at),
+    }
 }
 
 /// The bytes of each `for`, `while` and `loop` that holds no other.

@@ -7,8 +7,9 @@ use super::reduction::{self, Contender, Dependents};
 use crate::front::draft::{Draft, HostId, Input, Step};
 use crate::front::lower::Mode;
 use crate::front::lower::{Lowering, Outcome, Slot};
+use crate::front::refusal::{CarryRule, Reason, Refusable, Refusal, Running, refusal};
 use crate::front::site::Site;
-use crate::front::{refusal, unknown};
+use crate::front::unknown;
 use crate::ir::Compare;
 use crate::ir::{Contest, Op, Pick, Reduction, Value};
 
@@ -43,7 +44,7 @@ struct Variable {
 pub fn settle<'t, 'a>(
     lowering: &mut Lowering<'t, 'a>,
     site: &Site<'t, 'a>,
-) -> syn::Result<(Outcome, Vec<Induction>)> {
+) -> Refusable<(Outcome, Vec<Induction>)> {
     lowering.tops.clear();
     let mut outcome = lowering.iteration(site)?;
     let mut inductions = inductions(lowering);
@@ -103,7 +104,7 @@ fn reads_any(draft: &Draft, value: Value, places: &BTreeSet<HostId>) -> bool {
     )
 }
 
-pub fn classify(lowering: &mut Lowering, is_strict: bool) -> syn::Result<Results> {
+pub fn classify(lowering: &mut Lowering, is_strict: bool) -> Refusable<Results> {
     let mut pending = BTreeMap::new();
     for host in lowering.findings.writes.keys().copied().collect::<Vec<_>>() {
         let (top, Some(next)) = (lowering.tops[&host], lowering.last_value(Slot::Host(host)))
@@ -305,30 +306,25 @@ fn contest(
     Some((Pick { mask, contest, payloads }, hosts))
 }
 
-fn name_and_place(lowering: &Lowering, host: HostId) -> (String, proc_macro2::TokenStream) {
+fn name_and_place(lowering: &Lowering, host: HostId) -> (Running, proc_macro2::TokenStream) {
     let host = lowering.findings.followers.get(&host).map_or(host, |follower| follower.leader);
     let write = lowering.findings.writes[&host];
     match write.method() {
         Some(call) if crate::front::chain::Terminal::named(write).is_some() => {
-            (format!("the running result of `{}`", call.name), crate::front::site::head(write))
+            (Running::ResultOf(call.name.clone()), crate::front::site::head(write))
         }
-        _ => (format!("`{}`", unknown::quoted(write)), quote::ToTokens::to_token_stream(write)),
+        _ => (Running::Place(unknown::quoted(write)), quote::ToTokens::to_token_stream(write)),
     }
 }
 
-fn recurrence(lowering: &Lowering, host: HostId, is_strict: bool) -> syn::Error {
-    let (name, at) = name_and_place(lowering, host);
-    let scalar = lowering.host_scalar(host);
-    let fix = match scalar {
-        Some(scalar) if scalar.small().is_some() => "accumulate in `f32`",
-        Some(scalar) if scalar.is_float() && is_strict => {
-            "only sums, products, minima and maxima can be carried, and under `strict` not with `mul_add`"
-        }
-        _ => {
-            "only sums, products, minima, maxima and bit operations can be carried; restate it as one"
-        }
+fn recurrence(lowering: &Lowering, host: HostId, is_strict: bool) -> Refusal {
+    let (running, at) = name_and_place(lowering, host);
+    let rule = match lowering.host_scalar(host) {
+        Some(scalar) if scalar.small().is_some() => CarryRule::NoSmallFloats,
+        Some(scalar) if scalar.is_float() && is_strict => CarryRule::StrictReductions,
+        _ => CarryRule::Reductions,
     };
-    refusal(&at, format!("{name} depends on its own value from the previous iteration"), fix)
+    refusal(&at, Reason::Recurrence(running, rule))
 }
 
 /// When the user's loop must take over. A check under a branch on a running result, such as a
@@ -356,7 +352,7 @@ pub fn exits(lowering: &mut Lowering, known: &HashMap<Value, Value>) -> Option<V
 }
 
 /// Refuses a kernel in which something reads a result that only the end of the loop gives.
-pub fn check_unread(lowering: &Lowering, roots: Vec<Value>) -> syn::Result<()> {
+pub fn check_unread(lowering: &Lowering, roots: Vec<Value>) -> Refusable<()> {
     let draft = &lowering.draft;
     for value in draft.beneath(roots, |_| false) {
         let unknown = match draft.input_of(value) {
@@ -367,15 +363,8 @@ pub fn check_unread(lowering: &Lowering, roots: Vec<Value>) -> syn::Result<()> {
             _ => None,
         };
         if let Some(host) = unknown {
-            let (name, at) = name_and_place(lowering, host);
-            let problem = format!(
-                "the loop uses {name} as it goes, which depends on all the iterations before"
-            );
-            return Err(refusal(
-                &at,
-                problem,
-                "use it only after the loop, or compute it from the index",
-            ));
+            let (running, at) = name_and_place(lowering, host);
+            return Err(refusal(&at, Reason::RunningValueUsed(running)));
         }
     }
     Ok(())

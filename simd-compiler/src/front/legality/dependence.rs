@@ -6,7 +6,8 @@ use super::arguments::Reach;
 use crate::front::Type;
 use crate::front::draft::{Address, AddressId, Affine, Array, Step, intern};
 use crate::front::lower::{Access, Lowering};
-use crate::front::{refusal, unknown};
+use crate::front::refusal::{Reason, Refusable, Refusal, refusal};
+use crate::front::unknown;
 use crate::ir::{Compare, Value};
 
 /// A dependence at a constant distance below this would leave too few lanes to be of use.
@@ -39,7 +40,7 @@ pub struct Hazards {
 }
 
 /// `loaded` are the addresses whose value in memory the kernel uses.
-pub fn analyse(lowering: &mut Lowering, loaded: &BTreeSet<AddressId>) -> syn::Result<Hazards> {
+pub fn analyse(lowering: &mut Lowering, loaded: &BTreeSet<AddressId>) -> Refusable<Hazards> {
     let mut hazards = Hazards::default();
     let mut accesses = lowering.findings.accesses.clone();
     accesses.retain(|access| access.is_store || loaded.contains(&access.address));
@@ -72,7 +73,7 @@ impl Hazards {
         store: &Access,
         other: &Access,
         kind: Other,
-    ) -> syn::Result<()> {
+    ) -> Refusable<()> {
         let draft = &mut lowering.draft;
         let [Address { array, position: ours }, Address { array: other_array, position: theirs }] =
             [store, other].map(|access| draft.addresses[access.address.0].clone());
@@ -136,14 +137,12 @@ impl Hazards {
         }
     }
 
-    fn check_unchanged(&self, lowering: &Lowering) -> syn::Result<()> {
+    fn check_unchanged(&self, lowering: &Lowering) -> Refusable<()> {
         let (draft, findings) = (&lowering.draft, &lowering.findings);
         if let Some((_, gather)) =
             findings.gathers.iter().find(|(array, _)| self.written.contains(array))
         {
-            let problem =
-                format!("`{}` may read what another iteration writes", unknown::quoted(gather));
-            return Err(refusal(gather, problem, "read from a separate slice"));
+            return Err(refusal(gather, Reason::GatherOfWritten(unknown::quoted(gather))));
         }
         let hosts = self
             .written
@@ -158,38 +157,20 @@ impl Hazards {
         };
         if let Some((_, alias)) = findings.aliases.iter().find(|(array, _)| is_changed(array)) {
             let text = unknown::quoted(alias);
-            let problem = format!(
-                "the macro cannot tell whether `{text}` is copied here, and the loop changes it"
-            );
-            let fix = match lowering.function.types[alias.ty] {
-                Type::Sequence(..) => format!("borrow it, as in `&mut {text}[..]`"),
-                _ => "carry a plain number, outside any `move` closure".into(),
+            let reason = match lowering.function.types[alias.ty] {
+                Type::Sequence(..) => Reason::MayCopySequence(text),
+                _ => Reason::MayCopyValue(text),
             };
-            return Err(refusal(alias, problem, &fix));
+            return Err(refusal(alias, reason));
         }
         Ok(())
     }
 }
 
-fn conflict(store: &Access, other: &Access, distance: u128) -> syn::Error {
+fn conflict(store: &Access, other: &Access, distance: u128) -> Refusal {
     let (ours, theirs) = (unknown::quoted(store.expr), unknown::quoted(other.expr));
     if other.is_store {
-        let problem =
-            format!("`{ours}` and `{theirs}` write the same element in different iterations");
-        return refusal(
-            other.expr,
-            problem,
-            "compute each element once, from all that goes into it",
-        );
+        return refusal(other.expr, Reason::WritesCollide(ours, theirs));
     }
-    let when = if distance == 1 {
-        "the previous iteration".into()
-    } else {
-        format!("the iteration {distance} before")
-    };
-    refusal(
-        other.expr,
-        format!("`{theirs}` reads what {when} wrote"),
-        "read from a separate slice if the old value is meant",
-    )
+    refusal(other.expr, Reason::ReadsEarlierWrite(theirs, distance))
 }

@@ -19,9 +19,10 @@ pub use dependence::{Hazards, Other};
 use super::draft::{Array, Draft, HostId, Input, Limit};
 use super::limits::MAX_OPERATIONS;
 use super::lower::{self, Findings, Leaf, Lowering, Mode, Outcome, Slot, Winner};
+use super::refusal::{Reason, Refusable, refusal};
 use super::site::{Site, head};
 use super::tree::Function;
-use super::{Candidates, refusal, unknown};
+use super::{Candidates, unknown};
 use crate::ir::Stream;
 use crate::ir::{
     Binary, Contest, Kernel, MAX_RECORD, Op, ParamId, Pick, Reduce, Store, StreamId, Stride, Ty,
@@ -119,7 +120,7 @@ pub fn plan<'t, 'a>(
     candidates: Candidates<'t>,
     site: &Site<'t, 'a>,
     is_strict: bool,
-) -> syn::Result<Vec<Plan<'t, 'a>>> {
+) -> Refusable<Vec<Plan<'t, 'a>>> {
     let mode = if site.terminal.is_some() { Mode::Chain } else { Mode::Loop };
     let mut lowering = Lowering::new(function, candidates, site.expr.extent.start, mode);
     let general = with_edges(&mut lowering, site, is_strict)?;
@@ -139,7 +140,7 @@ fn with_edges<'t, 'a>(
     lowering: &mut Lowering<'t, 'a>,
     site: &Site<'t, 'a>,
     is_strict: bool,
-) -> syn::Result<Vec<Plan<'t, 'a>>> {
+) -> Refusable<Vec<Plan<'t, 'a>>> {
     let plans = switched(lowering, site, is_strict)?;
     if !plans.iter().any(|plan| plan.findings.peels && plan.findings.math.is_some()) {
         return Ok(plans);
@@ -153,7 +154,7 @@ fn switched<'t, 'a>(
     lowering: &mut Lowering<'t, 'a>,
     site: &Site<'t, 'a>,
     is_strict: bool,
-) -> syn::Result<Vec<Plan<'t, 'a>>> {
+) -> Refusable<Vec<Plan<'t, 'a>>> {
     let plan = single(lowering, site, is_strict)?;
     // The whole loop is legal, so a half of it can only be too trivial for a kernel.
     let halves = split(lowering, |half| switched(half, site, is_strict).unwrap_or_default());
@@ -207,7 +208,7 @@ fn single<'t, 'a>(
     lowering: &mut Lowering<'t, 'a>,
     site: &Site<'t, 'a>,
     is_strict: bool,
-) -> syn::Result<Plan<'t, 'a>> {
+) -> Refusable<Plan<'t, 'a>> {
     let (outcome, inductions) = carried::settle(lowering, site)?;
     check_winner(lowering, outcome)?;
     let results = carried::classify(lowering, is_strict)?;
@@ -247,8 +248,7 @@ fn single<'t, 'a>(
         &Layout { written: &hazards.written, dense: &dense },
     );
     if site.source.is_none() && limits.is_empty() && arguments.streams.is_empty() {
-        let fix = "count with `while i < n { …; i += 1 }`, or use a `for` loop";
-        return Err(refusal(&head(site.expr), "nothing counts the iterations of this loop", fix));
+        return Err(refusal(&head(site.expr), Reason::Uncounted));
     }
     if !hazards.distances.is_empty() {
         kernel.window = Some(ParamId(kernel.signature.params.len()));
@@ -279,14 +279,10 @@ fn replace(draft: &mut Draft, kernel: &mut Kernel, replacements: &HashMap<Value,
 }
 
 /// The user's chain makes the winning item a second time, so that must have no effect.
-fn check_winner(lowering: &Lowering, outcome: Outcome) -> syn::Result<()> {
+fn check_winner(lowering: &Lowering, outcome: Outcome) -> Refusable<()> {
     let stores = lowering.findings.accesses.iter().filter(|it| it.is_store).map(|it| it.expr);
     match stores.chain(lowering.findings.writes.values().copied()).next() {
-        Some(write) if outcome.winner.is_some() => Err(refusal(
-            write,
-            "a chain that picks its least or greatest item cannot also write",
-            "write in a loop of its own",
-        )),
+        Some(write) if outcome.winner.is_some() => Err(refusal(write, Reason::WinnerWrites)),
         _ => Ok(()),
     }
 }
@@ -379,7 +375,7 @@ fn check_kernel(
     kernel: &mut Kernel,
     site: &Site,
     is_strict: bool,
-) -> syn::Result<()> {
+) -> Refusable<()> {
     let (draft, findings) = (&lowering.draft, &lowering.findings);
     let live = draft.beneath(kernel.roots(), |_| false);
     if live.len() > MAX_OPERATIONS {
@@ -387,11 +383,7 @@ fn check_kernel(
     }
     kernel.runs_to_end = live.iter().any(|&value| matches!(draft.graph[value].op, Op::Math(..)));
     if let Some(math) = findings.math.filter(|_| is_strict) {
-        let problem = format!(
-            "`{}` differs from the platform's in the last bits, which `strict` forbids",
-            unknown::quoted(&head(math))
-        );
-        return Err(refusal(&head(math), problem, "drop `strict`"));
+        return Err(refusal(&head(math), Reason::InexactUnderStrict(unknown::quoted(&head(math)))));
     }
     Ok(())
 }

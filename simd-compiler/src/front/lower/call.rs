@@ -5,7 +5,8 @@ use quote::quote;
 use super::{Flow, Guess, Label, Lowering, Place, Val, refuse};
 use crate::front::draft::{HostType, Input, Step, intern};
 use crate::front::library::{Body, Item, Method};
-use crate::front::limits::{self, MAX_INLINE_DEPTH};
+use crate::front::limits::MAX_INLINE_DEPTH;
+use crate::front::refusal::{Callee, Limit, Reason, refusal};
 use crate::front::tree::{CallableId, CallableKind, Expr, Kind, Syntax};
 use crate::front::{Scalar, unknown};
 use crate::ir::{Math, Op, Ty, Value};
@@ -87,26 +88,16 @@ impl<'t, 'a> Lowering<'t, 'a> {
     ) -> Flow<Val> {
         let callable = &self.function.callables[id.0];
         if self.calls.iter().any(|&(active, _)| active == id) {
-            return refuse(callee, "a recursive call cannot be inlined", "write it as a loop");
+            return refuse(callee, Reason::RecursiveCall);
         }
         if self.calls.len() == MAX_INLINE_DEPTH {
-            let problem =
-                limits::past_limit(&format!("calls nest over {MAX_INLINE_DEPTH} deep here"));
-            return Err(syn::Error::new_spanned(callee, problem).into());
+            return Err(refusal(callee, Reason::PastLimit(Limit::InlineDepth)).into());
         }
         if callable.kind == CallableKind::Generic {
-            return refuse(
-                callee,
-                "a generic helper cannot be inlined",
-                "give it concrete types, or make it a closure",
-            );
+            return refuse(callee, Reason::GenericHelper);
         }
         if callable.parameters.len() != arguments.len() {
-            return refuse(
-                callee,
-                "this call has the wrong number of arguments",
-                "pass one for each parameter",
-            );
+            return refuse(callee, Reason::ArgumentCount);
         }
         let outer = self.helper;
         if let CallableKind::Lanewise(key) = callable.kind {
@@ -311,16 +302,12 @@ impl<'t, 'a> Lowering<'t, 'a> {
 
 fn unknown_function<T>(callee: &Expr) -> Flow<T> {
     let name = unknown::quoted(callee);
-    let fix = match callee.kind {
-        Kind::Variable(_) => {
-            "call a closure that a plain `let` in this function holds, and that changes nothing that it captures"
-        }
+    let kind = match callee.kind {
+        Kind::Variable(_) => Callee::Variable,
         _ if name.split("::").any(|part| part.starts_with(char::is_uppercase)) => {
-            "call it before the loop, or make it a free function and mark it `#[simd_core::lanewise]`"
+            Callee::Associated
         }
-        _ => {
-            "mark the function `#[simd_core::lanewise]`, declare it inside this one, or call it before the loop"
-        }
+        _ => Callee::Free,
     };
-    refuse(callee, format!("the macro cannot see what `{name}` does"), fix)
+    refuse(callee, Reason::UnknownFunction(name, kind))
 }

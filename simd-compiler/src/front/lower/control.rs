@@ -3,6 +3,7 @@
 use proc_macro2::TokenTree;
 
 use super::{Flow, Guess, Label, Lowering, Place, Slot, Stop, Val, refuse};
+use crate::front::refusal::Reason;
 use crate::front::tree::{Arm, Block, Expr, Kind, Statement};
 
 impl<'t, 'a> Lowering<'t, 'a> {
@@ -60,7 +61,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 let holds = self.condition(holds)?;
                 self.branch(holds, |_| Ok(Val::Nothing), Self::leave_loop)
             }
-            _ => refuse(expr, "this expression cannot be vectorised", "move it out of the loop"),
+            _ => refuse(expr, Reason::UnknownExpression),
         }
     }
 
@@ -159,11 +160,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
     fn statement(&mut self, statement: &'t Statement<'a>) -> Flow<()> {
         match statement {
             Statement::Expr(expr) => self.value(expr).map(drop),
-            Statement::Unreadable(item, what) => refuse(
-                *item,
-                format!("{what} cannot stand in a vectorised loop"),
-                "move it out of the loop",
-            ),
+            Statement::Unreadable(item, what) => refuse(*item, Reason::UnsupportedStatement(what)),
             Statement::Let { pat, value: None, .. } => {
                 self.declare(pat);
                 Ok(())

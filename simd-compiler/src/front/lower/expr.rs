@@ -5,7 +5,8 @@ use quote::quote;
 use super::{Flow, Guess, Lowering, Place, Val, refuse};
 use crate::front::draft::{HostType, Step};
 use crate::front::library::Item;
-use crate::front::limits::{self, MAX_OPERATIONS, MAX_UNROLLED, MAX_VISITS};
+use crate::front::limits::{MAX_OPERATIONS, MAX_UNROLLED, MAX_VISITS};
+use crate::front::refusal::{Limit, Reason, Refusal, refusal};
 use crate::front::tree::{Expr, Kind, Operator};
 use crate::front::{Scalar, Type, unknown};
 use crate::ir::{Op, Ty, Unary, Value};
@@ -38,7 +39,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
     pub(super) fn truth(&mut self, value: Val, at: &'t Expr<'a>) -> Flow<Value> {
         match self.lane(value, at)? {
             (truth, Scalar::BOOL) => Ok(truth),
-            _ => refuse(at, "this is not a `bool`", "compare it with something"),
+            _ => refuse(at, Reason::NotBool),
         }
     }
 
@@ -133,24 +134,12 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 let (item, count) = (self.value(item)?, self.size_of(length)?);
                 match self.draft.graph.constant(count).filter(|&count| count <= MAX_UNROLLED) {
                     Some(count) => Ok(Val::group(vec![item; count as usize])),
-                    None => refuse(
-                        length,
-                        format!(
-                            "an array within the loop needs a literal length of at most {MAX_UNROLLED}"
-                        ),
-                        "declare it before the loop",
-                    ),
+                    None => refuse(length, Reason::LongLocalArray),
                 }
             }
-            Kind::Range { .. } => {
-                refuse(expr, "a range is a value here", "write it where it is used")
-            }
-            Kind::VecMacro { .. } => {
-                refuse(expr, "this allocates, which is a side effect", "allocate before the loop")
-            }
-            Kind::Unsupported(what, _) => {
-                refuse(expr, format!("{what} cannot be vectorised"), "move it out of the loop")
-            }
+            Kind::Range { .. } => refuse(expr, Reason::RangeAsValue),
+            Kind::VecMacro { .. } => refuse(expr, Reason::Allocation),
+            Kind::Unsupported(what, _) => refuse(expr, Reason::UnsupportedExpression(what)),
             _ => self.control(expr),
         }
     }
@@ -204,7 +193,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
             Some(bits) => {
                 Ok(Val::Lane(self.draft.graph.add(Op::Const(bits), scalar.lane()), scalar))
             }
-            None => refuse(at, format!("this literal is used as a `{scalar}`"), "write it as one"),
+            None => refuse(at, Reason::MistypedLiteral(scalar)),
         }
     }
 
@@ -305,11 +294,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 Val::Group { items, .. } if matches!(operator, Operator::Eq | Operator::Ne) => {
                     Ok(items)
                 }
-                _ => refuse(
-                    at,
-                    "only short arrays and tuples can be compared here, for equality",
-                    "compare the elements",
-                ),
+                _ => refuse(at, Reason::ComparedSequences),
             }
         };
         let (ours, theirs) = (items(left)?, items(right)?);
@@ -331,8 +316,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
         at: &'t Expr<'a>,
     ) -> Flow<Val> {
         if if operator.is_shift() { !other.is_integer() } else { scalar != other } {
-            let problem = format!("this combines a `{scalar}` with a `{other}`");
-            return refuse(at, problem, "convert one of them");
+            return refuse(at, Reason::MixedTypes(scalar, other));
         }
         match self.lanes(scalar, |lanes| lanes.operator(operator, a, b)) {
             Some(value) if self.draft.graph.ty(value) == Ty::Bool => Ok(Val::truth(value)),
@@ -376,12 +360,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
 }
 
 fn no_operator<T>(at: &Expr, scalar: Scalar) -> Flow<T> {
-    let problem = format!("`{}` has no vector form for `{scalar}`", unknown::quoted(at));
-    refuse(at, problem, "write it with other operations")
+    refuse(at, Reason::NoVectorOperator(unknown::quoted(at), scalar))
 }
 
-pub fn too_large(at: &impl quote::ToTokens) -> syn::Error {
-    let problem =
-        format!("the loop has over {MAX_OPERATIONS} operations once inlined and unrolled");
-    syn::Error::new_spanned(at, limits::past_limit(&problem))
+pub fn too_large(at: &impl quote::ToTokens) -> Refusal {
+    refusal(at, Reason::PastLimit(Limit::Operations))
 }

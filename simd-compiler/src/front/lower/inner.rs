@@ -4,7 +4,8 @@ use super::state::{State, returns};
 use super::{Flow, Label, Lowering, Mode, Slot, Val, refuse};
 use crate::front::chain::Source;
 use crate::front::draft::Input;
-use crate::front::limits::{self, MAX_INNER_DEPTH, MAX_UNROLLED};
+use crate::front::limits::{MAX_INNER_DEPTH, MAX_UNROLLED};
+use crate::front::refusal::{Limit, Reason, refusal};
 use crate::front::tree::{Expr, Kind, Order};
 use crate::ir::{Carried, Compare, InnerLoop, LoopId, Op, Ty, Value};
 
@@ -127,9 +128,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
         round: Round<'_, 't, 'a>,
     ) -> Flow<()> {
         if self.inner_depth == MAX_INNER_DEPTH {
-            let problem =
-                limits::past_limit(&format!("loops nest over {MAX_INNER_DEPTH} deep here"));
-            return Err(syn::Error::new_spanned(at, problem).into());
+            return Err(refusal(at, Reason::PastLimit(Limit::InnerDepth)).into());
         }
         self.inner_depth += 1;
         let result = self.scoped(|this| this.settle_loop(length, condition, at, round));
@@ -266,11 +265,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
             let fails = self.findings.exits[older_exits..].iter();
             parts.push(Some((fails.fold(holds, |any, &exit| self.draft.or(any, exit)), true)));
             if self.state != before {
-                return refuse(
-                    condition,
-                    "this condition assigns or binds",
-                    "do that in the loop's body",
-                );
+                return refuse(condition, Reason::ConditionAssigns);
             }
         }
         Ok(self.draft.conjunction(parts.into_iter().flatten()))
@@ -307,11 +302,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
                     pending.push(((slot, path), pair(a, *x), pair(b, *y)));
                 }
                 _ => {
-                    return refuse(
-                        at,
-                        "this inner loop changes a variable that holds a reference or that starts as `None`",
-                        "keep a number instead",
-                    );
+                    return refuse(at, Reason::InnerLoopCarriesReference);
                 }
             }
         }
@@ -403,11 +394,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
         round: Round<'_, 't, 'a>,
     ) -> Flow<()> {
         let (Mode::Nest, Some(trips)) = (self.mode, trips) else {
-            return refuse(
-                at,
-                "this inner loop stores to a different element in each round",
-                "give it a small constant length",
-            );
+            return refuse(at, Reason::InnerLoopStores);
         };
         if self.findings.spreads.len() == self.spread_depth {
             let id = LoopId(self.draft.loops);
@@ -430,7 +417,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
         };
         let changes = self.changes(&top, at)?;
         if result?.is_none() || !changes.iter().all(|((slot, _), _)| is_own_element(self, *slot)) {
-            return refuse(at, "the rounds of this loop depend on each other", "split it");
+            return refuse(at, Reason::DependentRounds);
         }
         Ok(())
     }

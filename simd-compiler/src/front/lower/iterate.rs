@@ -5,6 +5,7 @@ use super::{Flow, Guess, Label, Lowering, Place, Val, refuse};
 use crate::front::chain::{Adapter, Pieces, Source};
 use crate::front::draft::{Array, Input, Probe};
 use crate::front::library::Item;
+use crate::front::refusal::Reason;
 use crate::front::tree::{Expr, Kind};
 use crate::front::{Scalar, Type, TypeId, unknown};
 use crate::ir::{Binary, Compare, Ty, Value};
@@ -144,11 +145,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
             return Ok(item);
         }
         let name = call.method().map(|call| &call.syntax.method);
-        refuse(
-            &name,
-            "this `map` may panic or write, also on the items that a later adapter skips",
-            "call `map` last",
-        )
+        refuse(&name, Reason::SkippedMapHasEffects)
     }
 
     fn guess_zip(&mut self, path: Option<&'a syn::ExprPath>) {
@@ -254,7 +251,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 (walk(place, sequence), Some(length))
             }
             Source::Bytes { call, .. } => {
-                return refuse(call, "`bytes` cannot be nested", "use `as_bytes()`");
+                return refuse(call, Reason::NestedBytes);
             }
             Source::Pieces { kind, call, sequence, size } => {
                 let (place, size, zero) =
@@ -288,11 +285,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
                     _ => false,
                 };
                 if skips {
-                    return refuse(
-                        call,
-                        "this skips items that `map` has been called on",
-                        "call `map` last",
-                    );
+                    return refuse(call, Reason::SkipAfterMap);
                 }
                 let (inner, length) = self.inner_walk(inner)?;
                 self.adapt(Box::new(inner), length, adapter, call)?
@@ -314,11 +307,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
 
     fn inner_counter(&mut self, range: &'t Expr<'a>) -> Flow<(Walk<'t, 'a>, Option<Value>)> {
         let Kind::Range { start: Some(start), end, is_inclusive } = &range.kind else {
-            return refuse(
-                range,
-                "the bounds of this inner loop are not visible",
-                "write the range here",
-            );
+            return refuse(range, Reason::HiddenBounds);
         };
         let (first, scalar) = self.operand(start)?;
         let Some(end) = end else { return Ok((Walk::Counter(first, scalar), None)) };

@@ -7,6 +7,7 @@ use super::{Access, Flow, Lowering, Place, Slot, Val, refuse};
 use crate::front::draft::{
     self, Address, AddressId, Array, Elements, HostId, HostType, Input, Step, intern,
 };
+use crate::front::refusal::Reason;
 use crate::front::tree::{Expr, Kind};
 use crate::front::{Length, Scalar, Type, TypeId, unknown};
 use crate::ir::{Binary, Compare, Op, TableId, Ty, Value};
@@ -61,11 +62,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 _ => (*element, self.draft.input(input, Ty::U64)),
             });
         }
-        refuse(
-            at,
-            "only slices, arrays and `Vec`s can be indexed here",
-            "bind a slice before the loop",
-        )
+        refuse(at, Reason::NotIndexable)
     }
 
     /// A sequence in memory as a view, unless its elements are no lanes.
@@ -170,7 +167,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
     pub(super) fn size_of(&mut self, expr: &'t Expr<'a>) -> Flow<Value> {
         match self.operand(expr)? {
             (size, Scalar::Usize) => Ok(size),
-            _ => refuse(expr, "this is not a `usize`", "convert it with `as usize`"),
+            _ => refuse(expr, Reason::NotUsize),
         }
     }
 
@@ -249,11 +246,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 let element = self.host_sequence(id, at)?.0;
                 Err(unknown::explain_elements(self.function, at, element).into())
             }
-            _ => refuse(
-                at,
-                "this sub-slice of a local array has bounds that vary",
-                "index the array itself",
-            ),
+            _ => refuse(at, Reason::VaryingLocalSlice),
         }
     }
 
@@ -361,12 +354,5 @@ impl<'t, 'a> Lowering<'t, 'a> {
 }
 
 pub(super) fn refuse_scatter(at: &Expr) -> Flow<()> {
-    refuse(
-        at,
-        format!(
-            "`{}` is written at a position that does not move by a fixed step, so two iterations may write one element",
-            unknown::quoted(at)
-        ),
-        "compute the values into a slice in one loop and place them in another",
-    )
+    refuse(at, Reason::Scatter(unknown::quoted(at)))
 }

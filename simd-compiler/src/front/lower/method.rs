@@ -5,6 +5,7 @@ use quote::quote;
 use super::{Flow, Guess, Lowering, Place, Val, refuse};
 use crate::front::chain::Terminal;
 use crate::front::draft::{HostType, Input, Probe, Step};
+use crate::front::refusal::Reason;
 use crate::front::tree::Operator;
 use crate::front::tree::{Expr, Kind, MethodCall};
 use crate::front::{Length, Scalar, Type, library, unknown};
@@ -54,21 +55,11 @@ impl<'t, 'a> Lowering<'t, 'a> {
     fn unknown_method<T>(&self, call: &MethodCall) -> Flow<T> {
         let name = &call.syntax.method;
         match (self.scalar(call.receiver.ty), call.name.as_str()) {
-            (Some(scalar), _) => refuse(
-                name,
-                format!("`{scalar}::{name}` has no vector form"),
-                "write it with other operations, or call it before the loop",
-            ),
-            (_, "push" | "push_back" | "insert" | "extend" | "extend_from_slice") => refuse(
-                name,
-                format!("`{name}` grows a collection, which is a side effect"),
-                "use `extend` or `collect` on a chain, or write into a slice",
-            ),
-            _ => refuse(
-                name,
-                format!("the macro cannot see what `{name}` does"),
-                "call it before the loop, or use a `#[simd_core::lanewise]` function",
-            ),
+            (Some(scalar), _) => refuse(name, Reason::NoVectorMethod(scalar, name.to_string())),
+            (_, "push" | "push_back" | "insert" | "extend" | "extend_from_slice") => {
+                refuse(name, Reason::GrowsCollection(name.to_string()))
+            }
+            _ => refuse(name, Reason::UnknownMethod(name.to_string())),
         }
     }
 
@@ -141,9 +132,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
         let candidate = &self.candidates.all[index];
         let is_ord = scalar.is_integer() && matches!(call.name.as_str(), "min" | "max" | "clamp");
         if candidate.is_parameter && !is_ord {
-            let problem =
-                format!("`{name}` comes from a trait here, and the macro cannot see what it does");
-            return refuse(name, problem, "use operators, comparisons and `if` on a generic type");
+            return refuse(name, Reason::TraitMethod(name.to_string()));
         }
         let (written, own) = (&candidate.name, crate::expand::spell::scalar(scalar));
         let is_own = self.outside_truth(

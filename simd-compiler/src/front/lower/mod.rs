@@ -29,27 +29,28 @@ pub use terminal::{Outcome, Winner};
 
 use super::draft::{AddressId, Array, Draft, HostId, HostType, Limit};
 use super::library::{Item, Lanes};
+use super::refusal::{Reason, Refusal, refusal};
 use super::tree::{CallableId, Expr, Function, HelperKey, Order, TypeNames};
-use super::{Candidates, Scalar, Type, TypeId, refusal};
+use super::{Candidates, Scalar, Type, TypeId};
 use crate::ir::{LoopId, Value};
 
 /// Why an expression gives no value.
 pub enum Stop {
-    Refused(syn::Error),
+    Refused(Refusal),
     /// Control does not come back from it.
     Left,
 }
 
 pub type Flow<T> = Result<T, Stop>;
 
-impl From<syn::Error> for Stop {
-    fn from(error: syn::Error) -> Self {
+impl From<Refusal> for Stop {
+    fn from(error: Refusal) -> Self {
         Self::Refused(error)
     }
 }
 
-fn refuse<T>(at: &(impl ToTokens + ?Sized), problem: impl std::fmt::Display, fix: &str) -> Flow<T> {
-    Err(refusal(at, problem, fix).into())
+fn refuse<T>(at: &(impl ToTokens + ?Sized), reason: Reason) -> Flow<T> {
+    Err(refusal(at, reason).into())
 }
 
 /// An assumption about a name, which generated code has rustc check.

@@ -1,6 +1,7 @@
 //! Patterns: what they bind, and when they match.
 
 use super::{Flow, Guess, Lowering, Place, Slot, Val, refuse};
+use crate::front::refusal::Reason;
 use crate::front::tree::{Expr, Kind, Operator, Pat, PatKind, Variable};
 use crate::front::{Scalar, unknown};
 use crate::ir::{Compare, Value};
@@ -112,11 +113,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
                     Ok(self.draft.or(any, matches))
                 })
             }
-            PatKind::Or(_) | PatKind::Unsupported(_) => refuse(
-                pat.syntax,
-                "this pattern cannot be vectorised",
-                "match on numbers, ranges, tuples and arrays",
-            ),
+            PatKind::Or(_) | PatKind::Unsupported(_) => {
+                refuse(pat.syntax, Reason::UnsupportedPattern)
+            }
         }
     }
 
@@ -203,11 +202,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 Ok((is_present, payload.frozen()))
             }
             Some(Val::Optional { is_present, payload }) => Ok((is_present, *payload)),
-            _ => refuse(
-                at,
-                format!("the macro cannot see into `{}`", unknown::quoted(at)),
-                "match on it before the loop, with a loop in each arm",
-            ),
+            _ => refuse(at, Reason::OpaqueScrutinee(unknown::quoted(at))),
         }
     }
 }

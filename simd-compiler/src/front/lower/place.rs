@@ -8,6 +8,7 @@ use super::{Flow, Lowering, Place, Slot, Val, refuse};
 use crate::front::draft::{Array, HostId, HostType, Input, Step};
 use crate::front::library::Item;
 use crate::front::limits::MAX_UNROLLED;
+use crate::front::refusal::Reason;
 use crate::front::resolve::spelling;
 use crate::front::tree::{CallableKind, Expr, Kind, VariableId};
 use crate::front::{Length, Scalar, Type, TypeId, unknown};
@@ -107,17 +108,13 @@ impl<'t, 'a> Lowering<'t, 'a> {
         });
         let is_copy = copies.clone().next().is_some();
         if copies.any(|&(_, by_name)| by_name || is_local) {
-            let problem =
-                format!("this `move` closure holds its own copy of `{name}`, which may change");
-            return refuse(at, problem, "pass it as an argument");
+            return refuse(at, Reason::MovedCopy(name.to_string()));
         }
         if is_local {
             return Ok(Place::Local(Slot::Local(id), Vec::new()));
         }
         if !self.function.is_nameable(id, self.position) {
-            let problem =
-                format!("this closure's `{name}` is hidden by another `{name}` at the loop");
-            return refuse(at, problem, "rename one of them");
+            return refuse(at, Reason::ShadowedCapture(name.to_string()));
         }
         let ty = HostType::Inferred(variable.ty);
         let id = self.draft.host(Step::Variable(id), ty, at.to_token_stream(), at.span());
@@ -145,9 +142,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
         let step = match self.helper {
             Some(key) => Step::Exported(key, spelling(name)),
             None if !self.can_name(at) => {
-                let problem =
-                    format!("`{}` means something else where the loop begins", spelling(name));
-                return refuse(at, problem, "declare it before the loop, under a name of its own");
+                return refuse(at, Reason::ShadowedItem(spelling(name)));
             }
             None => Step::Outside(name.to_token_stream().to_string()),
         };
@@ -175,11 +170,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
             (base @ (Place::Local(..) | Place::Temporary(_)), syn::Member::Unnamed(index)) => {
                 self.part(base, index.index as usize, at)
             }
-            _ => refuse(
-                at,
-                "a field of a value that changes from one iteration to the next cannot be vectorised",
-                "keep each field in a slice of its own, or use arrays such as `[f32; 2]`",
-            ),
+            _ => refuse(at, Reason::VaryingField),
         }
     }
 
@@ -329,11 +320,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
             {
                 super::memory::refuse_scatter(at)
             }
-            (Place::Temporary(_), _) => refuse(
-                at,
-                "the macro cannot follow the reference that this writes through",
-                "assign to the variable or the element itself",
-            ),
+            (Place::Temporary(_), _) => refuse(at, Reason::WriteThroughUnknownReference),
             (_, Val::Group { items, .. }) => self.assign_items(place, items, at),
             (Place::Memory(view), value) if view.extents.is_empty() => {
                 let lane = self.lane(value, at)?;
@@ -364,14 +351,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
     }
 
     fn refuse_value(at: &Expr) -> Flow<()> {
-        refuse(
-            at,
-            format!(
-                "`{}` outlives the iteration, so it can hold only numbers, `bool`s, or tuples of them",
-                unknown::quoted(at)
-            ),
-            "keep an index or a copy of the value instead",
-        )
+        refuse(at, Reason::CarriesNonNumber(unknown::quoted(at)))
     }
 
     fn assign_items(&mut self, place: &Place, items: Vec<Val>, at: &'t Expr<'a>) -> Flow<()> {
@@ -420,22 +400,14 @@ impl<'t, 'a> Lowering<'t, 'a> {
     pub(super) fn check_writable(&self, id: HostId, derefs: usize, at: &Expr) -> Flow<()> {
         if self.draft.ancestry(id).any(|id| matches!(self.draft.hosts[id.0].step, Step::Bound(..)))
         {
-            return refuse(
-                at,
-                "this writes to a part of an enum or an `Option`",
-                "match on it before the loop, with a loop in each arm",
-            );
+            return refuse(at, Reason::WriteIntoEnum);
         }
         let root = self.draft.ancestry(id).last().map(|root| &self.draft.hosts[root.0].step);
         let variable = match root {
             Some(&Step::Variable(variable)) => &self.function.variables[variable.0],
             Some(Step::Accumulator) => return Ok(()),
             _ => {
-                return refuse(
-                    at,
-                    "a loop that writes to a static cannot be vectorised",
-                    "write to a variable",
-                );
+                return refuse(at, Reason::WriteToStatic);
             }
         };
         for &(call, by_name) in &self.calls {
@@ -449,9 +421,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 && callable.extent.contains(&at.extent.start)
                 && self.names_root(at)
             {
-                let problem =
-                    format!("this closure writes to `{}`, which it captures", variable.name);
-                return refuse(at, problem, "return the value, and assign it in the loop");
+                return refuse(at, Reason::ClosureWritesCapture(variable.name.to_string()));
             }
         }
         Ok(())

@@ -9,6 +9,7 @@ use super::{Flow, Label, Lowering, Place, Slot, Stop, Val, refuse};
 use crate::front::chain::{Ranking, Search, Source, Terminal};
 use crate::front::draft::{Array, HostType, Step};
 use crate::front::library::Item;
+use crate::front::refusal::{Reason, Refusable, refusal};
 use crate::front::site::{Site, head};
 use crate::front::tree::{Expr, Kind, Operator};
 use crate::front::{Scalar, Type, TypeId, unknown};
@@ -37,7 +38,7 @@ pub struct Winner {
 
 impl<'t, 'a> Lowering<'t, 'a> {
     /// Runs one iteration of the site's loop from a fresh state.
-    pub fn iteration(&mut self, site: &Site<'t, 'a>) -> syn::Result<Outcome> {
+    pub fn iteration(&mut self, site: &Site<'t, 'a>) -> Refusable<Outcome> {
         self.restart();
 
         let counts_items = site.source.as_ref().is_some_and(Source::filters);
@@ -49,14 +50,14 @@ impl<'t, 'a> Lowering<'t, 'a> {
     }
 
     /// Runs a whole nest from a fresh state.
-    pub fn nest(&mut self, expr: &'t Expr<'a>) -> syn::Result<()> {
+    pub fn nest(&mut self, expr: &'t Expr<'a>) -> Refusable<()> {
         self.restart();
         let result = self.value(expr);
         self.conclude(result, expr)
     }
 
     /// Runs the body of the function itself, whose parameters are then outside the loop.
-    pub fn own_body(&mut self) -> syn::Result<()> {
+    pub fn own_body(&mut self) -> Refusable<()> {
         let callable = &self.function.callables[0];
         self.guess_names(&callable.result_names);
         for parameter in &callable.parameters {
@@ -70,16 +71,12 @@ impl<'t, 'a> Lowering<'t, 'a> {
         }
     }
 
-    fn conclude(&self, result: Flow<Val>, at: &Expr) -> syn::Result<()> {
+    fn conclude(&self, result: Flow<Val>, at: &Expr) -> Refusable<()> {
         match (result, self.findings.unreadable.first()) {
             (Ok(_), _) => Ok(()),
-            (Err(Stop::Left), _) => Err(crate::front::refusal(
-                &head(at),
-                "this loop never reaches a second iteration",
-                "write it without a loop",
-            )),
+            (Err(Stop::Left), _) => Err(refusal(&head(at), Reason::NoSecondIteration)),
             (Err(Stop::Refused(error)), Some(&(leaf, element)))
-                if unknown::is_about_types(&error) =>
+                if matches!(error.reason, Reason::Type(..)) =>
             {
                 Err(unknown::explain_elements(self.function, leaf, element.unwrap_or(leaf.ty)))
             }
@@ -151,11 +148,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 outcome.winner = Some(self.contest(is_max, by, item, at)?);
                 Ok(())
             }
-            Terminal::Reduce(_) if has_reference(&item) => refuse(
-                &head(at),
-                "`reduce` would carry a reference from item to item",
-                "add `copied()` before it",
-            ),
+            Terminal::Reduce(_) if has_reference(&item) => {
+                refuse(&head(at), Reason::ReducesReferences)
+            }
             _ => {
                 let ty = HostType::Inferred(self.accumulator_type(terminal, at));
                 let total = self.host(Step::Accumulator, ty, quote!(), at);
@@ -206,11 +201,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
             _ => {
                 let (item, old) = (self.lane(item, at)?, self.lane(old, at)?);
                 if item.1.small().is_some() {
-                    return refuse(
-                        &head(at),
-                        format!("`{}` adds up in a type of its own choosing", item.1),
-                        "map the items to `f32` first",
-                    );
+                    return refuse(&head(at), Reason::SmallFloatSum(item.1));
                 }
                 match terminal {
                     Terminal::Extreme { is_max, .. } if item.1.is_integer() => self
@@ -218,7 +209,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
                         .unwrap_or(Val::Unusable),
                     Terminal::Sum => self.operate(Operator::Add, old, item, at)?,
                     Terminal::Product => self.operate(Operator::Mul, old, item, at)?,
-                    _ => return refuse(&head(at), "only integers are ranked here", "use `fold`"),
+                    _ => return refuse(&head(at), Reason::RanksNonIntegers),
                 }
             }
         };
@@ -229,11 +220,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
     fn collect(&mut self, item: Val, terminal: Terminal<'t, 'a>, at: &'t Expr<'a>) -> Flow<()> {
         let vector = if let Terminal::Extend { vector } = terminal { vector } else { at };
         let Type::Sequence(element, _) = self.function.types[vector.ty] else {
-            return refuse(
-                &head(at),
-                "only a `Vec` can be filled from a vectorised chain",
-                "collect into a `Vec`",
-            );
+            return refuse(&head(at), Reason::CollectsOtherThanVec);
         };
         let Some(extents) = self.describe(Array::Output, element, at) else {
             return Err(unknown::explain_elements(self.function, at, element).into());
@@ -278,13 +265,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
         item: Val,
         at: &'t Expr<'a>,
     ) -> Flow<((Value, Scalar), bool)> {
-        let unknown = || {
-            refuse(
-                order,
-                "the macro cannot see what this compares",
-                "write `|a, b| key(a).total_cmp(&key(b))`, or use `partial_cmp` or `cmp`",
-            )
-        };
+        let unknown = || refuse(order, Reason::UnknownComparison);
         if let Kind::Path(path) = order.kind
             && let Some(Item::Method(scalar, name)) = Item::at(path)
             && name == if scalar.is_float() { "total_cmp" } else { "cmp" }
@@ -400,11 +381,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 }
             }
             _ => {
-                return refuse(
-                    &head(at),
-                    "this cannot end a chain within a vectorised loop",
-                    "use `fold`",
-                );
+                return refuse(&head(at), Reason::UnsupportedInnerTerminal);
             }
         };
         let ty = self.accumulator_type(terminal, at);

@@ -11,6 +11,7 @@ pub use macros::Macros;
 use quote::ToTokens;
 
 use super::limits::MAX_EXPRESSION_DEPTH;
+use super::refusal::{Limit, Reason, Refusable, Refusal, refusal};
 use super::tree::*;
 use super::{Helper, Helpers, TypeId, Types, has_attribute};
 
@@ -56,7 +57,7 @@ struct Resolver<'a> {
     breakables: Vec<Breakable<'a>>,
     position: Order,
     depth: usize,
-    too_deep: Option<syn::Error>,
+    too_deep: Option<Refusal>,
     is_left_alone: bool,
     is_refutable: bool,
     /// Within a loop, a closure, a nested function or a method's arguments.
@@ -70,7 +71,7 @@ pub fn resolve<'a>(
     helpers: &'a Helpers,
     candidates: &'a [String],
     is_helper: bool,
-) -> syn::Result<Function<'a>> {
+) -> Refusable<Function<'a>> {
     let mut resolver = Resolver {
         macros,
         helpers,
@@ -166,7 +167,8 @@ impl<'a> Resolver<'a> {
         let is_left_alone = self.is_left_alone;
         let expr = Expr { kind, ty, syntax, extent: start..self.position, is_left_alone };
         if is_too_deep {
-            self.too_deep.get_or_insert_with(|| super::limits::too_deep(&expr));
+            self.too_deep
+                .get_or_insert_with(|| refusal(&expr, Reason::PastLimit(Limit::ExpressionDepth)));
         }
         expr
     }
