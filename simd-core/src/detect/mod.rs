@@ -21,11 +21,12 @@ pub(crate) const fn available() -> TargetSet {
 ///
 /// `extensions` lists each target after those that it implies.
 const fn runnable(mut extensions: &[(Target, bool)]) -> TargetSet {
-    // Generated code assumes both, which rules out 32-bit x86, ILP32 and big-endian Arm.
-    let layout_fits = cfg!(all(target_pointer_width = "64", target_endian = "little"));
+    // Generated code assumes this layout, which rules out 32-bit x86, ILP32 and big-endian Arm. It
+    // also has `asm!`, which Miri cannot run.
+    let can_run = cfg!(all(target_pointer_width = "64", target_endian = "little", not(miri)));
     let mut targets = Target::Scalar.lineage();
     while let &[(target, present), ref rest @ ..] = extensions {
-        if layout_fits && present && target.lineage().is_subset(targets.with(target)) {
+        if can_run && present && target.lineage().is_subset(targets.with(target)) {
             targets = targets.with(target);
         }
         extensions = rest;
@@ -33,7 +34,7 @@ const fn runnable(mut extensions: &[(Target, bool)]) -> TargetSet {
     targets
 }
 
-#[cfg(all(test, target_pointer_width = "64", target_endian = "little"))]
+#[cfg(all(test, target_pointer_width = "64", target_endian = "little", not(miri)))]
 mod tests {
     use super::*;
 

@@ -4,6 +4,8 @@
 //! need not be in it.
 
 #[cfg(feature = "std")]
+mod environment;
+#[cfg(feature = "std")]
 mod overrides;
 mod policy;
 #[cfg(feature = "std")]
@@ -53,7 +55,9 @@ pub fn choose_fast(ranked: &'static [Target]) -> Option<Target> {
 pub fn choose_slow(ranked: &'static [Target]) -> Target {
     let variant = state::current().pick(ranked).unwrap_or(Target::Scalar);
     #[cfg(feature = "std")]
-    overrides::note_choice(variant);
+    if !state::shared().is_decisive() {
+        overrides::note_choice(variant);
+    }
     variant
 }
 

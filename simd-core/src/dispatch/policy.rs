@@ -32,6 +32,11 @@ impl Policy {
     pub(super) const fn pinned_to(target: Target) -> Self {
         Self(Self::best_of(target.lineage()).0 | 1 << TARGETS << target as usize)
     }
+
+    /// The policy of a thread that overrides nothing.
+    pub(super) const fn without_threads(self) -> Self {
+        Self(self.0 & !THREADS)
+    }
 }
 
 impl Policy {
