@@ -4,7 +4,8 @@
 //! optimisation an intrinsic is a nest of calls that is slower than the scalar loop, so a build
 //! with debug assertions gets the bare instruction.
 
-/// `bare!(mnemonic, "operands" (inputs))`. The result is operand 0.
+/// `bare!(mnemonic, "operands" (inputs))`. The result is operand 0. Float instructions set the
+/// exception flags of MXCSR, so none claims `preserves_flags`.
 macro_rules! bare {
     ($name:ident, $operands:literal ($($inputs:tt)*)) => {{
         let result: R;
@@ -12,7 +13,7 @@ macro_rules! bare {
             concat!(stringify!($name), " ", $operands),
             lateout(ymm_reg) result,
             $($inputs)*,
-            options(pure, nomem, nostack, preserves_flags),
+            options(pure, nomem, nostack),
         );
         result
     }};
@@ -170,7 +171,7 @@ macro_rules! fused {
                 inout(ymm_reg) sum,
                 in(ymm_reg) $a,
                 in(ymm_reg) $b,
-                options(pure, nomem, nostack, preserves_flags),
+                options(pure, nomem, nostack),
             );
             sum
         } else {

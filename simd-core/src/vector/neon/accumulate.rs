@@ -69,9 +69,9 @@ impl Accumulate for Bf16 {
     with_features! { "neon,bf16"
         fn add_bf16_products<const ODD: bool>(total: R, a: R, b: R) -> R {
             if ODD {
-                instruction!("bfmlalt {d:v}.4s, {a:v}.8h, {b:v}.8h", d = total, a = a, b = b)
+                instruction!(float "bfmlalt {d:v}.4s, {a:v}.8h, {b:v}.8h", d = total, a = a, b = b)
             } else {
-                instruction!("bfmlalb {d:v}.4s, {a:v}.8h, {b:v}.8h", d = total, a = a, b = b)
+                instruction!(float "bfmlalb {d:v}.4s, {a:v}.8h, {b:v}.8h", d = total, a = a, b = b)
             }
         }
     }

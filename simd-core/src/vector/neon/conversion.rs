@@ -69,14 +69,14 @@ impl Conversion for Neon {
 
         fn decode_f16<const HIGH: bool>(a: R) -> R {
             match HIGH {
-                false => instruction!("fcvtl {d:v}.4s, {a:v}.4h", a = a),
-                true => instruction!("fcvtl2 {d:v}.4s, {a:v}.8h", a = a),
+                false => instruction!(float "fcvtl {d:v}.4s, {a:v}.4h", a = a),
+                true => instruction!(float "fcvtl2 {d:v}.4s, {a:v}.8h", a = a),
             }
         }
 
         fn encode_f16(a: R, b: R) -> R {
-            let low = instruction!("fcvtn {d:v}.4h, {a:v}.4s", a = a);
-            instruction!("fcvtn2 {d:v}.8h, {b:v}.4s", d = low, b = b)
+            let low = instruction!(float "fcvtn {d:v}.4h, {a:v}.4s", a = a);
+            instruction!(float "fcvtn2 {d:v}.8h, {b:v}.4s", d = low, b = b)
         }
     }
 }

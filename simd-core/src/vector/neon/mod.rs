@@ -5,25 +5,28 @@ macro_rules! neon {
     ($($operations:tt)*) => { with_features! { "neon" $($operations)* } };
 }
 
-/// Runs an instruction that has no stable intrinsic. It changes `{d}` and reads the others.
+/// Runs an instruction that has no stable intrinsic. It changes `{d}` and reads the others. One that
+/// is `float` may set the exception flags of FPSR.
 macro_rules! instruction {
-    ($template:literal, d = $d:expr $(, $name:ident = $source:expr)*) => {{
+    (float $($instruction:tt)*) => { instruction!([] $($instruction)*) };
+    ($template:literal $($operands:tt)*) => { instruction!([preserves_flags] $template $($operands)*) };
+    ([$($option:ident)?] $template:literal, d = $d:expr $(, $name:ident = $source:expr)*) => {{
         let mut result: R = $d;
         core::arch::asm!(
             $template,
             d = inout(vreg) result,
             $($name = in(vreg) $source,)*
-            options(pure, nomem, nostack, preserves_flags),
+            options(pure, nomem, nostack $(, $option)?),
         );
         result
     }};
-    ($template:literal $(, $name:ident = $source:expr)*) => {{
+    ([$($option:ident)?] $template:literal $(, $name:ident = $source:expr)*) => {{
         let result: R;
         core::arch::asm!(
             $template,
             d = lateout(vreg) result,
             $($name = in(vreg) $source,)*
-            options(pure, nomem, nostack, preserves_flags),
+            options(pure, nomem, nostack $(, $option)?),
         );
         result
     }};
