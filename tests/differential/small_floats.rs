@@ -54,7 +54,7 @@ macro_rules! conversions {
             on_targets(&[Target::Neon, Target::Sve, Target::Avx2], || {
                 let mut decoded = vec![0.0; codes.len()];
                 decode(&mut decoded, &codes);
-                let fault = decoded.iter().zip(&exact).position(|(&a, &b)| !is_same(a, b));
+                let fault = decoded.iter().zip(&exact).position(|(&a, &b)| a.to_bits() != b.to_bits());
                 assert_eq!(fault, None, "decoding these bits");
                 let mut encoded = vec![$float::ZERO; floats.len()];
                 encode(&mut encoded, &floats);
@@ -189,4 +189,29 @@ fn clamps_and_signs(a: &mut [f16], b: &[f16]) {
     for (x, sign) in a.iter_mut().zip(b) {
         *x = x.clamp(f16::NEG_ONE, f16::PI).copysign(*sign);
     }
+}
+
+/// `float8` decodes every NaN to one positive NaN, which E5M2 encodes as a byte that `is_nan` denies.
+#[test]
+fn fp8_nans_are_those_of_their_crate() {
+    #[vectorize(neon, sve, avx2)]
+    fn observe(a: &[F8E4M3], b: &[F8E5M2], one: F8E5M2, scale: f32) -> (Vec<[u8; 4]>, [usize; 3]) {
+        let mut bytes = vec![[0; 4]; a.len()];
+        for i in 0..a.len() {
+            let sign = 1.0f32.copysign(a[i].to_f32()) as u8;
+            let converted = F8E5M2::from_f32(a[i].to_f32()).to_bits();
+            bytes[i] = [sign, converted, (-a[i]).to_bits(), (-b[i]).to_bits()];
+        }
+        let above = b.iter().filter(|&&x| x * one > one).count();
+        let nans = b.iter().filter(|x| F8E5M2::from_f32(x.to_f32() * scale).is_nan()).count();
+        let negative = b.iter().filter(|x| x.to_f32().is_sign_negative()).count();
+        (bytes, [above, nans, negative])
+    }
+
+    let codes = || (0..=u8::MAX).cycle().take(1024);
+    let (a, b): (Vec<_>, Vec<_>) =
+        codes().map(|code| (F8E4M3::from_bits(code), F8E5M2::from_bits(code))).unzip();
+    let run = || observe(&a, &b, F8E5M2::ONE, 1.0);
+    let expected = with_target(Target::Scalar, run);
+    on_targets(&[Target::Neon, Target::Sve, Target::Avx2], || assert_eq!(run(), expected));
 }

@@ -160,7 +160,8 @@ pub enum Op {
     SaturatingCast(Value),
     /// The same bits as another type of the same width.
     Bitcast(Value),
-    /// The `f32` that the raw bits of a small float stand for.
+    /// The `f32` that the raw bits of a small float stand for. As in `float8`, every NaN of 8 bits
+    /// gives one positive NaN.
     Decode(SmallFloat, Value),
     /// The raw bits of the small float that its crate's `from_f32` gives.
     Encode(SmallFloat, Value),

@@ -63,6 +63,8 @@ impl SmallFloat {
             (f64::from(steps) * self.spacing(binade.into())) as f32
         } else if magnitude == self.max_finite() + 1 && self != Self::E4M3 {
             f32::INFINITY
+        } else if self.storage() == Ty::U8 {
+            return f32::from_bits(0x7fff_e000);
         } else {
             f32::NAN
         };

@@ -127,7 +127,8 @@ fn small_floats_agree_with_their_crates() {
             let format = SmallFloat::$format;
             for code in 0..=format.storage().mask() as u16 {
                 let (ours, theirs) = (format.decode(code), $float::from_bits(code as _).to_f32());
-                assert!(ours.to_bits() == theirs.to_bits() || ours.is_nan() && theirs.is_nan());
+                let is_any_nan = format.storage() == Ty::U16 && ours.is_nan() && theirs.is_nan();
+                assert!(ours.to_bits() == theirs.to_bits() || is_any_nan);
                 let tie = ours.midpoint($float::from_bits(code.wrapping_add(1) as _).to_f32());
                 for x in [theirs, tie.next_down(), tie, tie.next_up(), theirs * 1.1] {
                     assert_eq!(format.encode(x), $float::from_f32(x).to_bits().into(), "{x:e}");

@@ -80,6 +80,9 @@ const AVX2: &[Rule] = rules![
 pub fn legalise(kernel: &Kernel, target: Target) -> Kernel {
     let mut r = Rewriter::new(kernel.clone());
     let products = set_products_aside(&mut r.kernel, target);
+    if small_floats::shows_nans(kernel) {
+        r.apply(&[small_floats::decode_with_one_nan]);
+    }
     r.apply(match target.row().instruction_set {
         InstructionSet::Neon => NEON,
         InstructionSet::Sve if target.has(Capability::FixedPoint) => SVE2,

@@ -1,13 +1,43 @@
 //! `bf16` and FP8 conversions as bit arithmetic, equal to those of `half` and `float8`.
 
 use crate::ir::Binary::*;
-use crate::ir::{Compare, Op, SmallFloat, Ty, Value};
+use crate::ir::{Compare, Kernel, Op, SmallFloat, Ty, Value};
 use crate::passes::rewriter::Rewriter;
 
 const FRACTION_BITS: i128 = 23;
 const QUIET_BIT: i128 = 1 << 22;
 const EXPONENT_MASK: i128 = 0xff << FRACTION_BITS;
 
+/// The `f16` that `float8` makes of every NaN.
+const FP8_NAN: i128 = 0x7fff;
+
+/// Whether the sign or the payload of a NaN may reach more than the total of a reduction.
+pub(super) fn shows_nans(kernel: &Kernel) -> bool {
+    let reads_bits = |value: Value| {
+        matches!(kernel.graph[value].op, Op::Encode(..) | Op::Bitcast(_) | Op::Binary(CopySign, ..))
+    };
+    !kernel.stores.is_empty() || !kernel.picks.is_empty() || kernel.graph.values().any(reads_bits)
+}
+
+/// Decodes FP8 as [`decode`] does, but to the NaN of `float8`.
+pub(super) fn decode_with_one_nan(r: &mut Rewriter, value: Value) -> Option<Value> {
+    let Op::Decode(format @ (SmallFloat::E4M3 | SmallFloat::E5M2), raw) = r[value].op else {
+        return None;
+    };
+    let (shift, kept) = if format == SmallFloat::E4M3 { (7, !0x4000) } else { (8, !0) };
+    let signed = r.cast(raw, Ty::I8);
+    let wide = r.cast(signed, Ty::I16);
+    let placed = r.binary(Shl, wide, shift);
+    let (bits, magnitude) = (r.binary(And, placed, kept), r.binary(And, placed, 0x7f << shift));
+    let infinity = i128::from(format.max_finite()) + i128::from(format == SmallFloat::E5M2);
+    let (is_nan, nan) = (r.exceeds(magnitude, infinity << shift), r.integer(Ty::I16, FP8_NAN));
+    let bits = r.select(is_nan, nan, bits);
+    let bits = r.cast(bits, Ty::U16);
+    let small = r.add(Op::Decode(SmallFloat::F16, bits), Ty::F32);
+    Some(if format == SmallFloat::E4M3 { r.binary(Mul, small, 256.0) } else { small })
+}
+
+/// An FP8 NaN keeps its sign and payload, which takes fewer instructions.
 pub(super) fn decode(r: &mut Rewriter, value: Value) -> Option<Value> {
     let Op::Decode(format, raw) = r[value].op else { return None };
     Some(match format {
