@@ -44,8 +44,17 @@ impl Prepared {
     /// The first target in `target`'s lineage that has something of its own to offer this kernel.
     /// Both compile to the same variant.
     pub fn effective_target(&self, target: Target) -> Target {
-        let serves = |&target: &Target| plan::has_own_code(&self.kernel, target);
+        let serves = |&target: &Target| {
+            plan::has_own_code(&self.kernel, target)
+                && (!target.is_streaming() || self.uses_own_instructions(target))
+        };
         target.lineage().find(serves).expect("the root of a lineage serves every kernel")
+    }
+
+    /// Whether a scalable target's code has an instruction that its parent lacks.
+    fn uses_own_instructions(&self, target: Target) -> bool {
+        let plan = plan::plan(&passes::legalise(&self.kernel, target), target, u32::MAX);
+        emit::scalable::emit(&plan.program).is_some_and(|code| code.uses_own_instructions)
     }
 
     /// The variant that serves `target`.

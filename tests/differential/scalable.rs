@@ -7,8 +7,8 @@ use simd_core::scalar;
 use simd_harness::differential;
 
 #[differential(sve, sme2)]
-#[check(variants(sve, sme2), iterations = 3 * n)]
-#[check(executes(sve = "sdot z", sve = "udot z", sme2 = "usdot z"), avoids(sve = "usdot"))]
+#[check(variants(sve), iterations = 3 * n)]
+#[check(executes(sve = "sdot z", sve = "udot z"), avoids(sve = "usdot", sme2 = "smstart"))]
 fn dot_products_of_bytes(a: &[i8], b: &[i8], c: &[u8], d: &[u8]) -> (i32, u32, i32) {
     let signed = a.iter().zip(b).map(|(&x, &y)| x as i32 * y as i32).sum();
     let unsigned = c.iter().zip(d).map(|(&x, &y)| u32::from(x) * u32::from(y)).sum();
@@ -172,7 +172,7 @@ fn a_rounding_sum_that_wraps(x: &[u32], out: &mut [u16]) {
 }
 
 #[differential(sme2)]
-#[check(variants(sme2), avoids(sme2 = "uqcvt", sme2 = "sqcvt"))]
+#[check(variants(neon), avoids(sme2 = "smstart"))]
 fn a_clamp_that_is_one_off(x: &[u32], out: &mut [u16]) {
     for (y, &x) in out.iter_mut().zip(x) {
         *y = x.min(65536) as u16;
@@ -180,13 +180,56 @@ fn a_clamp_that_is_one_off(x: &[u32], out: &mut [u16]) {
 }
 
 #[differential(sve, sme2, strict)]
-#[check(variants(sve, sme2), executes(sve = "fadda", sme2 = "smstart sm"), avoids(sme2 = "fadda"))]
-fn an_ordered_sum(x: &[f32], start: f32) -> f32 {
+#[check(variants(sve), executes(sve = "fadda"), avoids(sme2 = "smstart"))]
+fn an_ordered_sum(x: &[f32], start: f32, wide: &[u32], out: &mut [u16]) -> f32 {
     let mut sum = start;
-    for &x in x {
-        sum += x;
+    for i in 0..x.len() {
+        sum += x[i];
+        out[i] = wide[i].min(65535) as u16;
     }
     sum
+}
+
+#[differential(sme2)]
+#[check(variants(neon), avoids(sme2 = "smstart"))]
+fn a_search_stays_out_of_streaming_mode(#[with(rng.range(9..99_999))] x: &[u32], y: &mut [u16]) {
+    for (y, &x) in y.iter_mut().zip(x) {
+        if x == 7 {
+            break;
+        }
+        *y = x.min(65535) as u16;
+    }
+}
+
+#[differential(sme2)]
+#[check(small, variants(sme2), executes(sme2 = "uqcvt z", sme2 = "usdot z", sme2 = "bfmlalt z"))]
+fn sums_beside_a_narrow(a: &[i8], b: &[u8], c: &[bf16], x: &[u32], y: &mut [u16]) -> (i32, f32) {
+    let (mut mixed, mut squares) = (0, 0.0);
+    for i in 0..a.len() {
+        mixed += a[i] as i32 * b[i] as i32;
+        squares += c[i].to_f32() * c[i].to_f32();
+        y[i] = x[i].min(65535) as u16;
+    }
+    (mixed, squares)
+}
+
+#[test]
+#[cfg(target_arch = "aarch64")]
+fn the_float_flags_survive_streaming_mode() {
+    use simd_core::{__private::trace, Target, with_target};
+
+    #[simd_core::vectorize(sme2)]
+    fn narrow(x: &[u32], y: &mut [u16]) {
+        y.iter_mut().zip(x).for_each(|(y, &x)| *y = x.min(65535) as u16);
+    }
+
+    for target in Target::available().filter(|&target| target == Target::Sme2) {
+        for flags in [0, 0b10] {
+            let run = || with_target(target, || narrow(&[70_000; 99], &mut [0; 99]));
+            let (after, kernels) = trace(|| simd_harness::float_flags_after(flags, run));
+            assert_eq!((after, kernels[0].variant), (flags, target));
+        }
+    }
 }
 
 #[differential(sve, sme2)]
@@ -197,12 +240,9 @@ fn a_gather_stays_out_of_streaming_mode(#[len(256)] table: &[u32], codes: &[u8],
     }
 }
 
-#[differential(sve, sve2, sme2)]
-#[check(small, variants(sve, sve2, sme2), iterations = 2 * n)]
-#[check(
-    executes(sve2 = "fmlalb z", sve2 = "fmlalt z", sme2 = "bfmlalt z"),
-    avoids(sve2 = "bfmlal")
-)]
+#[differential(sve, sve2)]
+#[check(small, variants(sve, sve2), iterations = 2 * n)]
+#[check(executes(sve2 = "fmlalb z", sve2 = "fmlalt z"), avoids(sve2 = "bfmlal"))]
 fn dot_products_of_halves(a: &[f16], b: &[f16], c: &[bf16], d: &[bf16]) -> (f32, f32) {
     let half = a.iter().zip(b).map(|(x, y)| x.to_f32() * y.to_f32()).sum();
     let brain = c.iter().zip(d).map(|(x, y)| x.to_f32() * y.to_f32()).sum();

@@ -3,7 +3,7 @@
 use std::arch::asm;
 
 use simd_core::Target::{Neon, Sme, Sme2};
-use simd_harness::vector_bytes;
+use simd_harness::{float_flags_after, vector_bytes};
 
 use crate::available;
 use crate::case::{Case, Types};
@@ -72,6 +72,22 @@ fn only_large_products_enter_streaming_mode() {
             let ran =
                 Types::of::<f32, f32, f32>().check_within(target, &case, &mut |product| product());
             assert_eq!((ran, state()), (vec![variant], (0, 0)));
+        }
+    }
+}
+
+#[test]
+fn the_float_flags_survive() {
+    for target in available(&[Sme, Sme2]) {
+        for flags in [0, 0b10] {
+            let mut keeps_flags = |product: &mut dyn FnMut()| {
+                assert_eq!(
+                    float_flags_after(flags, || simd_core::with_target(target, product)),
+                    flags
+                );
+            };
+            let (types, case) = (Types::of::<i8, i8, i32>(), Case::new(70, 9, 5));
+            assert_eq!(types.check_within(target, &case, &mut keeps_flags), [target]);
         }
     }
 }

@@ -11,7 +11,9 @@ pub fn has_own_code(kernel: &Kernel, target: Target) -> bool {
     let Some(parent) = target.row().parent else { return true };
     if target.is_streaming() {
         // One vector at a time does not repay the change of mode.
-        return target.has(Capability::MultiVector) && is_legal_when_streaming(kernel);
+        return target.has(Capability::MultiVector)
+            && may_gain_from_streaming(kernel)
+            && is_legal_when_streaming(kernel);
     }
     let (own, inherited) = (target.row(), parent.row());
     if (own.instruction_set, own.register_bits)
@@ -93,6 +95,19 @@ pub(super) fn half_width_source(graph: &Graph, value: Value) -> Option<Value> {
     let Op::Cast(source) = graph[value].op else { return None };
     let (from, to) = (graph.ty(source), graph.ty(value));
     (from.is_integer() && to.is_integer() && from.bits() * 2 == to.bits()).then_some(source)
+}
+
+/// Arithmetic in Z registers is slower there than in NEON, and the core waits long for any result.
+/// That leaves SME2's saturating narrows, in a loop that neither searches nor folds in order.
+fn may_gain_from_streaming(kernel: &Kernel) -> bool {
+    let graph = &kernel.graph;
+    let waits =
+        |value: Value| matches!(&graph[value].op, Op::Loop(inner) if inner.proceed.is_some());
+    graph.values().any(|value| matches!(graph[value].op, Op::SaturatingCast(_)))
+        && kernel.exit.is_none()
+        && kernel.picks.is_empty()
+        && !kernel.reductions.iter().any(|fold| fold.ordered)
+        && !graph.values().any(waits)
 }
 
 /// Streaming mode has no gathers and no scatters.

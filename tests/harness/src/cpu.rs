@@ -1,4 +1,4 @@
-//! The vector lengths of the CPU under test.
+//! The vector lengths and the float flags of the CPU under test.
 
 #[cfg(target_arch = "aarch64")]
 use std::arch::asm;
@@ -30,4 +30,15 @@ pub fn vector_bytes(target: Target) -> usize {
         Target::Avx2 => 32,
         _ => 16,
     }
+}
+
+/// The exception flags of FPSR after `f`, which starts with `flags`.
+#[cfg(target_arch = "aarch64")]
+pub fn float_flags_after(mut flags: u64, f: impl FnOnce()) -> u64 {
+    // SAFETY: FPSR has only flags, which a block is free to change.
+    unsafe { asm!("msr fpsr, {}", in(reg) flags) };
+    f();
+    // SAFETY: it only writes its output.
+    unsafe { asm!("mrs {}, fpsr", out(reg) flags) };
+    flags
 }

@@ -56,6 +56,7 @@ mod case;
 mod check;
 mod cpu;
 mod emulator;
+#[cfg_attr(not(any(unix, windows)), path = "unguarded.rs")]
 mod guarded;
 mod panics;
 mod rng;
@@ -63,6 +64,8 @@ mod value;
 
 pub use case::Case;
 pub use check::Check;
+#[cfg(target_arch = "aarch64")]
+pub use cpu::float_flags_after;
 pub use cpu::vector_bytes;
 pub use emulator::assert_instructions;
 pub use guarded::Guarded;

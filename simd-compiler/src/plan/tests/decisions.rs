@@ -26,17 +26,18 @@ fn targets_with_own_code(kernel: &Kernel) -> Vec<Target> {
 
 #[test]
 fn targets_fold_unless_they_add_something() {
-    let cases: [(&str, &[Target]); 11] = [
-        (DOT, &[Sme2]),
-        ("sum mul(i32(a_i8), i32(b_i8))", &[Dotprod, Sme2]),
-        ("sum mul(i32(a_u8), i32(b_i8))", &[Dotprod, I8mm, Sme2]),
-        ("sum mul(i32(a_i8), b_i32)", &[Sme2]),
-        ("sum u32(a_u8)", &[Dotprod, Sme2]),
-        ("sum u16(a_u8)", &[Sme2]),
-        ("sum mul(decode_bf16(a_u16), decode_bf16(b_u16))", &[Bf16, Sme2]),
-        ("sum mul(decode_f16(a_u16), decode_f16(b_u16))", &[Sve2, Sme2]),
-        ("sum mul(decode_e4m3(a_u8), decode_e5m2(b_u8))", &[Fp8, Sme2]),
+    let cases: [(&str, &[Target]); 12] = [
+        (DOT, &[]),
+        ("sum mul(i32(a_i8), i32(b_i8))", &[Dotprod]),
+        ("sum mul(i32(a_u8), i32(b_i8))", &[Dotprod, I8mm]),
+        ("sum mul(i32(a_i8), b_i32)", &[]),
+        ("sum u32(a_u8)", &[Dotprod]),
+        ("sum u16(a_u8)", &[]),
+        ("sum mul(decode_bf16(a_u16), decode_bf16(b_u16))", &[Bf16]),
+        ("sum mul(decode_f16(a_u16), decode_f16(b_u16))", &[Sve2]),
+        ("sum mul(decode_e4m3(a_u8), decode_e5m2(b_u8))", &[Fp8]),
         ("u16(min(a_u32, 65535))", &[Sve2, Sme2]),
+        ("u8(min(a_u16, 255))", &[Sve2]),
         ("table(and(a_u32, 15))", &[]),
     ];
     for (text, expected) in cases {
@@ -46,8 +47,8 @@ fn targets_fold_unless_they_add_something() {
 
 #[test]
 fn a_scatter_stays_out_of_streaming_mode() {
-    let mut kernel = parse("neg(a_f32)");
-    kernel.signature.streams[kernel.stores[0].stream.0].stride = Stride::Constant(2);
+    let mut kernel = parse("u16(min(a_u32, 65535))");
+    kernel.signature.streams[kernel.stores[0].stream.0].stride = Stride::Constant(20);
     assert_eq!(Prepared::new(&kernel).effective_target(Sme2), Neon);
     assert_eq!(checked_plan(&kernel, Sve, 1).summary.warnings, [Warning::Scatter]);
 }

@@ -102,6 +102,16 @@ fn statements(program: &Program, arguments: &[Argument], code: &[Placed]) -> Vec
     }
     if streams {
         operands.push("clobber_abi(\"C\")".into());
+        // It also sets every exception flag.
+        before.push("let status: u64;".into());
+        before.push(
+            r#"::core::arch::asm!("mrs {}, fpsr", out(reg) status, options(nomem, nostack));"#
+                .into(),
+        );
+        after.push(
+            r#"::core::arch::asm!("msr fpsr, {}", in(reg) status, options(nomem, nostack));"#
+                .into(),
+        );
     }
     let writes = frame.bytes() > 0 || code.iter().any(|placed| placed.inst.op.is_store());
     operands.push(format!("options(raw, nostack{})", if writes { "" } else { ", readonly" }));

@@ -211,7 +211,7 @@ impl Selector<'_> {
     pub(super) fn fold_in_order(&mut self, op: Reduce, total: Reg, inputs: &[Reg]) {
         let (size, total) = (self.size(total), self.var(total));
         match (op, inputs) {
-            (Reduce::Add, &[input]) if !self.program.target.is_streaming() => {
+            (Reduce::Add, &[input]) => {
                 let (guard, input) =
                     (self.asm.guard(None, View::Whole), lanes(self.var(input), size));
                 let operands =

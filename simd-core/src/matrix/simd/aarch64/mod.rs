@@ -7,6 +7,7 @@ mod sve;
 
 use instructions::*;
 pub(super) use neon::*;
+pub(super) use sme::SavedFlags;
 
 use super::fixed;
 

@@ -47,6 +47,27 @@ fn streaming_bytes() -> usize {
     bytes
 }
 
+/// Puts FPSR back when it is dropped. Each switch of mode sets all of its exception flags.
+pub struct SavedFlags(u64);
+
+impl SavedFlags {
+    #[inline(always)]
+    pub fn new() -> Self {
+        let status;
+        // SAFETY: it only writes its output.
+        unsafe { asm!("mrs {}, fpsr", out(reg) status, options(nomem, nostack, preserves_flags)) };
+        Self(status)
+    }
+}
+
+impl Drop for SavedFlags {
+    #[inline(always)]
+    fn drop(&mut self) {
+        // SAFETY: FPSR has only flags, which the block is free to change.
+        unsafe { asm!("msr fpsr, {}", in(reg) self.0, options(nomem, nostack)) };
+    }
+}
+
 /// What `TPIDR2_EL0` points to while a caller's ZA is dormant, as AAPCS64 lays it out.
 #[repr(C)]
 struct LazySave {
