@@ -586,3 +586,36 @@ fn narrow_products_that_wrap(
         }
     }
 }
+
+/// Terms that cancel or are zeros of either sign, after a start that is one too.
+macro_rules! signs_of_zero {
+    ($($name:ident($iterations:ident $(, $check:ident)?): $left:ty, $right:ty, |$c:ident, $x:ident, $y:ident| $step:expr, $end:expr;)*) => {$(
+        #[differential]
+        #[check(small, iterations = $iterations(n) $(, $check)?)]
+        fn $name(
+            #[len(rows(n) * depth(n))] #[with(rng.pick(&[0.0, -0.0, 0.0, 1.0]) as _)] a: &[$left],
+            #[len(depth(n) * columns(n))] #[with(rng.pick(&[-1.0, -1.0, 1.0]) as _)] b: &[$right],
+            #[len(rows(n) * columns(n))] #[with(rng.pick(&[-0.0, -0.0, 0.0]))] c: &mut [f32],
+            #[with(shape(n))] shape: [usize; 3],
+        ) {
+            let [m, n, k] = shape;
+            for i in 0..m {
+                for j in 0..n {
+                    let mut $c = c[i * n + j];
+                    for p in 0..k {
+                        let ($x, $y) = (a[i * k + p], b[p * n + j]);
+                        $step;
+                    }
+                    c[i * n + j] = $end;
+                }
+            }
+        }
+    )*};
+}
+
+signs_of_zero! {
+    subtracted_products(work, product): f32, f32, |c, x, y| c -= x * y, c;
+    subtracted_and_scaled(work, product): i8, f32, |c, x, y| c -= x as f32 * y, c * 2.0;
+    integer_products_as_floats(work, product): i8, i8, |c, x, y| c += (x as i32 * y as i32) as f32, c;
+    subtracted_integer_products(rows): i8, i8, |c, x, y| c -= (x as i32 * y as i32) as f32, c;
+}

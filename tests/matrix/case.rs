@@ -241,8 +241,13 @@ unsafe fn multiply<A: Factor<C>, B: Factor<C>, C: Sum + Described>(
             Output::Accumulate => {
                 matrix::multiply(target, shape, a, b, c.matrix::<C>(), Mode::Accumulate)
             }
-            Output::Blocks => {
-                matrix::multiply_blocks::<A, B, C>(target, shape, a, b, &mut |block| {
+            Output::Blocks => matrix::multiply_blocks::<A, B, C>(
+                matrix::multiply,
+                target,
+                shape,
+                a,
+                b,
+                &mut |block| {
                     assert_eq!(block.sums.len(), block.rows.len() * block.columns.len());
                     for (i, sums) in block.rows.zip(block.sums.chunks(block.columns.len())) {
                         for (j, &sum) in block.columns.clone().zip(sums) {
@@ -250,8 +255,8 @@ unsafe fn multiply<A: Factor<C>, B: Factor<C>, C: Sum + Described>(
                             *output = (*output).plus(sum);
                         }
                     }
-                })
-            }
+                },
+            ),
         }
     }
 }

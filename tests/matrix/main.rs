@@ -131,6 +131,32 @@ fn sums_of_negative_zeros_keep_their_sign() {
     }
 }
 
+/// The negated operand is copied in pieces, along either of its directions.
+#[test]
+fn negated_products_of_several_pieces() {
+    for (m, n, k, by_rows) in [(50, 51, 47, true), (51, 50, 47, false), (2, 3, 1500, false)] {
+        let a: Vec<i8> = (0..m * k).map(|i| (i % 7) as i8 - 3).collect();
+        let b: Vec<f32> = (0..k * n).map(|i| (i % 5) as f32 - 2.0).collect();
+        let [down, across] = if by_rows { [k, 1] } else { [1, m] };
+        let term = |i, j, p: usize| f32::from(a[i * down + p * across]) * b[p * n + j];
+        let sum = |at: usize| (0..k).fold(-0.0_f32, |sum, p| sum - term(at / n, at % n, p));
+        let expected: Vec<u32> = (0..m * n).map(|at| sum(at).to_bits()).collect();
+        for target in available(INTEGERS) {
+            let mut c = vec![1.0_f32; m * n];
+            let (left, right) = (
+                Matrix::new(a.as_ptr(), down as _, across as _),
+                Matrix::new(b.as_ptr(), n as _, 1),
+            );
+            let (shape, output) = (Shape { m, n, k }, Matrix::new(c.as_mut_ptr(), n as _, 1));
+            // SAFETY: the CPU runs the target, and the three have this shape.
+            heap::without(|| unsafe {
+                matrix::multiply_negated(target, shape, left, right, output, Mode::Overwrite(-0.0));
+            });
+            assert!(c.iter().map(|sum| sum.to_bits()).eq(expected.iter().copied()), "{shape:?}");
+        }
+    }
+}
+
 /// Every width of a strip of sums, with every size of the last group of rows.
 #[test]
 fn scaled_rows_of_every_width() {
@@ -210,9 +236,16 @@ fn scratch_memory_is_bounded() {
         let largest = heap::largest_request(|| {
             // SAFETY: the CPU runs the target, and every element is `one`.
             let product = || unsafe {
-                matrix::multiply_blocks::<i8, i8, i32>(target, shape, one, one, &mut |block| {
-                    std::panic::resume_unwind(Box::new(block.sums.iter().all(|&sum| sum == 1)))
-                })
+                matrix::multiply_blocks::<i8, i8, i32>(
+                    matrix::multiply,
+                    target,
+                    shape,
+                    one,
+                    one,
+                    &mut |block| {
+                        std::panic::resume_unwind(Box::new(block.sums.iter().all(|&sum| sum == 1)))
+                    },
+                )
             };
             let payload = std::panic::catch_unwind(product).unwrap_err();
             assert_eq!(payload.downcast_ref(), Some(&true));

@@ -69,15 +69,19 @@ pub fn product_block(
         let memory = memory_name(*array);
         host.require(quote!(#reach.clip(1, #memory.size()) == 1));
     }
-    // The checks above are what both functions require of their matrices.
+    let product = match nest.is_negated {
+        true => quote!(__simd::matrix::multiply_negated),
+        false => quote!(__simd::matrix::multiply),
+    };
+    // The checks above are what these functions require of their matrices.
     let multiply = match mode {
         Some(mode) => {
-            quote!(unsafe { __simd::matrix::multiply(__target, __shape, #left, #right, #output, __simd::matrix::Mode::#mode) })
+            quote!(unsafe { #product(__target, __shape, #left, #right, #output, __simd::matrix::Mode::#mode) })
         }
         None => {
             let finish = finish(&mut host, nest, epilogue, variants);
             quote!(let __finish = &mut |__block: __simd::matrix::Block<'_, #sum>| { #finish };
-                unsafe { __simd::matrix::multiply_blocks(__target, __shape, #left, #right, __finish) })
+                unsafe { __simd::matrix::multiply_blocks(#product, __target, __shape, #left, #right, __finish) })
         }
     };
     let code = host.code;

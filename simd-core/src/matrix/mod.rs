@@ -4,6 +4,7 @@
 //! and only for its own types.
 
 mod element;
+mod negated;
 mod scratch;
 #[cfg(all(
     target_pointer_width = "64",
@@ -41,6 +42,7 @@ use core::ops::Range;
 use core::slice;
 
 pub use element::{Bf16, E4M3, E5M2, F16, Factor, Sum};
+pub use negated::multiply_negated;
 use scratch::{STACK_BYTES, with_scratch};
 pub use view::{Matrix, Mode, Shape};
 use view::{Product, pieces};
@@ -115,13 +117,17 @@ pub unsafe fn multiply<A: Factor<C>, B: Factor<C>, C: Sum>(
     }
 }
 
-/// Computes `a · b`, with sums that start from [`Sum::IDENTITY`], and hands each part of it to
-/// `finish` once, in no set order.
+/// [`multiply`] or [`multiply_negated`].
+type Multiply<A, B, C> = unsafe fn(Target, Shape, Matrix<A>, Matrix<B>, Matrix<C>, Mode<C>);
+
+/// Has `multiply` compute a product, with sums that start from [`Sum::IDENTITY`], and hands each
+/// part of it to `finish` once, in no set order.
 ///
 /// # Safety
 ///
 /// As for [`multiply`]. `finish` writes to neither operand.
 pub unsafe fn multiply_blocks<A: Factor<C>, B: Factor<C>, C: Sum>(
+    multiply: Multiply<A, B, C>,
     target: Target,
     Shape { m, n, k }: Shape,
     a: Matrix<A>,

@@ -2,7 +2,7 @@
 
 use core::mem::MaybeUninit;
 
-/// What is lent from the stack. A product holds at most three such loans at once.
+/// What is lent from the stack. A product holds at most four such loans at once.
 pub(super) const STACK_BYTES: usize = 8 << 10;
 
 const CACHE_LINE: usize = 64;

@@ -14,7 +14,8 @@ use crate::front::lower::{Findings, Lowering, Mode, Slot};
 use crate::front::tree::{Expr, Function};
 use crate::front::{Candidates, Scalar};
 use crate::ir::{
-    Binary, Carried, Kernel, LoopId, MAX_RECORD, Op, SmallFloat, Store, StreamId, Ty, Value,
+    Binary, Carried, Compare, Kernel, LoopId, MAX_RECORD, Op, SmallFloat, Store, StreamId, Ty,
+    Value,
 };
 use crate::target::Target;
 
@@ -31,6 +32,8 @@ pub struct Contraction<'t, 'a> {
     pub output: Operand,
     /// The type of the sums.
     pub sum: Ty,
+    /// Whether each product is negated before it is added.
+    pub is_negated: bool,
     pub finish: Finish,
 }
 
@@ -79,6 +82,8 @@ struct Sum {
     start: Value,
     /// `Add` or `Sub`.
     sign: Binary,
+    /// Whether a term is a product of integers that becomes a float, and so is never −0.
+    has_unsigned_zeros: bool,
     terms: LoopId,
     factors: [AddressId; 2],
 }
@@ -116,11 +121,12 @@ fn contraction<'t, 'a>(
     lowering.nest(nest).ok()?;
     let (output, value) = only_store(lowering)?;
     let (draft, findings) = (&mut lowering.draft, &lowering.findings);
-    let sum = find_sum(draft, value)?;
+    let mut sum = find_sum(draft, value)?;
     let sum_type = draft.graph.ty(sum.result);
     if is_strict && (sum_type.is_float() || findings.math.is_some()) {
         return None;
     }
+    let is_negated = keep_sign_of_zero(draft, &mut sum)?;
     let moves = |draft: &Draft, address: AddressId, id: LoopId| {
         draft.addresses[address.0].position.inner.contains_key(&id)
     };
@@ -180,8 +186,25 @@ fn contraction<'t, 'a>(
         right,
         output: output_operand,
         sum: sum_type,
+        is_negated,
         finish,
     })
+}
+
+/// Restates a float sum so that the tiles give it the scalar loop's sign of zero: −0 only if the
+/// start and all that is added to it are. Tells whether they must negate the products.
+fn keep_sign_of_zero(draft: &mut Draft, sum: &mut Sum) -> Option<bool> {
+    let ty = draft.graph.ty(sum.result);
+    if sum.has_unsigned_zeros {
+        let (terms, none) = (draft.trips[&sum.terms], draft.size(0));
+        let graph = &mut draft.graph;
+        let is_empty = graph.compare(Compare::Eq, terms, none);
+        let [negative, positive] = [-0.0, 0.0].map(|zero| graph.float(ty, zero));
+        let zero = graph.select(is_empty, negative, positive);
+        sum.start = graph.binary(Binary::Add, sum.start, zero);
+        return (sum.sign == Binary::Add).then_some(false);
+    }
+    Some(ty.is_float() && std::mem::replace(&mut sum.sign, Binary::Add) == Binary::Sub)
 }
 
 /// The address and the value of the nest's one effect. Nothing else touches that array, so the
@@ -255,6 +278,7 @@ fn find_sum(draft: &Draft, value: Value) -> Option<Sum> {
         result,
         start,
         sign,
+        has_unsigned_zeros: narrow.is_integer() && graph.ty(next).is_float(),
         terms: inner.id,
         factors,
     })

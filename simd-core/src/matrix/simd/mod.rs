@@ -110,6 +110,8 @@ unsafe fn try_vectors<A: Factor<C>, B: Factor<C>, C: Sum>(
 #[inline(never)]
 unsafe fn run_tile<A: Factor<C>, B: Factor<C>, C: Sum>(target: Target, product: &Product<A, B, C>) {
     let tile = arch::tile::<A, B, C>(target, product.shape);
+    #[cfg(target_arch = "aarch64")]
+    let _flags = matches!(tile.variant, Target::Sme | Target::Sme2).then(arch::SavedFlags::new);
     // SAFETY: the caller's promise, and the tile is one that `target` runs.
     unsafe { blocking::multiply(&tile, product) };
     note(tile.variant, product.shape);
@@ -126,7 +128,7 @@ unsafe fn scatter<A: Factor<C>, B: Factor<C>, C: Sum>(target: Target, product: &
     let Product { shape, a, b, c, mode } = *product;
     // SAFETY: the caller's promise, and blocks lie within the shape.
     unsafe {
-        multiply_blocks(target, shape, a, b, &mut |block| {
+        multiply_blocks(super::multiply, target, shape, a, b, &mut |block| {
             for (i, sums) in block.rows.zip(block.sums.chunks(block.columns.len())) {
                 for (j, &sum) in block.columns.clone().zip(sums) {
                     mode.store(c.at(i, j), mode.start().plus(sum));
