@@ -1,20 +1,20 @@
 //! Judges many functions with one program, since rustc's start and the link cost the most.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use crate::expansion;
-use crate::generate::Function;
+use crate::subject::Subject;
 use crate::toolchain::{Build, Toolchain};
 use crate::verdict::{FailureKind, Verdict};
 
 /// A function, and the seed of its inputs.
 #[derive(Clone)]
-pub struct Case {
+pub struct Case<S> {
     pub seed: u64,
-    pub function: Function,
+    pub function: S,
 }
 
 /// One way to build and run cases.
@@ -26,29 +26,43 @@ pub struct Judge<'a> {
 
 impl Judge<'_> {
     /// One verdict for each case.
-    pub fn verdicts(self, cases: &[Case]) -> Result<Vec<Verdict>> {
+    pub fn verdicts<S: Subject>(self, cases: &[Case<S>]) -> Result<Vec<Verdict>> {
         let arch = self.toolchain.arch;
-        let early: Vec<_> =
-            cases.iter().map(|case| expansion::verdict(&case.function, arch)).collect();
-        self.complete(cases, early)
+        let mut verdicts: Vec<_> =
+            cases.iter().map(|case| case.function.verdict_of_expansion(arch)).collect();
+        let mut programs = BTreeMap::<_, Vec<usize>>::new();
+        for number in (0..cases.len()).filter(|&number| verdicts[number].is_none()) {
+            programs.entry(cases[number].function.rustc_flags()).or_default().push(number);
+        }
+        for numbers in programs.into_values() {
+            let cases: Vec<_> = numbers.iter().map(|&number| cases[number].clone()).collect();
+            for (number, verdict) in numbers.into_iter().zip(self.build_and_run(&cases)?) {
+                verdicts[number] = Some(verdict);
+            }
+        }
+        Ok(verdicts.into_iter().flatten().collect())
     }
 
     /// Fills in the verdicts that are missing.
-    fn complete(self, cases: &[Case], known: Vec<Option<Verdict>>) -> Result<Vec<Verdict>> {
+    fn complete<S: Subject>(
+        self,
+        cases: &[Case<S>],
+        known: Vec<Option<Verdict>>,
+    ) -> Result<Vec<Verdict>> {
         let open = cases.iter().zip(&known).filter(|(_, verdict)| verdict.is_none());
-        let open: Vec<Case> = open.map(|(case, _)| case.clone()).collect();
+        let open: Vec<_> = open.map(|(case, _)| case.clone()).collect();
         let mut found = self.build_and_run(&open)?.into_iter();
         Ok(known.into_iter().filter_map(|verdict| verdict.or_else(|| found.next())).collect())
     }
 
-    fn build_and_run(self, cases: &[Case]) -> Result<Vec<Verdict>> {
-        if cases.is_empty() {
-            return Ok(Vec::new());
-        }
+    /// The cases must all take the same flags.
+    fn build_and_run<S: Subject>(self, cases: &[Case<S>]) -> Result<Vec<Verdict>> {
+        let Some(first) = cases.first() else { return Ok(Vec::new()) };
         let directory = tempfile::tempdir()?;
         self.write_sources(directory.path(), cases)?;
         let mut rustc = self.toolchain.rustc(directory.path(), self.build);
-        let output = rustc.output().context("cannot start rustc")?;
+        let output =
+            rustc.args(first.function.rustc_flags()).output().context("cannot start rustc")?;
         let errors = String::from_utf8_lossy(&output.stderr);
         if output.status.success() {
             let verdicts = self.run(directory.path(), cases.len())?.into_iter().enumerate();
@@ -59,39 +73,37 @@ impl Judge<'_> {
             return Ok(verdicts.map(checked).collect());
         }
 
-        let blame = |number| {
-            let mut all =
-                messages(&errors, "vector", number).chain(messages(&errors, "plain", number));
-            all.find(|text| text.starts_with("error"))
-                .map(|text| FailureKind::RustcError.with(text))
+        let blame = |(number, case): (usize, &Case<S>)| {
+            let [plain, vector] = ["plain", "vector"].map(|copy| {
+                let all = messages(&errors, copy, number);
+                all.filter(|text| text.starts_with("error")).collect::<Vec<_>>()
+            });
+            case.function.verdict_of_errors(&plain, &vector)
         };
-        let blamed: Vec<_> = (0..cases.len()).map(blame).collect();
+        let blamed: Vec<_> = cases.iter().enumerate().map(blame).collect();
         if blamed.iter().any(Option::is_some) {
             self.complete(cases, blamed)
         } else if cases.len() == 1 {
-            Ok(vec![FailureKind::RustcError.with(errors)])
+            let errors = errors.lines().filter(|line| !line.contains("warning"));
+            Ok(vec![FailureKind::RustcError.with(errors.collect::<Vec<_>>().join("\n"))])
         } else {
             let (first, second) = cases.split_at(cases.len() / 2);
             Ok(self.build_and_run(first)?.into_iter().chain(self.build_and_run(second)?).collect())
         }
     }
 
-    fn write_sources(self, directory: &Path, cases: &[Case]) -> Result<()> {
+    fn write_sources<S: Subject>(self, directory: &Path, cases: &[Case<S>]) -> Result<()> {
         let (mut modules, mut table) = (String::new(), String::new());
         for (number, Case { seed, function }) in cases.iter().enumerate() {
-            let attribute = expansion::arguments(function, self.toolchain.arch);
-            let attribute = format!("#[simd_core::vectorize({attribute})]");
-            for (name, attribute) in [("plain", ""), ("vector", &attribute)] {
-                let text =
-                    format!("use {{float8::*, half::*}};\n{attribute}\npub {}", function.source);
+            let vector = function.vector_copy(self.toolchain.arch);
+            for (name, text) in [("plain", &plain_copy(&vector)), ("vector", &vector)] {
                 fs::write(directory.join(format!("{name}{number}.rs")), text)?;
                 modules += &format!("mod {name}{number};\n");
             }
-            table += &format!("Case {{ seed: {seed}, call: {} }},\n", caller(function, number));
+            table += &format!("{},\n", function.runner_case(number, *seed));
         }
-        let main = format!(
-            "use simd_fuzz_runner::{{Data::*, *}};\n{modules}fn main() {{ run(&[\n{table}]) }}"
-        );
+        let runner = S::RUNNER;
+        let main = format!("use {runner};\n{modules}fn main() {{ run(&[\n{table}]) }}");
         Ok(fs::write(directory.join("main.rs"), main)?)
     }
 
@@ -124,13 +136,10 @@ impl Judge<'_> {
     }
 }
 
-/// A closure that draws the arguments, and calls one copy of the function.
-fn caller(Function { arguments, .. }: &Function, number: usize) -> String {
-    let lets: String =
-        arguments.iter().map(|(name, value)| format!("let {name} = {value};\n")).collect();
-    let names: String = arguments.iter().map(|(name, _)| format!("{name}, ")).collect();
-    let function = format!("if x.is_plain() {{ plain{number}::f }} else {{ vector{number}::f }}");
-    format!("|x| {{\n{lets}x.record(&{function}({names}));\n}}")
+/// Empties the lines of our attributes, so that all else keeps its line and column.
+fn plain_copy(source: &str) -> String {
+    let is_ours = |line: &str| line.starts_with("#[simd_core::") || line == "#[scalar]";
+    source.lines().flat_map(|line| [if is_ours(line.trim()) { "" } else { line }, "\n"]).collect()
 }
 
 /// What rustc says of one copy of a function, without the positions.

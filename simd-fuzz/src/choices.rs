@@ -5,6 +5,17 @@
 
 use fastrand::Rng;
 
+/// Evaluates one arm, picked by weight among those whose condition holds. Shrinking tends to the
+/// first.
+macro_rules! choose {
+    ($generator:expr; $($weight:literal $(if $open:expr)? => $arm:expr,)+) => {{
+        let weights = [$(if true $(&& $open)? { $weight } else { 0 }),+];
+        let chosen = $generator.choices.weighted(&weights);
+        let mut arms = 0..;
+        $(if arms.next() == Some(chosen) { $arm } else)+ { unreachable!() }
+    }};
+}
+
 /// The draws that made one construct, and the trees of its parts.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Tree {
@@ -15,6 +26,7 @@ pub struct Tree {
 }
 
 /// A source of decisions that records what it gave.
+#[derive(Default)]
 pub struct Choices {
     /// Without it, what the script lacks is 0.
     rng: Option<Rng>,
@@ -42,6 +54,14 @@ impl Choices {
     /// A number in `0..bound`.
     pub fn below(&mut self, bound: usize) -> usize {
         self.draw(|rng| rng.u64(..bound as u64), |drawn| drawn % bound as u64) as usize
+    }
+
+    pub fn chance(&mut self, percent: u32) -> bool {
+        self.weighted(&[100 - percent, percent]) == 1
+    }
+
+    pub fn pick<T: Clone>(&mut self, options: &[T]) -> T {
+        options[self.below(options.len())].clone()
     }
 
     /// Any 64 bits.

@@ -30,7 +30,7 @@ pub fn verdict(function: &Function, arch: Arch) -> Option<Verdict> {
         Ok(Some(error))
             if function.near_miss || error.reason() == Some(&Reason::NoSecondIteration) =>
         {
-            Some(Verdict::Refused)
+            Some(Verdict::Refused(error.to_string()))
         }
         Ok(Some(error)) => Some(FailureKind::WrongRefusal.with(error.to_string())),
         Err(panic) => Some(FailureKind::MacroPanic.with(panic)),

@@ -1,13 +1,18 @@
 //! Generates loops, compiles them with and without the attribute, and compares the two.
 
+#[macro_use]
+mod choices;
+
 mod batch;
 mod campaign;
-mod choices;
 mod expansion;
 mod generate;
 #[cfg(test)]
 mod limits;
+mod scene;
 mod shrink;
+mod subject;
+mod tally;
 mod toolchain;
 mod verdict;
 
@@ -16,7 +21,10 @@ use std::ops::Range;
 
 use anyhow::{Result, ensure};
 use clap::{Args, Parser, Subcommand};
+use generate::Function;
+use scene::Scene;
 use simd_compiler::target::Arch;
+use subject::Subject;
 use toolchain::Toolchain;
 
 #[derive(Parser)]
@@ -30,6 +38,8 @@ struct Cli {
 enum Command {
     /// Compare generated functions on every target and vector length
     Run(Run),
+    /// Compare simple loops amid scopes, macros, traits and effects that could be misread
+    Scenes(Run),
     /// Only expand generated functions, which finds panics and wrong refusals much sooner
     Expand {
         #[command(flatten)]
@@ -39,7 +49,12 @@ enum Command {
         arm: bool,
     },
     /// Print the function of a seed
-    Show { seed: u64 },
+    Show {
+        seed: u64,
+        /// That of `scenes` instead of `run`
+        #[arg(long)]
+        scene: bool,
+    },
     /// Time the macro on loop bodies of these many operations
     Time {
         #[arg(default_values_t = [50, 500])]
@@ -79,17 +94,22 @@ struct Run {
     /// How many of the failures to shrink
     #[arg(long, default_value_t = 1)]
     shrink: usize,
+    /// Print every verdict, not only the failures
+    #[arg(long, short)]
+    verbose: bool,
 }
 
 fn main() -> Result<()> {
     match Cli::parse().command {
-        Command::Run(options) => run(&options)?,
+        Command::Run(options) => run::<Function>(&options)?,
+        Command::Scenes(options) => run::<Scene>(&options)?,
         Command::Expand { seeds, arm } => {
             let failed =
                 campaign::expand(seeds.range(), if arm { Arch::Aarch64 } else { Arch::X86_64 });
             ensure!(failed == 0, "{failed} functions failed");
         }
-        Command::Show { seed } => print!("{}", campaign::case(seed).function.source),
+        Command::Show { seed, scene: false } => show::<Function>(seed),
+        Command::Show { seed, scene: true } => show::<Scene>(seed),
         Command::Time { operations } => {
             for count in operations {
                 println!("{count} operations: {:.1?}", expansion::time(count));
@@ -99,10 +119,14 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-fn run(options: &Run) -> Result<()> {
+fn show<S: Subject>(seed: u64) {
+    print!("{}", campaign::case::<S>(seed).function.vector_copy(Arch::X86_64));
+}
+
+fn run<S: Subject>(options: &Run) -> Result<()> {
     let toolchain = Toolchain::new(options.target.as_deref(), &options.profile)?;
     let jobs = options.jobs.map_or_else(std::thread::available_parallelism, Ok)?;
-    let tally = campaign::run(&toolchain, options.seeds.range(), jobs.get())?;
+    let tally = campaign::run::<S>(&toolchain, options.seeds.range(), jobs.get(), options.verbose)?;
     println!("{tally}");
     for (case, failure) in tally.failures.iter().take(options.shrink).cloned() {
         println!("\n{}", campaign::minimise(&toolchain, case, failure)?);

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use crate::choices::{Choices, Tree};
-use crate::generate::{self, Function};
+use crate::subject::Subject;
 
 /// Candidates are judged this many at a time, since each batch has a fixed cost.
 const BATCH: usize = 16;
@@ -29,20 +29,20 @@ enum Change {
 }
 
 /// The smallest function found that still fails. `judge` says how each candidate fails, if it does.
-pub fn shrink<F>(
-    mut best: (Function, F),
-    mut judge: impl FnMut(&[Function]) -> Result<Vec<Option<F>>>,
-) -> Result<(Function, F)> {
+pub fn shrink<S: Subject, F>(
+    mut best: (S, F),
+    mut judge: impl FnMut(&[S]) -> Result<Vec<Option<F>>>,
+) -> Result<(S, F)> {
     let mut tried = HashSet::new();
     // Where in the list of edits to go on, so that those which just failed are tried last.
     let mut position = 0;
     while tried.len() < BUDGET {
-        let edits = edits(&best.0.tree);
+        let edits = edits(best.0.tree());
         let turns = (0..edits.len()).map(|step| (position + step) % edits.len());
-        let (turns, candidates): (Vec<usize>, Vec<Function>) = turns
-            .map(|turn| (turn, edited(&best.0.tree, [&edits[turn]])))
-            .filter(|(_, smaller)| smaller.source.len() < best.0.source.len())
-            .filter(|(_, smaller)| tried.insert(smaller.source.clone()))
+        let (turns, candidates): (Vec<usize>, Vec<S>) = turns
+            .map(|turn| (turn, edited::<S>(best.0.tree(), [&edits[turn]])))
+            .filter(|(_, smaller)| smaller.source().len() < best.0.source().len())
+            .filter(|(_, smaller)| tried.insert(smaller.source().to_owned()))
             .take(BATCH)
             .unzip();
         let Some(&last_turn) = turns.last() else { break };
@@ -56,12 +56,12 @@ pub fn shrink<F>(
             // Edits that work alone often work together.
             let counts = [good.len(), good.len().div_ceil(2)];
             let combined =
-                counts.map(|count| edited(&best.0.tree, good[..count].iter().copied().rev()));
+                counts.map(|count| edited::<S>(best.0.tree(), good[..count].iter().copied().rev()));
             failing.extend(combined.clone().into_iter().zip(judge(&combined)?));
         }
         let failing =
             failing.into_iter().filter_map(|(function, failure)| Some((function, failure?)));
-        let smallest = failing.min_by_key(|(function, _)| function.source.len());
+        let smallest = failing.min_by_key(|(function, _)| function.source().len());
         if let Some(smallest) = smallest {
             (best, position) = (smallest, turns[0]);
         }
@@ -91,12 +91,12 @@ fn edits(tree: &Tree) -> Vec<Edit> {
     edits
 }
 
-fn edited<'a>(tree: &Tree, edits: impl IntoIterator<Item = &'a Edit>) -> Function {
+fn edited<'a, S: Subject>(tree: &Tree, edits: impl IntoIterator<Item = &'a Edit>) -> S {
     let mut tree = tree.clone();
     for edit in edits {
         edit.apply(&mut tree);
     }
-    generate::function(Choices::replay(tree))
+    S::generate(Choices::replay(tree))
 }
 
 impl Edit {
@@ -115,6 +115,7 @@ impl Edit {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::generate::{self, Function};
 
     #[test]
     fn replaying_the_decisions_gives_the_same_function() {

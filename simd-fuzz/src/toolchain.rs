@@ -92,7 +92,7 @@ impl Toolchain {
     pub fn rustc(&self, directory: &Path, build: Build) -> Command {
         let mut rustc = Command::new("rustc");
         rustc
-            .args(["main.rs", "--edition=2024", "--cap-lints=warn", "--error-format=short"])
+            .args(["main.rs", "--error-format=short"])
             .args(["-Ccodegen-units=1", "-Cstrip=debuginfo"])
             .args(build.flags())
             .args(&self.rustc_arguments)

@@ -14,6 +14,7 @@
 mod arguments;
 mod data;
 mod region;
+pub mod scene;
 mod variant;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -40,14 +41,19 @@ pub struct Case {
 
 /// The `main` of a batch.
 pub fn run(cases: &[Case]) {
-    let first = std::env::args().nth(1).map_or(0, |first| first.parse().expect("a case number"));
     std::panic::set_hook(Box::new(|_| {}));
     let variants = Variant::available();
     let mut arguments = Arguments::default();
+    report(cases, |case| check(case, &variants, &mut arguments));
+}
+
+/// Prints the verdict on each case that the program's argument asks for.
+fn report<C>(cases: &[C], mut check: impl FnMut(&C) -> Result<Vec<Target>, String>) {
+    let first = std::env::args().nth(1).map_or(0, |first| first.parse().expect("a case number"));
     for case in &cases[first..] {
         // SAFETY: `alarm` touches no memory. Its signal ends the process.
         unsafe { libc::alarm(TIME_LIMIT_SECONDS) };
-        match check(case, &variants, &mut arguments) {
+        match check(case) {
             Ok(ran) => {
                 let names: Vec<String> = ran.iter().map(Target::to_string).collect();
                 println!("pass {}", names.join(" "));

@@ -4,17 +4,6 @@
 //! order, unless the function is `strict`. The result of a float `min` or `max` has `0.0` added,
 //! which hides a tie of zeros. The bits and the sign of a float are only taken from an input.
 
-/// Evaluates one arm, picked by weight among those whose condition holds. Shrinking tends to the
-/// first.
-macro_rules! choose {
-    ($generator:expr; $($weight:literal $(if $open:expr)? => $arm:expr,)+) => {{
-        let weights = [$(if true $(&& $open)? { $weight } else { 0 }),+];
-        let chosen = $generator.choices.weighted(&weights);
-        let mut arms = 0..;
-        $(if arms.next() == Some(chosen) { $arm } else)+ { unreachable!() }
-    }};
-}
-
 mod chain;
 mod expression;
 mod idiom;
@@ -29,7 +18,8 @@ mod pressure;
 mod records;
 mod state;
 mod statement;
-mod text;
+mod subject;
+pub mod text;
 mod ty;
 
 use std::ops::RangeInclusive;
@@ -222,11 +212,11 @@ impl Generator {
     }
 
     fn chance(&mut self, percent: u32) -> bool {
-        self.choices.weighted(&[100 - percent, percent]) == 1
+        self.choices.chance(percent)
     }
 
     fn pick<T: Clone>(&mut self, options: &[T]) -> T {
-        options[self.choices.below(options.len())].clone()
+        self.choices.pick(options)
     }
 
     fn between(&mut self, range: RangeInclusive<usize>) -> usize {

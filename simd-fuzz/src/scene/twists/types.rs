@@ -1,0 +1,103 @@
+//! Types that are decided far from where they matter.
+
+use crate::scene::draft::Draft;
+
+impl Draft {
+    pub(super) fn type_twist(&mut self) -> &mut Self {
+        choose! { self;
+            3 => self.cast_literal(),
+            4 => self.literal_typed_elsewhere(),
+            3 => self.type_alias(),
+            3 if !self.is_indexed() => self.narrow_range(),
+        }
+    }
+
+    /// A cast gives its type to a literal through some expressions, and not through others.
+    fn cast_literal(&mut self) -> &mut Self {
+        let number = self.pick(&[
+            "({ 3_000_000_000 } as u64 >> 29)",
+            "((3_000_000_000) as u64 >> 29)",
+            "({ { 5_000_000_000 } } as i64 >> 29)",
+            "(!0 as u64 >> 60)",
+            "({ !0 } as u8 >> 4)",
+            "(!{ 3_000_000_000 } as u64 >> 30 & 15)",
+            "((1 << 31) as u64 >> 60)",
+            "((if x > k { 1 << 31 } else { 1 }) as u64 >> 60)",
+            "(({ 16_777_217.0 } as f32 as f64) - 16_777_210.0)",
+            "((16_777_216.0 + 1.0 + 1.0) as f32 - 16_777_210.0)",
+            "((-{ 16_777_217.0 } as f64) + 16_777_220.0)",
+            "(const { 3_000_000_000 } as u64 >> 29)",
+        ]);
+        self.refusable("a literal under a cast").step(&format!("x + {number} as $T"))
+    }
+
+    fn literal_typed_elsewhere(&mut self) -> &mut Self {
+        let (literal, ty, number) = self.choices.pick(&[
+            ("200", "u8", "(!n~ >> 4 & 15)"),
+            ("200", "u8", "(n~ << 1 >> 5)"),
+            ("1", "u64", "(n~ << 31 >> 31 & 7)"),
+            ("16_777_216.0", "f32", "(n~ + 1.0 + 1.0 - n~)"),
+        ]);
+        let fix = self.pick(&[
+            "let _: TYPE = n~;",
+            "fn take~(_: TYPE) {}\ntake~(n~);",
+            "assert_ne!(n~, 7 as TYPE);",
+            "let _ = vec![n~, 7 as TYPE];",
+            "macro_rules! fix~ { () => { let _: TYPE = n~; } }\nfix~!();",
+            "let _ = [{ n~ }, 7 as TYPE];",
+            "let _ = || -> TYPE { n~ };",
+            "let copy~ = n~;\nlet _ = Some::<TYPE>(copy~);",
+        ]);
+        let fix = fix.replace("TYPE", ty);
+        self.deceptive("a literal that is typed elsewhere");
+        if self.choices.chance(30) {
+            let fix = self.pick(&[
+                "let _: TYPE = n~;",
+                "debug_assert!(n~ != 7 as TYPE);",
+                "assert!(x != $39, \"{}\", n~ + 0 as TYPE);",
+            ]);
+            self.inner(&format!("let n~ = {literal};")).inner(&fix.replace("TYPE", ty));
+        } else {
+            self.early(&format!("let n~ = {literal};"));
+            if self.choices.chance(50) {
+                self.late(&fix)
+            } else {
+                self.middle(&fix)
+            };
+        }
+        self.step(&format!("x + {number} as $T"))
+    }
+
+    fn type_alias(&mut self) -> &mut Self {
+        let value = "((x as i32 * 20) as NAME / 20) as $T";
+        choose! { self;
+            2 => self.deceptive("an alias of a standard type").declare_somewhere("type i16 = i8;", &value.replace("NAME", "i16")),
+            1 => self.deceptive("an import as a standard type").declare_somewhere("use ::std::primitive::i8 as i16;", &value.replace("NAME", "i16")),
+            4 => {
+                let value = value.replace("NAME", "Wide~");
+                if self.choices.chance(50) { self.item("type Wide~ = i16;") } else { self.early("type Wide~ = i16;") };
+                let rival = self.pick(&["type Wide~ = i8;", "use ::std::primitive::i8 as Wide~;", "#[cfg(any())]\ntype Wide~ = i8;"]);
+                self.refusable("a block's type alias");
+                choose! { self;
+                    1 => self.step(&value).enclose(&format!("{{\n{rival}"), "}"),
+                    1 => self.early(&format!("let cast~ = |x: $T| {value};")).step("cast~(x)").enclose(&format!("{{\n{rival}"), "}"),
+                    1 => self.step(&value).middle(&format!("{{\n{rival}\n}}")),
+                }
+            },
+        }
+    }
+
+    fn narrow_range(&mut self) -> &mut Self {
+        let source = self.pick(&[
+            "a.iter().zip(200u8..).map(|(x, j)| x + (j / 16) as $T)",
+            "(100i8..).zip(a).map(|(j, x)| x + (j as i32 / 16 + 8) as $T)",
+            "(200u8..).take(a.len()).map(|j| (j as u32 / 16) as $T)",
+            "(0u8..).zip(a).map(|(j, _)| a[j as usize])",
+            "(0u8..=255).zip(a).map(|(j, x)| x + (j / 16) as $T)",
+            "(0u8..).step_by(3).zip(a).map(|(j, x)| x + (j as u32 / 16) as $T)",
+            "(u32::MAX - 70..).zip(a).map(|(j, x)| x + (j as u64 >> 29) as $T)",
+            "(-100i8..100).rev().zip(a).map(|(j, x)| x + (j as i32 / 16 + 8) as $T)",
+        ]);
+        self.refusable("a narrow or open range").set(|slots| &mut slots.source, source)
+    }
+}
