@@ -4,6 +4,7 @@
 #![forbid(unsafe_code)]
 
 pub mod backend;
+mod cost;
 pub mod emit;
 mod expand;
 mod front;
@@ -11,7 +12,6 @@ pub mod ir;
 pub mod math;
 pub mod passes;
 pub mod plan;
-mod rank;
 pub mod vector;
 
 pub use simd_targets as target;

@@ -5,9 +5,11 @@
 #![forbid(unsafe_code)]
 
 mod capability;
+mod costs;
 mod table;
 
 pub use capability::{Capabilities, Capability};
+pub use costs::{Core, Operation, Unit};
 
 macro_rules! declare {
     ($($(#[$doc:meta])* $target:ident = $row:ident,)*) => {
@@ -82,6 +84,8 @@ pub struct Row {
     pub registers: u32,
     /// Its instructions.
     pub capabilities: Capabilities,
+    /// What they cost.
+    pub core: &'static Core,
     /// What suits its cores.
     pub tuning: Tuning,
 }

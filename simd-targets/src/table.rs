@@ -1,6 +1,7 @@
 //! One row for each target.
 
 use crate::Capability::*;
+use crate::costs::{NEOVERSE, X86};
 use crate::{Capabilities, InstructionSet, Row, Target, Tuning};
 
 /// Calls a macro with every target's documentation, name and row, each after those that it implies.
@@ -50,6 +51,7 @@ pub const NEON: Row = Row {
         RoundingConvert,
         MinMaxNumber,
     ]),
+    core: &NEOVERSE,
     tuning: Tuning { interleaves_chains: false, screens_extrema: false },
 };
 
@@ -165,5 +167,6 @@ pub const AVX2: Row = Row {
         AbsDiffSum,
         MinMaxSelect,
     ]),
+    core: &X86,
     tuning: Tuning { interleaves_chains: true, screens_extrema: true },
 };

@@ -130,7 +130,7 @@ impl Variants {
             let users = self.0.iter().filter(|variant| kernel.serves[variant] == target);
             let (only, users) =
                 (spell::only_on(target.arch()), Vec::from_iter(users.map(|&it| spell::target(it))));
-            let call = match (code.summary.pays_from, kernel.short) {
+            let call = match (code.summary.streams_from, kernel.short) {
                 _ if users.is_empty() => return None,
                 (Some(least), Some(short)) if target.is_streaming() => {
                     let (least, streaming, short) =

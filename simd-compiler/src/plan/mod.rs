@@ -12,7 +12,6 @@ mod accumulators;
 mod arm;
 mod builder;
 mod carried;
-mod cost;
 mod dots;
 mod facts;
 mod inner;
@@ -29,19 +28,20 @@ mod sums;
 mod targets;
 #[cfg(test)]
 mod tests;
+mod usage;
 mod values;
 mod widths;
 
 use std::collections::BTreeSet;
 
 use builder::Builder;
-use cost::Usage;
 use facts::Facts;
 use machine::Machine;
 use shape::{Measured, Shape};
 use step::Step;
 pub use summary::*;
 pub use targets::has_own_code;
+use usage::Usage;
 
 use crate::ir::{FastMap, Graph, Kernel, Value};
 use crate::target::Target;

@@ -1,15 +1,15 @@
 //! Chooses the stages: how far to unroll, and how to run what is left.
 
-use super::cost::Usage;
 use super::facts::Facts;
 use super::machine::Machine;
+use super::usage::Usage;
 use super::{Tail, Warning};
 use crate::ir::{Kernel, Op, Reduce, Reduction, Stride};
 use crate::vector::{Alignment, StageKind};
 
 /// A step should take about this many thousandths of a cycle. That hides the latency of a float
 /// addition, and the loop's own instructions.
-const STEP_TIME: u64 = 8000;
+const STEP_TIME: u64 = 9000;
 /// The most statements that unrolling may make of a step.
 const MAX_UNROLLED_SIZE: u32 = 128;
 /// So many dependent float operations make a long chain.

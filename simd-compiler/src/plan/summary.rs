@@ -1,11 +1,11 @@
 //! What a plan amounts to, for the dispatcher and the report.
 
 use super::Lowered;
-use super::cost::Usage;
 use super::machine::Machine;
 use super::shape::Shape;
+use super::usage::Usage;
+use crate::cost::{Cost, Threshold};
 use crate::ir::{Kernel, Reduce, Ty};
-use crate::vector::Program;
 
 /// Streaming mode pays once a loop has this much work, in thousandths of a cycle. Entering and
 /// leaving it takes some hundred cycles, and results come back from its unit slowly.
@@ -30,7 +30,9 @@ pub struct Summary {
     /// With a smaller count it runs no iteration.
     pub least_count: u64,
     /// For a streaming variant, the least count that repays the change of mode.
-    pub pays_from: Option<u64>,
+    pub streams_from: Option<u64>,
+    /// With a smaller count the user's loop is faster, and runs unless the target is forced.
+    pub pays_from: Threshold,
     /// The main loop's estimated time for one iteration.
     pub cost: Cost,
 }
@@ -61,21 +63,10 @@ impl Summary {
             idioms: lowered.idioms.iter().copied().collect(),
             warnings: usage.warnings.into_iter().collect(),
             least_count: shortest.filter(|_| tail != Tail::Predicated).map_or(1, u64::from),
-            pays_from: machine.target.is_streaming().then(|| STREAMING_WORK.div_ceil(cost)),
+            pays_from: Threshold::default(),
+            streams_from: machine.target.is_streaming().then(|| STREAMING_WORK.div_ceil(cost)),
             cost: Cost(cost),
         }
-    }
-}
-
-/// Thousandths of a cycle on a core like Neoverse V2, or like Skylake for AVX2. It is a rough
-/// figure, good for ranking variants of one architecture.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Cost(pub u64);
-
-impl Cost {
-    /// From the time of one step of the main stage.
-    pub(crate) fn per_iteration(time: u64, program: &Program) -> Self {
-        Self(time.div_ceil(program.main_stage().step.0.into()))
     }
 }
 

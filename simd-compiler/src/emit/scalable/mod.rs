@@ -11,10 +11,11 @@ mod print;
 mod select;
 #[cfg(test)]
 mod tests;
-mod time;
+mod work;
 
 use machine::{Inst, MAIN_HEAT, Offset, Operand, Place, Placed};
 
+use crate::cost::Work;
 use crate::vector::Program;
 
 /// A program in assembly, and what the planner may want to know about it.
@@ -24,8 +25,8 @@ pub struct Emitted {
     pub source: String,
     /// How many instructions in the main loop exist only because registers ran out.
     pub spills: usize,
-    /// Thousandths of a cycle for one step of the main loop.
-    pub time: u64,
+    /// One step of the main loop.
+    pub(crate) step: Work,
     /// Whether it gains from an instruction that the target's parent lacks.
     pub uses_own_instructions: bool,
 }
@@ -54,7 +55,7 @@ pub fn emit(program: &Program) -> Option<Emitted> {
     Some(Emitted {
         source,
         spills: placed.iter().filter(|placed| is_spill_in_main_loop(placed)).count(),
-        time: time::of_main_loop(&placed),
+        step: work::of_main_loop(&placed, program.target),
         uses_own_instructions: code.insts.iter().any(|inst| inst.op.target() == program.target),
     })
 }

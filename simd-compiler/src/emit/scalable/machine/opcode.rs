@@ -1,27 +1,34 @@
 //! Mnemonics, and what the later stages need to know about each.
 
-use crate::target::Target;
+use crate::target::{Operation, Target};
 
 macro_rules! opcodes {
-    ($($target:ident: [$($op:ident)*])*) => {
+    ($($target:ident { $($operation:ident: [$($op:ident)*])* })*) => {
         /// An Arm mnemonic, or one of the five pseudo-instructions that [`Inst`](super::Inst) lists.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Op {
-            $($($op,)*)*
+            $($($($op,)*)*)*
         }
 
         impl Op {
             /// The mnemonic, with a capital.
             pub fn name(self) -> &'static str {
                 match self {
-                    $($(Self::$op => stringify!($op),)*)*
+                    $($($(Self::$op => stringify!($op),)*)*)*
                 }
             }
 
             /// The first target that has it.
             pub fn target(self) -> Target {
                 match self {
-                    $($(Self::$op)|* => Target::$target,)*
+                    $($($(Self::$op)|* => Target::$target,)*)*
+                }
+            }
+
+            /// What it costs on vectors of 32-bit lanes.
+            pub fn operation(self) -> Operation {
+                match self {
+                    $($($(Self::$op)|* => Operation::$operation,)*)*
                 }
             }
         }
@@ -29,45 +36,68 @@ macro_rules! opcodes {
 }
 
 opcodes! {
-    Sve: [
-        Enter Exit Label Copy Branch
-        Mov Madd Subs Cmp Csel Fmov Rdvl Cntb Cnth Cntw Cntd Incp
-        Ptrue Pfalse Ptest Whilelo Brkb Orrs Punpklo Punpkhi
-        Dup Dupm Fdup Index Sel Rev Ext Splice Zip1 Zip2 Uzp1 Uzp2 Trn1 Trn2
-        Sunpklo Sunpkhi Uunpklo Uunpkhi
-        Ld1b Ld1h Ld1w Ld1d Ld1sb Ld1sh Ld1sw Ld1rb Ld1rh Ld1rw Ld1rd Ld1rsb Ld1rsh Ld1rsw
-        Ld2b Ld2h Ld2w Ld2d Ld3b Ld3h Ld3w Ld3d Ld4b Ld4h Ld4w Ld4d
-        St1b St1h St1w St1d St2b St2h St2w St2d St3b St3h St3w St3d St4b St4h St4w St4d
-        Add Sub Mul Sdiv Sdivr Udiv Udivr Neg Abs Smin Umin Smax Umax Sabd Uabd Smulh Umulh
-        Sqadd Uqadd Sqsub Uqsub Mla Mls Mad Msb Sdot Udot
-        And Orr Eor Bic Not Cnt Clz Revb Lsl Lslr Lsr Lsrr Asr Asrr
-        Fadd Fsub Fmul Fdiv Fdivr Fneg Fabs Fabd Fsqrt Fmin Fmax Fminnm Fmaxnm
-        Fmla Fmls Fnmla Fnmls Fmad Fmsb Fnmad Fnmsb
-        Frintm Frintp Frintz Frinta Frintn Fcvt Fcvtzs Fcvtzu Scvtf Ucvtf
-        Cmpeq Cmpne Cmplt Cmple Cmpgt Cmpge Cmplo Cmpls Cmphi Cmphs
-        Fcmeq Fcmne Fcmlt Fcmle Fcmgt Fcmge
-        Uaddv Andv Orv Eorv Sminv Uminv Smaxv Umaxv Faddv Fadda Fminnmv Fmaxnmv
-    ]
-    Sve2: [
-        Bsl Shadd Uhadd Srhadd Urhadd Sqdmulh Sqrdmulh Srshr Urshr Ssra Usra Sadalp Uadalp
-        Fcvtlt Fcvtnt Fmlalb Fmlalt
-        Sshllb Sshllt Smullb Smullt Umullb Umullt Smlalb Smlalt Umlalb Umlalt
-        Saddlb Saddlt Uaddlb Uaddlt Ssublb Ssublt Usublb Usublt Saddwb Saddwt Uaddwb Uaddwt
-        Shrnb Shrnt Rshrnb Rshrnt Sqxtnb Sqxtnt Uqxtnb Uqxtnt Sqxtunb Sqxtunt
-        Sqshrnb Sqshrnt Uqshrnb Uqshrnt Sqshrunb Sqshrunt
-        Sqrshrnb Sqrshrnt Uqrshrnb Uqrshrnt Sqrshrunb Sqrshrunt
-    ]
-    Fp8: [Msr Fmlallbb Fmlallbt Fmlalltb Fmlalltt]
-    Sme: [Usdot Bfmlalb Bfmlalt]
-    Sme2: [
-        Sqcvt Uqcvt Sqcvtu Sqcvtn Uqcvtn Sqcvtun Sqrshr Uqrshr Sqrshru Sqrshrn Uqrshrn Sqrshrun
-    ]
+    Sve {
+        Branch: [Branch]
+        ScalarSimple: [Madd Subs Cmp Csel Rdvl Cntb Cnth Cntw Cntd Incp Ptest Punpklo Punpkhi]
+        PredicateLogic: [Ptrue Pfalse Whilelo Brkb Orrs]
+        Shuffle: [Dup Rev Ext Splice Zip1 Zip2 Uzp1 Uzp2 Trn1 Trn2 Sunpklo Sunpkhi Uunpklo Uunpkhi]
+        Load: [
+            Ld1b Ld1h Ld1w Ld1d Ld1sb Ld1sh Ld1sw Ld1rb Ld1rh Ld1rw Ld1rd Ld1rsb Ld1rsh Ld1rsw
+            Ld2b Ld2h Ld2w Ld2d Ld3b Ld3h Ld3w Ld3d Ld4b Ld4h Ld4w Ld4d
+        ]
+        Store: [St1b St1h St1w St1d St2b St2h St2w St2d St3b St3h St3w St3d St4b St4h St4w St4d]
+        Simple: [
+            Enter Exit Label Copy Mov Fmov Dupm Fdup Index
+            Add Sub Neg Abs Smin Umin Smax Umax Sabd Uabd Sqadd Uqadd Sqsub Uqsub
+            And Orr Eor Bic Not Cnt Clz Revb Uaddv Andv Orv Eorv Sminv Uminv Smaxv Umaxv
+        ]
+        Blend: [Sel]
+        Shift: [Lsl Lslr Lsr Lsrr Asr Asrr]
+        Multiply32: [Mul Smulh Umulh Mla Mls Mad Msb]
+        Dot: [Sdot Udot]
+        Divide32: [Sdiv Sdivr Udiv Udivr]
+        FloatAdd: [Fadd Fsub Fneg Fabs Fabd Fmin Fmax Fminnm Fmaxnm Faddv Fadda Fminnmv Fmaxnmv]
+        FloatMultiply: [Fmul Fmla Fmls Fnmla Fnmls Fmad Fmsb Fnmad Fnmsb]
+        DivideF32: [Fdiv Fdivr Fsqrt]
+        Convert32: [Frintm Frintp Frintz Frinta Frintn Fcvt Fcvtzs Fcvtzu Scvtf Ucvtf]
+        CompareToPredicate: [Cmpeq Cmpne Cmplt Cmple Cmpgt Cmpge Cmplo Cmpls Cmphi Cmphs]
+        FloatCompareToPredicate: [Fcmeq Fcmne Fcmlt Fcmle Fcmgt Fcmge]
+    }
+    Sve2 {
+        Blend: [Bsl]
+        Simple: [
+            Shadd Uhadd Srhadd Urhadd
+            Saddlb Saddlt Uaddlb Uaddlt Ssublb Ssublt Usublb Usublt Saddwb Saddwt Uaddwb Uaddwt
+        ]
+        Multiply: [Sqdmulh Sqrdmulh Smullb Smullt Umullb Umullt Smlalb Smlalt Umlalb Umlalt]
+        FloatMultiply: [Fmlalb Fmlalt]
+        Convert32: [Fcvtlt Fcvtnt]
+        Shift: [
+            Srshr Urshr Ssra Usra Sadalp Uadalp Sshllb Sshllt
+            Shrnb Shrnt Rshrnb Rshrnt Sqxtnb Sqxtnt Uqxtnb Uqxtnt Sqxtunb Sqxtunt
+            Sqshrnb Sqshrnt Uqshrnb Uqshrnt Sqshrunb Sqshrunt
+            Sqrshrnb Sqrshrnt Uqrshrnb Uqrshrnt Sqrshrunb Sqrshrunt
+        ]
+    }
+    Fp8 {
+        ScalarSimple: [Msr]
+        FloatMultiply: [Fmlallbb Fmlallbt Fmlalltb Fmlalltt]
+    }
+    Sme {
+        Dot: [Usdot]
+        FloatMultiply: [Bfmlalb Bfmlalt]
+    }
+    Sme2 {
+        Shift: [
+            Sqcvt Uqcvt Sqcvtu Sqcvtn Uqcvtn Sqcvtun Sqrshr Uqrshr Sqrshru Sqrshrn Uqrshrn Sqrshrun
+        ]
+    }
 }
 
 impl Op {
     /// Whether it writes memory.
     pub fn is_store(self) -> bool {
-        self.name().starts_with("St")
+        self.operation() == Operation::Store
     }
 
     /// Whether its first operand is a result.
@@ -83,8 +113,9 @@ impl Op {
 
     /// Whether its result depends on its operands alone, and it does nothing else.
     pub fn is_pure(self) -> bool {
-        let reads_state =
-            self.name().starts_with("Ld") || self == Self::Csel || self.target() == Target::Fp8;
+        let reads_state = self.operation() == Operation::Load
+            || self == Self::Csel
+            || self.target() == Target::Fp8;
         !reads_state && !self.has_effect()
     }
 

@@ -1,0 +1,182 @@
+//! A kernel's time beside that of the user's loop, for any counts.
+
+use super::original::Original;
+use super::threshold::Threshold;
+use super::vector::Selector;
+use super::work::Pace;
+use super::{Cost, USUAL_ROUNDS, Work};
+use crate::ir::{Kernel, Stride};
+use crate::target::Operation::*;
+use crate::vector::{Program, StageKind};
+
+/// Beyond this count, whichever is faster stays so.
+const LONG: u64 = 1 << 12;
+
+/// How long a loop runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Counts {
+    /// The kernel's own count.
+    pub iterations: u64,
+    /// The count of each inner loop that has one.
+    pub rounds: u64,
+}
+
+impl Counts {
+    /// For a kernel of which nothing more is known.
+    pub fn usual(kernel: &Kernel) -> Self {
+        Self { iterations: kernel.expected_trips.unwrap_or(LONG), rounds: USUAL_ROUNDS }
+    }
+}
+
+#[derive(Clone, Debug)]
+struct Stage {
+    step: u64,
+    kind: StageKind,
+    /// What runs before its first step and after its last.
+    once: Work,
+    body: Work,
+}
+
+/// The work of a kernel on one target, and of the loop that it stands for.
+#[derive(Clone, Debug)]
+pub struct Estimate {
+    /// The checks before the kernel, its setup and its results.
+    once: Work,
+    /// The main one is the first.
+    stages: Vec<Stage>,
+    scalar: Work,
+    /// The iterations and the work of one pass of LLVM's vector loop.
+    vectorised: Option<(u64, Work)>,
+}
+
+impl Estimate {
+    /// `program` was planned from `original`, which no pass has changed.
+    pub(crate) fn new(original: &Kernel, program: &Program) -> Self {
+        let selector = Selector::new(program);
+        let mut once = selector.block(&program.setup);
+        once.add(&selector.block(&program.finish), 1);
+        for stream in &program.signature.streams {
+            // Finding how many iterations are in bounds divides by the stride.
+            let divisions = u64::from(matches!(stream.stride, Stride::Dynamic(_)));
+            let inner = stream.inner_strides.len() as u64;
+            once.run(&[(ScalarSimple, 3 + 4 * inner), (Branch, 1), (ScalarDivide, divisions)]);
+        }
+        once.run(&[
+            (ScalarSimple, 4 + 8 * u64::from(program.window.is_some())),
+            (Branch, 2 + program.stages.len() as u64),
+            (Extract, program.results.len() as u64),
+        ]);
+        let stages = program.stages.iter().filter(|it| !matches!(it.kind, StageKind::Aligning(_)));
+        let stages = stages.map(|stage| {
+            let mut once = selector.block(&stage.enter);
+            once.add(&selector.block(&stage.leave), 1);
+            Stage {
+                step: stage.step.0.into(),
+                kind: stage.kind,
+                once,
+                body: selector.step(&stage.body),
+            }
+        });
+        let original = Original::new(original, program.target);
+        Self {
+            once,
+            stages: stages.collect(),
+            scalar: original.scalar(),
+            vectorised: original.vectorised(),
+        }
+    }
+
+    /// Takes the main loop's instructions from an emitter that has chosen them itself.
+    pub(crate) fn with_main_step(mut self, step: Work) -> Self {
+        self.stages[0].body = step;
+        self
+    }
+
+    /// One iteration of a long loop.
+    pub(crate) fn per_iteration(&self) -> Cost {
+        let main = &self.stages[0];
+        Cost(main.body.pace(USUAL_ROUNDS).steady().div_ceil(main.step))
+    }
+
+    /// The kernel, with its checks and the iterations that it leaves to the user's loop.
+    pub fn kernel(&self, counts: Counts) -> Cost {
+        Cost(self.paces(counts.rounds).kernel(counts.iterations))
+    }
+
+    /// The user's loop, with no attribute.
+    pub fn original(&self, counts: Counts) -> Cost {
+        Cost(self.paces(counts.rounds).original(counts.iterations))
+    }
+
+    /// The counts at which the kernel is the faster.
+    pub fn threshold(&self) -> Threshold {
+        let depends_on_rounds = self.scalar.depends_on_rounds();
+        Threshold::new(depends_on_rounds, |rounds| self.paces(rounds).break_even())
+    }
+
+    fn paces(&self, rounds: u64) -> Paces<'_> {
+        let stage = |stage: &Stage| (stage.once.pace(rounds).time(1), stage.body.pace(rounds));
+        Paces {
+            estimate: self,
+            once: self.once.pace(rounds).time(1),
+            stages: self.stages.iter().map(stage).collect(),
+            scalar: self.scalar.pace(rounds),
+            vectorised: self.vectorised.as_ref().map(|(step, pass)| (*step, pass.pace(rounds))),
+        }
+    }
+}
+
+/// An [`Estimate`] for one count of the inner loops.
+struct Paces<'a> {
+    estimate: &'a Estimate,
+    once: u64,
+    stages: Vec<(u64, Pace)>,
+    scalar: Pace,
+    vectorised: Option<(u64, Pace)>,
+}
+
+impl Paces<'_> {
+    fn kernel(&self, count: u64) -> u64 {
+        let (mut time, mut left) = (self.once, count);
+        for (stage, &(once, body)) in self.estimate.stages.iter().zip(&self.stages) {
+            let steps = match stage.kind {
+                StageKind::Overlapping if count >= stage.step => left.div_ceil(stage.step),
+                StageKind::Predicated => left.div_ceil(stage.step),
+                _ => left / stage.step,
+            };
+            if steps > 0 {
+                time = time.saturating_add(once).saturating_add(body.time(steps));
+                left = left.saturating_sub(steps.saturating_mul(stage.step));
+            }
+        }
+        time.saturating_add(self.scalar.time(left))
+    }
+
+    fn original(&self, count: u64) -> u64 {
+        let scalar = self.scalar.time(count);
+        let Some((step, pass)) = self.vectorised else { return scalar };
+        // It is only a guess that LLVM vectorises it so well, and a wrong one would lose far more
+        // than the kernel can.
+        let passes = pass.time(count / step);
+        // It has checks and results too, but fewer.
+        let rest = self.scalar.time(count % step).saturating_add(self.once / 2);
+        scalar.min(passes.saturating_add(passes / 2).saturating_add(rest))
+    }
+
+    /// The count from which running the kernel gains most, if it gains on long loops.
+    ///
+    /// Neither time rises evenly, so they may cross often. A loss weighs double.
+    fn break_even(&self) -> Option<u64> {
+        let shorter = |&count: &u64| (count > 1).then(|| count - 1 - count / 16);
+        let (mut gain, mut best) = (0, (0, None));
+        for count in std::iter::successors(Some(LONG), shorter) {
+            let [kernel, original] = [self.kernel(count), self.original(count)].map(i128::from);
+            let weight = if kernel > original { 2000 } else { 1000 };
+            gain += weight * (original - kernel) / kernel.min(original).max(1);
+            if gain > best.0 {
+                best = (gain, Some(count));
+            }
+        }
+        best.1.filter(|&count| count <= LONG / 8)
+    }
+}

@@ -1,0 +1,33 @@
+//! The cost model: how long a kernel takes, and how long the loop that it stands for.
+//!
+//! `vector` and `original` foresee the instructions of each, and the scalable emitter names its own.
+//! The target's row says which pipelines run them, and `work` lets the busiest set the time.
+//! The model knows nothing of caches, and takes branches to be predicted.
+
+mod estimate;
+mod original;
+#[cfg(test)]
+mod tests;
+mod threshold;
+mod vector;
+mod work;
+
+pub use estimate::{Counts, Estimate};
+pub use threshold::{BreakEven, Threshold};
+pub(crate) use work::Work;
+
+use crate::vector::Program;
+
+/// The rounds that an inner loop is taken to run where nothing says how many it does.
+pub(crate) const USUAL_ROUNDS: u64 = 8;
+
+/// Thousandths of a cycle on a typical core. It is a rough figure, good for comparing code for one
+/// architecture.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Cost(pub u64);
+
+/// One step of the main stage.
+pub(crate) fn of_step(program: &Program) -> Cost {
+    let step = vector::Selector::new(program).step(&program.main_stage().body);
+    Cost(step.pace(USUAL_ROUNDS).steady())
+}

@@ -1,0 +1,352 @@
+//! The instructions that a vector program becomes.
+
+use super::{USUAL_ROUNDS, Work};
+use crate::ir::{Binary, MAX_RECORD, SmallFloat, Stride, Ty, Unary};
+use crate::target::Capability::{self, *};
+use crate::target::Operation::{self, *};
+use crate::vector::{Access, Extent, Inst, Program, Reg, RegTy, Role, Stmt, Terms, walk};
+
+pub struct Selector<'a> {
+    program: &'a Program,
+    roles: Vec<Role>,
+    definitions: Vec<Option<&'a Inst>>,
+    /// How many of a register's readers do the work of its definition themselves.
+    absorbed_uses: Vec<usize>,
+}
+
+impl<'a> Selector<'a> {
+    pub fn new(program: &'a Program) -> Self {
+        let count = program.registers.len();
+        let mut selector = Self {
+            program,
+            roles: program.roles(),
+            definitions: vec![None; count],
+            absorbed_uses: vec![0; count],
+        };
+        for stage in &program.stages {
+            walk(&stage.body, &mut |stmt| {
+                if let Stmt::Let(reg, inst) = stmt {
+                    selector.definitions[reg.0] = Some(inst);
+                    if program.target.has(FixedPoint) {
+                        selector.absorb_operands(*reg, inst);
+                    }
+                }
+            });
+        }
+        selector
+    }
+
+    /// A stage's body, and what it takes to count, move the streams and branch.
+    pub fn step(&self, body: &[Stmt]) -> Work {
+        let mut work = self.block(body);
+        let pointers = self.program.signature.streams.len() as u64;
+        work.run(&[
+            (ScalarSimple, 1 + pointers * u64::from(self.has(PairedAccesses))),
+            (Branch, 1),
+        ]);
+        work
+    }
+
+    pub fn block(&self, block: &[Stmt]) -> Work {
+        let mut work = Work::new(self.program.target);
+        block.iter().for_each(|stmt| self.statement(stmt, &mut work));
+        work
+    }
+
+    fn has(&self, capability: Capability) -> bool {
+        self.program.target.has(capability)
+    }
+
+    fn ty(&self, reg: Reg) -> Ty {
+        match self.program.registers[reg.0] {
+            RegTy::Vector(ty) => ty,
+            RegTy::Mask(bits) => Ty::integer(false, bits),
+        }
+    }
+
+    fn lanes(&self, reg: Reg) -> u64 {
+        (self.program.target.register_bits() / self.ty(reg).bits()).into()
+    }
+
+    /// The permutations that bring the lanes of each block of 128 bits back in order.
+    fn crossings(&self) -> u64 {
+        self.program.target.has_blocks().into()
+    }
+
+    /// The register of which `reg` is another view, or else `reg`.
+    fn source(&self, reg: Reg) -> Reg {
+        match self.definitions[reg.0] {
+            Some(&Inst::Bitcast(source)) => self.source(source),
+            _ => reg,
+        }
+    }
+
+    /// Lets a reader do the work of `reg`, if that is of the right kind.
+    fn absorb(&mut self, reg: Reg, is_right: impl Fn(&Inst) -> bool) -> bool {
+        let reg = self.source(reg);
+        let fits = self.definitions[reg.0].is_some_and(is_right);
+        self.absorbed_uses[reg.0] += usize::from(fits);
+        fits
+    }
+
+    /// Arm's instructions that also widen, shift, invert or add.
+    fn absorb_operands(&mut self, reg: Reg, inst: &Inst) {
+        let widens = |inst: &Inst| matches!(inst, Inst::Widen(..));
+        let shifts = |inst: &Inst| matches!(inst, Inst::ShiftBy(op, ..) if *op != Binary::Shl);
+        let inverts = |inst: &Inst| matches!(inst, Inst::Unary(Unary::Not, _));
+        let multiplies =
+            |inst: &Inst| matches!(inst, Inst::WideningMul(..) | Inst::Binary(Binary::Mul, ..));
+        match *inst {
+            Inst::Select(mask, ..) => _ = self.absorb(mask, inverts),
+            Inst::Binary(Binary::And, a, b) => {
+                _ = self.absorb(a, inverts) || self.absorb(b, inverts)
+            }
+            _ if self.ty(reg).is_float() => {}
+            Inst::Binary(Binary::Add | Binary::Sub, a, b) => {
+                let accumulates = |operand: Reg| {
+                    let operand = self.source(operand);
+                    self.roles[operand.0].uses == 1
+                        && self.definitions[operand.0]
+                            .is_some_and(|it| shifts(it) || multiplies(it))
+                };
+                if accumulates(a) || accumulates(b) {
+                    self.absorbed_uses[reg.0] = self.roles[reg.0].uses;
+                } else {
+                    _ = [a, b].map(|operand| self.absorb(operand, widens));
+                }
+            }
+            Inst::ShiftBy(Binary::Shl, a, _) => _ = self.absorb(a, widens),
+            Inst::Narrow(a, b) | Inst::SaturatingNarrow(a, b) => {
+                _ = [a, b].map(|operand| self.absorb(operand, shifts));
+            }
+            _ => {}
+        }
+    }
+
+    fn statement(&self, stmt: &Stmt, work: &mut Work) {
+        match *stmt {
+            Stmt::Let(reg, _) if self.absorbed_uses[reg.0] >= self.roles[reg.0].uses => {}
+            Stmt::Let(reg, Inst::Load(ref access)) => self.load(access, reg, work),
+            Stmt::Let(reg, ref inst) => self.instruction(reg, inst, work),
+            Stmt::Assign(..) => {}
+            Stmt::LoadRecords(ref fields, _) => self.load_records(fields.len() as u64, work),
+            Stmt::Store(ref access, reg) => self.store(access, reg, work),
+            Stmt::StoreRecords(ref access, ref fields) => self.store_records(access, fields, work),
+            Stmt::Leave { ref masks, .. } | Stmt::BreakIfNone(ref masks) => {
+                let masks = masks.len() as u64;
+                match self.has(Predicates) {
+                    true => work.run(&[(PredicateLogic, masks - 1), (Branch, 1)]),
+                    false => {
+                        work.run(&[(Simple, masks), (Extract, 2 - self.crossings()), (Branch, 1)])
+                    }
+                }
+            }
+            Stmt::FoldInOrder { total, ref inputs, .. } => {
+                let terms = self.lanes(total) * inputs.len() as u64;
+                work.run(&[(FloatAdd, terms), (Shuffle, terms)]);
+                work.wait(terms * work.latency(FloatAdd));
+            }
+            Stmt::Loop { rare: true, ref body, .. } => {
+                let test = body.iter().take_while(|stmt| !matches!(stmt, Stmt::BreakIfNone(_)));
+                work.add(&self.block(&body[..=test.count()]), 1);
+            }
+            Stmt::Loop { ref body, trips, .. } => {
+                let mut round = self.block(body);
+                round.run(&[(ScalarSimple, 2), (Branch, 1)]);
+                if trips.is_some() { work.add_loop(&round) } else { work.add(&round, USUAL_ROUNDS) }
+            }
+        }
+    }
+
+    fn stride(&self, access: &Access) -> Stride {
+        self.program.signature.streams[access.stream.0].stride
+    }
+
+    fn accessed_lanes(&self, access: &Access, reg: Reg) -> u64 {
+        if let Extent::Leading(count) = access.extent { count.into() } else { self.lanes(reg) }
+    }
+
+    /// A pair of accesses issues as three operations, and seldom fills a cycle's slots. So each
+    /// access counts one more.
+    fn pairing(&self) -> (Operation, u64) {
+        (ScalarSimple, self.has(PairedAccesses).into())
+    }
+
+    fn load(&self, access: &Access, reg: Reg, work: &mut Work) {
+        let lanes = self.accessed_lanes(access, reg);
+        let element = self.program.signature.streams[access.stream.0].element;
+        if element.bits() < self.ty(reg).bits() {
+            work.run(&[(Permute, self.crossings())]);
+        }
+        match self.stride(access) {
+            Stride::Constant(0 | 1) => work.run(&[(Load, 1), self.pairing()]),
+            Stride::Constant(-1) => work.run(&[(Load, 1), (Permute, 1), self.pairing()]),
+            Stride::Constant(stride) if stride.abs() <= MAX_RECORD => {
+                work.run(&[(Load, stride.unsigned_abs()), (Shuffle, stride.unsigned_abs())]);
+            }
+            _ => work.run(&[(Load, lanes), (Shuffle, lanes), (ScalarSimple, lanes)]),
+        }
+    }
+
+    fn load_records(&self, fields: u64, work: &mut Work) {
+        let shuffles = if fields == 4 { 8 } else { fields * (1 + self.crossings()) };
+        work.run(&[(Load, fields), (Shuffle, shuffles)]);
+    }
+
+    fn masks_stores(&self, access: &Access) -> bool {
+        let element = self.program.signature.streams[access.stream.0].element;
+        self.has(Predicates)
+            || self.has(MaskedWords)
+                && element.bits() >= 32
+                && matches!(self.stride(access), Stride::Constant(1 | -1))
+    }
+
+    fn store(&self, access: &Access, reg: Reg, work: &mut Work) {
+        let lanes = self.accessed_lanes(access, reg);
+        match (access.extent, self.stride(access)) {
+            (Extent::Masked(_), _) if !self.masks_stores(access) => {
+                work.run(&[(Store, lanes), (Extract, 2), (ScalarSimple, 4 * lanes)])
+            }
+            (Extent::Masked(_), _) if self.has(MaskedWords) => work.run(&[(Store, 3), (Simple, 2)]),
+            (_, Stride::Constant(1)) => work.run(&[(Store, 1), self.pairing()]),
+            (_, Stride::Constant(-1)) => work.run(&[(Store, 1), (Permute, 1), self.pairing()]),
+            _ => work.run(&[
+                (Store, lanes),
+                (Shuffle, lanes),
+                (ScalarSimple, lanes * self.crossings()),
+            ]),
+        }
+    }
+
+    fn store_records(&self, access: &Access, fields: &[Reg], work: &mut Work) {
+        if matches!(access.extent, Extent::Masked(_)) && !self.masks_stores(access) {
+            return fields.iter().for_each(|&field| self.store(access, field, work));
+        }
+        let count = fields.len() as u64;
+        match self.program.target.has_blocks() {
+            true => work.run(&[(Store, count), (Shuffle, 2 * count)]),
+            false => work.run(&[(Store, count), (Permute, if count == 4 { 8 } else { count })]),
+        }
+    }
+
+    fn instruction(&self, reg: Reg, inst: &Inst, work: &mut Work) {
+        let (ty, lanes, crossings) = (self.ty(reg), self.lanes(reg), self.crossings());
+        let (is_float, is_wide) = (ty.is_float(), ty.bits() == 64);
+        let is_predicate =
+            self.has(Predicates) && matches!(self.program.registers[reg.0], RegTy::Mask(_));
+        let convert = if is_wide { Convert64 } else { Convert32 };
+        let operations: &[(Operation, u64)] = match *inst {
+            Inst::Bitcast(_) | Inst::Copy(_) => &[],
+            Inst::Compare(_, a, _) if is_predicate && self.ty(a).is_float() => {
+                &[(FloatCompareToPredicate, 1)]
+            }
+            Inst::Compare(..) if is_predicate => &[(CompareToPredicate, 1)],
+            _ if is_predicate => &[(PredicateLogic, 1)],
+            Inst::MaskBits(_) => &[(Simple, self.has(Predicates).into())],
+            Inst::Const(_) => &[(Load, 1)],
+            Inst::Param(_) => &[(Shuffle, 1)],
+            Inst::Gather(..) if self.has(Predicates) => &[(Load, lanes), (Shuffle, lanes + 1)],
+            // The indices come out a word at a time.
+            Inst::Gather(..) => {
+                let extracts = if crossings > 0 { 5 } else { 2 * lanes };
+                &[(Extract, extracts), (Load, lanes), (Shuffle, lanes), (ScalarSimple, lanes)]
+            }
+            Inst::Lookup(_, blocks, _) if crossings > 0 => {
+                &[(Shuffle, blocks.into()), (Simple, 2 * u64::from(blocks - 1))]
+            }
+            Inst::Lookup(_, ..=2, _) => &[(Permute, 1)],
+            Inst::Lookup(_, blocks, _) => {
+                &[(Permute, u64::from(blocks) * 3 / 4), (Simple, u64::from(blocks) / 2 - 2)]
+            }
+            Inst::Binary(Binary::Div, ..) if !is_float => {
+                &[(if is_wide { Divide64 } else { Divide32 }, 1)]
+            }
+            Inst::Binary(Binary::Div, ..) | Inst::Unary(Unary::Sqrt, _) => {
+                &[(if is_wide { DivideF64 } else { DivideF32 }, 1)]
+            }
+            Inst::Unary(Unary::CountOnes, _) => {
+                &[(Simple, u64::from(ty.bits().ilog2()) - 2 + 5 * crossings)]
+            }
+            Inst::Unary(
+                Unary::Floor | Unary::Ceil | Unary::Trunc | Unary::Round | Unary::RoundEven,
+                _,
+            )
+            | Inst::Convert(_)
+            | Inst::ConvertInRange(_)
+            | Inst::RoundedConvert(..)
+            | Inst::DecodeF16(..) => &[(convert, 1)],
+            Inst::EncodeF16(..) => &[(Convert32, 2)],
+            Inst::Widen(..) if is_float => &[(Convert64, 1), (Permute, crossings)],
+            Inst::Narrow(..) if is_float => &[(Convert64, 2), (Permute, crossings)],
+            Inst::Select(..) => &[(Blend, 1)],
+            // The addend is copied if it is needed again.
+            Inst::MulAdd(_, _, addend) if is_float => {
+                let Role { uses, is_assigned, is_uniform } = self.roles[addend.0];
+                let is_needed = is_uniform || uses > 1 && !is_assigned;
+                &[(FloatMultiply, 1), (Simple, (is_needed && self.has(PairedAccesses)).into())]
+            }
+            Inst::Binary(Binary::Mul, ..) if is_float => &[(FloatMultiply, 1)],
+            Inst::Binary(Binary::Min | Binary::Max, ..) if is_float && !self.has(MinMaxNumber) => {
+                &[(FloatAdd, 2), (Blend, 1)]
+            }
+            Inst::Reduce(..) => &[(Shift, 2 + crossings), (Simple, 2 + crossings)],
+            _ if is_float && !matches!(inst, Inst::Accumulate(..)) => &[(FloatAdd, 1)],
+            Inst::Binary(Binary::Mul | Binary::MulHigh, ..) if self.has(Predicates) => {
+                &[(Multiply, 1 + u64::from(is_wide))]
+            }
+            Inst::Binary(Binary::Mul, ..) | Inst::MulAdd(..) if is_wide => {
+                &[(Multiply, 2 + crossings), (Shift, 1 + crossings), (Simple, 3)]
+            }
+            Inst::Binary(Binary::MulHigh, ..) if is_wide => {
+                &[(Extract, 3 * lanes), (ScalarMultiply, lanes), (ScalarSimple, lanes)]
+            }
+            Inst::Binary(Binary::MulHigh, ..) if ty.bits() == 16 && self.has(PairwiseDot) => {
+                &[(Multiply, 1)]
+            }
+            Inst::Binary(Binary::MulHigh, ..) => &[(Multiply, 2), (Shuffle, 1 + crossings)],
+            Inst::Binary(Binary::Min | Binary::Max, ..) if is_wide => &[(Simple, 1), (Blend, 1)],
+            Inst::Binary(Binary::Mul, ..) | Inst::MulAdd(..) if ty.bits() == 32 => {
+                &[(Multiply32, 1)]
+            }
+            Inst::Binary(Binary::Mul, ..)
+            | Inst::MulAdd(..)
+            | Inst::WideningMul(..)
+            | Inst::FixedPointMul { .. } => &[(Multiply, 1)],
+            Inst::Binary(Binary::Shl | Binary::Shr | Binary::RoundingShr, ..)
+            | Inst::ShiftBy(..)
+            | Inst::Widen(..) => &[(Shift, 1)],
+            Inst::Narrow(..) | Inst::SaturatingNarrow(..) if crossings > 0 => {
+                &[(Shuffle, 1), (Simple, 1)]
+            }
+            Inst::Narrow(a, _) => match self.definitions[self.source(a).0] {
+                Some(&Inst::ShiftBy(Binary::Shr, _, amount)) if amount == ty.bits() => {
+                    &[(Shuffle, 1)]
+                }
+                Some(Inst::ShiftBy(Binary::Shr | Binary::RoundingShr, ..)) => &[(Shift, 2)],
+                _ => &[(Shuffle, 1)],
+            },
+            Inst::SaturatingNarrow(..) => &[(Shift, 2)],
+            Inst::Accumulate(_, terms) => self.accumulation(terms, is_wide),
+            _ => &[(Simple, 1)],
+        };
+        work.run(operations);
+    }
+
+    fn accumulation(&self, terms: Terms, is_wide: bool) -> &'static [(Operation, u64)] {
+        match terms {
+            Terms::SmallFloatProducts { factors: [(format, _), _], .. } => {
+                let own = if format == SmallFloat::Bf16 { Bf16MultiplyAdd } else { F16MultiplyAdd };
+                if self.has(own) {
+                    &[(FloatMultiply, 1)]
+                } else {
+                    &[(FloatMultiply, 1), (Simple, 2)]
+                }
+            }
+            _ if self.has(PairwiseDot) || is_wide && !self.has(PairwiseAccumulate) => {
+                &[(Dot, 1), (Simple, 1)]
+            }
+            Terms::Sum(_) | Terms::AbsDiffs(..) => &[(Shift, 1)],
+            Terms::Products(..) => &[(Dot, 1)],
+        }
+    }
+}
