@@ -90,6 +90,7 @@ fn narrow_index_wraps(table: &[u8; 256], out: &mut [u8], start: u8) {
 }
 
 /// Untouched pages of zeros take no memory.
+#[cfg(target_pointer_width = "64")]
 mod beyond_32_bits {
     use simd_core::vectorize;
     use simd_harness::Guarded;
