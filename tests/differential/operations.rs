@@ -211,3 +211,20 @@ fn bit_positions(
         pixel[0] = pixel[0].reverse_bits();
     }
 }
+
+/// Only the dividend must fit a float.
+#[differential(neon, sve, avx2)]
+#[check(iterations = 2 * n)]
+fn divisors_wider_than_the_dividend(
+    xs: &mut [u32],
+    bytes: &mut [i8],
+    #[with(rng.any::<i64>() | 1)] modulus: i64,
+    #[with(rng.any::<i64>() >> (i % 64) | 1)] divisors: &[i64],
+) {
+    for x in xs.iter_mut() {
+        *x = (*x as i64 % modulus) as u32;
+    }
+    for (x, &divisor) in bytes.iter_mut().zip(divisors) {
+        *x = (*x as i64 / divisor) as i8;
+    }
+}

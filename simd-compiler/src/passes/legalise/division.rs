@@ -121,10 +121,10 @@ fn signed(r: &mut Rewriter, x: Value, divisor: i128) -> Value {
 ///
 /// A quotient is at least `1 / divisor` from the next integer, and with half added to the
 /// dividend it is at least half that from both neighbours. Up to these magnitudes, two roundings
-/// move it by less.
+/// move it by less. A divisor of any greater magnitude gives a quotient below 1, however it rounds.
 fn exact_float(r: &Rewriter, value: Value) -> Option<Ty> {
-    let (a, b) = r.operands(value, Div).filter(|_| r.ty(value).is_integer())?;
-    let magnitude = r.range(a).union(r.range(b)).magnitude();
+    let (dividend, _) = r.operands(value, Div).filter(|_| r.ty(value).is_integer())?;
+    let magnitude = r.range(dividend).magnitude();
     [(Ty::F32, 21), (Ty::F64, 50)].into_iter().find(|&(_, bits)| magnitude < 1 << bits).map(|f| f.0)
 }
 
