@@ -30,6 +30,7 @@ mod outer_loops;
 mod pitfalls;
 mod places;
 mod quantised;
+mod records;
 mod reductions;
 mod regressions;
 mod scalable;

@@ -4,7 +4,9 @@ use super::{USUAL_ROUNDS, Work};
 use crate::ir::{Binary, MAX_RECORD, SmallFloat, Stride, Ty, Unary};
 use crate::target::Capability::{self, *};
 use crate::target::Operation::{self, *};
-use crate::vector::{Access, Extent, Inst, Program, Reg, RegTy, Role, Stmt, Terms, walk};
+use crate::vector::{
+    Access, Extent, Inst, Permutation, Program, Reg, RegTy, Role, Stmt, Terms, walk,
+};
 
 pub struct Selector<'a> {
     program: &'a Program,
@@ -131,6 +133,9 @@ impl<'a> Selector<'a> {
             Stmt::Assign(..) => {}
             Stmt::LoadRecords(ref fields, _) => self.load_records(fields.len() as u64, work),
             Stmt::Store(ref access, reg) => self.store(access, reg, work),
+            Stmt::StoreInterleaved(..) => {
+                work.run(&[(Store, 1 + self.crossings()), self.pairing()])
+            }
             Stmt::StoreRecords(ref access, ref fields) => self.store_records(access, fields, work),
             Stmt::Leave { ref masks, .. } | Stmt::BreakIfNone(ref masks) => {
                 let masks = masks.len() as u64;
@@ -245,9 +250,20 @@ impl<'a> Selector<'a> {
             Inst::MaskBits(_) => &[(Simple, self.has(Predicates).into())],
             Inst::Const(_) => &[(Load, 1)],
             Inst::Param(_) => &[(Shuffle, 1)],
-            Inst::Gather(..) if self.has(Predicates) => &[(Load, lanes), (Shuffle, lanes + 1)],
+            Inst::LoadInterleaved(..) => &[(Load, 1 + crossings), (Simple, crossings)],
+            Inst::Permute(Permutation::Bytes(_), a, b) if a != b && ty.bits() >= 32 => {
+                &[(Simple, 1)]
+            }
+            Inst::Permute(Permutation::Bytes(_), a, b) if a != b => &[(Blend, 1)],
+            Inst::Permute(Permutation::Even | Permutation::Odd, ..) if ty.bits() < 32 => {
+                &[(Shuffle, 1 + crossings)]
+            }
+            Inst::Permute(..) => &[(Shuffle, 1)],
+            Inst::Gather(..) | Inst::GatherWords(..) if self.has(Predicates) => {
+                &[(Load, lanes), (Shuffle, lanes + 1)]
+            }
             // The indices come out a word at a time.
-            Inst::Gather(..) => {
+            Inst::Gather(..) | Inst::GatherWords(..) => {
                 let extracts = if crossings > 0 { 5 } else { 2 * lanes };
                 &[(Extract, extracts), (Load, lanes), (Shuffle, lanes), (ScalarSimple, lanes)]
             }

@@ -126,7 +126,8 @@ impl Machine<'_> {
                 self.arguments.streams[stream.0].element(ty, self.position(stream, offset))
             }
             Op::Gather(table, index) => {
-                read(&self.arguments.tables[table.0], ty, self.get(index) as usize)
+                let size = self.kernel.signature.tables[table.0].bytes() as usize;
+                read(&self.arguments.tables[table.0][self.get(index) as usize * size..], ty, 0)
             }
             Op::Previous { first, .. } if self.iteration == 0 => self.get(first),
             Op::Previous { value, .. } => self.previous[value.index()],

@@ -25,8 +25,11 @@ ids! {
 /// [`Op::Iteration`](super::Op::Iteration) or has a [`Pick`]. Others take any count.
 pub const MAX_COUNTED_TRIPS: u64 = (1 << 31) - (1 << 16);
 
-/// The widest constant stride whose records are read whole. See [`Stream`].
+/// The widest constant stride whose records can always be read whole. See [`Stream`].
 pub const MAX_RECORD: i64 = 4;
+
+/// The widest constant stride whose records can be read whole if its [`Gaps`] allow.
+pub const MAX_WIDE_RECORD: i64 = 16;
 
 /// The vector part of one loop. It becomes this function:
 ///
@@ -104,6 +107,29 @@ pub struct Stream {
     /// Whether a store uses it or the slice that it lies in. Memory that a store writes is read
     /// through no other streams.
     pub writable: bool,
+    /// What may be done with the rest of a record.
+    pub gaps: Gaps,
+}
+
+impl Stream {
+    /// How many fields its records have, if they can be read whole.
+    pub fn record_size(&self) -> Option<i64> {
+        let Stride::Constant(stride) = self.stride else { return None };
+        let most = if self.gaps == Gaps::Unknown { MAX_RECORD } else { MAX_WIDE_RECORD };
+        stride.checked_abs().filter(|size| (2..=most).contains(size))
+    }
+}
+
+/// The elements of a stream's records that the kernel does not access itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Gaps {
+    /// They may be out of bounds, if a record has more than [`MAX_RECORD`] fields.
+    Unknown,
+    /// They may be read.
+    Readable,
+    /// They may also be written with the values that they hold: they are initialised, the caller
+    /// has the only access to them, and no other stream stores there.
+    Rewritable,
 }
 
 /// A signed distance in elements.

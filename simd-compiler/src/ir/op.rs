@@ -133,6 +133,9 @@ pub enum Op {
     Load(StreamId, i64),
     /// The table's element at an index that is in bounds on every lane, whatever the inputs.
     /// The index is a `u64`, or a `u32` below 2³¹.
+    ///
+    /// As a `u32` or `u64` that is wider than the elements, it has the bytes of several, from a
+    /// `u32` index on. All of those are in bounds, and within the table's first 2³¹ bytes.
     Gather(TableId, Value),
     /// `value` as the iteration before computed it; in iteration 0, the invariant `first`.
     Previous {

@@ -6,6 +6,7 @@ use super::*;
 /// A kernel that may load from and store to one stream of `i32`, and its element.
 fn kernel() -> (Kernel, Value) {
     let stream = Stream {
+        gaps: Gaps::Unknown,
         element: Ty::I32,
         stride: Stride::Constant(1),
         inner_strides: vec![],

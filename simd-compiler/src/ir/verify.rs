@@ -84,8 +84,11 @@ fn is_well_formed(kernel: &Kernel, scopes: &Scopes, value: Value) -> bool {
         Op::Iteration => ty == Ty::U32,
         Op::Load(stream, offset) => signature.streams[stream.0].element == ty && offset >= 0,
         Op::Gather(table, index) => {
-            signature.tables.get(table.0) == Some(&ty)
-                && matches!(graph.ty(index), Ty::U32 | Ty::U64)
+            signature.tables.get(table.0).is_some_and(|&element| match graph.ty(index) {
+                Ty::U32 if matches!(ty, Ty::U32 | Ty::U64) && ty.bits() > element.bits() => true,
+                Ty::U32 | Ty::U64 => ty == element,
+                _ => false,
+            })
         }
         Op::Previous { first, .. } => {
             all_alike() && kernel.graph.is_known_before(first) && scopes.inner_loop(value).is_none()

@@ -1,42 +1,66 @@
 //! Loads, gathers and stores.
 
-use super::builder::{BODY, ENTER};
+use super::builder::{BODY, Depth, ENTER};
 use super::{Idiom, Planner};
-use crate::ir::{FastMap, Kernel, MAX_RECORD, Op, Store, StreamId, Stride, TableId, Ty, Value};
-use crate::vector::{Access, Extent, Inst, Lanes, Reg, RegTy, StageKind, Stmt};
+use crate::ir::{
+    FastMap, Gaps, Kernel, MAX_RECORD, Op, Store, StreamId, Stride, TableId, Ty, Value,
+};
+use crate::vector::{Access, BLOCK_BYTES, Extent, Inst, Lanes, Reg, RegTy, StageKind, Stmt};
 
-/// How many fields the records of this stride have, if it is one of records.
-fn record_size(stride: Stride) -> Option<i64> {
-    match stride {
-        Stride::Constant(stride) => stride.checked_abs().filter(|n| (2..=MAX_RECORD).contains(n)),
-        Stride::Dynamic(_) => None,
-    }
-}
-
+/// Whether a structure load or store takes the records of this stride.
 pub(super) fn is_record_stride(stride: Stride) -> bool {
-    record_size(stride).is_some()
+    matches!(stride, Stride::Constant(stride) if (2..=MAX_RECORD as u64).contains(&stride.unsigned_abs()))
 }
 
-/// The stores, each alone or with the others that fill its record under the same mask.
-pub(super) fn store_groups(kernel: &Kernel) -> Vec<Vec<Store>> {
-    let size = |store: &Store| record_size(kernel.signature.streams[store.stream.0].stride);
-    let mut records: Vec<Vec<Store>> = Vec::new();
-    let mut places = FastMap::default();
-    for store in &kernel.stores {
-        let key = (store.stream, store.offset / size(store).unwrap_or(1), store.mask);
-        let place = *places.entry(key).or_insert(records.len());
-        if place == records.len() {
-            records.push(Vec::new());
-        }
-        records[place].push(*store);
+/// One store, or those that write a record under one mask.
+pub(super) struct StoreGroup {
+    pub stream: StreamId,
+    /// That of the first field.
+    pub offset: i64,
+    pub mask: Option<Value>,
+    /// A field with no value is rewritten with the one that it holds.
+    pub fields: Vec<Option<Value>>,
+}
+
+impl StoreGroup {
+    fn alone(&Store { stream, offset, value, mask }: &Store) -> Self {
+        Self { stream, offset, mask, fields: vec![Some(value)] }
     }
+
+    fn stores(&self) -> impl Iterator<Item = Store> {
+        let Self { stream, mask, .. } = *self;
+        let fields = (self.offset..).zip(&self.fields);
+        fields
+            .filter_map(move |(offset, &value)| Some(Store { stream, offset, value: value?, mask }))
+    }
+}
+
+/// The stores, each alone or with the others of its record.
+pub(super) fn store_groups(kernel: &Kernel) -> Vec<StoreGroup> {
+    let streams = &kernel.signature.streams;
+    let mut records: Vec<StoreGroup> = Vec::new();
+    let mut places = FastMap::default();
+    for &Store { stream, offset, value, mask } in &kernel.stores {
+        let size = streams[stream.0].record_size().unwrap_or(1);
+        let (field, offset) = (offset % size, offset - offset % size);
+        let place = *places.entry((stream, offset, mask)).or_insert(records.len());
+        if place == records.len() {
+            records.push(StoreGroup { stream, offset, mask, fields: vec![None; size as usize] });
+        }
+        records[place].fields[field as usize] = Some(value);
+    }
+    let is_alone = |stream| places.keys().filter(|place| place.0 == stream).count() == 1;
     let mut groups = Vec::new();
-    for mut fields in records {
-        if size(&fields[0]) == Some(fields.len() as i64) {
-            fields.sort_by_key(|store| store.offset);
-            groups.push(fields);
+    for record in records {
+        let (stream, stored) = (&streams[record.stream.0], record.stores().count());
+        // A blend takes about as long as one and a half stores of a lane.
+        let lanes = BLOCK_BYTES / stream.element.bytes() as usize;
+        let pays = 2 * stored * lanes >= 3 * record.fields.len();
+        let may_blend = stream.gaps == Gaps::Rewritable && record.mask.is_none();
+        if stored == record.fields.len() || pays && may_blend && is_alone(record.stream) {
+            groups.push(record);
         } else {
-            groups.extend(fields.into_iter().map(|store| vec![store]));
+            groups.extend(record.stores().map(|store| StoreGroup::alone(&store)));
         }
     }
     groups
@@ -57,7 +81,7 @@ impl Planner<'_> {
         let widest = match self.stride(stream) {
             Stride::Constant(1 | -1) if self.masks_accesses() && !self.machine.is_scalable() => 8,
             Stride::Constant(1 | -1) => self.machine.widest_load,
-            stride if is_record_stride(stride) => 8,
+            stride if is_record_stride(stride) || self.permutes_loads(stream) => 8,
             _ => 64,
         };
         wanted.min(widest).max(self.kernel.signature.streams[stream.0].element.bits())
@@ -77,19 +101,44 @@ impl Planner<'_> {
         }
 
         self.narrowest = self.narrowest.min(ty.bits());
-        let mask = if self.masks_accesses() { self.present(ty.bits(), part) } else { None };
-        let access = self.access(stream, offset, ty.bits(), part, mask);
-        let (depth, ty) = (loop_depth.unwrap_or(BODY), RegTy::Vector(ty));
-        let Some(size) = record_size(self.stride(stream)) else {
-            return self.code.emit_within(depth, Inst::Load(access), ty);
-        };
+        let depth = loop_depth.unwrap_or(BODY);
+        if is_record_stride(self.stride(stream))
+            || self.permutes_loads(stream) && !self.is_partial(ty.bits())
+        {
+            return self.load_field(depth, stream, offset, ty, part);
+        }
+        let access = self.load_access(stream, offset, ty.bits(), part);
+        self.code.emit_within(depth, Inst::Load(access), RegTy::Vector(ty))
+    }
+
+    /// Loads the whole records around a field, unless that is done.
+    fn load_field(
+        &mut self,
+        depth: Depth,
+        stream: StreamId,
+        offset: i64,
+        ty: Ty,
+        part: u32,
+    ) -> Reg {
         self.idioms.insert(Idiom::Records);
-        let access = Access { offset: offset - offset % size, ..access };
-        let fields = self.step.records.entry((stream, access.offset, part)).or_insert_with(|| {
-            let load = |fields| Stmt::LoadRecords(fields, access);
-            self.code.define_many(depth, ty, size as usize, load)
-        });
-        fields[(offset % size) as usize]
+        let size = self.kernel.signature.streams[stream.0].record_size().expect("it has records");
+        let key @ (_, first, _) = (stream, offset - offset % size, part);
+        if !self.step.records.contains_key(&key) {
+            let access = self.load_access(stream, first, ty.bits(), part);
+            let fields = if size > MAX_RECORD {
+                self.load_and_permute(depth, access)
+            } else {
+                let load = |fields| Stmt::LoadRecords(fields, access);
+                self.code.define_many(depth, RegTy::Vector(ty), size as usize, load)
+            };
+            self.step.records.insert(key, fields);
+        }
+        self.step.records[&key][(offset % size) as usize]
+    }
+
+    fn load_access(&mut self, stream: StreamId, offset: i64, bits: u32, part: u32) -> Access {
+        let mask = if self.masks_accesses() { self.present(bits, part) } else { None };
+        self.access(stream, offset, bits, part, mask)
     }
 
     fn access(
@@ -114,7 +163,8 @@ impl Planner<'_> {
             unreachable!("{value} gathers")
         };
         let element = self.graph.ty(value);
-        if let Some(blocks) = self.table_blocks(table, index) {
+        let is_words = element != self.kernel.signature.tables[table.0];
+        if let Some(blocks) = self.table_blocks(table, index).filter(|_| !is_words) {
             self.idioms.insert(Idiom::Lookup);
             self.narrowest = self.narrowest.min(element.bits());
             return self.resize(element.bits(), bits, part, &|planner, part| {
@@ -128,7 +178,8 @@ impl Planner<'_> {
             if element.bits() == own { element } else { Ty::integer(element.is_signed(), own) };
         self.resize(own, bits, part, &|planner, part| {
             let indices = planner.integer_as(index, Ty::integer(false, own), part);
-            planner.code.emit_within(ENTER, Inst::Gather(table, indices), RegTy::Vector(ty))
+            let gather = if is_words { Inst::GatherWords } else { Inst::Gather };
+            planner.code.emit_within(ENTER, gather(table, indices), RegTy::Vector(ty))
         })
     }
 
@@ -145,48 +196,67 @@ impl Planner<'_> {
     /// Computes what the step stores, and returns the statements that store it.
     pub(super) fn stores(&mut self) -> Vec<Stmt> {
         let mut stmts = Vec::new();
-        for fields in store_groups(self.kernel) {
-            let Store { stream, offset, value, mask } = fields[0];
-            let values = match fields.len() {
-                1 => vec![self.untruncated(value)],
-                _ => fields.iter().map(|field| field.value).collect(),
-            };
-            let bits = self.graph.ty(values[0]).bits();
-            self.narrowest = self.narrowest.min(bits);
-            for part in self.parts(bits) {
-                let mut regs: Vec<Reg> =
-                    values.iter().map(|&value| self.number(value, part)).collect();
-                if matches!(self.step.shape.kind, StageKind::Aligning(_)) {
-                    fields
-                        .iter()
-                        .zip(&mut regs)
-                        .for_each(|(store, reg)| self.keep_inputs(store, reg, part));
+        for group in store_groups(self.kernel) {
+            if group.fields.len() as i64 <= MAX_RECORD || self.permutes_stores(&group) {
+                stmts.extend(self.store_group(&group));
+            } else {
+                for store in group.stores() {
+                    stmts.extend(self.store_group(&StoreGroup::alone(&store)));
                 }
-                let mut mask = mask.map(|mask| self.mask(mask, bits, part));
-                if mask.is_some() || self.masks_accesses() {
-                    let effective = self.effective(bits, part);
-                    mask = self.code.both(mask, effective);
-                }
-                let access = self.access(stream, offset, bits, part, mask);
-                stmts.push(if let [reg] = regs[..] {
-                    Stmt::Store(access, reg)
-                } else {
-                    self.idioms.insert(Idiom::Records);
-                    Stmt::StoreRecords(access, regs)
-                });
             }
         }
         stmts
     }
 
-    /// Makes a store that updates in place write back the inputs of the lanes that will run again.
-    fn keep_inputs(&mut self, store: &Store, stored: &mut Reg, part: u32) {
-        if let Some(&input) = self.facts.written_loads.get(&(store.stream, store.offset))
+    fn store_group(&mut self, group: &StoreGroup) -> Vec<Stmt> {
+        let StoreGroup { stream, offset, mask, .. } = *group;
+        let (values, ty) = match group.fields[..] {
+            [Some(value)] => {
+                (vec![Some(self.untruncated(value))], self.graph.ty(self.untruncated(value)))
+            }
+            _ => (group.fields.clone(), self.kernel.signature.streams[stream.0].element),
+        };
+        let (bits, permutes) = (ty.bits(), self.permutes_stores(group));
+        // Where permutes cannot blend, a missing field is loaded like any other.
+        let blends = permutes && !self.machine.is_scalable();
+        self.narrowest = self.narrowest.min(bits);
+        self.idioms.extend((values.len() > 1).then_some(Idiom::Records));
+        let mut stmts = Vec::new();
+        for part in self.parts(bits) {
+            let mut regs = Vec::new();
+            for (offset, &value) in (offset..).zip(&values) {
+                regs.push(match value {
+                    Some(value) => Some(self.stored(stream, offset, value, part)),
+                    None => (!blends).then(|| self.load_field(BODY, stream, offset, ty, part)),
+                });
+            }
+            let mut mask = mask.map(|mask| self.mask(mask, bits, part));
+            if mask.is_some() || self.masks_accesses() {
+                let effective = self.effective(bits, part);
+                mask = self.code.both(mask, effective);
+            }
+            let access = self.access(stream, offset, bits, part, mask);
+            match regs[..] {
+                [Some(reg)] => stmts.push(Stmt::Store(access, reg)),
+                _ if permutes => stmts.extend(self.permute_and_store(access, &regs)),
+                _ => stmts.push(Stmt::StoreRecords(access, regs.into_iter().flatten().collect())),
+            }
+        }
+        stmts
+    }
+
+    /// What a store writes. One that updates in place writes back the inputs of the lanes that will
+    /// run again.
+    fn stored(&mut self, stream: StreamId, offset: i64, value: Value, part: u32) -> Reg {
+        let new = self.number(value, part);
+        if matches!(self.step.shape.kind, StageKind::Aligning(_))
+            && let Some(&input) = self.facts.written_loads.get(&(stream, offset))
             && let Some(fresh) = self.fresh(self.graph.ty(input).bits(), part)
         {
             let input = self.number(input, part);
-            *stored = self.code.select(fresh, *stored, input);
+            return self.code.select(fresh, new, input);
         }
+        new
     }
 
     /// The wider integer that a store can truncate to `value` by itself, or else `value`.

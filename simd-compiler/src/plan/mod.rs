@@ -20,6 +20,7 @@ mod masks;
 mod memory;
 mod picks;
 mod prune;
+mod records;
 mod reductions;
 mod shape;
 mod step;

@@ -121,8 +121,9 @@ fn is_legal_when_streaming(kernel: &Kernel) -> bool {
         }
         _ => true,
     });
-    let stores_are_dense = store_groups(kernel)
-        .iter()
-        .all(|fields| fields.len() > 1 || is_dense(streams[fields[0].stream.0].stride));
+    let stores_are_dense = store_groups(kernel).iter().all(|group| {
+        let stride = streams[group.stream.0].stride;
+        is_dense(stride) || group.fields.len() > 1 && is_record_stride(stride)
+    });
     loads_are_dense && stores_are_dense
 }

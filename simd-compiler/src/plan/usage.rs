@@ -141,7 +141,7 @@ impl Meter<'_> {
         };
         Some(match stmt {
             Stmt::Let(_, Inst::Load(access)) if is_spaced(access) => Warning::Gather,
-            Stmt::Let(_, Inst::Gather(..)) => Warning::Gather,
+            Stmt::Let(_, Inst::Gather(..) | Inst::GatherWords(..)) => Warning::Gather,
             Stmt::Let(_, Inst::Binary(Binary::Div, ..) | Inst::Unary(Unary::Sqrt, _)) => {
                 Warning::Division
             }

@@ -12,6 +12,23 @@ pub enum Half {
     High,
 }
 
+/// How [`Inst::Permute`] moves lanes within each *block*: 16 bytes on a fixed-width target, and the
+/// whole register on a scalable one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Permutation {
+    /// This half of the lanes of both blocks, in alternation.
+    Zip(Half),
+    /// The even lanes of the first block and then of the second.
+    Even,
+    /// Likewise, the odd lanes.
+    Odd,
+    /// Any bytes of the two blocks, numbered from 0 to 31, on fixed-width targets.
+    Bytes([u8; BLOCK_BYTES]),
+}
+
+/// The size of a block on a fixed-width target.
+pub const BLOCK_BYTES: usize = 16;
+
 /// What defines a register. The register's own type is the result's.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Inst {
@@ -31,6 +48,14 @@ pub enum Inst {
     /// A load with any stride, 0 and negative ones included. Integer lanes may be wider than the
     /// stream's elements, which extend by their own signedness.
     Load(Access),
+    /// Records as they lie in memory. The stream's stride is their number of fields, so those of a
+    /// block's iterations fill as many blocks, and this is the one of that number. A mask selects
+    /// elements of it. Only scalable targets leave any out.
+    LoadInterleaved(Access, u32),
+    /// The lanes of two vectors, or on a scalable target of two masks, in another order.
+    Permute(Permutation, Reg, Reg),
+    /// [`Inst::Gather`] of several consecutive elements, which fill each `u32` or `u64` lane.
+    GatherWords(TableId, Reg),
     /// A table's elements at the indices, whose lanes are as wide as the result's: 32 or 64 bits.
     /// Narrower integer elements extend by their own signedness, and `f32` elements at 64-bit
     /// indices give their bits in `u64` lanes. Every lane is in bounds.

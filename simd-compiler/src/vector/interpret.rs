@@ -3,7 +3,8 @@
 //! It panics on whatever the documentation forbids, and puts noise wherever that allows any value.
 
 use super::{
-    Access, Alignment, Extent, Half, Inst, Program, Reg, RegTy, Stage, StageKind, Stmt, Terms,
+    Access, Alignment, BLOCK_BYTES, Extent, Half, Inst, Permutation, Program, Reg, RegTy, Stage,
+    StageKind, Stmt, Terms,
 };
 use crate::ir::{
     Arguments, Binary, Compare, LoopId, Outcome, Reduce, SmallFloat, Stream, Stride, Ty,
@@ -40,6 +41,9 @@ pub fn run(program: &Program, arguments: &mut Arguments, scale: usize) -> Outcom
     });
     Outcome { iterations: machine.done, results: results.collect() }
 }
+
+/// For each lane that touches memory, its number and the range of its bytes.
+type Places = Vec<(usize, std::ops::Range<usize>)>;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Jump {
@@ -139,6 +143,9 @@ impl Machine<'_> {
                 }
             }
             Stmt::Store(access, value) => self.store(access, value),
+            Stmt::StoreInterleaved(access, block, value) => {
+                self.write(access, value, self.interleaved_places(value, access, block));
+            }
             Stmt::StoreRecords(access, ref fields) => {
                 for (offset, &field) in (access.offset..).zip(fields) {
                     self.store(Access { offset, ..access }, field);
@@ -226,8 +233,50 @@ impl Machine<'_> {
         (0..count).map(next).collect()
     }
 
-    /// For each lane that touches memory, its number and the range of its bytes.
-    fn places(&self, reg: Reg, access: Access) -> Vec<(usize, std::ops::Range<usize>)> {
+    fn places(&self, reg: Reg, access: Access) -> Places {
+        self.places_by(reg, access, |lane| (lane, 0))
+    }
+
+    fn interleaved_places(&self, reg: Reg, access: Access, block: u32) -> Places {
+        let stream = &self.program.signature.streams[access.stream.0];
+        let (size, lanes) = (stream.record_size().expect("it has records"), self.block_lanes(reg));
+        assert!(stream.stride == Stride::Constant(size) && stream.element == self.ty(reg));
+        assert!(access.extent == Extent::All || self.program.target.is_scalable());
+        self.places_by(reg, access, |lane| {
+            let element = block as usize * lanes + lane % lanes;
+            (lane / lanes * lanes + element / size as usize, element as i64 % size)
+        })
+    }
+
+    fn block_lanes(&self, reg: Reg) -> usize {
+        let blocks = self.program.target.register_bits() as usize / 8 / BLOCK_BYTES;
+        self.lanes(reg) / blocks
+    }
+
+    fn permute(&self, reg: Reg, permutation: Permutation, a: Reg, b: Reg) -> Vec<u64> {
+        let (a, b, lanes) = (self.alike(reg, a), self.alike(reg, b), self.block_lanes(reg));
+        let lane = |both: &[u64], lane: usize| match permutation {
+            Permutation::Zip(half) => both[lane % 2 * lanes + (half as usize * lanes + lane) / 2],
+            Permutation::Even => both[2 * lane],
+            Permutation::Odd => both[2 * lane + 1],
+            Permutation::Bytes(sources) => {
+                assert!(!self.program.target.is_scalable());
+                let size = BLOCK_BYTES / lanes;
+                let byte = |&at: &u8| both[at as usize / size].to_le_bytes()[at as usize % size];
+                read(self.ty(reg), &Vec::from_iter(sources[lane * size..][..size].iter().map(byte)))
+            }
+        };
+        let blocks = a.chunks(lanes).zip(b.chunks(lanes)).map(|(a, b)| [a, b].concat());
+        blocks.flat_map(|both| (0..lanes).map(move |at| lane(&both, at))).collect()
+    }
+
+    /// `locate` gives each lane's iteration, counted from the access's first, and its field.
+    fn places_by(
+        &self,
+        reg: Reg,
+        access: Access,
+        locate: impl Fn(usize) -> (usize, i64),
+    ) -> Places {
         let (stream, params) =
             (&self.program.signature.streams[access.stream.0], &self.arguments.params);
         let stride = match stream.stride {
@@ -249,8 +298,12 @@ impl Machine<'_> {
         let (first, size) =
             (self.start + access.first.0 as usize * self.scale, stream.element.bytes() as usize);
         let place = |lane: usize| {
-            assert!(first + lane < self.arguments.count || stride == 0, "lane {lane} is too far");
-            let start = (base + stride * (first + lane) as i64) as usize * size;
+            let (iteration, field) = locate(lane);
+            assert!(
+                first + iteration < self.arguments.count || stride == 0,
+                "lane {lane} is too far"
+            );
+            let start = (base + stride * (first + iteration) as i64 + field) as usize * size;
             (lane, start..start + size)
         };
         (0..touches.len()).filter(|&lane| touches[lane] != 0).map(place).collect()
@@ -263,8 +316,13 @@ impl Machine<'_> {
                 element == self.ty(reg) && element.bits() >= 32 && stride == Stride::Constant(1)
             );
         }
+        self.read(reg, access, self.places(reg, access))
+    }
+
+    fn read(&mut self, reg: Reg, access: Access, places: Places) -> Vec<u64> {
+        let element = self.program.signature.streams[access.stream.0].element;
         let mut lanes = self.noise(reg);
-        for (lane, bytes) in self.places(reg, access) {
+        for (lane, bytes) in places {
             lanes[lane] = read(element, &self.arguments.streams[access.stream.0].bytes[bytes]);
         }
         lanes
@@ -273,8 +331,12 @@ impl Machine<'_> {
     fn store(&mut self, access: Access, reg: Reg) {
         let element = self.program.signature.streams[access.stream.0].element;
         assert!(self.ty(reg) == element || self.program.target.is_scalable(), "{reg} is wider");
+        self.write(access, reg, self.places(reg, access));
+    }
+
+    fn write(&mut self, access: Access, reg: Reg, places: Places) {
         let lanes = self.get(reg);
-        for (lane, bytes) in self.places(reg, access) {
+        for (lane, bytes) in places {
             let memory = &mut self.arguments.streams[access.stream.0].bytes[bytes];
             memory.copy_from_slice(&lanes[lane].to_le_bytes()[..memory.len()]);
         }
@@ -296,6 +358,14 @@ impl Machine<'_> {
                 each(&|i| (self.done..self.end).contains(&(first + i)).into())
             }
             Inst::Load(access) => self.load(reg, access),
+            Inst::LoadInterleaved(access, block) => {
+                self.read(reg, access, self.interleaved_places(reg, access, block))
+            }
+            Inst::Permute(permutation, a, b) => self.permute(reg, permutation, a, b),
+            Inst::GatherWords(table, indices) => map(self.alike(reg, indices), &|index| {
+                let start = index * u64::from(self.program.signature.tables[table.0].bytes());
+                read(ty, &self.arguments.tables[table.0][start as usize..][..ty.bytes() as usize])
+            }),
             Inst::Gather(table, indices) => {
                 let element = self.program.signature.tables[table.0];
                 let mut elements = self.arguments.tables[table.0].chunks(element.bytes() as usize);

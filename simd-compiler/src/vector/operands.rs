@@ -26,9 +26,10 @@ impl Inst {
         use Inst::*;
         match *self {
             Const(_) | Param(_) | LaneNumbers(_) | LaneCount(_) | Active(_) => {}
-            Load(ref access) => access.visit_mask(visit),
+            Load(ref access) | LoadInterleaved(ref access, _) => access.visit_mask(visit),
             Copy(a)
             | Gather(_, a)
+            | GatherWords(_, a)
             | Lookup(.., a)
             | Unary(_, a)
             | ShiftBy(_, a, _)
@@ -42,6 +43,7 @@ impl Inst {
             | DecodeF16(_, a)
             | Reduce(_, a) => visit(a),
             ShiftIn(a, b)
+            | Permute(_, a, b)
             | Binary(_, a, b)
             | Compare(_, a, b)
             | HalvingAdd(a, b)
@@ -80,7 +82,9 @@ impl Stmt {
             Self::Assign(_, from) => return visit(*from),
             Self::Loop { .. } => return,
             Self::LoadRecords(_, access) => (Some(access), &[][..]),
-            Self::Store(access, value) => (Some(access), std::slice::from_ref(value)),
+            Self::Store(access, value) | Self::StoreInterleaved(access, _, value) => {
+                (Some(access), std::slice::from_ref(value))
+            }
             Self::StoreRecords(access, fields) => (Some(access), &fields[..]),
             Self::Leave { masks, .. } | Self::BreakIfNone(masks) => (None, &masks[..]),
             Self::FoldInOrder { total, inputs, .. } => {

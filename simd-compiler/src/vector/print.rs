@@ -39,6 +39,8 @@ impl Display for Inst {
             Self::Const(bits) => return write!(f, "{bits:#x}"),
             Self::Param(param) => return write!(f, "p{}", param.0),
             Self::Load(access) => return write!(f, "{access}"),
+            Self::LoadInterleaved(access, block) => return write!(f, "block {block} of {access}"),
+            Self::Permute(permutation, ..) => write!(f, "{permutation:?}"),
             Self::Unary(op, _) => write!(f, "{op:?}"),
             Self::Binary(op, ..) => write!(f, "{op:?}"),
             Self::Compare(op, ..) => write!(f, "{op:?}"),
@@ -47,7 +49,9 @@ impl Display for Inst {
                 write!(f, "{} {}", variant(self), lanes.0)
             }
             Self::Lookup(table, blocks, _) => write!(f, "Lookup t{} in {blocks} blocks", table.0),
-            Self::Gather(table, _) => write!(f, "Gather t{}", table.0),
+            Self::Gather(table, _) | Self::GatherWords(table, _) => {
+                write!(f, "{} t{}", variant(self), table.0)
+            }
             Self::Widen(half, _) | Self::WideningMul(half, ..) | Self::DecodeF16(half, _) => {
                 write!(f, "{}{half:?}", variant(self))
             }
@@ -91,6 +95,9 @@ impl Program {
                     writeln!(f, "{}: {} = {access}", list(fields), self.registers[fields[0].0])
                 }
                 Stmt::Store(access, value) => writeln!(f, "{access} <- {value}"),
+                Stmt::StoreInterleaved(access, block, value) => {
+                    writeln!(f, "block {block} of {access} <- {value}")
+                }
                 Stmt::StoreRecords(access, fields) => writeln!(f, "{access} <- {}", list(fields)),
                 Stmt::Leave { masks, exact: true } => writeln!(f, "stop at {}", list(masks)),
                 Stmt::Leave { masks, exact: false } => writeln!(f, "leave if {}", list(masks)),

@@ -137,6 +137,8 @@ pub enum Stmt {
     Store(Access, Reg),
     /// The inverse of [`Stmt::LoadRecords`].
     StoreRecords(Access, Vec<Reg>),
+    /// The inverse of [`Inst::LoadInterleaved`].
+    StoreInterleaved(Access, u32, Reg),
     /// Ends the stage, with this step not counted, if any lane of the masks is set.
     Leave {
         /// Masks of one width.

@@ -61,6 +61,7 @@ impl Program {
         use Inst::*;
         match inst {
             Load(access) => self.signature.streams[access.stream.0].stride != Stride::Constant(0),
+            LoadInterleaved(..) | Permute(..) => true,
             _ => matches!(inst, LaneNumbers(_) | Active(_) | ShiftIn(..) | Before(_)),
         }
     }

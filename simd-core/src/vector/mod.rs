@@ -55,7 +55,15 @@ pub(crate) mod generated {
     };
     // Not `Simd`, whose methods have the names of some operations.
     #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-    pub use super::{Avx2, isa::blocks::swap_bytes, isa::tables::Tables};
+    pub use super::{
+        Avx2,
+        isa::blocks::{Blocks, swap_bytes},
+        isa::tables::Tables,
+    };
     #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
-    pub use super::{Bf16, Dotprod, I8mm, Neon, isa::blocks::swap_bytes, isa::tables::Tables};
+    pub use super::{
+        Bf16, Dotprod, I8mm, Neon,
+        isa::blocks::{Blocks, swap_bytes},
+        isa::tables::Tables,
+    };
 }

@@ -1,4 +1,4 @@
-//! Records that need no shuffles, and spellings that only look like them.
+//! Records: wide ones, those of a table, and those that need no shuffles or only look so.
 
 use super::memory::Role;
 use super::{Generator, Ty};
@@ -9,7 +9,49 @@ impl Generator {
         choose! { self;
             1 => self.words_of_bytes(),
             1 => self.same_for_each_field(),
+            1 => self.some_fields(),
+            1 => self.table_of_records(),
         }
+    }
+
+    /// Reads and writes any fields of records of any size, now and then under a condition.
+    fn some_fields(&mut self) -> String {
+        let ty = self.integer_type();
+        let [(input, from), (output, to)] = [Role::Input, Role::Output].map(|role| {
+            let size = self.between(2..=17);
+            (self.slice(ty, role, &format!("n * {size}")), size)
+        });
+        let (share, mut lines) = (self.pick(&[30, 70, 100]), Vec::new());
+        for field in (0..to).rev() {
+            if self.chance(share) || lines.is_empty() && field == 0 {
+                let mut value = format!("{input}[i * {from} + {}]", self.between(0..=from - 1));
+                if self.chance(40) {
+                    value += &format!(" ^ {output}[i * {to} + {}]", self.between(0..=to - 1));
+                }
+                lines.push(format!("{output}[i * {to} + {field}] = {value};"));
+            }
+        }
+        let mut body = lines.join("\n");
+        if self.chance(20) {
+            body = format!("if {input}[i * {from}] > 5 {{\n{body}\n}}");
+        }
+        format!("for i in 0..n {{\n{body}\n}}")
+    }
+
+    /// Gathers some fields of a table's records, of which the last may be cut short.
+    fn table_of_records(&mut self) -> String {
+        let (ty, size, mask) = (self.integer_type(), self.between(2..=9), self.pick(&[3, 127]));
+        let length = (mask + 1) * size - usize::from(self.chance(20));
+        let table = self.slice(ty, Role::Input, &length.to_string());
+        let (codes, output) =
+            (self.slice(Ty::U8, Role::Input, "n"), self.slice(ty, Role::Output, "n"));
+        let fields = (0..self.between(2..=4)).map(|turn| {
+            let field = self.between(0..=size - 1);
+            format!(
+                "{table}[({codes}[i] & {mask}) as usize * {size} + {field}].rotate_left({turn})"
+            )
+        });
+        format!("for i in 0..n {{\n{output}[i] = {};\n}}", Vec::from_iter(fields).join(" ^ "))
     }
 
     /// The places of a word's bytes: in either order, or now and then in neither.

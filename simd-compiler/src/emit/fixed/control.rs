@@ -30,6 +30,10 @@ impl Printer<'_> {
                 }
                 Stmt::LoadRecords(fields, access) => self.load_records(fields, access),
                 Stmt::Store(access, value) => self.store(access, *value),
+                Stmt::StoreInterleaved(access, block, value) => {
+                    let place = self.interleaved_place(access, *block);
+                    self.line(format_args!("_V::store_spaced({place}, {});", Name(*value)));
+                }
                 Stmt::StoreRecords(access, fields) => self.store_records(access, fields),
                 Stmt::Leave { masks, exact } => self.leave(masks, *exact),
                 Stmt::FoldInOrder { op, total, inputs } => {

@@ -6,7 +6,7 @@ use super::facts::Order;
 use super::{Name, Printer};
 use crate::ir::{Binary, Compare, Reduce, SmallFloat, Ty, Unary};
 use crate::target::Capability;
-use crate::vector::{Half, Inst, Reg, RegTy, StageKind, Terms};
+use crate::vector::{BLOCK_BYTES, Half, Inst, Permutation, Reg, RegTy, StageKind, Terms};
 
 /// `_V::name::<generics>(registers)`.
 macro_rules! call {
@@ -43,6 +43,13 @@ impl Printer<'_> {
                 let element = self.program.signature.tables[table.0];
                 format!("_V::gather::<{element}, {ty}>(_t{}, {})", table.0, Name(indices))
             }
+            Inst::GatherWords(table, indices) => {
+                format!("_V::gather_as::<_, {ty}, {ty}>(_t{}, {})", table.0, Name(indices))
+            }
+            Inst::LoadInterleaved(ref access, block) => {
+                format!("_V::load_spaced({})", self.interleaved_place(access, block))
+            }
+            Inst::Permute(permutation, a, b) => permute(ty, permutation, a, b),
             Inst::Lookup(table, blocks, indices) => {
                 let table = format!("&_t{}_{blocks}", table.0);
                 format!("_V::look_up::<{ty}, {blocks}>({table}, {})", Name(indices))
@@ -260,4 +267,23 @@ pub(super) fn operator(op: Reduce) -> &'static str {
         Reduce::Least => "LESSER",
         Reduce::Greatest => "GREATER",
     }
+}
+
+fn permute(ty: Ty, permutation: Permutation, a: Reg, b: Reg) -> String {
+    let sources = match permutation {
+        Permutation::Zip(half) => return format!("{}[{}]", call!("zip", [ty], a, b), half as u8),
+        Permutation::Even => return format!("{}[0]", call!("unzip", [ty], a, b)),
+        Permutation::Odd => return format!("{}[1]", call!("unzip", [ty], a, b)),
+        Permutation::Bytes(sources) => sources.map(usize::from),
+    };
+    let places = sources.map(|source| source % BLOCK_BYTES);
+    let shuffled = |reg| match places.into_iter().eq(0..BLOCK_BYTES) {
+        true => Name(reg).to_string(),
+        false => format!("_V::shuffle({}, _V::repeat(&{places:?}))", Name(reg)),
+    };
+    if a == b {
+        return shuffled(a);
+    }
+    let mask = sources.map(|source| if source < BLOCK_BYTES { 0 } else { u8::MAX });
+    format!("_V::select::<u8>(_V::repeat(&{mask:?}), {}, {})", shuffled(b), shuffled(a))
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::facts::Order;
 use super::{Name, Printer, list};
 use crate::ir::{MAX_RECORD, StreamId, Stride, Ty};
-use crate::vector::{Access, Extent, Inst, Reg, Stage, Stmt, unordered_records};
+use crate::vector::{Access, BLOCK_BYTES, Extent, Inst, Reg, Stage, Stmt, unordered_records};
 
 /// An access, with what its stream and its register say about it.
 #[derive(Clone, Copy)]
@@ -173,6 +173,14 @@ impl Printer<'_> {
         } else {
             self.line(format_args!("_V::store_leading_records({place}, {count}, [{values}]);"));
         }
+    }
+
+    /// Three arguments: a pointer, the offset of the register's first block, and that between blocks.
+    pub(super) fn interleaved_place(&self, access: &Access, block: u32) -> String {
+        let Access { stream, offset, first, .. } = *access;
+        let lanes = BLOCK_BYTES as u32 / self.program.signature.streams[stream.0].element.bytes();
+        let start = self.distance(stream, first.0, offset + i64::from(block * lanes));
+        format!("{}, {start}, {}", Name(stream), self.distance(stream, lanes, 0))
     }
 
     fn span(&self, access: &Access, reg: Reg) -> Span {

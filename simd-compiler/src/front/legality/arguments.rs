@@ -4,11 +4,15 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use crate::front::draft::{Address, AddressId, Affine, Array, Draft, Input, intern, stored_as};
 use crate::ir::{
-    Binary, Graph, Kernel, MAX_RECORD, Op, ParamId, Stream, StreamId, Stride, TableId, Ty, Value,
+    Binary, Gaps, Graph, Kernel, MAX_RECORD, MAX_WIDE_RECORD, Op, ParamId, Stream, StreamId,
+    Stride, TableId, Ty, Value,
 };
 
 /// Constant strides and offsets stay well within what an instruction's arithmetic holds.
 const MAX_CONSTANT: u64 = 1 << 16;
+
+/// A loop of no more iterations would lose much of its vector work with the last of them.
+const SHORT_TRIPS: u64 = 64;
 
 /// The positions that an access visits, as invariant `u64`s.
 #[derive(Clone, PartialEq)]
@@ -124,19 +128,28 @@ impl Builder<'_> {
         let mut step =
             position.step.as_constant().filter(|step| step.unsigned_abs() <= MAX_CONSTANT);
         let (mut base, mut extra) = (least, greatest.abs_diff(least));
-        if let Some(record) = step.map(i64::abs).filter(|record| (2..=MAX_RECORD).contains(record))
+        let mut gaps = Gaps::Unknown;
+        if let Some(record) =
+            step.map(i64::abs).filter(|record| (2..=MAX_WIDE_RECORD).contains(record))
         {
             let is_dense = layout.dense.contains(&array);
             let padding = record - 1 - (extra % record as u64) as i64;
+            let is_aligned = is_dense || position.first.is_aligned_to(record);
             let below = match () {
-                () if is_dense || position.first.is_aligned_to(record) => least.rem_euclid(record),
+                () if is_aligned => least.rem_euclid(record),
                 // A record that sticks out then costs the last iteration, and not the first.
                 () if step < Some(0) => padding,
                 () => 0,
             };
-            if self.kernel.runs_to_end && !is_dense && padding + below > 0 {
-                step = None;
-            } else {
+            let may_stick_out = !is_dense && padding + below > 0;
+            let is_short = self.kernel.expected_trips.is_some_and(|trips| trips <= SHORT_TRIPS);
+            let needs_last =
+                self.kernel.runs_to_end || record > MAX_RECORD && is_short && !is_aligned;
+            if may_stick_out && needs_last {
+                step = step.filter(|_| record > MAX_RECORD);
+            } else if record <= MAX_RECORD || step > Some(0) {
+                let is_rewritable = self.has_all_stores(array, offsets);
+                gaps = if is_rewritable { Gaps::Rewritable } else { Gaps::Readable };
                 base = least.wrapping_sub(below);
                 extra = (extra + below as u64 + 1).next_multiple_of(record as u64) - 1;
             }
@@ -155,11 +168,21 @@ impl Builder<'_> {
                 .map(|(&id, stride)| (id, self.stride(stride)))
                 .collect(),
             writable: layout.written.contains(&array),
+            gaps,
         };
         self.kernel.signature.streams.push(stream);
         self.arguments
             .streams
             .push((array, Reach::of(self.draft, &position.with_offset(base), extra)));
+    }
+
+    /// Whether the kernel stores to an array that already has values, and only at these addresses.
+    fn has_all_stores(&self, array: Array, offsets: &[(i64, AddressId)]) -> bool {
+        let stored = self.kernel.stores.iter().map(|store| AddressId(store.stream.0));
+        let mut stored = stored.filter(|id| self.draft.addresses[id.0].array == array).peekable();
+        array != Array::Output
+            && stored.peek().is_some()
+            && stored.all(|id| offsets.iter().any(|&(_, own)| own == id))
     }
 
     /// Whether Rust code computes it. Other invariants stay, since the passes learn from them.

@@ -5,6 +5,7 @@ mod carried;
 mod contraction;
 mod dependence;
 mod flatten;
+mod gathers;
 mod reduction;
 mod words;
 
@@ -88,7 +89,12 @@ impl Plan<'_, '_> {
     fn is_dense(&self) -> bool {
         let is_close =
             |stride| matches!(stride, Stride::Constant(step) if step.abs() <= MAX_RECORD);
-        self.kernel.signature.streams.iter().all(|stream| is_close(stream.stride))
+        // Lanes within such a record would leave part of a vector empty.
+        let is_ragged = |stream: &Stream| {
+            let is_odd = |size: i64| size * i64::from(stream.element.bytes()) % 16 != 0;
+            stream.inner_strides.is_empty() && stream.record_size().is_some_and(is_odd)
+        };
+        self.kernel.signature.streams.iter().all(|it| is_close(it.stride) || is_ragged(it))
     }
 
     /// Whether it is likely to beat kernels for the loops within it.
@@ -232,6 +238,8 @@ fn single<'t, 'a>(
     }
     replace(&mut lowering.draft, &mut kernel, &results.previous);
     carried::check_unread(lowering, kernel.roots())?;
+    let words = gathers::merge(lowering, &kernel);
+    replace(&mut lowering.draft, &mut kernel, &words);
     let narrow = narrow_inputs(lowering, &kernel);
     replace(&mut lowering.draft, &mut kernel, &narrow);
     check_kernel(lowering, &mut kernel, site, is_strict)?;

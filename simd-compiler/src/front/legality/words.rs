@@ -5,7 +5,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use crate::ir::{Binary, Graph, Kernel, MAX_RECORD, Op, Store, StreamId, Stride, Ty, Unary, Value};
+use crate::ir::{
+    Binary, Gaps, Graph, Kernel, MAX_WIDE_RECORD, Op, Store, StreamId, Stride, Ty, Unary, Value,
+};
 
 /// Where each byte of an integer comes from, least significant first: from a byte of another
 /// value, or from nowhere if it is zero.
@@ -21,7 +23,7 @@ pub fn merge(kernel: &mut Kernel) {
         for word in [Ty::U64, Ty::U32, Ty::U16] {
             let size = i64::from(word.bytes());
             if stride % size == 0
-                && stride / size <= MAX_RECORD
+                && stride / size <= MAX_WIDE_RECORD
                 && let Some(merged) = as_words(kernel, StreamId(index), word, stride)
             {
                 *kernel = merged;
@@ -89,8 +91,9 @@ fn as_words(bytewise: &Kernel, stream: StreamId, word: Ty, stride: i64) -> Optio
     // A record of words is read whole.
     let is_covered = is_whole || loaded.len() as i64 == fields;
     let is_merged = is_covered && !kernel.graph.values().any(is_byte);
-    kernel.signature.streams[stream.0].element = word;
-    kernel.signature.streams[stream.0].stride = Stride::Constant(fields);
+    let merged = &mut kernel.signature.streams[stream.0];
+    (merged.element, merged.stride) = (word, Stride::Constant(fields));
+    merged.gaps = merged.gaps.max(Gaps::Readable);
     is_merged.then_some(kernel)
 }
 

@@ -38,7 +38,13 @@ pub const FORMATS: [SmallFloat; 4] =
     [SmallFloat::F16, SmallFloat::Bf16, SmallFloat::E4M3, SmallFloat::E5M2];
 
 pub fn add_stream(kernel: &mut Kernel, element: Ty, writable: bool) -> StreamId {
-    let stream = Stream { element, stride: Stride::Constant(1), inner_strides: vec![], writable };
+    let stream = Stream {
+        element,
+        stride: Stride::Constant(1),
+        inner_strides: vec![],
+        writable,
+        gaps: crate::ir::Gaps::Unknown,
+    };
     kernel.signature.streams.push(stream);
     StreamId(kernel.signature.streams.len() - 1)
 }

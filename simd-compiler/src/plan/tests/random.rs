@@ -81,18 +81,27 @@ impl Generator {
             0 => Stride::Dynamic(self.param(Ty::I64)),
             1 if !writable => Stride::Constant(0),
             2..5 => Stride::Constant(self.rng.pick(&[-1, 2, 3, 4, -2, -3, 7])),
+            5 => Stride::Constant(self.rng.pick(&[5, 6, 8, 8, 9, 10, 12, 15, 16, -8])),
             _ => Stride::Constant(1),
         };
         let mut inner_strides = Vec::new();
         for id in self.open.clone() {
             inner_strides.extend(self.rng.one_in(2).then(|| (id, self.param(Ty::I64))));
         }
-        self.kernel.signature.streams.push(Stream { element, stride, inner_strides, writable });
+        let known = if writable { Gaps::Rewritable } else { Gaps::Readable };
+        let gaps = self.rng.pick(&[Gaps::Unknown, known, known, known]);
+        self.kernel.signature.streams.push(Stream {
+            element,
+            stride,
+            inner_strides,
+            writable,
+            gaps,
+        });
         StreamId(self.kernel.signature.streams.len() - 1)
     }
 
     fn load(&mut self, ty: Ty) -> Value {
-        let op = Op::Load(self.stream(ty, false), self.rng.below(6) as i64);
+        let op = Op::Load(self.stream(ty, false), self.rng.below(12) as i64);
         self.add(op, ty)
     }
 
@@ -110,12 +119,13 @@ impl Generator {
             let own = self.add(op, ty);
             self.made.extend([own; 4]);
         }
-        let fields = match stride {
-            Stride::Constant(stride) if !self.rng.one_in(4) => stride.abs().min(MAX_RECORD),
-            _ => 1,
-        };
+        let fields = self.kernel.signature.streams[stream.0].record_size().unwrap_or(1);
+        let (has_gaps, sure) = (self.rng.one_in(2), self.rng.below(fields as usize) as i64);
         for offset in (0..fields).rev() {
-            let value = self.value(ty, 3);
+            if has_gaps && offset != sure && self.rng.one_in(2) {
+                continue;
+            }
+            let value = self.value(ty, if fields > MAX_RECORD { 0 } else { 3 });
             self.kernel.stores.push(Store { stream, offset, value, mask });
         }
     }

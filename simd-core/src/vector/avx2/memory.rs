@@ -77,14 +77,15 @@ impl Memory for Avx2 {
     inlined! {
         // On many CPUs this beats VPGATHER. Taking a lane out of a register costs most, so each
         // time a whole word comes out.
-        fn gather<E: Element, T: Element>(table: *const E, indices: R) -> R {
+        fn gather_as<E: Element, W: Element, T: Element>(table: *const E, indices: R) -> R {
             let (mut result, per_word) = (indices, 8 / T::BYTES);
             for_lanes!(index in 4 => {
                 let mut word = Self::lane::<u64>(&indices, index);
                 asm!("/* {} */", inout(reg) word, options(pure, nomem, nostack, preserves_flags));
                 for_lanes!(part in per_word => {
                     let position = word >> (part as u32 * T::BITS) & T::ONES;
-                    let element = (*table.wrapping_add(position as usize)).to_word();
+                    let place = table.wrapping_add(position as usize) as *const Unaligned<W>;
+                    let element = { (*place).0 }.to_word();
                     Self::set_lane(&mut result, index * per_word + part, T::from_word(element));
                 });
             });

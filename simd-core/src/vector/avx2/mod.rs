@@ -104,6 +104,19 @@ impl Blocks for Avx2 {
         }
 
         fn store_block(to: *mut u8, a: R) { *(to as *mut Table) = transmute::<R, [Table; 2]>(a)[0] }
+
+        fn load_spaced<T: Element>(from: *const T, offset: isize, spacing: isize) -> R {
+            let low = from.wrapping_offset(offset);
+            let high = low.wrapping_offset(spacing);
+            vpblendd!(Self::load_block(low.cast()), Self::load_block(high.cast()); 0xf0)
+        }
+
+        fn store_spaced<T: Element>(to: *mut T, offset: isize, spacing: isize, a: R) {
+            let (to, [low, high]) = (to.wrapping_offset(offset), transmute::<R, [__m128i; 2]>(a));
+            *to.cast() = Unaligned(low);
+            *to.wrapping_offset(spacing).cast() = Unaligned(high);
+        }
+
         fn shuffle(a: R, indices: R) -> R { vpshufb!(a, indices) }
 
         fn zip<T: Element>(a: R, b: R) -> [R; 2] {

@@ -22,6 +22,20 @@ pub trait Blocks: Arithmetic + Memory {
     unsafe fn load_block(from: *const u8) -> Self::Register;
     /// Stores the first block.
     unsafe fn store_block(to: *mut u8, a: Self::Register);
+    /// Loads the first block from `offset` elements past the pointer, and each other one from
+    /// `spacing` elements further on.
+    unsafe fn load_spaced<T: Element>(
+        from: *const T,
+        offset: isize,
+        spacing: isize,
+    ) -> Self::Register;
+    /// The inverse of [`Blocks::load_spaced`].
+    unsafe fn store_spaced<T: Element>(
+        to: *mut T,
+        offset: isize,
+        spacing: isize,
+        a: Self::Register,
+    );
     /// The bytes of `a` at the indices. An index of 128 or more gives zero.
     unsafe fn shuffle(a: Self::Register, indices: Self::Register) -> Self::Register;
     /// The lanes of both registers in alternation.

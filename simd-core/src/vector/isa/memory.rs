@@ -110,10 +110,18 @@ pub trait Memory: Registers {
             table: *const E,
             indices: Self::Register,
         ) -> Self::Register {
+            Self::gather_as::<E, E, T>(table, indices)
+        }
+
+        /// As [`Memory::gather`], but reads an unaligned `W` that starts at each element.
+        fn gather_as<E: Element, W: Element, T: Element>(
+            table: *const E,
+            indices: Self::Register,
+        ) -> Self::Register {
             let mut result = indices;
             for_lanes!(lane in Self::BYTES / T::BYTES => {
                 let index = Self::lane::<T::AsUnsigned>(&indices, lane).to_word() as usize;
-                let element = *table.wrapping_add(index);
+                let element = table.wrapping_add(index).cast::<W>().read_unaligned();
                 Self::set_lane(&mut result, lane, T::from_word(element.to_word()));
             });
             result

@@ -101,6 +101,15 @@ impl Blocks for Neon {
     neon! {
         fn load_block(from: *const u8) -> R { Self::load(from, 0) }
         fn store_block(to: *mut u8, a: R) { Self::store(to, 0, a) }
+
+        fn load_spaced<T: Element>(from: *const T, offset: isize, _spacing: isize) -> R {
+            Self::load(from, offset)
+        }
+
+        fn store_spaced<T: Element>(to: *mut T, offset: isize, _spacing: isize, a: R) {
+            Self::store(to, offset, a)
+        }
+
         fn shuffle(a: R, indices: R) -> R { vqtbl1q_u8(a, indices) }
 
         fn zip<T: Element>(a: R, b: R) -> [R; 2] {

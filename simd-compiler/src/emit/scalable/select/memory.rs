@@ -176,6 +176,35 @@ impl Selector<'_> {
         self.emit_store(element, packed, &vars, mask, to);
     }
 
+    pub(super) fn load_interleaved(&mut self, access: &Access, block: u32) -> Var {
+        let (size, from) = (self.element_size(access.stream), self.block_address(access, block));
+        self.emit_load(LOADS[0][size as usize], size, 1, self.mask(access), from)[0]
+    }
+
+    pub(super) fn store_interleaved(&mut self, access: &Access, block: u32, value: Reg) {
+        let (size, to) = (self.element_size(access.stream), self.block_address(access, block));
+        self.emit_store(size, size, &[self.var(value)], self.mask(access), to);
+    }
+
+    fn block_address(&mut self, access: &Access, block: u32) -> Operand {
+        let fields = self.stream(access.stream).record_size().expect("it has records");
+        let lanes = self.element_size(access.stream).lanes();
+        let scaled = i64::from(access.first.0) * fields + i64::from(block) * lanes;
+        self.address(access.stream, access.offset, scaled, lanes, 1)
+    }
+
+    /// An offset can be scaled only by the size of the access, so these count bytes.
+    pub(super) fn gather_words(&mut self, table: TableId, indices: Reg) -> Var {
+        let (size, mut offsets) = (self.size(indices), self.var(indices));
+        let scale = Size::of(self.program.signature.tables[table.0].bits()) as i64;
+        if scale > 0 {
+            offsets =
+                self.asm.vector(Lsl, size, vec![lanes(offsets, size), Operand::Integer(scale)]);
+        }
+        let from = indexed(self.table(table), offsets, size, Size::B);
+        self.emit_load(LOADS[0][size as usize], size, 1, None, from)[0]
+    }
+
     pub(super) fn look_up(&mut self, table: TableId, indices: Reg) -> Var {
         let (element, size) = (self.program.signature.tables[table.0], self.size(indices));
         let from = indexed(self.table(table), self.var(indices), size, Size::of(element.bits()));

@@ -21,7 +21,7 @@ use constants::lane_source;
 use super::machine::{Code, Label, Op, Operand, Size, Var, View};
 use crate::ir::{ParamId, Ty};
 use crate::target::Capability;
-use crate::vector::{Inst, Lanes, Program, Reg, RegTy, Role, Stmt};
+use crate::vector::{Half, Inst, Lanes, Permutation, Program, Reg, RegTy, Role, Stmt};
 
 /// What a register is, once its `Let` is lowered.
 #[derive(Clone, Copy, Default)]
@@ -213,6 +213,9 @@ impl<'a> Selector<'a> {
                 fields.iter().zip(vars).for_each(|(&field, var)| self.bind(field, var, None));
             }
             Stmt::Store(access, value) => self.store(access, *value),
+            Stmt::StoreInterleaved(access, block, value) => {
+                self.store_interleaved(access, *block, *value)
+            }
             Stmt::StoreRecords(access, fields) => self.store_records(access, fields),
             Stmt::Leave { masks, exact } => self.leave(masks, *exact),
             Stmt::FoldInOrder { op, total, inputs } => {
@@ -249,6 +252,18 @@ impl<'a> Selector<'a> {
             Inst::Active(Lanes(first)) => self.active(first.into(), size),
             Inst::Load(ref access) => self.load(access, size),
             Inst::Gather(table, indices) => self.look_up(table, indices),
+            Inst::GatherWords(table, indices) => self.gather_words(table, indices),
+            Inst::LoadInterleaved(ref access, block) => self.load_interleaved(access, block),
+            Inst::Permute(permutation, a, b) => {
+                let op = match permutation {
+                    Permutation::Zip(Half::Low) => Op::Zip1,
+                    Permutation::Zip(Half::High) => Op::Zip2,
+                    Permutation::Even => Op::Uzp1,
+                    Permutation::Odd => Op::Uzp2,
+                    Permutation::Bytes(_) => unreachable!("{inst:?} is for fixed-width targets"),
+                };
+                self.asm.plain(op, size, &[self.var(a), self.var(b)])
+            }
             Inst::ShiftIn(a, b) if is_mask => {
                 let [a, b] = [a, b].map(|mask| self.mask_bits(mask));
                 let shifted = self.shift_in(a, b, size);

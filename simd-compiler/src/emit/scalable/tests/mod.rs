@@ -70,7 +70,13 @@ impl Sketch {
     fn stream(&mut self, element: Ty, stride: i64) -> Access {
         let streams = &mut self.program.signature.streams;
         let stride = Stride::Constant(stride);
-        streams.push(Stream { element, stride, inner_strides: vec![], writable: true });
+        streams.push(Stream {
+            element,
+            stride,
+            inner_strides: vec![],
+            writable: true,
+            gaps: crate::ir::Gaps::Unknown,
+        });
         let stream = StreamId(streams.len() - 1);
         Access { stream, offset: 0, first: Lanes(0), extent: Extent::All }
     }
