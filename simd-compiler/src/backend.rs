@@ -4,6 +4,7 @@ pub use crate::cost::{BreakEven, Cost, Counts, Estimate, Threshold};
 use crate::ir::{Kernel, Op};
 use crate::plan::{self, Plan};
 pub use crate::plan::{Idiom, ReductionSummary, Summary, Tail, Warning};
+use crate::stage::Stage;
 use crate::target::Target;
 use crate::{emit, math, passes};
 
@@ -47,7 +48,9 @@ pub struct Prepared {
 impl Prepared {
     /// Runs the shared passes.
     pub fn new(kernel: &Kernel) -> Self {
-        Self { original: kernel.clone(), kernel: math::expand(&passes::optimise(kernel)) }
+        let optimised = math::expand(&passes::optimise(kernel));
+        Stage::Passes.print(|| &optimised);
+        Self { original: kernel.clone(), kernel: optimised }
     }
 
     /// The first target in `target`'s lineage that has something of its own to offer this kernel.
@@ -77,10 +80,12 @@ impl Prepared {
     pub fn compile(&self, target: Target) -> Variant {
         let target = self.effective_target(target);
         let kernel = passes::legalise(&self.kernel, target);
+        Stage::Legalise.print(|| &kernel);
         if target.is_scalable() {
             return self.compile_scalable(&kernel, target);
         }
         let Plan { program, summary } = plan::plan(&kernel, target, u32::MAX);
+        Stage::Plan.print(|| &program);
         let summary = self.priced(summary, &Estimate::new(&self.original, &program));
         Variant { target, source: emit::fixed::function(&program), summary }
     }
@@ -90,6 +95,7 @@ impl Prepared {
         let mut max_unroll = u32::MAX;
         loop {
             let Plan { program, mut summary } = plan::plan(kernel, target, max_unroll);
+            Stage::Plan.print(|| &program);
             let emitted = emit::scalable::emit(&program).expect("the target can run the kernel");
             if emitted.spills == 0 || summary.unroll == 1 {
                 summary.warnings.extend((emitted.spills > 0).then_some(Warning::Spill));

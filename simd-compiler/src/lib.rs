@@ -12,6 +12,8 @@ pub mod ir;
 pub mod math;
 pub mod passes;
 pub mod plan;
+mod schedule;
+mod stage;
 pub mod vector;
 
 pub use simd_targets as target;

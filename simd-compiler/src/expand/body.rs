@@ -13,9 +13,9 @@ use super::variants::{self, Compiled, Variants};
 use super::{Host, call, checks, dispatch, product, resume};
 use crate::front::legality::{Contraction, Finish, Plan};
 use crate::front::site::{Site, head};
-use crate::front::strategy::{Decision, Verdict};
 use crate::front::tree::{Function, Syntax};
 use crate::ir::Kernel;
+use crate::schedule::{Decision, Verdict};
 
 /// A loop that only counts needs no kernel.
 fn kernel_of<'p>(plan: &'p Plan) -> Option<&'p Kernel> {

@@ -6,8 +6,8 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
 use super::host::{Host, memory_name};
-use super::spell;
 use super::variants::{Compiled, Variants};
+use super::{nest, spell};
 use crate::front::draft::{Array, HostId};
 use crate::front::legality::{Arguments, Other, Plan};
 use crate::ir::{Kernel, MAX_COUNTED_TRIPS};
@@ -22,7 +22,8 @@ pub fn vector_block(
 ) -> TokenStream {
     let mut host = Host::new(&plan.context);
     host.push(quote!(let mut __count: ::core::primitive::usize = #count;));
-    host.require(kernel.map_or(quote!(__count != 0), |kernel| variants.is_long_enough(kernel)));
+    let own_kernel = kernel.filter(|_| plan.calls.is_none());
+    host.require(own_kernel.map_or(quote!(__count != 0), |kernel| variants.is_long_enough(kernel)));
     for &guard in &plan.findings.guards {
         let holds = host.value(guard);
         host.require(holds);
@@ -43,7 +44,13 @@ pub fn vector_block(
         .iter()
         .map(|pair| pair.each_ref().map(|reach| host.reach(reach)))
         .collect();
-    let mut arguments = arguments(&mut host, &plan.kernel, &plan.arguments);
+    let mut arguments = match &plan.calls {
+        Some(calls) => {
+            nest::prepare(&mut host, plan, calls);
+            Vec::new()
+        }
+        None => arguments(&mut host, &plan.kernel, &plan.arguments),
+    };
     arguments.extend(window(&mut host, plan));
     host.prepare(plan.inductions.iter().flat_map(|it| [it.start, it.step]));
     let places: Vec<HostId> = plan.findings.writes.keys().copied().collect();
@@ -66,12 +73,12 @@ pub fn vector_block(
     let results: Vec<_> = (0..plan.kernel.result_types().len())
         .map(|index| format_ident!("__result{index}"))
         .collect();
-    let call = kernel.map_or(quote!((__count,)), |kernel| variants.call(kernel, &arguments));
-    let fields = (plan.fields > 1).then(|| Literal::u64_unsuffixed(plan.fields));
-    host.push(fields.iter().map(|fields| quote!(__count *= #fields;)).collect());
-    host.push(quote!(let (__done, #(#results),*) = #call;));
-    host.push(fields.iter().map(|fields| quote!(let __done = __done / #fields;)).collect());
-    host.push(quote!(__simd::record(__target, __done);));
+    if let Some((calls, kernel)) = plan.calls.as_ref().zip(kernel) {
+        nest::run(&mut host, plan, calls, (kernel, variants), &results);
+    } else {
+        let call = kernel.map_or(quote!((__count,)), |kernel| variants.call(kernel, &arguments));
+        host.push(quote!(let (__done, #(#results),*) = #call; __simd::record(__target, __done);));
+    }
     host.require(quote!(__done != 0));
     write_back(&mut host, plan, results);
     let code = host.code;

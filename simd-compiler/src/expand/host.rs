@@ -168,6 +168,7 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
                 let ty = self.context.draft.graph.ty(base);
                 invariant::power(ty, &self.value(base), &self.value(exponent))
             }
+            Input::Count => quote!(__count as _),
             Input::Round(id) => {
                 let round = format_ident!("__round{}", id.0);
                 quote!(#round as _)

@@ -9,6 +9,7 @@ mod groups;
 mod host;
 mod invariant;
 mod lanewise;
+mod nest;
 mod options;
 mod product;
 mod render;
@@ -27,8 +28,8 @@ use render::Edits;
 pub use report::{Guard, KernelReport, LoopOutcome, LoopReport, VariantReport};
 
 use crate::front::refusal::{Reason, refusal};
-use crate::front::strategy::{self, Verdict};
 use crate::front::{self, Helper, Helpers, limits};
+use crate::schedule::{self, Verdict};
 use crate::target::Arch;
 
 /// Where an expansion happens.
@@ -163,7 +164,7 @@ fn function_body(mut state: Suspended, item: &syn::ItemFn, host: &Host) -> Expan
     loop {
         let attempt = front::read(item, &state.helpers, &options.candidates, false, |function| {
             let decisions =
-                strategy::decide(function, &options.candidates, &combinations, options.is_strict);
+                schedule::decide(function, &options.candidates, &combinations, options.is_strict);
             let error = |verdict: &Verdict| {
                 if let Verdict::Refused(error) = verdict {
                     Some(error.clone().into())

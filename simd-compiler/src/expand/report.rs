@@ -82,7 +82,11 @@ pub(super) fn guards(plan: &Plan) -> Vec<Guard> {
     let all = [
         (Guard::Bounds, !plan.limits.is_empty() || plan.arguments.streams.iter().any(is_indexed)),
         (Guard::Distance, !plan.hazards.distances.is_empty()),
-        (Guard::Overlap, !plan.hazards.apart.is_empty()),
+        (
+            Guard::Overlap,
+            !plan.hazards.apart.is_empty()
+                || plan.calls.as_ref().is_some_and(|calls| !calls.grids.is_empty()),
+        ),
         (Guard::Type, !plan.context.consulted.is_empty()),
     ];
     all.into_iter().filter_map(|(guard, is_needed)| is_needed.then_some(guard)).collect()

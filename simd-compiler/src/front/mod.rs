@@ -1,8 +1,8 @@
 //! The front end: from a function's syntax to a kernel for each loop.
 //!
-//! `resolve` makes a tree of the function and `infer` types it. `strategy` finds the loops. For
-//! each, `lower` runs one iteration into a `draft`, and `legality` shows that iterations can run
-//! side by side and makes the kernel.
+//! `resolve` makes a tree of the function and `infer` types it. `nesting` finds the loops. For
+//! each, `lower` runs one iteration into a `draft`, and `legality` makes a `nest` of it and shows
+//! which of its points can run side by side. Nothing here knows a price.
 
 pub mod chain;
 pub mod draft;
@@ -12,11 +12,12 @@ pub mod legality;
 pub mod library;
 pub mod limits;
 pub mod lower;
+pub mod nest;
+pub mod nesting;
 pub mod refusal;
 mod resolve;
 mod scalar;
 pub mod site;
-pub mod strategy;
 pub mod tree;
 mod types;
 mod unknown;

@@ -114,6 +114,18 @@ impl Reach {
         ours[1] < theirs[0] || theirs[1] < ours[0]
     }
 
+    /// Whether they still have none if either moves by any multiple of a signed period. Both are
+    /// in bounds.
+    #[inline(always)]
+    pub fn is_apart_modulo(self, other: Self, count: usize, period: u64) -> bool {
+        let [ours, theirs] = [self.hull(count), other.hull(count)];
+        let [low, high] = if ours[0] <= theirs[0] { [ours, theirs] } else { [theirs, ours] };
+        let period = (period as i64).unsigned_abs();
+        (high[0] - low[0])
+            .checked_rem(period)
+            .is_some_and(|gap| low[1] - low[0] < gap && high[1] - high[0] < period - gap)
+    }
+
     #[inline(always)]
     fn hull(self, count: usize) -> [u64; 2] {
         let Self { first, below, above, .. } = self.across(self.step as u64, count as u64);
@@ -135,17 +147,17 @@ pub fn window(distance: u64, step: u64, is_load: bool, comes_first: bool) -> u64
     if is_harmless { u64::MAX } else { ahead.unsigned_abs() }
 }
 
-/// Whether a matrix of these sizes and signed strides has each element at its own position.
+/// Whether a grid of these sizes and signed strides has each point at its own position: each
+/// stride steps over all that the shorter ones span, and no position wraps.
 #[inline(always)]
-pub fn are_distinct(sizes: [u64; 2], strides: [u64; 2]) -> bool {
-    let [down, across] = [0, 1].map(|axis| match sizes[axis] {
-        1 => (u64::MAX, 0),
-        size => {
-            let stride = (strides[axis] as i64).unsigned_abs();
-            (stride, stride.saturating_mul(size.saturating_sub(1)))
-        }
-    });
-    (across.0 > 0 && down.0 > across.1) || (down.0 > 0 && across.0 > down.1)
+pub fn are_distinct<const AXES: usize>(sizes: [u64; AXES], strides: [u64; AXES]) -> bool {
+    let stride = |axis: usize| (strides[axis] as i64).unsigned_abs();
+    let span = |axis: usize| stride(axis).saturating_mul(sizes[axis].saturating_sub(1));
+    (0..AXES).all(|axis| {
+        let shorter = (0..AXES).filter(|&other| (stride(other), other) < (stride(axis), axis));
+        let within = shorter.map(span).fold(0, u64::saturating_add);
+        sizes[axis] <= 1 || (stride(axis) > within && span(axis).saturating_add(within) < u64::MAX)
+    })
 }
 
 #[cfg(test)]
@@ -173,6 +185,25 @@ mod tests {
         assert_eq!(Reach::new(u64::MAX, 1, 1).clip(9, 100), 0);
         assert_eq!(Reach::new(0, 1 << 63, 0).clip(9, 100), 1);
         assert_eq!(Reach::new(0, 1, 0).across(1 << 62, 5).clip(9, 100), 0);
+    }
+
+    #[test]
+    fn accesses_that_are_apart_modulo_a_period_never_meet() {
+        for case in 0..9 * 9 * 4 * 4 * 7 {
+            let [a, b, a_extra, b_extra, period] =
+                [case % 9, case / 9 % 9, case / 81 % 4, case / 324 % 4, case / 1296];
+            let meet = |x: u64| (b..=b + b_extra).any(|y| period == 0 || x % period == y % period);
+            let is_apart =
+                Reach::new(a, 0, a_extra).is_apart_modulo(Reach::new(b, 0, b_extra), 1, period);
+            assert_eq!(is_apart, !(a..=a + a_extra).any(meet), "{case}");
+        }
+    }
+
+    #[test]
+    fn a_grid_must_step_over_all_of_its_shorter_axes() {
+        assert!(are_distinct([3, 4, 5], [1, 15, 3u64.wrapping_neg()]));
+        assert!(!are_distinct([3, 4, 5], [1, 14, 3]));
+        assert!(!are_distinct([2, 5], [1, 1 << 62]));
     }
 
     #[test]

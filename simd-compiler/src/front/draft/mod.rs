@@ -12,7 +12,7 @@ pub use host::{Host, HostId, HostType, Probe, Step};
 pub use polynomial::{Affine, Limit, Polynomial};
 
 use super::{Scalar, TypeId};
-use crate::ir::{Binary, Compare, Graph, LoopId, Op, ParamId, StreamId, Ty, Unary, Value};
+use crate::ir::{Binary, Compare, Graph, Kernel, LoopId, Op, ParamId, StreamId, Ty, Unary, Value};
 
 /// A run of elements in memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -48,7 +48,10 @@ pub enum Input {
     Computed(Value),
     /// A number to the power of a `u32`, which takes a loop.
     Power(Value, Value),
-    /// The first round of a nest's loop in the part of a product that is being finished.
+    /// How many iterations of the loop are about to run, once all bounds have cut them short.
+    Count,
+    /// The round of a loop around the kernel's call. For a product, the first in the part that is
+    /// being finished.
     Round(LoopId),
     /// No input after all: a place's value at the top of an iteration, until legality finds it.
     Carried(HostId),
@@ -246,6 +249,37 @@ impl Draft {
             }
         }
         roots.iter().map(|root| new[root]).collect()
+    }
+
+    /// Replaces values throughout a kernel whose values are the draft's.
+    pub fn replace(&mut self, kernel: &mut Kernel, replacements: &HashMap<Value, Value>) {
+        let new = self.substitute(&kernel.roots(), replacements);
+        kernel.roots_mut().into_iter().zip(new).for_each(|(root, new)| *root = new);
+    }
+
+    /// As [`Draft::replace`], and changes the address of every load and store.
+    pub fn readdress(
+        &mut self,
+        kernel: &mut Kernel,
+        mut replacements: HashMap<Value, Value>,
+        change: impl Fn(&mut Address),
+    ) {
+        let changed = |addresses: &mut Vec<Address>, id: StreamId| {
+            let mut address = addresses[id.0].clone();
+            change(&mut address);
+            StreamId(intern(addresses, address))
+        };
+        for value in self.beneath(kernel.roots(), |_| false) {
+            if let Op::Load(id, offset) = self.graph[value].op {
+                let load = Op::Load(changed(&mut self.addresses, id), offset);
+                replacements.insert(value, self.graph.add(load, self.graph.ty(value)));
+            }
+        }
+        kernel
+            .stores
+            .iter_mut()
+            .for_each(|store| store.stream = changed(&mut self.addresses, store.stream));
+        self.replace(kernel, &replacements);
     }
 
     pub fn variation(&mut self, value: Value) -> &Variation {

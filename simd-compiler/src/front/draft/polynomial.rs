@@ -43,7 +43,7 @@ impl Polynomial {
         Self::default().plus_term(Vec::new(), value)
     }
 
-    fn atom(value: Value) -> Self {
+    pub fn atom(value: Value) -> Self {
         Self::default().plus_term(vec![value], 1)
     }
 
@@ -63,7 +63,7 @@ impl Polynomial {
         })
     }
 
-    fn times(&self, other: &Self) -> Self {
+    pub fn times(&self, other: &Self) -> Self {
         let mut product = Self::default();
         for (left, a) in &self.0 {
             for (right, b) in &other.0 {
@@ -78,6 +78,18 @@ impl Polynomial {
     /// The term with no atom.
     pub fn offset(&self) -> i64 {
         self.0.get(&Vec::new()).copied().unwrap_or(0)
+    }
+
+    pub fn coefficient(&self, atoms: &[Value]) -> i64 {
+        self.0.get(atoms).copied().unwrap_or(0)
+    }
+
+    /// The atoms and the coefficient of a term of the highest degree.
+    pub fn leading(&self) -> Option<(&[Value], i64)> {
+        self.0
+            .iter()
+            .max_by_key(|(atoms, _)| atoms.len())
+            .map(|(atoms, &factor)| (&atoms[..], factor))
     }
 
     pub fn with_offset(&self, offset: i64) -> Self {

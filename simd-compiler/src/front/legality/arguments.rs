@@ -26,7 +26,7 @@ pub struct Reach {
 }
 
 /// A kernel's arguments after the count.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Arguments {
     pub streams: Vec<(Array, Reach)>,
     pub tables: Vec<Array>,
@@ -66,10 +66,16 @@ pub fn loaded(draft: &Draft, kernel: &Kernel) -> BTreeSet<AddressId> {
     draft.beneath(kernel.roots(), |_| false).into_iter().filter_map(address).collect()
 }
 
-/// Gives `kernel`, whose values are the draft's and whose stores name addresses, its own graph.
-pub fn finish(draft: &mut Draft, kernel: &mut Kernel, layout: &Layout) -> Arguments {
+/// The addresses of the kernel's loads and stores.
+pub fn accessed(draft: &Draft, kernel: &Kernel) -> BTreeSet<AddressId> {
     let mut used = loaded(draft, kernel);
     used.extend(kernel.stores.iter().map(|store| AddressId(store.stream.0)));
+    used
+}
+
+/// Gives `kernel`, whose values are the draft's and whose stores name addresses, its own graph.
+pub fn finish(draft: &mut Draft, kernel: &mut Kernel, layout: &Layout) -> Arguments {
+    let used = accessed(draft, kernel);
     let mut builder =
         Builder { draft, kernel, arguments: Arguments::default(), placed: HashMap::new() };
     let mut groups: BTreeMap<(Array, Affine), BTreeMap<i64, AddressId>> = BTreeMap::new();

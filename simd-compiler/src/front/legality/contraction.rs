@@ -97,7 +97,7 @@ pub fn contractions<'t, 'a>(
     is_strict: bool,
 ) -> Vec<Contraction<'t, 'a>> {
     switched(
-        &mut Lowering::new(function, candidates, nest.extent.start, Mode::Nest),
+        &mut Lowering::new(function, candidates, nest.extent.start, Mode::Product),
         nest,
         is_strict,
     )

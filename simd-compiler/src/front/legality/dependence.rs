@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use super::arguments::Reach;
 use crate::front::Type;
-use crate::front::draft::{Address, AddressId, Affine, Array, Step, intern};
+use crate::front::draft::{Address, AddressId, Affine, Array, Draft, Polynomial, Step, intern};
 use crate::front::lower::{Access, Lowering};
 use crate::front::refusal::{Reason, Refusable, Refusal, refusal};
 use crate::front::unknown;
-use crate::ir::{Compare, Value};
+use crate::ir::{Binary, Compare, Op, Value};
 
 /// A dependence at a constant distance below this would leave too few lanes to be of use.
 const LEAST_DISTANCE: u64 = 8;
@@ -31,19 +31,38 @@ pub enum Other {
 }
 
 /// What must be checked at run time.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Hazards {
     pub written: BTreeSet<Array>,
     pub distances: Vec<Distance>,
     /// Pairs that must have no element in common.
     pub apart: Vec<[Reach; 2]>,
+    /// Whether one of those pairs is seen to meet within a few iterations.
+    pub always_fails: bool,
 }
 
-/// `loaded` are the addresses whose value in memory the kernel uses.
-pub fn analyse(lowering: &mut Lowering, loaded: &BTreeSet<AddressId>) -> Refusable<Hazards> {
+/// The stores, and the loads whose value in memory the kernel uses, in program order.
+pub fn accesses<'t, 'a>(
+    lowering: &Lowering<'t, 'a>,
+    loaded: &BTreeSet<AddressId>,
+) -> Vec<Access<'t, 'a>> {
+    let is_live = |access: &Access| access.is_store || loaded.contains(&access.address);
+    lowering.findings.accesses.iter().copied().filter(is_live).collect()
+}
+
+/// What a nest of several axes must check beside its [`crate::front::nest::Dependences`].
+pub fn beside_streams(lowering: &mut Lowering, accesses: &[Access]) -> Refusable<Hazards> {
+    let stores = accesses.iter().filter(|access| access.is_store);
+    let written = stores.map(|store| lowering.draft.addresses[store.address.0].array).collect();
+    let mut hazards = Hazards { written, ..Hazards::default() };
+    hazards.cells(lowering, accesses);
+    hazards.check_unchanged(lowering)?;
+    Ok(hazards)
+}
+
+/// What a loop whose iterations get the lanes must check.
+pub fn analyse(lowering: &mut Lowering, accesses: &[Access]) -> Refusable<Hazards> {
     let mut hazards = Hazards::default();
-    let mut accesses = lowering.findings.accesses.clone();
-    accesses.retain(|access| access.is_store || loaded.contains(&access.address));
     for (position, store) in accesses.iter().enumerate().filter(|(_, access)| access.is_store) {
         let address = lowering.draft.addresses[store.address.0].clone();
         hazards.written.insert(address.array);
@@ -61,7 +80,7 @@ pub fn analyse(lowering: &mut Lowering, loaded: &BTreeSet<AddressId>) -> Refusab
             hazards.pair(lowering, store, other, kind)?;
         }
     }
-    hazards.cells(lowering, &accesses);
+    hazards.cells(lowering, accesses);
     hazards.check_unchanged(lowering)?;
     Ok(hazards)
 }
@@ -81,6 +100,7 @@ impl Hazards {
             return Ok(());
         }
         if ours.step != theirs.step || !theirs.inner.is_empty() {
+            self.always_fails |= ours.step == theirs.step && slides_past(draft, &ours, &theirs);
             intern(&mut self.apart, [Reach::of(draft, &ours, 0), Reach::of(draft, &theirs, 0)]);
             return Ok(());
         }
@@ -165,6 +185,24 @@ impl Hazards {
         }
         Ok(())
     }
+}
+
+/// Whether an inner loop begins or ends next to a store that moves with it.
+fn slides_past(draft: &mut Draft, store: &Affine, load: &Affine) -> bool {
+    let mut gaps = vec![load.first.plus(&store.first, -1)];
+    for (id, stride) in &load.inner {
+        // The slices of a `zip` are taken to be equally long.
+        let counts = match draft.graph[draft.trips[id]].op {
+            Op::Binary(Binary::Min, a, b) => vec![a, b],
+            _ => vec![draft.trips[id]],
+        };
+        let spans = counts.into_iter().filter_map(|count| draft.polynomial(count));
+        let spans = Vec::from_iter(spans.map(|count| stride.times(&count).plus(stride, -1)));
+        gaps.extend(Vec::from_iter(
+            gaps.iter().flat_map(|gap| spans.iter().map(|span| gap.plus(span, 1))),
+        ));
+    }
+    gaps.iter().filter_map(Polynomial::as_constant).any(|gap| gap.unsigned_abs() < LEAST_DISTANCE)
 }
 
 fn conflict(store: &Access, other: &Access, distance: u128) -> Refusal {

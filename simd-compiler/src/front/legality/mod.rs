@@ -4,39 +4,39 @@ mod arguments;
 mod carried;
 mod contraction;
 mod dependence;
-mod flatten;
 mod gathers;
+mod lift;
 mod reduction;
 mod words;
 
 use std::collections::HashMap;
 
-use arguments::Layout;
-pub use arguments::{Arguments, Reach};
+pub use arguments::{Arguments, Layout, Reach, accessed, finish, loaded};
 pub use carried::Induction;
 pub use contraction::{Contraction, Finish, Operand, Tiles, contractions};
 pub use dependence::{Hazards, Other};
+pub use words::merge as merge_words;
 
 use super::draft::{Array, Draft, HostId, Input, Limit};
 use super::limits::MAX_OPERATIONS;
 use super::lower::{self, Findings, Leaf, Lowering, Mode, Outcome, Slot, Winner};
+use super::nest::{self, Axis, AxisId, Calls, Dependences, Nest, OUTERMOST, Schedule};
 use super::refusal::{Reason, Refusable, refusal};
 use super::site::{Site, head};
 use super::tree::Function;
 use super::{Candidates, unknown};
 use crate::ir::Stream;
 use crate::ir::{
-    Binary, Contest, Kernel, MAX_RECORD, Op, ParamId, Pick, Reduce, Store, StreamId, Stride, Ty,
+    Binary, Compare, Contest, Kernel, MAX_RECORD, Op, Pick, Reduce, Store, StreamId, Stride, Ty,
     Value,
 };
-use std::collections::BTreeSet;
+use crate::stage::Stage;
 
 /// The most invariant conditions for whose truths a loop gets kernels of their own.
 const MAX_SWITCHES: usize = 3;
-/// An outer loop with no more iterations than this leaves the lanes to its inner loops.
-const FEW_TRIPS: u64 = 8;
 
 /// What Rust code needs in order to evaluate a draft's invariants.
+#[derive(Clone)]
 pub struct Context<'t, 'a> {
     pub function: &'t Function<'a>,
     pub candidates: Candidates<'t>,
@@ -52,8 +52,16 @@ pub struct Plan<'t, 'a> {
     pub findings: Findings<'t, 'a>,
     pub outcome: Outcome,
     pub kernel: Kernel,
-    /// How many of the kernel's iterations stand for one of the loop's.
-    pub fields: u64,
+    pub schedule: Schedule,
+    /// The count of each of the nest's axes, where the source shows it.
+    pub counts: Vec<Option<u64>>,
+    /// The invariant counts of the innermost loops that did not unroll.
+    pub rounds: Vec<Value>,
+    /// See [`Plan::limit_rounds`].
+    pub most_rounds: Option<u64>,
+    /// Without these, one call runs the loop's iterations as its own.
+    pub calls: Option<Calls>,
+    /// Each stream's reach is that of all calls.
     pub arguments: Arguments,
     /// Positions that must stay below these lengths, beside those of the streams.
     pub limits: Vec<(Reach, Value)>,
@@ -63,7 +71,7 @@ pub struct Plan<'t, 'a> {
     pub totals: Vec<HostId>,
     /// The places of each pick's payloads. The pick of [`Outcome::winner`] comes after these.
     pub picked: Vec<Vec<HostId>>,
-    /// Whether it takes some variable strides for 1.
+    /// Whether it takes some variable strides for 1, or for the length of a row.
     pub is_speculative: bool,
 }
 
@@ -86,7 +94,8 @@ impl<'t, 'a> Context<'t, 'a> {
 }
 
 impl Plan<'_, '_> {
-    fn is_dense(&self) -> bool {
+    /// Whether its lanes use whole cache lines.
+    pub fn is_dense(&self) -> bool {
         let is_close =
             |stride| matches!(stride, Stride::Constant(step) if step.abs() <= MAX_RECORD);
         // Lanes within such a record would leave part of a vector empty.
@@ -97,25 +106,34 @@ impl Plan<'_, '_> {
         self.kernel.signature.streams.iter().all(|it| is_close(it.stride) || is_ragged(it))
     }
 
-    /// Whether it is likely to beat kernels for the loops within it.
-    pub fn suits_outer_loop(&self) -> bool {
-        let streams = &self.kernel.signature.streams;
-        let is_dense = self.findings.gathers.is_empty() && self.is_dense();
-        let is_long = self.kernel.expected_trips.is_none_or(|trips| trips > FEW_TRIPS);
-        if self.findings.has_inner_loop {
-            let moves_twice = |stream: &Stream| {
-                !stream.inner_strides.is_empty() && stream.stride != Stride::Constant(0)
-            };
-            is_dense && is_long && streams.iter().any(moves_twice)
-        } else {
-            (is_dense && is_long) || self.findings.most_unrolled <= MAX_RECORD as u64
+    /// The longest of [`Plan::rounds`], if the source shows them all.
+    pub fn constant_rounds(&self) -> Option<u64> {
+        let counts = self.rounds.iter().map(|&count| self.context.draft.graph.constant(count));
+        counts.collect::<Option<Vec<_>>>()?.into_iter().max()
+    }
+
+    /// Makes it a short schedule, which runs only while the inner counts are at most this.
+    pub fn limit_rounds(&mut self, most: u64) {
+        let draft = &mut self.context.draft;
+        let bound = draft.size(most);
+        for &count in &self.rounds {
+            if draft.graph.constant(count).is_none() {
+                self.findings.guards.push(draft.graph.compare(Compare::Le, count, bound));
+            }
+        }
+        self.most_rounds = Some(most);
+        if self.schedule.lanes == [AxisId(self.counts.len() - 1)]
+            && self.schedule.lanes != [OUTERMOST]
+        {
+            self.kernel.expected_trips.get_or_insert(most);
         }
     }
 
     /// Whether it counts iterations in 32 bits.
     pub fn is_counted(&self) -> bool {
         let graph = &self.kernel.graph;
-        !self.kernel.picks.is_empty()
+        self.calls.is_some()
+            || !self.kernel.picks.is_empty()
             || graph.values().any(|value| graph[value].op == Op::Iteration)
     }
 }
@@ -194,9 +212,9 @@ fn split<'t, 'a, T>(
     built
 }
 
-/// The variables that are the steps of a plan's accesses, as `stride` is in `x[i * stride]`, unless
-/// they are the lengths of rows.
-fn stride_variables(plan: &Plan) -> BTreeSet<HostId> {
+/// The variables that are the steps of a plan's accesses, as `stride` is in `x[i * stride]` and in
+/// `step_by(stride)`, unless they are the lengths of rows.
+fn stride_variables(plan: &Plan) -> Vec<Input> {
     let draft = &plan.context.draft;
     let lengths = draft.beneath(draft.trips.values().copied(), |_| false);
     let is_dynamic = |(stream, _): &(&Stream, _)| matches!(stream.stride, Stride::Dynamic(_));
@@ -204,20 +222,55 @@ fn stride_variables(plan: &Plan) -> BTreeSet<HostId> {
         plan.kernel.signature.streams.iter().zip(&plan.arguments.streams).filter(is_dynamic);
     let atoms = draft.beneath(streams.map(|(_, (_, reach))| reach.step), |_| false);
     let variable = |&atom| match draft.input_of(atom) {
-        Some(Input::Read(host)) if !plan.findings.writes.contains_key(&host) => Some(host),
+        Some(input @ Input::Read(host)) if !plan.findings.writes.contains_key(&host) => Some(input),
+        Some(input @ Input::Step(leaf))
+            if !plan.findings.has_inner_loop && !draft.inputs.contains(&Input::Width(leaf)) =>
+        {
+            Some(input)
+        }
         _ => None,
     };
     atoms.difference(&lengths).filter_map(variable).collect()
 }
 
+/// The loop with its own iterations in the lanes.
 fn single<'t, 'a>(
     lowering: &mut Lowering<'t, 'a>,
     site: &Site<'t, 'a>,
     is_strict: bool,
 ) -> Refusable<Plan<'t, 'a>> {
+    let mut nest = read(lowering, site, is_strict)?;
+    nest::roll(&mut nest);
+    Stage::Legality.print(|| &nest);
+    let schedule = nest.own_schedule();
+    Ok(nest.scheduled(schedule))
+}
+
+/// The loop and those within it as a nest of several axes, if they can run in another order.
+pub fn nest<'t, 'a>(
+    function: &'t Function<'a>,
+    candidates: Candidates<'t>,
+    site: &Site<'t, 'a>,
+    is_strict: bool,
+) -> Option<Nest<'t, 'a>> {
+    let mut lowering = Lowering::new(function, candidates, site.expr.extent.start, Mode::Nest);
+    read(&mut lowering, site, is_strict).ok().inspect(|nest| Stage::Legality.print(|| nest))
+}
+
+fn read<'t, 'a>(
+    lowering: &mut Lowering<'t, 'a>,
+    site: &Site<'t, 'a>,
+    is_strict: bool,
+) -> Refusable<Nest<'t, 'a>> {
     let (outcome, inductions) = carried::settle(lowering, site)?;
     check_winner(lowering, outcome)?;
-    let results = carried::classify(lowering, is_strict)?;
+    let is_nest = lowering.mode == Mode::Nest;
+    let lifted = if is_nest { lift::lift(lowering) } else { lift::Lifted::default() };
+    let mut results = carried::classify(lowering, is_strict)?;
+    let in_own_order = || refusal(&head(site.expr), Reason::DependentRounds);
+    if !lifted.confirm(&mut lowering.draft, &mut results) {
+        return Err(in_own_order());
+    }
     let (reductions, totals) = results.reductions.into_iter().unzip();
     let (mut picks, picked): (Vec<_>, _) = results.picks.into_iter().unzip();
     picks.extend(outcome.winner.map(|winner| winning_pick(&mut lowering.draft, winner)));
@@ -234,46 +287,45 @@ fn single<'t, 'a>(
     if kernel.exit.is_some() && lowering.findings.has_unbounded_loop {
         // It might never end in a lane that the user's loop does not reach.
         lowering.cuts_loops_short = true;
-        return single(lowering, site, is_strict);
+        return read(lowering, site, is_strict);
     }
-    replace(&mut lowering.draft, &mut kernel, &results.previous);
+    lowering.draft.replace(&mut kernel, &results.previous);
     carried::check_unread(lowering, kernel.roots())?;
     let words = gathers::merge(lowering, &kernel);
-    replace(&mut lowering.draft, &mut kernel, &words);
+    lowering.draft.replace(&mut kernel, &words);
     let narrow = narrow_inputs(lowering, &kernel);
-    replace(&mut lowering.draft, &mut kernel, &narrow);
+    lowering.draft.replace(&mut kernel, &narrow);
     check_kernel(lowering, &mut kernel, site, is_strict)?;
-    let hazards = dependence::analyse(lowering, &arguments::loaded(&lowering.draft, &kernel))?;
+    let accesses = dependence::accesses(lowering, &loaded(&lowering.draft, &kernel));
+    let axes =
+        Axis::all(&mut lowering.draft, &[&lowering.findings.spreads[..], &lifted.axes].concat());
+    let (hazards, dependences) = if is_nest {
+        let dependences =
+            Dependences::of(&mut lowering.draft, &axes, &accesses, lowering.findings.is_fused);
+        let dependences = dependences.filter(|_| is_perfect(lowering, &kernel, &lifted));
+        (dependence::beside_streams(lowering, &accesses)?, dependences.ok_or_else(in_own_order)?)
+    } else {
+        (dependence::analyse(lowering, &accesses)?, Dependences::default())
+    };
     let is_dense = |(leaf, kind): (usize, &Leaf)| {
         matches!(kind, Leaf::Cursor { is_dense: true }).then_some(Array::Leaf(leaf))
     };
     let dense: Vec<Array> =
         lowering.leaves.iter().enumerate().filter_map(is_dense).chain([Array::Output]).collect();
     let limits = own_limits(lowering, &kernel);
-    let arguments = arguments::finish(
-        &mut lowering.draft,
-        &mut kernel,
-        &Layout { written: &hazards.written, dense: &dense },
-    );
-    if site.source.is_none() && limits.is_empty() && arguments.streams.is_empty() {
+    if site.source.is_none() && limits.is_empty() && accessed(&lowering.draft, &kernel).is_empty() {
         return Err(refusal(&head(site.expr), Reason::Uncounted));
     }
-    if !hazards.distances.is_empty() {
-        kernel.window = Some(ParamId(kernel.signature.params.len()));
-        kernel.signature.params.push(Ty::U64);
-    }
-    words::merge(&mut kernel);
-    let fields = flatten::flatten(&mut kernel);
-    let (context, findings) = (Context::of(lowering), lowering.findings.clone());
-    Ok(Plan {
-        context,
-        findings,
+    Ok(Nest {
+        context: Context::of(lowering),
+        findings: lowering.findings.clone(),
         outcome,
-        kernel,
-        fields,
-        arguments,
-        limits,
+        axes,
+        body: kernel,
+        dependences,
         hazards,
+        limits,
+        dense,
         inductions,
         totals,
         picked,
@@ -281,9 +333,20 @@ fn single<'t, 'a>(
     })
 }
 
-fn replace(draft: &mut Draft, kernel: &mut Kernel, replacements: &HashMap<Value, Value>) {
-    let new = draft.substitute(&kernel.roots(), replacements);
-    kernel.roots_mut().into_iter().zip(new).for_each(|(root, new)| *root = new);
+/// Whether the body has inner axes, and its effects are all stores or all totals at each of their
+/// points. Nothing may stop it part of the way, since it would have run later points already.
+fn is_perfect(lowering: &Lowering, body: &Kernel, lifted: &lift::Lifted) -> bool {
+    let findings = &lowering.findings;
+    let is_of_one_kind = match (findings.spreads.is_empty(), lifted.axes.is_empty()) {
+        (false, true) => body.reductions.is_empty() && !body.stores.is_empty(),
+        (true, false) => body.stores.is_empty() && !body.reductions.is_empty(),
+        _ => false,
+    };
+    is_of_one_kind
+        && body.exit.is_none()
+        && body.picks.is_empty()
+        && !findings.has_unbounded_loop
+        && body.reductions.iter().all(|reduction| !reduction.ordered)
 }
 
 /// The user's chain makes the winning item a second time, so that must have no effect.
@@ -399,8 +462,7 @@ fn check_kernel(
 /// The limits that no stream's own bounds imply.
 fn own_limits(lowering: &mut Lowering, kernel: &Kernel) -> Vec<(Reach, Value)> {
     let draft = &mut lowering.draft;
-    let mut used = arguments::loaded(draft, kernel);
-    used.extend(kernel.stores.iter().map(|store| super::draft::AddressId(store.stream.0)));
+    let used = accessed(draft, kernel);
     let mut limits = Vec::new();
     for limit in &lowering.findings.limits {
         let is_implied = used.iter().map(|id| &draft.addresses[id.0]).any(|address| {

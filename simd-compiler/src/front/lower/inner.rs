@@ -99,12 +99,14 @@ impl<'t, 'a> Lowering<'t, 'a> {
         round: Round<'_, 't, 'a>,
     ) -> Flow<()> {
         let constant = length.and_then(|length| self.draft.graph.constant(length));
-        let Some(count) =
-            constant.filter(|&count| count <= MAX_UNROLLED && self.mode != Mode::Nest)
-        else {
+        let may_unroll = match self.mode {
+            Mode::Loop | Mode::Chain => true,
+            Mode::Nest => self.inner_depth > 0,
+            Mode::Product => false,
+        };
+        let Some(count) = constant.filter(|&count| count <= MAX_UNROLLED && may_unroll) else {
             return self.lane_loop(length, None, at, round);
         };
-        self.findings.most_unrolled = self.findings.most_unrolled.max(count);
         let rounds = |this: &mut Self| {
             for index in 0..count {
                 let index = this.draft.size(index);
@@ -393,9 +395,11 @@ impl<'t, 'a> Lowering<'t, 'a> {
         at: &'t Expr<'a>,
         round: Round<'_, 't, 'a>,
     ) -> Flow<()> {
-        let (Mode::Nest, Some(trips)) = (self.mode, trips) else {
+        let (Mode::Nest | Mode::Product, Some(trips)) = (self.mode, trips) else {
             return refuse(at, Reason::InnerLoopStores);
         };
+        self.findings.is_fused |= self.findings.spreads.len() > self.spread_depth
+            || self.inner_depth > self.spread_depth + 1;
         if self.findings.spreads.len() == self.spread_depth {
             let id = LoopId(self.draft.loops);
             self.draft.loops += 1;

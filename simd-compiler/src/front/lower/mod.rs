@@ -27,7 +27,7 @@ pub use state::Slot;
 use state::{Label, Place, State, Target, Val};
 pub use terminal::{Outcome, Winner};
 
-use super::draft::{AddressId, Array, Draft, HostId, HostType, Limit};
+use super::draft::{AddressId, Array, Draft, HostId, HostType, Input, Limit};
 use super::library::{Item, Lanes};
 use super::refusal::{Reason, Refusal, refusal};
 use super::tree::{CallableId, Expr, Function, HelperKey, Order, TypeNames};
@@ -120,14 +120,14 @@ pub struct Findings<'t, 'a> {
     pub switches: Vec<(Value, Array)>,
     /// A bound may fail in the first iterations only, as that of `a[i - 1]` under `if i > 0`.
     pub peels: bool,
-    /// The most rounds of any inner loop that was unrolled.
-    pub most_unrolled: u64,
     pub has_inner_loop: bool,
     /// Whether there is a `while` loop within, which nothing bounds.
     pub has_unbounded_loop: bool,
     pub math: Option<&'t Expr<'a>>,
     /// The loops of a nest whose rounds write different elements, outermost first.
     pub spreads: Vec<LoopId>,
+    /// Whether one of those stands for several loops, or has changed places with a loop around it.
+    pub is_fused: bool,
 }
 
 /// What is being lowered.
@@ -136,8 +136,10 @@ pub enum Mode {
     /// A `for` or `while` loop, which can run an iteration itself and then try the kernel again.
     Loop,
     Chain,
-    /// A whole nest at once, with no loop across the lanes.
+    /// A loop whose inner loops are axes, where they can be.
     Nest,
+    /// A whole nest at once, with no loop across the lanes.
+    Product,
 }
 
 pub struct Lowering<'t, 'a> {
@@ -149,8 +151,8 @@ pub struct Lowering<'t, 'a> {
     pub tops: BTreeMap<HostId, Value>,
     /// Invariant conditions that are taken to have these truths.
     pub assumed: Vec<(Value, bool)>,
-    /// Variables that are taken to be 1.
-    pub units: BTreeSet<HostId>,
+    /// Variables and steps that are taken to be 1.
+    pub units: Vec<Input>,
     /// Whether a `while` loop within leaves the iteration to the user's loop after many rounds.
     pub cuts_loops_short: bool,
     pub leaves: Vec<Leaf>,
@@ -192,7 +194,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
             findings: Findings::default(),
             tops: BTreeMap::new(),
             assumed: Vec::new(),
-            units: BTreeSet::new(),
+            units: Vec::new(),
             cuts_loops_short: false,
             leaves: Vec::new(),
             state: State::new(),

@@ -1,0 +1,94 @@
+//! The checks and the loops around a kernel that covers a nest of several axes.
+
+use std::collections::BTreeSet;
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+
+use super::call;
+use super::host::Host;
+use super::variants::{Compiled, Variants};
+use crate::front::draft::Input;
+use crate::front::legality::{Plan, Reach};
+use crate::front::nest::Calls;
+use crate::ir::Value;
+
+/// Computes what depends on no count or round, while the user's places are not borrowed.
+pub fn prepare(host: &mut Host, plan: &Plan, calls: &Calls) {
+    let parts = |reach: &Reach| [reach.first, reach.step].into_iter().chain(reach.inner.concat());
+    let mut roots: Vec<Value> = vec![calls.count, calls.rounds];
+    roots.extend(calls.around.iter().map(|&(_, count)| count).chain(calls.grids.concat().concat()));
+    roots.extend(calls.arguments.streams.iter().map(|(_, reach)| reach.first));
+    roots.extend(&calls.arguments.scalars);
+    for pair in &calls.interleavings {
+        roots.extend(pair.whole.iter().flat_map(parts));
+        if let Some((period, within)) = &pair.periodic {
+            roots.extend(within.iter().flat_map(parts).chain([*period]));
+        }
+    }
+    let (draft, mut late) = (&plan.context.draft, BTreeSet::new());
+    for value in draft.beneath(roots, |_| false) {
+        if matches!(draft.input_of(value), Some(Input::Count | Input::Round(_)))
+            || draft.graph[value].op.operands().iter().any(|operand| late.contains(operand))
+        {
+            late.insert(value);
+        } else {
+            host.value(value);
+        }
+    }
+}
+
+/// Runs `__count` iterations of the outermost axis, which are in bounds. Defines `__done` and the `results`.
+pub fn run(
+    host: &mut Host,
+    plan: &Plan,
+    calls: &Calls,
+    (kernel, variants): (&Compiled, &Variants),
+    results: &[Ident],
+) {
+    let count = host.value(calls.count);
+    let count = quote!(let __count = #count as ::core::primitive::usize;);
+    let is_long_enough = variants.is_long_enough(kernel);
+    host.require(quote!({ #count #is_long_enough }));
+    check_dependences(host, calls);
+    let rounds = host.value(calls.rounds);
+    let counts: Vec<TokenStream> =
+        calls.around.iter().map(|&(_, count)| host.value(count)).collect();
+    let outside = std::mem::take(&mut host.code);
+    let arguments = call::arguments(host, &plan.kernel, &calls.arguments);
+    let (values, call) =
+        (std::mem::replace(&mut host.code, outside), variants.call(kernel, &arguments));
+    let call = quote!({ #values #count #call });
+    if calls.around.is_empty() {
+        host.push(quote!(let (__done, #(#results),*) = #call;));
+    } else {
+        host.push(calls.around.iter().zip(counts).rfold(
+            quote!(let _ = #call;),
+            |body, ((id, _), count)| {
+                let round = format_ident!("__round{}", id.0);
+                quote!(for #round in 0..#count { #body })
+            },
+        ));
+    }
+    match plan.kernel.runs_to_end {
+        true => host.push(quote!(let __done = __count; __simd::record(__target, #rounds as _);)),
+        false => host.push(quote!(__simd::record(__target, (#rounds as ::core::primitive::usize / __count).wrapping_mul(__done));)),
+    }
+}
+
+fn check_dependences(host: &mut Host, calls: &Calls) {
+    for grid in &calls.grids {
+        let [counts, strides] =
+            [0, 1].map(|part| Vec::from_iter(grid.iter().map(|it| host.value(it[part]))));
+        host.require(quote!(__simd::are_distinct([#(#counts),*], [#(#strides),*])));
+    }
+    for pair in &calls.interleavings {
+        let [first, second] = pair.whole.each_ref().map(|reach| host.reach(reach));
+        let in_each_period = pair.periodic.as_ref().map(|(period, within)| {
+            let ([first, second], period) =
+                (within.each_ref().map(|reach| host.reach(reach)), host.value(*period));
+            quote!(|| #first.is_apart_modulo(#second, __count, #period))
+        });
+        host.require(quote!(#first.is_apart_from(#second, __count) #in_each_period));
+    }
+}

@@ -1,0 +1,235 @@
+//! Which of a function's legal kernels it gets.
+//!
+//! Every innermost loop is vectorised or refused, unless a loop around it takes it in. A loop that
+//! holds others offers a kernel for each of its schedules, and keeps those that are cheaper than
+//! leaving the lanes to the loops within.
+
+mod choose;
+mod price;
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use choose::Offers;
+use price::Timing;
+
+use crate::front::legality::{self, Contraction, Plan};
+use crate::front::nest::OUTERMOST;
+use crate::front::refusal::{Reason, Refusable, Refusal};
+use crate::front::site::Site;
+use crate::front::tree::{Expr, Function};
+use crate::front::{Candidate, Candidates, Scalar, nesting};
+use crate::stage::Stage;
+
+/// What became of one loop.
+pub struct Decision<'t, 'a> {
+    pub expr: &'t Expr<'a>,
+    pub verdict: Verdict<'t, 'a>,
+}
+
+pub enum Verdict<'t, 'a> {
+    /// The first plan whose guards hold runs.
+    Vectorised(Site<'t, 'a>, Vec<Plan<'t, 'a>>),
+    /// A nest that is a matrix product, and the kernels of its outer loop for when it is too small.
+    Contracted(Vec<Contraction<'t, 'a>>, Option<(Site<'t, 'a>, Vec<Plan<'t, 'a>>)>),
+    Refused(Refusal),
+}
+
+type Decisions<'t, 'a> = Vec<Rc<Decision<'t, 'a>>>;
+
+/// What became of some loops and of all those within them, and how long each of the former takes.
+#[derive(Clone, Default)]
+struct Scheduled<'t, 'a> {
+    decisions: Decisions<'t, 'a>,
+    /// Those that serve where a loop around them does most of the work, which spares much code.
+    essential: Decisions<'t, 'a>,
+    timings: Vec<Rc<Timing<'t, 'a>>>,
+}
+
+struct Scheduler<'t, 'a> {
+    function: &'t Function<'a>,
+    candidates: &'t [Candidate],
+    combinations: &'t [Vec<Scalar>],
+    is_strict: bool,
+    /// A loop in a closure may lie within several others.
+    known: HashMap<*const Expr<'a>, Scheduled<'t, 'a>>,
+}
+
+/// Decides about every loop of a function. Inner loops come before those around them.
+pub fn decide<'t, 'a>(
+    function: &'t Function<'a>,
+    candidates: &'t [Candidate],
+    combinations: &'t [Vec<Scalar>],
+    is_strict: bool,
+) -> Decisions<'t, 'a> {
+    let mut scheduler =
+        Scheduler { function, candidates, combinations, is_strict, known: HashMap::new() };
+    let mut decisions = scheduler.all(nesting::outermost(function)).decisions;
+    let position = |decision: &Rc<Decision>| {
+        let extent = &decision.expr.extent;
+        (extent.end, std::cmp::Reverse(extent.start))
+    };
+    decisions.sort_by_key(position);
+    decisions.dedup_by_key(|decision| position(decision));
+    for plan in decisions.iter().flat_map(|decision| decision.plans()) {
+        Stage::Schedule.print(|| format!("{:?}\n{}", plan.schedule, plan.kernel));
+    }
+    decisions
+}
+
+impl<'t, 'a> Decision<'t, 'a> {
+    fn long_plan(&self) -> Option<&Plan<'t, 'a>> {
+        self.plans().last().filter(|plan| !plan.is_speculative && plan.most_rounds.is_none())
+    }
+
+    fn takes_all_counts(&self) -> bool {
+        matches!(self.verdict, Verdict::Contracted(..)) || self.long_plan().is_some()
+    }
+
+    fn has_long_lanes(&self) -> bool {
+        matches!(self.verdict, Verdict::Contracted(..))
+            || self.long_plan().is_some_and(|plan| plan.schedule.lanes[0] == OUTERMOST)
+    }
+
+    fn plans(&self) -> &[Plan<'t, 'a>] {
+        match &self.verdict {
+            Verdict::Vectorised(_, plans) | Verdict::Contracted(_, Some((_, plans))) => plans,
+            _ => &[],
+        }
+    }
+}
+
+impl<'t, 'a> Scheduler<'t, 'a> {
+    fn all(&mut self, sites: Vec<&'t Expr<'a>>) -> Scheduled<'t, 'a> {
+        let mut all = Scheduled::default();
+        for expr in sites {
+            let key = std::ptr::from_ref(expr);
+            if !self.known.contains_key(&key) {
+                // A recursive call finds this.
+                self.known.insert(key, Scheduled::default());
+                let scheduled = self.site(expr);
+                self.known.insert(key, scheduled);
+            }
+            all.decisions.extend_from_slice(&self.known[&key].decisions);
+            all.essential.extend_from_slice(&self.known[&key].essential);
+            all.timings.extend_from_slice(&self.known[&key].timings);
+        }
+        for decisions in [&mut all.decisions, &mut all.essential] {
+            decisions.sort_by_key(Rc::as_ptr);
+            decisions.dedup_by_key(|decision| Rc::as_ptr(decision));
+        }
+        all
+    }
+
+    fn site(&mut self, expr: &'t Expr<'a>) -> Scheduled<'t, 'a> {
+        let neighbours = nesting::neighbours(self.function, expr);
+        let (mut scheduled, inner) = (self.all(neighbours.before), self.all(neighbours.within));
+        let site = Site::read(expr, self.function);
+        let trips = site.as_ref().ok().and_then(|site| site.expected_trips(self.function));
+        let (verdict, keeps_inner) = self.verdict(expr, site, &inner);
+        let decision = verdict.map(|verdict| Rc::new(Decision { expr, verdict }));
+        let takes_all = decision.as_ref().is_some_and(|decision| decision.takes_all_counts());
+        if keeps_inner {
+            scheduled.decisions.extend_from_slice(if takes_all {
+                &inner.essential
+            } else {
+                &inner.decisions
+            });
+            scheduled.essential.extend(inner.essential);
+        }
+        let is_essential =
+            !keeps_inner || decision.as_ref().is_some_and(|decision| decision.has_long_lanes());
+        scheduled.essential.extend(decision.clone().filter(|_| is_essential));
+        scheduled.decisions.extend(decision.clone());
+        scheduled.timings.push(Rc::new(Timing::new(decision, trips, inner.timings)));
+        scheduled
+    }
+
+    /// What becomes of a loop, unless it passes through, and whether the loops within keep their own.
+    fn verdict(
+        &self,
+        expr: &'t Expr<'a>,
+        site: Refusable<Site<'t, 'a>>,
+        inner: &Scheduled<'t, 'a>,
+    ) -> (Option<Verdict<'t, 'a>>, bool) {
+        let is_innermost = inner.decisions.is_empty();
+        let is_refused = |decision: &Rc<Decision>| matches!(decision.verdict, Verdict::Refused(_));
+        let is_inner_fine = !is_innermost && !inner.decisions.iter().any(is_refused);
+        let products = if is_innermost { None } else { self.contractions(expr) };
+        let own = site.as_ref().map_err(Refusal::clone).and_then(|site| self.own_plans(site));
+        let refusal = own.as_ref().err().cloned();
+        let reordered = match &site {
+            Ok(site) if !is_innermost && products.is_none() => self.reordered_plans(site),
+            _ => Vec::new(),
+        };
+        let offers = Offers { own: own.unwrap_or_default(), reordered };
+        let choice = offers.choose(is_inner_fine.then_some(&inner.timings));
+        let vectorised = site.ok().zip(Some(choice.plans).filter(|plans| !plans.is_empty()));
+        match (products, vectorised, refusal) {
+            // The loops within run where the product's guards fail.
+            (Some(products), by_loop, _) => {
+                (Some(Verdict::Contracted(products, by_loop)), is_inner_fine)
+            }
+            (_, Some((site, plans)), _) => {
+                (Some(Verdict::Vectorised(site, plans)), is_inner_fine && choice.needs_inner)
+            }
+            (.., Some(refusal))
+                if is_innermost
+                    || (!is_inner_fine && matches!(refusal.reason, Reason::PastLimit(_))) =>
+            {
+                (Some(Verdict::Refused(refusal)), false)
+            }
+            _ => (None, true),
+        }
+    }
+
+    fn choices(&self) -> impl Iterator<Item = Candidates<'t>> + use<'t> {
+        let all = self.candidates;
+        self.combinations.iter().map(move |chosen| Candidates { all, chosen })
+    }
+
+    /// For each choice of types that matters, the kernels whose lanes are the loop's iterations.
+    fn own_plans(&self, site: &Site<'t, 'a>) -> Refusable<Vec<Vec<Plan<'t, 'a>>>> {
+        let mut plans: Vec<Vec<Plan>> = Vec::new();
+        for choice in self.choices() {
+            if !plans.iter().flatten().any(|plan| plan.context.covers(choice)) {
+                plans.push(legality::plan(self.function, choice, site, self.is_strict)?);
+            }
+        }
+        Ok(plans)
+    }
+
+    /// Likewise, those of the schedules of the nest that it heads. There are none unless each choice has some.
+    fn reordered_plans(&self, site: &Site<'t, 'a>) -> Vec<Vec<Plan<'t, 'a>>> {
+        let mut plans: Vec<Vec<Plan>> = Vec::new();
+        for choice in self.choices() {
+            if !plans.iter().flatten().any(|plan| plan.context.covers(choice)) {
+                let Some(mut nest) = legality::nest(self.function, choice, site, self.is_strict)
+                else {
+                    return Vec::new();
+                };
+                let mut all = Vec::from_iter(
+                    nest.schedules().into_iter().map(|it| nest.clone().scheduled(it)),
+                );
+                // Prices know nothing of caches, which lanes across a long stride would waste.
+                all.retain(Plan::is_dense);
+                if all.is_empty() {
+                    return Vec::new();
+                }
+                plans.push(all);
+            }
+        }
+        plans
+    }
+
+    fn contractions(&self, nest: &'t Expr<'a>) -> Option<Vec<Contraction<'t, 'a>>> {
+        let mut nests: Vec<Contraction> = Vec::new();
+        for choice in self.choices() {
+            if !nests.iter().any(|nest| nest.context.covers(choice)) {
+                let found = legality::contractions(self.function, choice, nest, self.is_strict);
+                nests.extend(Some(found).filter(|found| !found.is_empty())?);
+            }
+        }
+        Some(nests)
+    }
+}

@@ -1,0 +1,299 @@
+//! Nests that run in another order than the user's, or with two axes in one vector.
+
+use simd_harness::differential;
+
+fn rows(n: usize) -> usize {
+    3 + n % 4
+}
+
+#[differential]
+#[check(iterations = n * rows(n))]
+fn column_walk(
+    #[len(n * rows(n))] out: &mut [f32],
+    #[len(n * rows(n))] step: &[f32],
+    #[with(n)] width: usize,
+    #[with(rows(n))] height: usize,
+) {
+    for x in 0..width {
+        for y in 0..height {
+            out[y * width + x] += step[y * width + x];
+        }
+    }
+}
+
+#[differential]
+#[check(iterations = 24 * n)]
+fn column_walk_over_arrays(grid: &mut [[i32; 24]], step: &[[i16; 24]]) {
+    for column in 0..24 {
+        for row in 0..grid.len() {
+            grid[row][column] ^= i32::from(step[row][column]) + (row * 3 + column) as i32;
+        }
+    }
+}
+
+#[differential]
+#[check(iterations = n * (rows(n) - 1))]
+fn column_recurrence(
+    #[len(n * rows(n))] sums: &mut [u16],
+    #[len(n * rows(n))] step: &[u8],
+    #[with(n)] width: usize,
+    #[with(rows(n))] height: usize,
+) {
+    for x in 0..width {
+        for y in 1..height {
+            sums[y * width + x] =
+                sums[(y - 1) * width + x].wrapping_add(step[y * width + x].into());
+        }
+    }
+}
+
+#[differential]
+#[check(iterations = n.saturating_sub(1) * (rows(n) - 1))]
+fn diagonal_recurrence(
+    #[len(n * rows(n))] grid: &mut [u32],
+    #[with(n)] width: usize,
+    #[with(rows(n))] height: usize,
+) {
+    for x in 1..width {
+        for y in 1..height {
+            grid[y * width + x] ^= grid[(y - 1) * width + x - 1] >> 1;
+        }
+    }
+}
+
+/// Row by row, it would read elements that the user's order has not yet written.
+#[differential]
+#[check(iterations = 0)]
+fn antidiagonal_keeps_its_order(
+    #[len(n * rows(n))] grid: &mut [u32],
+    #[with(n)] width: usize,
+    #[with(rows(n))] height: usize,
+) {
+    for x in 1..width {
+        for y in 1..height {
+            grid[y * width + x - 1] ^= grid[(y - 1) * width + x] >> 1;
+        }
+    }
+}
+
+#[differential]
+#[check(iterations = 0)]
+fn overlapping_rows_keep_their_order(
+    #[len(n * rows(n))] grid: &mut [u32],
+    #[with(n)] width: usize,
+    #[with(rng.range(0..n + 1))] stride: usize,
+    #[with(rows(n))] height: usize,
+) {
+    for x in 0..width {
+        for y in 0..height {
+            let cell = &mut grid[y * stride + x];
+            *cell = cell.wrapping_mul(3).wrapping_add(y as u32);
+        }
+    }
+}
+
+/// The columns before the one that panics are whole, and so is that one's top.
+#[differential]
+#[check(panics, iterations = n)]
+fn column_walk_past_the_end(
+    #[len(n * rows(n))] out: &mut [u8],
+    #[len(n * rows(n) - n / 3)] step: &[u8],
+    #[with(n)] width: usize,
+    #[with(rows(n))] height: usize,
+) {
+    for x in 0..width {
+        for y in 0..height {
+            out[y * width + x] ^= step[y * width + x];
+        }
+    }
+}
+
+#[differential]
+#[check(panics, iterations = 0)]
+fn column_walk_that_panics_on_its_data(
+    #[len(n * rows(n))] out: &mut [u8],
+    #[len(n * rows(n))] step: &[u8],
+    #[with(n)] width: usize,
+    #[with(rows(n))] height: usize,
+) {
+    for x in 0..width {
+        for y in 0..height {
+            assert!(step[y * width + x] != 7);
+            out[y * width + x] = step[y * width + x];
+        }
+    }
+}
+
+#[differential]
+#[check(iterations = n / 2 * rows(n))]
+fn mirrored_stores(
+    #[len(2 * n * rows(n))] grid: &mut [f64],
+    #[with(n)] length: usize,
+    #[with(rows(n))] planes: usize,
+) {
+    for r in 0..length / 2 {
+        for c in 0..planes {
+            let back = length - 1 - r;
+            grid[c * length + r] = 1.5;
+            grid[(planes + c) * length + r] = 2.5;
+            grid[c * length + back] = 3.5;
+            grid[(planes + c) * length + back] = 4.5;
+        }
+    }
+}
+
+#[differential]
+#[check(iterations = 0)]
+fn mirrored_stores_that_cross(
+    #[len(n * rows(n))] grid: &mut [u32],
+    #[with(n)] length: usize,
+    #[with(rows(n))] planes: usize,
+) {
+    for r in 0..length {
+        for c in 0..planes {
+            grid[c * length + r] = r as u32;
+            grid[c * length + length - 1 - r] = c as u32;
+        }
+    }
+}
+
+#[differential]
+#[check(iterations = n * rows(n))]
+fn scaled_columns_under_a_condition(
+    #[len(n * rows(n))] out: &mut [f32],
+    gains: &[f32],
+    #[with(rows(n))] height: usize,
+) {
+    let width = gains.len();
+    for (x, &gain) in gains.iter().enumerate() {
+        let square = gain * gain;
+        for y in (0..height).rev() {
+            if out[y * width + x] < gain {
+                out[y * width + x] = square;
+            }
+        }
+    }
+}
+
+#[differential]
+#[check(iterations = n * rows(n))]
+fn short_rows_end_to_end(
+    #[len(n * rows(n))] out: &mut [u8],
+    #[len(n * rows(n))] x: &[u8],
+    #[with(rows(n))] width: usize,
+) {
+    for (to, from) in out.chunks_exact_mut(width).zip(x.chunks_exact(width)) {
+        for (to, from) in to.iter_mut().zip(from) {
+            *to = to.saturating_add(*from);
+        }
+    }
+}
+
+#[differential]
+#[check(iterations = 8 * n)]
+fn block_difference(
+    #[len(20 * n)] a: &[u8],
+    #[len(20 * n)] b: &[u8],
+    #[with(rng.range(8..21))] stride: usize,
+    #[with(rng.range(8..21))] width: usize,
+    #[with(n)] height: usize,
+) -> u32 {
+    let mut total = 0;
+    for y in 0..height {
+        for x in 0..width {
+            total += u32::from(a[y * stride + x].abs_diff(b[y * stride + x]));
+        }
+    }
+    total
+}
+
+#[differential]
+#[check(small, iterations = n * rows(n))]
+fn totals_by_column(
+    #[len(n * rows(n))] grid: &[f32],
+    #[with(n)] width: usize,
+    #[with(rows(n))] height: usize,
+) -> (f32, f32) {
+    let (mut sum, mut squares) = (0.0, 1.0);
+    for x in 0..width {
+        for y in 0..height {
+            let value = grid[y * width + x];
+            sum += value;
+            if value > 0.0 {
+                squares += value * value;
+            }
+        }
+    }
+    (sum, squares)
+}
+
+#[differential]
+#[check(iterations = n * rows(n))]
+fn greatest_of_each_rows_greatest(
+    #[len(n * rows(n))] grid: &[i16],
+    #[with(rows(n))] width: usize,
+) -> i16 {
+    grid.chunks_exact(width)
+        .map(|row| row.iter().fold(-5, |most, &x| most.max(x)))
+        .fold(i16::MIN, i16::max)
+}
+
+/// Each row's start counts, and each row's greatest is no part of the sum.
+#[differential]
+fn totals_that_do_not_join(#[len(n * 16)] grid: &[u8], #[with(16)] width: usize) -> (u32, u32) {
+    let (mut sum, mut peaks) = (0, 0);
+    for row in grid.chunks_exact(width) {
+        sum += row.iter().fold(1, |sum, &x| sum + u32::from(x));
+    }
+    for row in grid.chunks_exact(width) {
+        peaks += row.iter().fold(0, |most, &x| most.max(u32::from(x)));
+    }
+    (sum, peaks)
+}
+
+#[differential]
+fn unrolled_neighbours(#[len(5 * n + 1)] v: &mut [u32]) {
+    for k in (0..v.len() - 1).step_by(5) {
+        v[k] ^= v[k + 1] >> 1;
+        v[k + 1] ^= v[k + 2] >> 1;
+        v[k + 2] ^= v[k + 3] >> 1;
+        v[k + 3] ^= v[k + 4] >> 1;
+        v[k + 4] ^= v[k + 5] >> 1;
+    }
+}
+
+/// Rolled up, the second statement would read what the first has written.
+#[differential]
+fn unrolled_from_the_far_end(#[len(2 * n)] v: &mut [u32], #[len(2 * n)] out: &mut [u32]) {
+    for (pair, out) in v.chunks_exact_mut(2).zip(out.chunks_exact_mut(2)) {
+        out[1] = pair[1];
+        out[0] = pair[0];
+        pair[1] = pair[0];
+    }
+}
+
+#[differential]
+fn unrolled_with_two_steps(#[len(6 * n)] out: &mut [u8], #[len(12 * n)] x: &[u8]) -> u32 {
+    let mut total = 0;
+    for (out, x) in out.chunks_exact_mut(6).zip(x.chunks_exact(12)).rev() {
+        for k in 0..6 {
+            out[k] = x[2 * k] ^ x[2 * k + 1];
+        }
+    }
+    for eight in x.chunks_exact(8) {
+        for k in 0..8 {
+            total += u32::from(eight[k]);
+        }
+    }
+    total
+}
+
+#[differential]
+#[check(iterations = 0)]
+fn prediction(#[len(n + 20)] signal: &mut [i32], #[len(n % 20)] taps: &[i16]) {
+    for i in taps.len()..signal.len() {
+        let history = &signal[i - taps.len()..i];
+        let guess: i64 = taps.iter().zip(history).map(|(&t, &s)| i64::from(t) * i64::from(s)).sum();
+        signal[i] = signal[i].wrapping_add((guess >> 12) as i32);
+    }
+}
