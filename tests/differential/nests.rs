@@ -297,3 +297,21 @@ fn prediction(#[len(n + 20)] signal: &mut [i32], #[len(n % 20)] taps: &[i16]) {
         signal[i] = signal[i].wrapping_add((guess >> 12) as i32);
     }
 }
+
+/// Only each row's last element counts.
+#[differential]
+#[check(iterations = 0)]
+fn total_that_each_round_starts_anew(
+    #[len(n * rows(n))] grid: &[u32],
+    #[with(n)] width: usize,
+    #[with(rows(n))] height: usize,
+) -> u32 {
+    let mut total = 0u32;
+    for x in 0..width {
+        let before = total;
+        for y in 0..height {
+            total = before.wrapping_add(grid[y * width + x]);
+        }
+    }
+    total
+}

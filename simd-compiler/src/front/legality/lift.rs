@@ -1,6 +1,6 @@
 //! Lifts the inner loops that only add to the outer loop's totals out of the body, as axes.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::carried::Results;
 use crate::front::draft::{Draft, HostId, Input};
@@ -43,9 +43,6 @@ fn lift_one(
     }
     let node = shares.first()?.2.node;
     let Op::Loop(inner) = lowering.draft.graph[node].op.clone() else { return None };
-    let mut slots: Vec<usize> =
-        shares.iter().filter(|it| it.2.node == node).map(|it| it.2.slot).collect();
-    slots.sort_unstable();
     let is_fit = |(_, top, share): &(HostId, Value, Share)| {
         let start = inner.carried[share.slot].start;
         if share.joined_by.is_some() {
@@ -54,11 +51,22 @@ fn lift_one(
             start == *top
         }
     };
+    let slots: BTreeSet<usize> =
+        shares.iter().filter(|it| it.2.node == node).map(|it| it.2.slot).collect();
+    // Neither a place's value before the loop nor a value that stays behind has a meaning at a point.
+    let is_lost = |value: Value| match lowering.draft.graph[value].op {
+        Op::LoopCarried(id, slot) => id == inner.id && !slots.contains(&slot),
+        _ => tops.values().any(|&top| top == value),
+    };
     let is_axis = inner.trips.is_some()
         && inner.proceed.is_none()
         && shares.len() == slots.len()
-        && slots.into_iter().eq(0..inner.carried.len())
-        && shares.iter().all(is_fit);
+        && shares.iter().all(is_fit)
+        && !lowering
+            .draft
+            .beneath(slots.iter().map(|&slot| inner.carried[slot].next), |_| false)
+            .into_iter()
+            .any(is_lost);
     is_axis.then_some(())?;
     let graph = &mut lowering.draft.graph;
     let running: HashMap<Value, Value> = shares
