@@ -40,6 +40,12 @@ impl Layout {
         (byte / size * self.groups + group) * size + byte % size
     }
 
+    /// The inverse of [`Self::position`], but for the group.
+    fn sorted_byte(self, position: usize) -> usize {
+        let size = self.group * self.element.bytes() as usize;
+        position / (size * self.groups) * size + position % size
+    }
+
     /// The field to which a byte of a run belongs.
     fn field(self, position: usize) -> usize {
         position / self.element.bytes() as usize % (self.group * self.groups)
@@ -120,23 +126,23 @@ impl Planner<'_> {
         let sorted: Vec<_> = fields.chunks(layout.group).map(|group| self.zip(group)).collect();
         let mut stmts = Vec::new();
         for (block, access) in self.block_accesses(access, layout).into_iter().enumerate() {
-            let (run, start) = (block / layout.groups, block % layout.groups * BLOCK_BYTES);
-            let group_at: [_; BLOCK_BYTES] = from_fn(|byte| {
+            let run: Vec<_> =
+                sorted.iter().map(|runs| Some(runs.as_ref()?[block / layout.groups])).collect();
+            let start = block % layout.groups * BLOCK_BYTES;
+            let groups: [_; BLOCK_BYTES] = from_fn(|byte| {
                 let field = layout.field(start + byte);
                 fields[field].map(|_| field / layout.group)
             });
-            let old = (group_at.contains(&None) && group_at.iter().any(Option::is_some))
-                .then(|| self.load_block(BODY, access, block as u32, layout));
-            let mut new = old;
-            for (group, sorted) in sorted.iter().enumerate() {
-                let Some(sorted) = sorted else { continue };
-                if self.machine.is_scalable() {
-                    new = Some(sorted[run]);
-                } else if group_at.contains(&Some(group)) {
-                    let spread = self.spread(sorted[run], group, layout);
-                    new = Some(self.blend(new, spread, |byte| group_at[byte] == Some(group)));
-                }
-            }
+            let new = if self.machine.is_scalable() {
+                run[0]
+            } else if groups.iter().any(Option::is_some) {
+                let old = groups
+                    .contains(&None)
+                    .then(|| self.load_block(BODY, access, block as u32, layout));
+                Some(self.assemble(&run, groups, old, start, layout))
+            } else {
+                None
+            };
             stmts.extend(new.map(|new| Stmt::StoreInterleaved(access, block as u32, new)));
         }
         stmts
@@ -158,6 +164,12 @@ impl Planner<'_> {
     /// One group of each record of a run, in order.
     fn collect(&mut self, run: &[Reg], group: usize, layout: Layout) -> Reg {
         let positions: [_; BLOCK_BYTES] = from_fn(|byte| layout.position(group, byte));
+        let source = |position| (run[position / BLOCK_BYTES], position % BLOCK_BYTES);
+        if self.machine.is_scalable() {
+            return run[0];
+        } else if let Some(joined) = self.join_halves(positions.map(source)) {
+            return joined;
+        }
         let mut all = None;
         for (start, &block) in (0..).step_by(BLOCK_BYTES).zip(run) {
             let holds = |byte| positions.contains(&(start + byte));
@@ -169,12 +181,45 @@ impl Planner<'_> {
         self.shuffle(all, positions.map(|position| position % BLOCK_BYTES))
     }
 
-    /// Moves each of a sorted block's groups to its place in a block of the run.
-    fn spread(&mut self, sorted: Reg, group: usize, layout: Layout) -> Reg {
-        let mut sources = [0; BLOCK_BYTES];
-        (0..BLOCK_BYTES)
-            .for_each(|byte| sources[layout.position(group, byte) % BLOCK_BYTES] = byte);
-        self.shuffle(sorted, sources)
+    /// The block of a run from byte `start` on. Each of its bytes is of one of the `sorted` groups,
+    /// or else `old`.
+    fn assemble(
+        &mut self,
+        sorted: &[Option<Reg>],
+        groups: [Option<usize>; BLOCK_BYTES],
+        old: Option<Reg>,
+        start: usize,
+        layout: Layout,
+    ) -> Reg {
+        let sources: [_; BLOCK_BYTES] =
+            from_fn(|byte| match groups[byte].and_then(|group| sorted[group]) {
+                Some(reg) => (reg, layout.sorted_byte(start + byte)),
+                None => (old.expect("a block with gaps is loaded"), byte),
+            });
+        if let Some(joined) = self.join_halves(sources) {
+            return joined;
+        }
+        let mut new = old;
+        for (group, &sorted) in sorted.iter().enumerate() {
+            let Some(sorted) = sorted.filter(|_| groups.contains(&Some(group))) else { continue };
+            // One shuffle serves all the blocks of the run.
+            let mut spread = [0; BLOCK_BYTES];
+            (0..BLOCK_BYTES)
+                .for_each(|byte| spread[layout.position(group, byte) % BLOCK_BYTES] = byte);
+            let spread = self.shuffle(sorted, spread);
+            new = Some(self.blend(new, spread, |byte| groups[byte] == Some(group)));
+        }
+        new.expect("the block has a field")
+    }
+
+    /// These bytes of these registers, if they are a half of one and then a half of another.
+    fn join_halves(&mut self, sources: [(Reg, usize); BLOCK_BYTES]) -> Option<Reg> {
+        let [(a, _), .., (b, _)] = sources;
+        let bytes = sources.map(|(reg, byte)| (byte + BLOCK_BYTES * usize::from(reg != a)) as u8);
+        let permutation = Permutation::Bytes(bytes);
+        let is_join =
+            sources.iter().all(|&(reg, _)| reg == a || reg == b) && permutation.halves().is_some();
+        is_join.then(|| self.permute(permutation, a, b))
     }
 
     /// The fields of the records in a power of two of registers, of which there are as many.

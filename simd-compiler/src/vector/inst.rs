@@ -26,6 +26,22 @@ pub enum Permutation {
     Bytes([u8; BLOCK_BYTES]),
 }
 
+impl Permutation {
+    /// Which halves it takes, if it is one of the first block and then one of the second.
+    pub fn halves(self) -> Option<[Half; 2]> {
+        let Self::Bytes(sources) = self else { return None };
+        let half = |block: usize| {
+            let taken =
+                sources[block * BLOCK_BYTES / 2..][..BLOCK_BYTES / 2].iter().map(|&at| at as usize);
+            [Half::Low, Half::High].into_iter().find(|&half| {
+                let first = block * BLOCK_BYTES + half as usize * BLOCK_BYTES / 2;
+                taken.clone().eq(first..first + BLOCK_BYTES / 2)
+            })
+        };
+        Some([half(0)?, half(1)?])
+    }
+}
+
 /// The size of a block on a fixed-width target.
 pub const BLOCK_BYTES: usize = 16;
 

@@ -276,6 +276,9 @@ fn permute(ty: Ty, permutation: Permutation, a: Reg, b: Reg) -> String {
         Permutation::Odd => return format!("{}[1]", call!("unzip", [ty], a, b)),
         Permutation::Bytes(sources) => sources.map(usize::from),
     };
+    if let Some([first, second]) = permutation.halves() {
+        return call!("join_halves", [is_high(first), is_high(second)], a, b);
+    }
     let places = sources.map(|source| source % BLOCK_BYTES);
     let shuffled = |reg| match places.into_iter().eq(0..BLOCK_BYTES) {
         true => Name(reg).to_string(),
@@ -285,5 +288,5 @@ fn permute(ty: Ty, permutation: Permutation, a: Reg, b: Reg) -> String {
         return shuffled(a);
     }
     let mask = sources.map(|source| if source < BLOCK_BYTES { 0 } else { u8::MAX });
-    format!("_V::select::<u8>(_V::repeat(&{mask:?}), {}, {})", shuffled(b), shuffled(a))
+    format!("_V::blend(&{mask:?}, {}, {})", shuffled(b), shuffled(a))
 }

@@ -119,6 +119,17 @@ impl Blocks for Avx2 {
 
         fn shuffle(a: R, indices: R) -> R { vpshufb!(a, indices) }
 
+        fn blend(mask: &Table, a: R, b: R) -> R { vpblendvb!(b, a, Self::repeat(mask)) }
+
+        fn join_halves<const A: bool, const B: bool>(a: R, b: R) -> R {
+            match (A, B) {
+                (false, false) => vpunpcklqdq!(a, b),
+                (true, true) => vpunpckhqdq!(a, b),
+                (true, false) => vpalignr!(b, a; 8),
+                (false, true) => vpblendd!(a, b; 0b1100_1100),
+            }
+        }
+
         fn zip<T: Element>(a: R, b: R) -> [R; 2] {
             [zip_half::<T, false>(a, b), zip_half::<T, true>(a, b)]
         }

@@ -38,6 +38,13 @@ pub trait Blocks: Arithmetic + Memory {
     );
     /// The bytes of `a` at the indices. An index of 128 or more gives zero.
     unsafe fn shuffle(a: Self::Register, indices: Self::Register) -> Self::Register;
+    /// The bytes of `a` where a constant mask is set, and else those of `b`.
+    unsafe fn blend(mask: &Table, a: Self::Register, b: Self::Register) -> Self::Register;
+    /// A half of `a` and then a half of `b`: the high one of each if so marked.
+    unsafe fn join_halves<const A: bool, const B: bool>(
+        a: Self::Register,
+        b: Self::Register,
+    ) -> Self::Register;
     /// The lanes of both registers in alternation.
     unsafe fn zip<T: Element>(a: Self::Register, b: Self::Register) -> [Self::Register; 2];
     /// The inverse of [`Blocks::zip`].

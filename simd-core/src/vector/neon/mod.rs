@@ -112,6 +112,20 @@ impl Blocks for Neon {
 
         fn shuffle(a: R, indices: R) -> R { vqtbl1q_u8(a, indices) }
 
+        // LLVM would merge either of these and its neighbours into lookups in pairs of registers.
+        fn blend(mask: &blocks::Table, a: R, b: R) -> R {
+            instruction!("bit {d:v}.16b, {a:v}.16b, {m:v}.16b", d = b, a = a, m = Self::repeat(mask))
+        }
+
+        fn join_halves<const A: bool, const B: bool>(a: R, b: R) -> R {
+            match (A, B) {
+                (false, false) => instruction!("zip1 {d:v}.2d, {a:v}.2d, {b:v}.2d", a = a, b = b),
+                (true, true) => instruction!("zip2 {d:v}.2d, {a:v}.2d, {b:v}.2d", a = a, b = b),
+                (true, false) => instruction!("ext {d:v}.16b, {a:v}.16b, {b:v}.16b, #8", a = a, b = b),
+                (false, true) => instruction!("mov {d:v}.d[1], {b:v}.d[1]", d = a, b = b),
+            }
+        }
+
         fn zip<T: Element>(a: R, b: R) -> [R; 2] {
             match T::BITS {
                 8 => [vzip1q_u8(a, b), vzip2q_u8(a, b)],
