@@ -185,3 +185,16 @@ fn a_table_of_lines(
         *x = *x * lines[piece][0] + lines[piece][1];
     }
 }
+
+#[differential(neon, sve, avx2)]
+#[check(panics)]
+fn signed_indices(
+    #[with(if n < 60 && i == n / 2 { rng.pick(&[i32::MIN, -1, 7]) } else { rng.range(0..7) })]
+    at: &[i32],
+    #[len(7)] table: &[f32],
+    out: &mut [f32],
+) {
+    for (y, &at) in out.iter_mut().zip(at) {
+        *y = table[at as usize];
+    }
+}

@@ -435,7 +435,10 @@ fn narrow_inputs(lowering: &mut Lowering, kernel: &Kernel) -> HashMap<Value, Val
     for (array, _) in lowering.findings.gathers.clone() {
         let draft = &mut lowering.draft;
         let length = draft.input(Input::Length(array), Ty::U64);
-        let short = draft.graph.cast(length, Ty::U32);
+        // A gather's guard refuses any longer table.
+        let (short, most) =
+            (draft.graph.cast(length, Ty::U32), draft.graph.integer(Ty::U32, 1 << 31));
+        let short = draft.graph.binary(Binary::Min, short, most);
         replacements.insert(length, draft.graph.cast(short, Ty::U64));
     }
     replacements

@@ -68,3 +68,19 @@ pub(super) fn from_float(r: &mut Rewriter, value: Value) -> Option<Value> {
         _ => None,
     }
 }
+
+/// The bounds check of a signed index needs only 32 bits: a negative one is past 2³¹ in those too.
+pub(super) fn signed_index(r: &mut Rewriter, value: Value) -> Option<Value> {
+    let (index, length) = match r[value].op {
+        Op::Compare(Compare::Lt, index, length) | Op::Compare(Compare::Le, length, index) => {
+            (index, length)
+        }
+        _ => return None,
+    };
+    let signed = r.cast_from(index).filter(|&x| r.range(x).min < 0 && r.ty(x).bits() <= 32)?;
+    (r.ty(index) == Ty::U64 && r.range(length).within(0, 1 << 31)).then(|| {
+        let [index_32, length_32] = [signed, length].map(|operand| r.cast(operand, Ty::U32));
+        let narrow = r[value].op.map_operands(|it| if it == index { index_32 } else { length_32 });
+        r.add(narrow, Ty::Bool)
+    })
+}

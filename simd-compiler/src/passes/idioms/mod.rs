@@ -26,6 +26,7 @@ pub(super) const RULES: &[Rule] = &[
     algebra::float,
     casts::chain,
     casts::from_float,
+    casts::signed_index,
     selects::negated_comparison,
     selects::tidy,
     min_max::from_select,

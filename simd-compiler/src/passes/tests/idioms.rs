@@ -60,6 +60,8 @@ fn table_indices() {
         table(select(lt(u64(a_u8), 256), u64(a_u8), 0)) => table(u32(a_u8))
         table(select(lt(u64(a_u16), 256), u64(a_u16), 0)) => table(u32(select(lt(a_u16, 256), a_u16, 0)))
         table(sub(a_u64, mul(div(a_u64, 200), 200))) => table(u32(sub(a_u64, mul(div(a_u64, 200), 200))))
+        lt(u64(a_i32), u64(b_u16)) => u8(lt(u32(a_i32), u32(b_u16)))
+        lt(u64(a_i32), u64(b_u32)) => u8(lt(u64(a_i32), u64(b_u32)))
         lt(u64(a_f32), u64(p_u16)) => u8(lt(u32(a_f32), u32(p_u16)))
         le(u64(a_f32), u64(p_u32)) => u8(le(u64(a_f32), u64(p_u32)))
         table(min(u64(a_f32), 255)) => table(min(u32(a_f32), 255))
