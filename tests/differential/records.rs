@@ -4,26 +4,25 @@ use simd_harness::differential;
 
 /// Each field goes to another place, and changes by its own amount.
 macro_rules! rotations {
-    ($($name:ident: [$ty:ident; $size:literal] $(, $target:ident = $instruction:literal)*;)*) => {$(
+    ($($name:ident: [$ty:ident; $size:literal] [$($field:literal)*] $(, $target:ident = $instruction:literal)*;)*) => {$(
         #[differential(neon, sve, avx2)]
         $(#[check(executes($target = $instruction))])*
+        #[allow(clippy::identity_op, reason = "the first field is 0")]
         fn $name(out: &mut [[$ty; $size]], records: &[[$ty; $size]]) {
             for (new, old) in out.iter_mut().zip(records) {
-                for field in 0..$size {
-                    new[field] = old[(field + 1) % $size] ^ field as $ty;
-                }
+                $(new[$field] = old[($field + 1) % $size] ^ $field;)*
             }
         }
     )*};
 }
 
 rotations! {
-    five_bytes: [u8; 5];
-    six_halves: [i16; 6];
-    seven_doublewords: [u64; 7];
-    eight_words: [u32; 8], sve = "uzp2 z", sve = "zip2 z", sve = "zip2 p";
-    twelve_bytes: [i8; 12];
-    sixteen_halves: [u16; 16];
+    five_bytes: [u8; 5] [0 1 2 3 4];
+    six_halves: [i16; 6] [0 1 2 3 4 5];
+    seven_doublewords: [u64; 7] [0 1 2 3 4 5 6];
+    eight_words: [u32; 8] [0 1 2 3 4 5 6 7], sve = "uzp2 z", sve = "zip2 z", sve = "zip2 p";
+    twelve_bytes: [i8; 12] [0 1 2 3 4 5 6 7 8 9 10 11];
+    sixteen_halves: [u16; 16] [0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15];
 }
 
 #[differential(neon, sve, avx2)]
