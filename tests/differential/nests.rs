@@ -315,3 +315,130 @@ fn total_that_each_round_starts_anew(
     }
     total
 }
+
+#[differential]
+#[check(iterations = 3 * n * rows(n))]
+fn running_sums_down_each_column(
+    #[len(3 * n * rows(n))] out: &mut [u32],
+    #[len(3 * n * rows(n))] image: &[u8],
+    #[len(3 * n)] totals: &mut [u32],
+    #[with(rows(n))] height: usize,
+) {
+    let width = totals.len();
+    for x in 0..width {
+        let mut sum = x as u32;
+        for y in 0..height {
+            sum += u32::from(image[y * width + x]);
+            out[y * width + x] = sum;
+        }
+        totals[x] ^= sum;
+    }
+}
+
+#[differential(strict)]
+#[check(iterations = n * rows(n))]
+fn vertical_filter_with_a_walking_index(
+    #[len(n * rows(n))] image: &mut [f32],
+    seen: &mut [bool],
+    #[with(rows(n))] height: usize,
+) {
+    let width = seen.len();
+    for (x, seen) in seen.iter_mut().enumerate() {
+        let (mut state, mut at, mut is_bright) = ([0.0, 1.0], x, false);
+        for _ in 0..height {
+            state = [0.5 * image[at] + 0.25 * state[1], state[0]];
+            is_bright |= state[0] > 1.0;
+            image[at] = state[0];
+            at += width;
+        }
+        if is_bright {
+            *seen = true;
+        }
+    }
+}
+
+#[differential]
+#[check(iterations = n * rows(n))]
+fn column_maxima_in_memory(
+    #[len(n * rows(n))] out: &mut [i16],
+    peaks: &mut [i16],
+    #[with(rows(n))] height: usize,
+) {
+    let width = peaks.len();
+    for x in 0..width {
+        peaks[x] /= 2;
+        for y in 0..height {
+            peaks[x] = peaks[x].max(out[y * width + x]);
+            out[y * width + x] = peaks[x];
+        }
+    }
+}
+
+/// Only the last row is marked, and the second index only seems to count in the first round.
+#[differential]
+#[check(iterations = 0)]
+fn indices_that_outlive_their_loop(
+    #[len(n * rows(n))] out: &mut [u8],
+    #[len(n * rows(n))] marks: &mut [u8],
+    #[len(n + 64)] x: &[u8],
+    #[with(n)] width: usize,
+    #[with(rows(n))] height: usize,
+) {
+    for column in 0..width {
+        let mut last = 0;
+        for y in 0..height {
+            out[y * width + column] = 1;
+            last = y;
+        }
+        marks[last * width + column] = 1;
+    }
+    for column in 0..width {
+        let (mut at, mut sum) = (1, 0);
+        for _ in 0..height {
+            sum ^= x[column + at];
+            at *= 2;
+        }
+        out[column] = sum;
+    }
+}
+
+#[differential]
+fn column_sums_with_a_walking_index(
+    out: &mut [u64],
+    #[len(n * rows(n))] x: &[u32],
+    #[with(rows(n))] height: usize,
+) {
+    let width = out.len();
+    for column in 0..width {
+        let (mut at, mut sum) = (column, 0);
+        for _ in 0..height {
+            sum += u64::from(x[at]);
+            if sum & 3 == 0 {
+                break;
+            }
+            at += width;
+        }
+        out[column] = sum + at as u64;
+    }
+}
+
+/// Fused, the second loop would see the first one's value too soon.
+#[differential]
+#[check(iterations = 0)]
+fn second_loop_that_uses_the_firsts_result(
+    #[len(n * rows(n))] first: &mut [u8],
+    #[len(n * rows(n))] second: &mut [u8],
+    #[with(n)] width: usize,
+    #[with(rows(n))] height: usize,
+) {
+    for x in 0..width {
+        let mut last = 0;
+        for y in 0..height {
+            last = first[y * width + x];
+            first[y * width + x] = 1;
+        }
+        for y in 0..height {
+            second[y * width + x] = last;
+        }
+    }
+}

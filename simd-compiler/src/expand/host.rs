@@ -28,6 +28,7 @@ pub fn memory_name(array: Array) -> Ident {
     match array {
         Array::Host(id) => format_ident!("__memory{}", id.0),
         Array::Leaf(index) => format_ident!("__leaf_memory{index}"),
+        Array::Buffer(number, _) => format_ident!("__buffer{number}"),
         Array::Output => format_ident!("__output"),
     }
 }
@@ -173,7 +174,7 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
                 let round = format_ident!("__round{}", id.0);
                 quote!(#round as _)
             }
-            Input::Carried(_) | Input::Length(Array::Output) => {
+            Input::Carried(_) | Input::Length(Array::Output | Array::Buffer(..)) => {
                 unreachable!("{input:?} is no invariant")
             }
         }
@@ -376,6 +377,7 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
                 quote!(#leaf.#access())
             }
             Array::Output => output.clone(),
+            Array::Buffer(..) => unreachable!("a nest makes its own buffers"),
         };
         let elements = self.context.draft.elements[&array];
         let (name, ty, scalar) =

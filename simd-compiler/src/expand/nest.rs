@@ -2,15 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
-use super::call;
-use super::host::Host;
+use super::host::{Host, memory_name};
 use super::variants::{Compiled, Variants};
-use crate::front::draft::Input;
+use super::{call, spell};
+use crate::front::draft::{Array, Input, stored_as};
 use crate::front::legality::{Plan, Reach};
-use crate::front::nest::Calls;
+use crate::front::nest::{Calls, TILE, Tiles};
 use crate::ir::Value;
 
 /// Computes what depends on no count or round, while the user's places are not borrowed.
@@ -46,8 +46,8 @@ pub fn run(
     (kernel, variants): (&Compiled, &Variants),
     results: &[Ident],
 ) {
-    let count = host.value(calls.count);
-    let count = quote!(let __count = #count as ::core::primitive::usize;);
+    let points = host.value(calls.count);
+    let count = quote!(let __count = #points as ::core::primitive::usize;);
     let is_long_enough = variants.is_long_enough(kernel);
     host.require(quote!({ #count #is_long_enough }));
     check_dependences(host, calls);
@@ -58,21 +58,43 @@ pub fn run(
     let arguments = call::arguments(host, &plan.kernel, &calls.arguments);
     let (values, call) =
         (std::mem::replace(&mut host.code, outside), variants.call(kernel, &arguments));
-    let call = quote!({ #values #count #call });
     if calls.around.is_empty() {
-        host.push(quote!(let (__done, #(#results),*) = #call;));
+        host.push(quote!(let (__done, #(#results),*) = { #values #count #call };));
     } else {
-        host.push(calls.around.iter().zip(counts).rfold(
-            quote!(let _ = #call;),
+        let loops = calls.around.iter().zip(counts).rfold(
+            quote!(#values let _ = #call;),
             |body, ((id, _), count)| {
                 let round = format_ident!("__round{}", id.0);
                 quote!(for #round in 0..#count { #body })
             },
-        ));
+        );
+        let loops = calls.tiles.iter().fold(loops, |loops, tiles| tiled(plan, tiles, loops));
+        host.push(quote!({ #count #loops }));
     }
     match plan.kernel.runs_to_end {
         true => host.push(quote!(let __done = __count; __simd::record(__target, #rounds as _);)),
         false => host.push(quote!(__simd::record(__target, (#rounds as ::core::primitive::usize / __count).wrapping_mul(__done));)),
+    }
+}
+
+/// Runs `loops` on one tile of `__count` points after another.
+fn tiled(plan: &Plan, tiles: &Tiles, loops: TokenStream) -> TokenStream {
+    let (first, tile) = (format_ident!("__round{}", tiles.id.0), Literal::u64_unsuffixed(TILE));
+    let buffer = |&array: &Array| {
+        let (name, lane) = (
+            memory_name(array),
+            spell::lane(stored_as(plan.context.draft.elements[&array].scalar)),
+        );
+        quote!(let #name = &mut [0 as #lane; #tile]; let #name = __simd::Memory::exclusive(#name);)
+    };
+    let buffers = tiles.buffers.iter().map(buffer);
+    // No call has more points than a buffer has elements.
+    quote! {
+        #(#buffers)*
+        for #first in ::core::iter::Iterator::step_by(0..__count, #tile) {
+            let __count = __simd::least(__count - #first, #tile);
+            #loops
+        }
     }
 }
 

@@ -6,6 +6,7 @@
 
 mod chain;
 mod expression;
+mod grid;
 mod idiom;
 mod inner;
 mod literal;
@@ -113,6 +114,8 @@ impl Generator {
             2 => self.high_pressure_loop(),
             7 => self.near_miss(),
             7 => self.tangle(),
+            8 => self.grid(),
+            2 => self.unrolled_by_hand(),
         }
     }
 

@@ -22,6 +22,8 @@ pub enum Array {
     Leaf(usize),
     /// The spare room of the `Vec` that the loop fills.
     Output,
+    /// A buffer on the stack, with a lane for each iteration of a tile of the outer loop.
+    Buffer(usize, Ty),
 }
 
 /// The elements of an [`Array`]: lanes, or arrays of them.

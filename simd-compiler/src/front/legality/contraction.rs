@@ -134,7 +134,7 @@ fn contraction<'t, 'a>(
         draft.addresses[output.0].position.inner.get(id).and_then(Polynomial::as_constant)
             == Some(1)
     };
-    let (row, column) = match findings.spreads[..] {
+    let (row, column) = match findings.axes[..] {
         [only] => (None, only),
         [first, second] if is_unit(&first) => (Some(second), first),
         [first, second] => (Some(first), second),

@@ -7,6 +7,7 @@ mod dependence;
 mod gathers;
 mod lift;
 mod reduction;
+mod sink;
 mod words;
 
 use std::collections::HashMap;
@@ -296,9 +297,13 @@ fn read<'t, 'a>(
     let narrow = narrow_inputs(lowering, &kernel);
     lowering.draft.replace(&mut kernel, &narrow);
     check_kernel(lowering, &mut kernel, site, is_strict)?;
-    let accesses = dependence::accesses(lowering, &loaded(&lowering.draft, &kernel));
+    let loaded = loaded(&lowering.draft, &kernel);
+    if !sink::sink(lowering, &mut kernel, &loaded) {
+        return Err(in_own_order());
+    }
+    let accesses = dependence::accesses(lowering, &loaded);
     let axes =
-        Axis::all(&mut lowering.draft, &[&lowering.findings.spreads[..], &lifted.axes].concat());
+        Axis::all(&mut lowering.draft, &[&lowering.findings.axes[..], &lifted.axes].concat());
     let (hazards, dependences) = if is_nest {
         let dependences =
             Dependences::of(&mut lowering.draft, &axes, &accesses, lowering.findings.is_fused);
@@ -337,7 +342,7 @@ fn read<'t, 'a>(
 /// points. Nothing may stop it part of the way, since it would have run later points already.
 fn is_perfect(lowering: &Lowering, body: &Kernel, lifted: &lift::Lifted) -> bool {
     let findings = &lowering.findings;
-    let is_of_one_kind = match (findings.spreads.is_empty(), lifted.axes.is_empty()) {
+    let is_of_one_kind = match (findings.axes.is_empty(), lifted.axes.is_empty()) {
         (false, true) => body.reductions.is_empty() && !body.stores.is_empty(),
         (true, false) => body.stores.is_empty() && !body.reductions.is_empty(),
         _ => false,

@@ -1,6 +1,6 @@
-//! Loops within the iteration: unrolled, run by every lane for itself, or spread over a nest.
+//! Loops within the iteration: unrolled, run by every lane for itself, or left to `axis`.
 
-use super::state::{State, returns};
+use super::state::State;
 use super::{Flow, Label, Lowering, Mode, Slot, Val, refuse};
 use crate::front::chain::Source;
 use crate::front::draft::Input;
@@ -17,7 +17,14 @@ const MAX_OWN_ROUNDS: u64 = 1 << 16;
 pub(super) type Round<'r, 't, 'a> = &'r dyn Fn(&mut Lowering<'t, 'a>, Value) -> Flow<()>;
 
 /// A lane within a slot's groups.
-type Part = (Slot, Vec<usize>);
+pub(super) type Part = (Slot, Vec<usize>);
+
+/// An index that grows by the same amount in every round.
+pub(super) struct Induction {
+    pub part: Part,
+    start: Value,
+    step: Value,
+}
 
 /// One run through the body of a loop that does not unroll.
 struct Attempt {
@@ -117,7 +124,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
         self.labelled(Label::Break(at.extent.start), rounds).map(drop)
     }
 
-    fn round(&mut self, index: Value, at: &Expr, round: Round<'_, 't, 'a>) -> Flow<()> {
+    pub(super) fn round(&mut self, index: Value, at: &Expr, round: Round<'_, 't, 'a>) -> Flow<()> {
         let body = |this: &mut Self| round(this, index).map(|()| Val::Nothing);
         self.scoped(|this| this.labelled(Label::Continue(at.extent.start), body)).map(drop)
     }
@@ -173,6 +180,8 @@ impl<'t, 'a> Lowering<'t, 'a> {
         self.state.insert(broken, unbroken);
         let (mut before, findings, entry) = (self.state.clone(), self.findings.clone(), self.path);
         let mut attempt = Attempt { id, carried: Vec::new(), proceed: entry };
+        // They are guessed after the first run, and dropped if a later one proves any wrong.
+        let (mut inductions, mut may_guess) = (Vec::new(), trips.is_some());
         loop {
             // With the same names as before, a run finds most of its values in the graph.
             self.draft.loops = id.0 + 1;
@@ -181,9 +190,10 @@ impl<'t, 'a> Lowering<'t, 'a> {
                     self.draft.graph.add(Op::LoopCarried(id, number), self.draft.graph.ty(*start));
                 self.set_part(part, top);
             }
-            let top = self.state.clone();
             let counter = self.draft.graph.add(Op::LoopCounter(id), Ty::U32);
             let index = self.draft.graph.cast(counter, Ty::U64);
+            self.enter_round(&inductions, index);
+            let top = self.state.clone();
             attempt.proceed = self.proceeds(index, own_length, condition, at)?;
             if is_cut_short {
                 let last = self.draft.graph.integer(Ty::U32, MAX_OWN_ROUNDS.into());
@@ -195,10 +205,19 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 continue;
             }
             let changed = self.changes(&top, at)?;
+            let is_wrong = inductions.iter().any(|it| !self.keeps_pace(it, index));
+            let guessed =
+                if std::mem::take(&mut may_guess) { self.inductions(&changed) } else { Vec::new() };
+            if is_wrong || !guessed.is_empty() {
+                attempt.carried = guessed.iter().map(|it| (it.part.clone(), it.start)).collect();
+                inductions = guessed;
+                (self.state, self.findings, self.path) = (before.clone(), findings.clone(), entry);
+                continue;
+            }
             if self.writes_across(id) {
                 (self.state, self.findings, self.path) = (before, findings, entry);
                 self.draft.loops = id.0 + 1;
-                return self.spread(trips, at, round);
+                return self.axis(trips, &inductions, at, round);
             }
             let known = attempt.carried.len();
             for (part, start) in changed {
@@ -217,6 +236,41 @@ impl<'t, 'a> Lowering<'t, 'a> {
             }
             (self.state, self.findings, self.path) = (before.clone(), findings.clone(), entry);
         }
+    }
+
+    /// The indices that grew by an invariant in a round that began with these values.
+    fn inductions(&mut self, changed: &[(Part, Value)]) -> Vec<Induction> {
+        let induction = |(part, start): &(Part, Value)| {
+            let ty = self.draft.graph.ty(*start);
+            (matches!(part.0, Slot::Local(_)) && ty.is_integer() && ty.bits() == 64)
+                .then_some(())?;
+            let next = *self.part_mut(part)?;
+            let step = self.difference(next, *start);
+            self.draft.is_invariant(step).then(|| Induction {
+                part: part.clone(),
+                start: *start,
+                step,
+            })
+        };
+        changed.iter().filter_map(induction).collect()
+    }
+
+    /// Gives them their values after `index` rounds.
+    pub(super) fn enter_round(&mut self, inductions: &[Induction], index: Value) {
+        for Induction { part, start, step } in inductions {
+            let top = self.draft.stepped(*start, *step, index);
+            self.set_part(part, top);
+        }
+    }
+
+    /// Whether the round at `index` has moved it on by its step.
+    pub(super) fn keeps_pace(
+        &mut self,
+        Induction { part, start, step }: &Induction,
+        index: Value,
+    ) -> bool {
+        let top = self.draft.stepped(*start, *step, index);
+        self.part_mut(part).copied().is_some_and(|next| self.difference(next, top) == *step)
     }
 
     /// Gives zeros to the slots that first get a value within the loop. Says whether there were any.
@@ -274,7 +328,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
     }
 
     /// The lanes that differ from `top`, with their values there.
-    fn changes(&mut self, top: &State, at: &'t Expr<'a>) -> Flow<Vec<(Part, Value)>> {
+    pub(super) fn changes(&mut self, top: &State, at: &'t Expr<'a>) -> Flow<Vec<(Part, Value)>> {
         let mut pending = Vec::new();
         for (slot, now) in self.state.clone() {
             pending.extend(
@@ -311,14 +365,14 @@ impl<'t, 'a> Lowering<'t, 'a> {
         Ok(changed)
     }
 
-    fn part_mut(&mut self, (slot, path): &Part) -> Option<&mut Value> {
+    pub(super) fn part_mut(&mut self, (slot, path): &Part) -> Option<&mut Value> {
         if let Some(initial) = self.initial(*slot) {
             self.state.entry(*slot).or_insert(initial);
         }
         self.state.get_mut(slot)?.lane_mut(path)
     }
 
-    fn set_part(&mut self, part: &Part, value: Value) {
+    pub(super) fn set_part(&mut self, part: &Part, value: Value) {
         self.part_mut(part).into_iter().for_each(|lane| *lane = value);
     }
 
@@ -385,44 +439,5 @@ impl<'t, 'a> Lowering<'t, 'a> {
         }
         self.findings.has_inner_loop = true;
         self.path = entry;
-    }
-
-    /// Runs the body once for all rounds. Loops of one depth share a counter, which fuses them;
-    /// the caller of a nest checks that its accesses allow that.
-    fn spread(
-        &mut self,
-        trips: Option<Value>,
-        at: &'t Expr<'a>,
-        round: Round<'_, 't, 'a>,
-    ) -> Flow<()> {
-        let (Mode::Nest | Mode::Product, Some(trips)) = (self.mode, trips) else {
-            return refuse(at, Reason::InnerLoopStores);
-        };
-        self.findings.is_fused |= self.findings.spreads.len() > self.spread_depth
-            || self.inner_depth > self.spread_depth + 1;
-        if self.findings.spreads.len() == self.spread_depth {
-            let id = LoopId(self.draft.loops);
-            self.draft.loops += 1;
-            self.draft.trips.insert(id, trips);
-            self.findings.spreads.push(id);
-        }
-        let id = self.findings.spreads[self.spread_depth];
-        self.exit_unless(self.draft.trips[&id], Compare::Eq, trips);
-        let counter = self.draft.graph.add(Op::LoopCounter(id), Ty::U32);
-        let (index, top) = (self.draft.graph.cast(counter, Ty::U64), self.state.clone());
-        self.spread_depth += 1;
-        let result = returns(self.round(index, at, round));
-        self.spread_depth -= 1;
-        let is_own_element = |this: &Self, slot| match slot {
-            Slot::Memory(address) | Slot::Stored(address) => {
-                this.draft.addresses[address.0].position.inner.contains_key(&id)
-            }
-            _ => false,
-        };
-        let changes = self.changes(&top, at)?;
-        if result?.is_none() || !changes.iter().all(|((slot, _), _)| is_own_element(self, *slot)) {
-            return refuse(at, Reason::DependentRounds);
-        }
-        Ok(())
     }
 }

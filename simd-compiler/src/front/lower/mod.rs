@@ -1,5 +1,6 @@
 //! Runs one iteration of a loop symbolically, into a draft of its graph.
 
+mod axis;
 mod call;
 mod control;
 mod edges;
@@ -125,7 +126,7 @@ pub struct Findings<'t, 'a> {
     pub has_unbounded_loop: bool,
     pub math: Option<&'t Expr<'a>>,
     /// The loops of a nest whose rounds write different elements, outermost first.
-    pub spreads: Vec<LoopId>,
+    pub axes: Vec<LoopId>,
     /// Whether one of those stands for several loops, or has changed places with a loop around it.
     pub is_fused: bool,
 }
@@ -172,7 +173,7 @@ pub struct Lowering<'t, 'a> {
     /// The `#[lanewise]` function whose names the current code uses.
     helper: Option<HelperKey>,
     inner_depth: usize,
-    spread_depth: usize,
+    axis_depth: usize,
     /// How many `continue`s and the like have been met.
     jumps: usize,
     visits: usize,
@@ -206,7 +207,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
             calls: Vec::new(),
             helper: None,
             inner_depth: 0,
-            spread_depth: 0,
+            axis_depth: 0,
             jumps: 0,
             visits: 0,
         }

@@ -55,11 +55,8 @@ impl Dependences {
         for store in accesses.iter().filter(|access| access.is_store) {
             let ours = draft.addresses[store.address.0].clone();
             let own = strides(&ours.position);
-            if own[1..].iter().any(Polynomial::is_zero) {
-                return None;
-            }
-            if own[0].is_zero() {
-                intern(&mut found.stationary, super::OUTERMOST);
+            for axis in (0..axes.len()).filter(|&axis| own[axis].is_zero()) {
+                intern(&mut found.stationary, AxisId(axis));
             }
             let mut margin = vec![0; axes.len() + 1];
             for other in accesses {

@@ -10,7 +10,7 @@ mod schedule;
 
 pub use dependence::{Dependences, Interleaving};
 pub use roll::roll;
-pub use schedule::{Calls, Schedule};
+pub use schedule::{Calls, Schedule, TILE, Tiles};
 
 use super::draft::{Affine, Array, Draft, HostId, Input, Polynomial};
 use super::legality::{Context, Hazards, Induction, Reach};

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Axis, AxisId, Interleaving, Nest, OUTERMOST, Origin};
-use crate::front::draft::{Address, Draft, Input, Polynomial};
+use crate::front::draft::{Address, Array, Draft, Input, Polynomial};
 use crate::front::legality::{self, Arguments, Layout, Plan, Reach, accessed};
 use crate::ir::{
     Binary, Carried, Compare, InnerLoop, LoopId, MAX_COUNTED_TRIPS, Op, ParamId, Reduce, Reduction,
@@ -27,7 +27,9 @@ pub struct Schedule {
 pub struct Calls {
     /// The loops around the call, with their counts.
     pub around: Vec<(LoopId, Value)>,
-    /// The kernel's count.
+    /// With these, the points along the lanes run [`TILE`] at a time, in a loop around all others.
+    pub tiles: Option<Tiles>,
+    /// The points along the lanes.
     pub count: Value,
     pub arguments: Arguments,
     /// How often the user's innermost loop would have gone round.
@@ -35,6 +37,16 @@ pub struct Calls {
     /// See [`super::Dependences`].
     pub grids: Vec<Vec<[Value; 2]>>,
     pub interleavings: Vec<Interleaving>,
+}
+
+/// The points of a tile, for which a buffer has room.
+pub const TILE: u64 = 512;
+
+#[derive(Clone)]
+pub struct Tiles {
+    /// Its round is the tile's first point.
+    pub id: LoopId,
+    pub buffers: Vec<Array>,
 }
 
 impl<'t, 'a> Nest<'t, 'a> {
@@ -51,6 +63,9 @@ impl<'t, 'a> Nest<'t, 'a> {
             .chain(axes().map(|axis| vec![axis]))
             .map(|lanes| self.with_lanes(lanes))
             .collect();
+        // A buffer has an element for each iteration of the outermost loop.
+        let is_tiled = self.tiles().is_some();
+        all.retain(|schedule| !is_tiled || schedule.lanes == [OUTERMOST]);
         all.retain(|schedule| self.dependences.permit(schedule) && self.seams(schedule).is_some());
         all
     }
@@ -103,7 +118,8 @@ impl<'t, 'a> Nest<'t, 'a> {
     pub fn scheduled(mut self, schedule: Schedule) -> Plan<'t, 'a> {
         let (counts, rounds) =
             (self.axes.iter().map(|axis| self.constant_count(axis)).collect(), self.rounds());
-        let is_nested = self.axes.len() > 1;
+        let (is_nested, tiles) = (self.axes.len() > 1, self.tiles());
+        self.hazards.written.extend(tiles.iter().flat_map(|tiles| &tiles.buffers));
         if is_nested {
             self.require(&schedule);
             self.reorder(&schedule);
@@ -117,7 +133,7 @@ impl<'t, 'a> Nest<'t, 'a> {
             kernel.signature.params.push(Ty::U64);
         }
         legality::merge_words(&mut kernel);
-        let calls = is_nested.then(|| self.calls(&schedule, &mut arguments));
+        let calls = is_nested.then(|| self.calls(&schedule, tiles, &mut arguments));
         let Self {
             context,
             findings,
@@ -148,6 +164,13 @@ impl<'t, 'a> Nest<'t, 'a> {
             picked,
             is_speculative,
         }
+    }
+
+    fn tiles(&self) -> Option<Tiles> {
+        let arrays =
+            self.body.stores.iter().map(|store| self.context.draft.addresses[store.stream.0].array);
+        let buffers = Vec::from_iter(arrays.filter(|array| matches!(array, Array::Buffer(..))));
+        (!buffers.is_empty()).then_some(Tiles { id: self.axes[OUTERMOST.0].id, buffers })
     }
 
     fn constant_count(&self, axis: &Axis) -> Option<u64> {
@@ -202,10 +225,16 @@ impl<'t, 'a> Nest<'t, 'a> {
         let trips = lanes
             .iter()
             .try_fold(1u64, |all, axis| Some(all.saturating_mul(self.constant_count(axis)?)));
+        let tile =
+            self.tiles().map(|tiles| self.context.draft.input(Input::Round(tiles.id), Ty::U64));
         let (draft, body, along) =
             (&mut self.context.draft, &mut self.body, lanes[lanes.len() - 1]);
-        let mut counters =
-            HashMap::from([(along.counter(draft), draft.graph.add(Op::Iteration, Ty::U32))]);
+        let mut point = draft.graph.add(Op::Iteration, Ty::U32);
+        if let Some(first) = tile {
+            let first = draft.graph.cast(first, Ty::U32);
+            point = draft.graph.binary(Binary::Add, point, first);
+        }
+        let mut counters = HashMap::from([(along.counter(draft), point)]);
         let mut rounds = Vec::new();
         for axis in &around {
             let round = draft.input(Input::Round(axis.id), Ty::U64);
@@ -216,10 +245,14 @@ impl<'t, 'a> Nest<'t, 'a> {
             counters
                 .insert(axis.counter(draft), draft.graph.add(Op::LoopCounter(axis.id), Ty::U32));
         }
-        draft.readdress(body, counters, |Address { position, .. }| {
+        draft.readdress(body, counters, |Address { array, position }| {
             let old = position.clone();
             *position = self.axes.iter().fold(old.clone(), |rest, axis| axis.removed_from(&rest));
             position.step = along.stride(&old);
+            if let Some(first) = tile.filter(|_| !matches!(array, Array::Buffer(..))) {
+                position.first =
+                    position.first.plus(&position.step.times(&Polynomial::atom(first)), 1);
+            }
             for (axis, round) in around.iter().zip(&rounds) {
                 position.first = position.first.plus(&axis.stride(&old).times(round), 1);
             }
@@ -234,17 +267,29 @@ impl<'t, 'a> Nest<'t, 'a> {
     }
 
     /// Takes the arguments of one call, and leaves those that reach as far as all calls do.
-    fn calls(&mut self, schedule: &Schedule, arguments: &mut Arguments) -> Calls {
+    fn calls(
+        &mut self,
+        schedule: &Schedule,
+        tiles: Option<Tiles>,
+        arguments: &mut Arguments,
+    ) -> Calls {
         let (around, lanes, own) =
             (self.pick(&schedule.around), self.pick(&schedule.lanes), arguments.clone());
         let draft = &mut self.context.draft;
+        arguments.streams.retain(|(array, _)| !matches!(array, Array::Buffer(..)));
+        let first_tile = tiles
+            .iter()
+            .map(|tiles| (draft.input(Input::Round(tiles.id), Ty::U64), draft.size(0)))
+            .collect();
         for (_, reach) in &mut arguments.streams {
+            reach.first = draft.substitute(&[reach.first], &first_tile)[0];
             *reach = whole_reach(draft, reach, &around, &lanes, self.axes[0].count);
         }
         arguments.scalars.clear();
         let loops = self.axes.iter().filter(|axis| axis.origin != Origin::Statements);
         Calls {
             around: around.iter().map(|axis| (axis.id, axis.count)).collect(),
+            tiles,
             count: points(draft, &lanes),
             arguments: own,
             rounds: points(draft, loops),
