@@ -25,6 +25,8 @@ pub struct Draft {
     pub parameters: Vec<(String, String)>,
     /// If there are any, a macro writes the function: its matchers, with their arguments.
     pub fragments: Vec<(String, String)>,
+    /// The function's generic parameters, with their arguments.
+    pub generics: Vec<(String, String)>,
     /// Whether the chain's closure takes what it uses by value.
     pub moves: bool,
     /// Whether a chain is the function's last expression, where nothing else must follow it.
@@ -39,6 +41,8 @@ pub struct Draft {
 #[derive(Default)]
 pub struct Lists {
     pub items: Vec<String>,
+    /// Those of `#[vectorize]`, after the targets.
+    pub options: Vec<String>,
     pub attributes: Vec<String>,
     /// The function's first statements. A kept chain is made after them.
     pub early: Vec<String>,
@@ -73,6 +77,8 @@ pub struct Slots {
     pub collection: Option<String>,
     /// A function that turns each value into the item to collect.
     pub record: Option<String>,
+    /// The method call that ends a chain which sums.
+    pub sum: Option<String>,
     /// An expression with `CHAIN` in it, in place of the chain.
     pub around_chain: Option<String>,
     /// The function's last expression, in place of `k`.
@@ -151,6 +157,10 @@ impl Draft {
         self.add(|lists| &mut lists.attributes, template)
     }
 
+    pub fn option(&mut self, template: &str) -> &mut Self {
+        self.add(|lists| &mut lists.options, template)
+    }
+
     pub fn early(&mut self, template: &str) -> &mut Self {
         self.add(|lists| &mut lists.early, template)
     }
@@ -181,8 +191,18 @@ impl Draft {
         self.inner(&format!("let x = {value};"))
     }
 
+    /// A step in which these statements change a variable, `y~`.
+    pub fn with_variable(&mut self, statements: &str) -> &mut Self {
+        self.inner(&format!("let mut y~ = x;\n{{\n{statements}\n}}")).step("y~")
+    }
+
     pub fn parameter(&mut self, declaration: &str, argument: &str) -> &mut Self {
         self.parameters.push((self.fill(declaration), self.fill(argument)));
+        self
+    }
+
+    pub fn generic(&mut self, declaration: &str, argument: &str) -> &mut Self {
+        self.generics.push((self.fill(declaration), self.fill(argument)));
         self
     }
 

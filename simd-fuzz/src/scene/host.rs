@@ -9,9 +9,10 @@ pub enum Host {
     #[default]
     Free,
     Unsafe,
-    Generic,
+    /// It has these words before `fn`.
+    Qualified(&'static str),
     ReturnsImplTrait,
-    /// Its receiver logs its drop.
+    /// A method with this receiver, which logs its drop.
     Method(&'static str),
     DefaultMethod,
     /// The trait's declaration of the method has `#[track_caller]`.
@@ -30,17 +31,16 @@ impl Draft {
         let body = self.function_body();
         let is_used = |name| body.split(|c: char| !c.is_alphanumeric()).any(|word| word == name);
         let common = PARAMETERS.into_iter().filter(|&(_, name)| is_used(name));
-        let extra = self.parameters.iter().map(|(parameter, value)| (&**parameter, &**value));
-        let (parameters, arguments): (Vec<_>, Vec<_>) = common.chain(extra).unzip();
-        let (parameters, arguments) = (parameters.join(", "), arguments.join(", "));
+        let common = common.map(|(parameter, name)| (parameter.to_owned(), name.to_owned()));
+        let parameters: Vec<_> = common.chain(self.parameters.iter().cloned()).collect();
 
-        let (mut definition, callee) = self.definition(&parameters, &body);
+        let (mut definition, receiver) = self.definition(&parameters, &body);
         if !self.fragments.is_empty() {
-            let (matchers, values): (Vec<_>, Vec<_>) = self.fragments.iter().cloned().unzip();
-            definition =
-                macro_call("write_f", &matchers.join(", "), &definition, &values.join(", "));
+            let (matchers, arguments) = lists(&self.fragments);
+            definition = macro_call("write_f", &matchers, &definition, &arguments);
         }
-        let mut call = format!("{callee}({arguments})");
+        let generics = angled("::", &lists(&self.generics).1);
+        let mut call = format!("{receiver}f{generics}({})", lists(&parameters).1);
         if self.host == Host::Unsafe {
             call = format!("unsafe {{ {call} }}");
         }
@@ -53,59 +53,63 @@ impl Draft {
         text::indent(&self.fill(&module))
     }
 
-    /// The function with what holds it, and the path to call it by.
-    fn definition(&self, parameters: &str, body: &str) -> (String, &'static str) {
+    /// The function with what holds it, and what a call has before its name.
+    fn definition(&self, parameters: &[(String, String)], body: &str) -> (String, &'static str) {
         let targets = if self.is_foreign { FOREIGN_TARGETS } else { NATIVE_TARGET };
+        let options: String = self.lists.options.iter().map(|text| format!(", {text}")).collect();
         let others = self.lists.attributes.join("\n");
-        let attributes = format!("#[simd_core::vectorize({targets})]\n{others}");
-        let function = |start: &str, result: &str| {
-            format!("{attributes}\n{start}{parameters}) -> {result} {{\n{body}\n}}")
+        let attributes = format!("#[simd_core::vectorize({targets}{options})]\n{others}");
+        let name = format!("fn f{}", angled("", &lists(&self.generics).0));
+        let list = lists(parameters).0;
+        let function = |qualifiers: &str, receiver: &str, result: &str| {
+            format!("{attributes}\n{qualifiers}{name}({receiver}{list}) -> {result} {{\n{body}\n}}")
         };
-        let method = function("fn f(&self, ", "$T");
+        let method = function("", "&self, ", "$T");
         match self.host {
-            Host::Unsafe => (function("unsafe fn f(", "$T"), "f"),
-            Host::Generic => (function("fn f<'l, U: 'l, const C: usize>(", "$T"), "f::<(), 2>"),
-            Host::ReturnsImplTrait => (function("fn f(", "impl ::std::fmt::Debug"), "f"),
-            Host::Method(start) => {
-                let method = function(start, "$T");
-                (
-                    format!("struct Host(Loud);\nimpl Host {{\n{method}\n}}"),
-                    "Host(Loud(\"self\")).f",
-                )
+            Host::Unsafe => (function("unsafe ", "", "$T"), ""),
+            Host::Qualified(words) => (function(words, "", "$T"), ""),
+            Host::ReturnsImplTrait => (function("", "", "impl ::std::fmt::Debug"), ""),
+            Host::Method(receiver) => {
+                let method = function("", receiver, "$T");
+                let definition = format!("struct Host(Loud);\nimpl Host {{\n{method}\n}}");
+                (definition, "Box::new(Host(Loud(\"self\"))).")
             }
             Host::DefaultMethod => {
-                (format!("trait Host {{\n{method}\n}}\nimpl Host for () {{}}"), "().f")
+                (format!("trait Host {{\n{method}\n}}\nimpl Host for () {{}}"), "().")
             }
             Host::TrackedByTrait => {
-                let types = self.parameter_types(parameters);
-                let declaration = format!("#[track_caller]\nfn f(&self, {types}) -> $T;");
-                (
-                    format!("trait Host {{\n{declaration}\n}}\nimpl Host for () {{\n{method}\n}}"),
-                    "().f",
-                )
+                // A method without a body takes no patterns.
+                let types = parameters.iter().filter_map(|(text, _)| text.split_once(": "));
+                let unnamed: String = types.map(|(_, ty)| format!(", _: {ty}")).collect();
+                let declaration = format!("#[track_caller]\n{name}(&self{unnamed}) -> $T;");
+                let implementation = format!("impl Host for () {{\n{method}\n}}");
+                (format!("trait Host {{\n{declaration}\n}}\n{implementation}"), "().")
             }
             Host::PassedToMacro if self.fragments.is_empty() => {
-                let function = format!("\nfn f({parameters}) -> $T {{\n{body}\n}}\n");
-                (macro_call("mark", "$f:item", &format!("{attributes}\n$f"), &function), "f")
+                let function = format!("{name}({list}) -> $T {{\n{body}\n}}");
+                (macro_call("mark", "$f:item", &format!("{attributes}\n$f"), &function), "")
             }
             Host::BodyPassedToMacro if self.fragments.is_empty() => {
-                let function = format!("{attributes}\nfn f($($p)*) -> $T $body");
-                let arguments = format!("({parameters}) {{\n{body}\n}}");
-                (macro_call("sign", "($($p:tt)*) $body:block", &function, &arguments), "f")
+                let function = format!("{attributes}\n{name}($($p)*) -> $T $body");
+                let arguments = format!("({list}) {{\n{body}\n}}");
+                (macro_call("sign", "($($p:tt)*) $body:block", &function, &arguments), "")
             }
-            _ => (function("fn f(", "$T"), "f"),
+            _ => (function("", "", "$T"), ""),
         }
-    }
-
-    /// A method without a body takes no patterns.
-    fn parameter_types(&self, parameters: &str) -> String {
-        let types = parameters.split(", ").filter_map(|parameter| parameter.split_once(": "));
-        types.map(|(_, ty)| format!("_: {ty}")).collect::<Vec<_>>().join(", ")
     }
 }
 
+/// The declarations and the arguments, each with commas between them.
+fn lists(pairs: &[(String, String)]) -> (String, String) {
+    let (declarations, arguments): (Vec<_>, Vec<_>) = pairs.iter().cloned().unzip();
+    (declarations.join(", "), arguments.join(", "))
+}
+
+fn angled(prefix: &str, list: &str) -> String {
+    if list.is_empty() { String::new() } else { format!("{prefix}<{list}>") }
+}
+
 fn macro_call(name: &str, matcher: &str, expansion: &str, arguments: &str) -> String {
-    format!(
-        "macro_rules! {name} {{\n({matcher}) => {{\n{expansion}\n}};\n}}\n{name}! {{\n{arguments}\n}}"
-    )
+    let definition = format!("macro_rules! {name} {{\n({matcher}) => {{\n{expansion}\n}};\n}}");
+    format!("{definition}\n{name}! {{\n{arguments}\n}}")
 }

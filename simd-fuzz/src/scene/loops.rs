@@ -160,6 +160,7 @@ impl Draft {
                 };
             }
             Sink::Collect => format!("collect::<{}>()", collection.as_deref().unwrap_or("Vec<_>")),
+            Sink::Sum if self.slots.sum.is_some() => self.slots.sum.take().unwrap_or_default(),
             Sink::Sum => self.pick(&["sum::<$T>()", "fold(k, |s, v| s + v)"]).into(),
             Sink::Greatest if self.is_integer() => "max()".into(),
             Sink::Greatest | Sink::Last => "fold(k, |s, v| s.max(v))".into(),
@@ -177,6 +178,7 @@ impl Draft {
             let bound = self.slots.bound.as_deref().unwrap_or(&length);
             let header = if self.spelling == Spelling::While {
                 (before, advance) = ("let mut i = 0;\n".into(), "i += 1;\n");
+                after += "\nnote(&i);";
                 format!("while i < {bound}")
             } else {
                 format!("for i in 0..{bound}")
@@ -199,7 +201,7 @@ impl Draft {
             if self.slots.accumulator.is_none() {
                 before += "let mut s = k;\n";
             }
-            after = format!("\nnote(&{{ {s} }});");
+            after += &format!("\nnote(&{{ {s} }});");
         }
         let (mut statements, mut value) = self.iteration();
         let is_assignment = matches!(self.sink, Sink::Store | Sink::Add | Sink::Sum);

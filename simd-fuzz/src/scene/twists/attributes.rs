@@ -8,6 +8,8 @@ impl Draft {
             3 => self.conditional_code(),
             3 => self.forbidden_lint(),
             2 => self.function_attribute(),
+            1 => self.lint_expectation(),
+            1 if self.lists.options.is_empty() => self.accepted("strict").option("strict"),
             1 if self.is_statement() && self.slots.label.is_none() => {
                 let attribute = self.pick(&["#[allow(unused)]\n", "#[cfg(all())]\n", "#[cfg(any())]\n"]);
                 self.refusable("an attribute on the loop").set(|slots| &mut slots.label, attribute)
@@ -65,5 +67,24 @@ impl Draft {
             "#[allow(warnings)]",
         ]);
         self.accepted("an attribute on the function").attribute(attribute)
+    }
+
+    /// A lint that is expected or allowed must fire, and be covered, in every copy of the code.
+    fn lint_expectation(&mut self) -> &mut Self {
+        self.accepted("an expected lint");
+        let level = self.pick(&["expect", "allow"]);
+        choose! { self;
+            1 => self.attribute(&format!("#[{level}(unused_variables)]")).parameter("spare~: u8", "0"),
+            1 => self.attribute(&format!("#[{level}(unused_variables)]")).inner("let spare~ = x;"),
+            1 => self.inner(&format!("#[{level}(unused_mut)]\nlet mut y~ = x;")).step("y~"),
+            1 => self
+                .item("#[deprecated]\nconst OLD~: $T = $2;")
+                .inner(&format!("#[{level}(deprecated)]\nlet y~ = x + OLD~;"))
+                .step("y~"),
+            1 => self.early(&format!("#[{level}(non_snake_case)]\nlet Gain~ = k;")).step("x + Gain~"),
+            1 => self
+                .inner(&format!("#[{level}(overflowing_literals)]\nlet y~ = 200i8;"))
+                .step("x + (y~ as i32 + 60) as $T"),
+        }
     }
 }

@@ -26,6 +26,8 @@ impl Draft {
         choose! { self;
             8 => self.changed_capture(),
             2 => self.changed_variable(),
+            2 if !self.is_kept() => self.changed_length(),
+            2 => self.capture_in_body(),
             4 if self.is_kept() => self.changed_source(),
             1 if !self.is_kept() => self.counting_closure(),
         }
@@ -113,5 +115,31 @@ impl Draft {
             .early(&format!("let mut count~ = {keyword}|x: $T| {{ calls~ += 1; x }};"))
             .step("count~(x)")
             .late("note(&calls~);")
+    }
+
+    /// What was known of a slice holds no longer.
+    fn changed_length(&mut self) -> &mut Self {
+        let (ty, first, second) = self.choices.pick(&[
+            ("&[$T]", "a", "&a[a.len() / 2..]"),
+            ("&[$T]", "&[$1; 300]", "a"),
+            ("&[$T]", "&b[..b.len().min(4)]", "a"),
+        ]);
+        self.accepted("a changed slice")
+            .early(&format!("let mut r~: {ty} = {first};\nlet n~ = r~.len();\nnote(&n~);"))
+            .set(|slots| &mut slots.input, "r~")
+            .set(|slots| &mut slots.bound, "n~")
+            .change(ty, second)
+    }
+
+    fn capture_in_body(&mut self) -> &mut Self {
+        let statements = self.pick(&[
+            "let get = move || y~;\ny~ += k;\ny~ += get();",
+            "let mut add = move || { y~ += $1; y~ };\nlet z = add() + add();\ny~ += z;",
+            "let mut add = || y~ += $1;\nadd();\nadd();",
+            "let mut p = &x;\nlet get = move || *p;\np = &k;\ny~ = get() + *p + *p;",
+            "let get = |v: $T| { if v > k { return k; } v + $1 };\ny~ = get(y~) + $1;",
+            "let get = |mut v: $T| { v += $1; v };\ny~ = get(y~) + y~;",
+        ]);
+        self.refusable("a closure in the body").with_variable(statements)
     }
 }

@@ -12,6 +12,8 @@ impl Draft {
             3 => self.static_in_function(),
             3 => self.order_in_expression(),
             2 => self.guard(),
+            3 if !self.is_indexed() => self.owning_chain(),
+            4 if self.sink == Sink::Extend && self.slots.collection.is_none() => self.interrupted_extend(),
             2 => self.effect_in_body(),
             3 => self.counted_calls(),
             2 if !self.is_indexed() => self.adapter_twist(),
@@ -138,9 +140,7 @@ impl Draft {
             4 if self.is_indexed() && self.writes_output() && self.slots.output.is_none() => "out[i] += { out[i] = k; x };\ny~ = out[i];",
             4 if self.is_indexed() && self.writes_output() && self.slots.output.is_none() => "out[i] += { b[i] };\ny~ = out[i];",
         };
-        self.refusable("the order within an expression")
-            .inner(&format!("let mut y~ = x;\n{{\n{statement}\n}}"))
-            .step("y~")
+        self.refusable("the order within an expression").with_variable(statement)
     }
 
     /// A guard runs once for each alternative that matches.
@@ -216,5 +216,40 @@ impl Draft {
             .early(&format!("let mut rest~ = a.iter();{start}"))
             .set(|slots| &mut slots.source, source)
             .late("note(&rest~.len());")
+    }
+
+    /// The chain owns something, or has an effect when it is made.
+    fn owning_chain(&mut self) -> &mut Self {
+        self.refusable("a chain that owns something").middle("note(&\"before\");");
+        choose! { self;
+            1 => self.adapter(".take(traced(\"take\", 90))"),
+            1 => self
+                .early("let owned~ = (k, Loud(\"owned~\"));")
+                .adapter(".map(move |x| x + owned~.0)"),
+            1 => self
+                .early("let owned~ = Loud(\"owned~\");")
+                .adapter(".map(move |x| { let _held = &owned~; x })"),
+            1 => self
+                .parameter("louds~: Vec<Loud>", "vec![Loud(\"item\"); 70]")
+                .adapter(".zip(louds~).map(|(x, _)| x)"),
+            1 => self
+                .parameter("louds~: &[Loud]", "&vec![Loud(\"item\"); 70]")
+                .adapter(".zip(louds~.iter().cloned()).map(|(x, _)| x)"),
+            1 => self.adapter(".map(traced(\"closure\", |x: $T| x + $1))"),
+            1 => self.adapter(".map({ note(&\"closure\"); |x: $T| x + $1 })"),
+            1 => self.set(|slots| &mut slots.source, "traced(\"source\", a).to_vec().into_iter()"),
+            2 if self.sink == Sink::Sum => self
+                .adapter(".skip(traced(\"skip\", 1))")
+                .set(|slots| &mut slots.sum, "fold(traced(\"start\", k), |s, v| s + v)"),
+        }
+    }
+
+    /// What was added before a panic stays.
+    fn interrupted_extend(&mut self) -> &mut Self {
+        self.accepted("an interrupted extend")
+            .item("struct Shown~(Vec<$T>);\nimpl Drop for Shown~ { fn drop(&mut self) { note(&self.0) } }")
+            .parameter("all~: &mut Vec<$T>", "&mut Shown~(vec![k]).0")
+            .set(|slots| &mut slots.collection, "all~")
+            .inner("assert!(x != $39);")
     }
 }

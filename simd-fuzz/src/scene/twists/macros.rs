@@ -9,6 +9,7 @@ impl Draft {
             8 => self.binding_macro(),
             8 => self.hygiene(),
             8 => self.fragment_in_loop(),
+            5 => self.hygiene_in_loop(),
             4 if self.is_statement() && self.slots.label.is_none() => self.label_fragment(),
             2 => self.standard_macro(),
             1 => self
@@ -68,6 +69,13 @@ impl Draft {
             ("$f~:expr", "$5 - $2", "x + $9 - $f~"),
             ("$f~:literal", "$2", "x * $f~"),
             ("$f~:ty", "i16", "x as $f~ as $T"),
+            ("$f~:literal", "-3i32", "x + $f~.max(-9).abs() as $T"),
+            ("$f~:expr", "1 + 2", "x + (-$f~ + 9i32) as $T"),
+            ("$f~:expr", "true || false", "if $f~ && x > k { k } else { x }"),
+            ("$f~:expr", "1..9", "if ($f~).contains(&(x as i32)) { k } else { x }"),
+            ("$f~:expr", "200u8 as i8", "x + ($f~ < 0) as u8 as $T"),
+            ("$f~:meta", "allow(unused)", "{ #[$f~] let y = x + k; y }"),
+            ("$f~:stmt", "let _ = 0", "{ $f~; x + k }"),
             ("$f~:tt", "+", "x $f~ k"),
             ("$f~:ident", "min", "x.$f~(k)"),
             ("$f~:path", "$T::max", "$f~(x, k)"),
@@ -113,5 +121,42 @@ impl Draft {
             ),
         ]);
         self.deceptive("a standard macro's name").declare_somewhere(declaration, value)
+    }
+
+    /// The loop's own variables have namesakes from the macro's caller.
+    fn hygiene_in_loop(&mut self) -> &mut Self {
+        self.refusable("a namesake of one of the loop's variables");
+        choose! { self;
+            1 => self
+                .fragment("$n~:ident", "x")
+                .inner("let $n~ = k;")
+                .inner("let y~ = x + $n~;")
+                .step("y~"),
+            2 if self.is_indexed() => self
+                .fragment("$n~:ident", "i")
+                .inner("let $n~ = i / 2;")
+                .step("x + a[$n~] + (i & 1) as $T"),
+            2 if self.is_indexed() => self
+                .fragment("$n~:ident", "i")
+                .early("let $n~ = 1usize;")
+                .step("x + a[$n~]"),
+            2 => self
+                .fragment("$n~:ident", "a")
+                .parameter("$n~: &[$T]", "b")
+                .step("x + $n~[1] + a[2]"),
+            2 if self.is_statement() && !self.writes_output() => self
+                .fragment("$n~:ident", "s")
+                .early("let mut $n~: $T = $1;")
+                .inner("$n~ += x;")
+                .late("note(&$n~);"),
+            1 => self
+                .fragment("$n~:ident", "v")
+                .early("let add~ = |v: $T, $n~: $T| v + v + $n~;")
+                .step("add~(x, k)"),
+            1 => self
+                .fragment("$n~:ident", "n~")
+                .early("let (n~, $n~): ($T, $T) = ($2, $5);")
+                .step("x + n~ + n~ + $n~"),
+        }
     }
 }

@@ -3,12 +3,14 @@
 //! A twist is valid Rust beside any other, and changes the log if it is misread.
 
 mod attributes;
+mod bindings;
 mod captures;
 mod effects;
 mod helpers;
 mod macros;
 mod methods;
 mod names;
+mod operators;
 mod panics;
 mod places;
 mod scopes;
@@ -20,9 +22,9 @@ impl Draft {
     pub fn add_twist(&mut self) {
         self.number += 1;
         choose! { self;
-            6 => self.scope_twist(),
+            8 => self.scope_twist(),
             16 => self.name_twist(),
-            8 => self.macro_twist(),
+            10 => self.macro_twist(),
             8 => self.capture_twist(),
             12 => self.method_twist(),
             14 => self.effect_twist(),
@@ -31,6 +33,8 @@ impl Draft {
             7 => self.place_twist(),
             8 => self.attribute_twist(),
             6 => self.helper_twist(),
+            10 => self.binding_twist(),
+            6 => self.operator_twist(),
         };
     }
 }

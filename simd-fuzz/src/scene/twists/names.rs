@@ -71,7 +71,8 @@ impl Draft {
             7 => self.shadowed_item(),
             2 => self.name_in_pattern(),
             3 => self.shadowed_standard_name(),
-            1 => self.name_of_generated_code(),
+            1 if !self.is_kept() => self.name_of_generated_code(),
+            3 => self.name_within_a_definition(),
         }
     }
 
@@ -264,6 +265,54 @@ impl Draft {
             2 => self.early(&format!("let {name} = k;")).step(&format!("x + {name}")),
             1 => self.enclose(&format!("{{\nconst {name}: u8 = 0;"), "}"),
             1 => self.enclose("{\nmod core {}\nmod alloc {}\nstruct Target;\nstruct Result;", "}"),
+        }
+    }
+
+    /// The loop uses one name, whose definition has another in it. That one has a rival.
+    fn name_within_a_definition(&mut self) -> &mut Self {
+        let role = self.choices.pick(&[Role::Value, Role::Size, Role::Function]);
+        let [first, second] = role.meanings();
+        let is_function = role.is_function();
+        self.refusable("a name within a definition");
+        choose! { self;
+            1 => self
+                .early(&format!("let m~ = {};\nlet n~ = m~;", first.expression()))
+                .read(role, "n~")
+                .middle(&format!("let m~ = {};", second.expression())),
+            1 if !is_function => self
+                .early(&format!("let mut m~ = {};\nlet n~ = m~;", first.expression()))
+                .read(role, "n~")
+                .middle(&format!("m~ = {};", second.expression())),
+            2 => {
+                let value = if is_function { "M~(v)" } else { "M~" };
+                let user = Meaning { value, ..first }.item("N~");
+                if self.choices.chance(50) {
+                    self.item(&first.visible_item("M~"));
+                } else {
+                    self.early(&first.item("M~"));
+                }
+                self.early(&user).read(role, "N~").enclose(&format!("{{\n{}", second.item("M~")), "}")
+            },
+            1 if is_function => self
+                .early(&format!("{}\nfn n~(v: $T) -> $T {{ m~(v) }}", first.item("m~")))
+                .early(&format!("let m~ = {};", second.expression()))
+                .step("m~(n~(x))"),
+            1 if is_function && !self.is_kept() => self
+                .early(&format!("let mut n~: fn($T) -> $T = {};", first.expression()))
+                .step("n~(x)")
+                .middle(&format!("n~ = {};", second.expression())),
+            1 if role == Role::Size => self
+                .item(&first.item("N~"))
+                .generic("const N~: usize", "3")
+                .read(role, "N~"),
+            1 => self
+                .item(&first.visible_item("N~"))
+                .early(&second.item("N~"))
+                .read(role, "self::N~"),
+            1 => self
+                .early(&format!("#[cfg(any())]\n{}\n#[cfg(all())]\n{}", first.item("N~"), second.item("N~")))
+                .early(&format!("#[cfg(any())]\n{}", first.item("N~")))
+                .read(role, "N~"),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Panics and early exits: when they happen, what they say, and where they say it was.
 
+use crate::scene::Edition;
 use crate::scene::draft::Draft;
 use crate::scene::host::Host;
 
@@ -9,6 +10,8 @@ impl Draft {
             4 => self.panic_in_body(),
             3 => self.tracked_caller(),
             2 => self.format_capture(),
+            2 => self.eager_argument(),
+            1 if self.edition == Edition::E2018 => self.old_panic(),
             4 if !self.is_indexed() => self.panic_in_source(),
             2 if self.is_statement() => self.early_exit(),
         }
@@ -92,5 +95,33 @@ impl Draft {
             "let true = x != $39 else { return k };",
         ]);
         self.accepted("an early exit").inner(exit)
+    }
+
+    /// An argument is evaluated even where its value is not wanted.
+    fn eager_argument(&mut self) -> &mut Self {
+        let value = self.pick(&[
+            "Some(x).unwrap_or(b[x as usize & 127])",
+            "(x < $0).then_some(b[x as usize & 127]).unwrap_or(x)",
+            "Some(x).map_or(b[x as usize & 127], |v| v)",
+            "(x, b[x as usize & 127]).0",
+            "[x, b[x as usize & 127]][0]",
+            "if (x > $99) & (b[x as usize & 127] > k) { k } else { x }",
+            "{ let first = |v: $T, _: $T| v; first(x, b[x as usize & 127]) }",
+            "{ let _ = &b[x as usize & 127..]; x }",
+            "{ let _ = [b[x as usize & 127]; 0]; x }",
+            "{ _ = b[x as usize & 127]; x }",
+            "x + b[x as usize & 127] * $0",
+        ]);
+        self.refusable("an argument that is not needed").step(value)
+    }
+
+    /// Before 2021, a lone argument of `panic!` is no format string.
+    fn old_panic(&mut self) -> &mut Self {
+        let check = self.pick(&[
+            "assert!(x != $39, \"{nothing}\");",
+            "if x == $39 {\npanic!(x);\n}",
+            "if x == $39 {\npanic!(\"{}\");\n}",
+        ]);
+        self.refusable("a panic of edition 2018").inner(check)
     }
 }

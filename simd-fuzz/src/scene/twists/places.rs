@@ -1,5 +1,6 @@
 //! Places that have two paths, and places that cannot be borrowed.
 
+use crate::scene::Edition;
 use crate::scene::draft::Draft;
 
 const OUTER: &str = "\
@@ -41,7 +42,7 @@ impl Draft {
                 .accepted("an associated constant")
                 .item("struct Setup~;\nimpl Setup~ { const MAX: $T = $2; }")
                 .step("x + Setup~::MAX"),
-            1 => self
+            1 if self.edition != Edition::E2018 => self
                 .accepted("a field of a partly moved value")
                 .early("let pair~ = (k, Loud(\"moved~\"));\ndrop(pair~.1);")
                 .step("x + pair~.0"),

@@ -3,6 +3,7 @@
 use crate::scene::Edition;
 use crate::scene::draft::Draft;
 use crate::scene::host::Host;
+use crate::scene::loops::Spelling;
 
 impl Draft {
     pub(super) fn scope_twist(&mut self) -> &mut Self {
@@ -17,17 +18,21 @@ impl Draft {
             1 => self.accepted("a raw keyword").early("let r#match = k;").step("x + r#match"),
             2 => self.late_initialisation(),
             2 => self.another_loop(),
+            2 => self.items_beside_loop(),
+            2 => self.unusual_signature(),
         }
     }
 
     fn other_host(&mut self) -> &mut Self {
         self.host = self.choices.pick(&[
             Host::Unsafe,
-            Host::Generic,
+            Host::Qualified("pub(crate) "),
+            Host::Qualified("extern \"C-unwind\" "),
             Host::ReturnsImplTrait,
-            Host::Method("fn f(&self, "),
-            Host::Method("fn f(self, "),
-            Host::Method("fn f(&mut self, "),
+            Host::Method("&self, "),
+            Host::Method("self, "),
+            Host::Method("&mut self, "),
+            Host::Method("mut self: Box<Self>, "),
             Host::DefaultMethod,
             Host::PassedToMacro,
             Host::BodyPassedToMacro,
@@ -37,14 +42,15 @@ impl Draft {
 
     fn enclosure(&mut self) -> &mut Self {
         let (start, end) = choose! { self;
-            1 => ("{", "}"),
-            1 => ("if k != $7 {", "}"),
-            1 => ("match k == $7 {\ntrue => {}\nfalse => {", "}\n}"),
-            1 => ("'block~: {\nif k == $7 {\nbreak 'block~;\n}", "}"),
-            1 => ("let () = {", "};"),
-            1 if !self.is_kept() => ("#[scalar]\nfor _ in 0..2 {\nnote(&k);\n}\n{", "}"),
-            2 if !self.is_statement() => ("(|| {", "})();"),
-        };
+                    1 => ("{", "}"),
+                    1 => ("if k != $7 {", "}"),
+                    1 => ("match k == $7 {\ntrue => {}\nfalse => {", "}\n}"),
+                    1 => ("'block~: {\nif k == $7 {\nbreak 'block~;\n}", "}"),
+                    1 => ("let () = {", "};"),
+                    1 if !self.is_kept() => ("#[scalar]\nfor _ in 0..2 {\nnote(&k);\n}\n{", "}"),
+                    2 if self.spelling == Spelling::Chain => ("(|| {", "k\n})();"),
+        1 if self.is_statement() => ("(|| {", "k\n})();"),
+                };
         self.accepted("an enclosing scope").enclose(start, end)
     }
 
@@ -78,5 +84,33 @@ impl Draft {
             "let total~ = |v: &[$T]| v.iter().sum::<$T>();\nlet t~: $T = total~(b);",
         ]);
         self.accepted("another loop").early(sum).step("if t~ > x { x } else { k }")
+    }
+
+    fn items_beside_loop(&mut self) -> &mut Self {
+        let statement = self.pick(&[
+            "fn f(v: $T) -> $T { v + $1 }\nnote(&f(k));",
+            "fn depth(n: u8) -> u8 { if n == 0 { 0 } else { depth(n - 1) + 1 } }\nnote(&depth(2));",
+            "mod inner { pub fn two() -> u8 { super::ONE~ + 1 } }\nnote(&inner::two());",
+            "#[derive(Debug, Default)]\nstruct Local { n: u8 }\nnote(&Local::default());",
+            "let later = async { k };\ndrop(later);",
+        ]);
+        self.accepted("items beside the loop")
+            .item("const ONE~: u8 = 1;")
+            .middle(&format!("{{\n{statement}\n}}"))
+    }
+
+    fn unusual_signature(&mut self) -> &mut Self {
+        self.accepted("an unusual signature");
+        choose! { self;
+            1 => self.generic("U~: Default + ::std::fmt::Debug", "u8").early("note(&U~::default());"),
+            1 => self.generic("const C~: usize", "3").step("x + C~ as $T"),
+            1 => self.parameter("show~: impl Fn($T)", "|v| note(&v)").early("show~(k);"),
+            1 => self.parameter("show~: &dyn Fn($T)", "&|v| note(&v)").late("show~(k);"),
+            1 => self.parameter("_: ()", "()"),
+            1 => self
+                .item("struct Setup~ { gain: $T }")
+                .parameter("Setup~ { gain:gain~ }: Setup~", "Setup~ { gain: k }")
+                .step("x + gain~"),
+        }
     }
 }

@@ -8,6 +8,8 @@ impl Draft {
             3 => self.cast_literal(),
             4 => self.literal_typed_elsewhere(),
             3 => self.type_alias(),
+            3 => self.hidden_type(),
+            2 => self.listed_types(),
             3 if !self.is_indexed() => self.narrow_range(),
         }
     }
@@ -99,5 +101,39 @@ impl Draft {
             "(-100i8..100).rev().zip(a).map(|(j, x)| x + (j as i32 / 16 + 8) as $T)",
         ]);
         self.refusable("a narrow or open range").set(|slots| &mut slots.source, source)
+    }
+
+    /// Nothing in the function says what the operand is, and the likely guess is wrong.
+    fn hidden_type(&mut self) -> &mut Self {
+        let (ty, argument, value) = self.choices.pick(&[
+            ("u8", "200", "x + (!h~.v >> 2) as $T"),
+            ("u8", "200", "x + (h~.v + 100) as $T"),
+            ("u8", "1", "x + ((x as i32) << h~.v) as $T"),
+            ("&'static $T", "&$2", "x + h~.v"),
+            ("bool", "true", "x + (!h~.v) as u8 as $T"),
+            ("char", "'\\u{10a}'", "x + h~.v as u8 as $T"),
+            ("f32", "16_777_216.0", "x + (h~.v + 1.0 - 16_777_210.0) as $T"),
+            ("i128", "1 << 70", "x + (h~.v >> 68) as $T"),
+            ("[u8; 4]", "[1, 2, 3, 200]", "x + (h~.v[x as usize & 3] / 16) as $T"),
+            ("::std::num::NonZeroU8", "::std::num::NonZeroU8::MAX", "x + (x as u8 / h~.v) as $T"),
+        ]);
+        self.deceptive("a field of a hidden type")
+            .item(&format!("struct Hidden~ {{ v: {ty} }}"))
+            .parameter("h~: &Hidden~", &format!("&Hidden~ {{ v: {argument} }}"))
+            .step(value)
+    }
+
+    /// A type that `types(…)` does not list runs the loop as written.
+    fn listed_types(&mut self) -> &mut Self {
+        let ty = self.pick(&["u8", "i16", "i8", "Odd~"]);
+        let bounds = "Copy + PartialOrd + ::std::ops::Add<Output = U~>";
+        let argument = if ty == "Odd~" { "Odd~(100)" } else { "100" };
+        self.accepted("listed types")
+            .item("#[derive(Clone, Copy, PartialEq, PartialOrd)]\n#[repr(transparent)]\nstruct Odd~(u8);")
+            .item("impl ::std::ops::Add for Odd~ { type Output = Self; fn add(self, _: Self) -> Self { Self(0) } }")
+            .option("types(U~ = [u8, i16])")
+            .generic(&format!("U~: {bounds}"), ty)
+            .parameter("u~: U~", argument)
+            .step("if u~ + u~ > u~ { x } else { k }")
     }
 }
