@@ -17,7 +17,7 @@ pub enum Verdict {
 pub enum Leeway {
     #[default]
     None,
-    /// The macro may refuse it with an error of its own.
+    /// The macro may refuse it with an error of its own, or with a check that it words.
     Refusal,
     /// It gives a known name another meaning, so rustc may reject the macro's guess.
     Rejection,

@@ -190,8 +190,12 @@ impl Draft {
             let (source, x) = self.source();
             let header = choose! { self;
                 1 if !self.writes_output() => format!("for {x} in {source}"),
-                1 if self.writes_output() => format!("for (o, {x}) in {output}.iter_mut().zip({source})"),
-                1 if self.writes_output() => format!("for ({x}, o) in {source}.zip({output}.iter_mut())"),
+                1 if self.writes_output() => {
+                    format!("for (o, {x}) in {output}.iter_mut().zip({source})")
+                },
+                1 if self.writes_output() => {
+                    format!("for ({x}, o) in {source}.zip({output}.iter_mut())")
+                },
             };
             (header, String::new(), "*o".into())
         };

@@ -93,11 +93,15 @@ impl Subject for Scene {
         let own = uncoded.find(|text| !RUSTC_WORDINGS.iter().any(|start| text.starts_with(start)));
         let is_wrong_guess =
             |error: &&str| WRONG_GUESS_CODES.iter().any(|code| error.contains(code));
+        let is_our_check = |error: &&str| error.contains("`#[vectorize]`");
         Some(match (own, self.leeway) {
             (Some(text), _) if text.contains(" panicked") => FailureKind::MacroPanic.with(text),
             (Some(text), Leeway::None) => FailureKind::WrongRefusal.with(text),
             (Some(text), _) => Verdict::Refused(text.to_owned()),
             (None, Leeway::Rejection) if vector.iter().any(is_wrong_guess) => {
+                Verdict::Rejected(first.to_string())
+            }
+            (None, Leeway::Refusal) if vector.iter().any(is_our_check) => {
                 Verdict::Rejected(first.to_string())
             }
             (None, _) => FailureKind::RustcError.with(first),

@@ -11,7 +11,8 @@ impl Draft {
             1 => self.lint_expectation(),
             1 if self.lists.options.is_empty() => self.accepted("strict").option("strict"),
             1 if self.is_statement() && self.slots.label.is_none() => {
-                let attribute = self.pick(&["#[allow(unused)]\n", "#[cfg(all())]\n", "#[cfg(any())]\n"]);
+                let attribute =
+                    self.pick(&["#[allow(unused)]\n", "#[cfg(all())]\n", "#[cfg(any())]\n"]);
                 self.refusable("an attribute on the loop").set(|slots| &mut slots.label, attribute)
             },
             2 => {
@@ -50,8 +51,22 @@ impl Draft {
         let lint = choose! { self;
             2 => "unreachable_code",
             2 if self.number == 1 => "unused_variables",
-            1 if self.number == 1 => self.pick(&["unused_mut", "unused_assignments", "dead_code", "unsafe_code", "unused_unsafe", "non_snake_case", "unused_parens"]),
-            1 => self.pick(&["unused_labels", "unused_results", "trivial_numeric_casts", "unsafe_op_in_unsafe_fn", "unused_must_use"]),
+            1 if self.number == 1 => self.pick(&[
+                "unused_mut",
+                "unused_assignments",
+                "dead_code",
+                "unsafe_code",
+                "unused_unsafe",
+                "non_snake_case",
+                "unused_parens",
+            ]),
+            1 => self.pick(&[
+                "unused_labels",
+                "unused_results",
+                "trivial_numeric_casts",
+                "unsafe_op_in_unsafe_fn",
+                "unused_must_use",
+            ]),
         };
         self.accepted("a forbidden lint").attribute(&format!("#[forbid({lint})]"))
     }
@@ -74,14 +89,18 @@ impl Draft {
         self.accepted("an expected lint");
         let level = self.pick(&["expect", "allow"]);
         choose! { self;
-            1 => self.attribute(&format!("#[{level}(unused_variables)]")).parameter("spare~: u8", "0"),
+            1 => self
+                .attribute(&format!("#[{level}(unused_variables)]"))
+                .parameter("spare~: u8", "0"),
             1 => self.attribute(&format!("#[{level}(unused_variables)]")).inner("let spare~ = x;"),
             1 => self.inner(&format!("#[{level}(unused_mut)]\nlet mut y~ = x;")).step("y~"),
             1 => self
                 .item("#[deprecated]\nconst OLD~: $T = $2;")
                 .inner(&format!("#[{level}(deprecated)]\nlet y~ = x + OLD~;"))
                 .step("y~"),
-            1 => self.early(&format!("#[{level}(non_snake_case)]\nlet Gain~ = k;")).step("x + Gain~"),
+            1 => {
+                self.early(&format!("#[{level}(non_snake_case)]\nlet Gain~ = k;")).step("x + Gain~")
+            },
             1 => self
                 .inner(&format!("#[{level}(overflowing_literals)]\nlet y~ = 200i8;"))
                 .step("x + (y~ as i32 + 60) as $T"),

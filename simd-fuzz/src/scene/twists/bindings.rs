@@ -31,11 +31,15 @@ impl Draft {
             "let mut z = k;\nlet mut r = &mut z;\n*r += $1;\nr = &mut y~;\n*r += $2;\ny~ += z;",
             "let mut z = k;\n*(if x > k { &mut y~ } else { &mut z }) += $1;\ny~ += z;",
             "match y~ {\nref mut r if *r > k => *r = k,\nmut v => { v += $1; let _ = v; }\n}",
-            "let mut o = Some(x);\nif let Some(mut v) = o { v += $1; let _ = v; }\nif let Some(v) = &mut o { *v += $2 }\ny~ = o.unwrap();",
+            "let mut o = Some(x);\n\
+             if let Some(mut v) = o { v += $1; let _ = v; }\n\
+             if let Some(v) = &mut o { *v += $2 }\ny~ = o.unwrap();",
             "const P: [$T; 2] = [$1, $2];\nP[0] = x;\ny~ += P[0];",
-            "let mut p = [x, k];\nfor mut v in p { v += $1; let _ = v; }\nfor v in &mut p { *v += $2 }\ny~ = p[0];",
+            "let mut p = [x, k];\nfor mut v in p { v += $1; let _ = v; }\n\
+             for v in &mut p { *v += $2 }\ny~ = p[0];",
             "let mut z = k;\n::std::mem::swap(&mut { y~ }, &mut z);\ny~ += z;",
-            "fn bump(v: &mut $T, mut by: $T) { by += $1; *v += by }\nlet by = k;\nbump(&mut y~, by);\ny~ += by;",
+            "fn bump(v: &mut $T, mut by: $T) { by += $1; *v += by }\n\
+             let by = k;\nbump(&mut y~, by);\ny~ += by;",
             "let whole @ (l, _) = (y~, k);\ny~ += $1;\ny~ += whole.0 + l;",
             "let z;\n[z, y~] = [y~, k];\n(y~, y~) = (z, y~ + z);",
         ]);
@@ -46,11 +50,22 @@ impl Draft {
         let statements = choose! { self;
             1 => "y~ = 'v: { if x > k { break 'v k; } y~ += $1; y~ };",
             1 => "'v: { 'v: { if x > k { break 'v; } y~ += $1; } y~ += $2; }",
-            1 => "for j in 0..3 { if x > $9 && j == 1 { continue; } if x > $15 { break; } y~ += $1; }",
-            1 => "'v: for _ in 0..2 { for _ in 0..2 { if x > $9 { continue 'v; } y~ += $1; } y~ += $4; }",
+            1 => {
+                "for j in 0..3 { if x > $9 && j == 1 { continue; } if x > $15 \
+                { break; } y~ += $1; }"
+            },
+            1 => {
+                "'v: for _ in 0..2 { for _ in 0..2 { if x > $9 \
+                { continue 'v; } y~ += $1; } y~ += $4; }"
+            },
             1 => "y~ = loop { break y~ + $1; };",
-            1 => "let get = |v: $T| -> Option<$T> { Some((v > k).then_some(v)? + $1) };\ny~ = get(x).unwrap_or(k);",
-            2 if matches!(self.spelling, Spelling::Index | Spelling::ForEachItem) => "y~ += if x > $9 { continue } else { $1 };",
+            1 => {
+                "let get = |v: $T| -> Option<$T> \
+                { Some((v > k).then_some(v)? + $1) };\ny~ = get(x).unwrap_or(k);"
+            },
+            2 if matches!(self.spelling, Spelling::Index | Spelling::ForEachItem) => {
+                "y~ += if x > $9 { continue } else { $1 };"
+            },
             2 if !self.is_statement() && self.slots.record.is_none() => "if x > $9 { return k; }",
         };
         self.refusable("a jump within the body").with_variable(statements)

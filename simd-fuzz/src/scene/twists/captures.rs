@@ -52,7 +52,8 @@ impl Draft {
                 .step("get~(x)"),
             6 if self.is_kept() && (!moves || self.number == 1) => {
                 self.moves |= moves;
-                self.refusable("a kept chain over a changed variable").step(&format!("x + {element}"))
+                self.refusable("a kept chain over a changed variable")
+                    .step(&format!("x + {element}"))
             },
         };
         if !self.is_kept() && self.choices.chance(40) {
@@ -61,7 +62,7 @@ impl Draft {
         self.change(ty, second)
     }
 
-    /// Gives `r~` another value before the loop.
+    /// Gives `r~` another value before the loop runs.
     fn change(&mut self, ty: &str, value: &str) -> &mut Self {
         let statement = self.pick(&[
             "r~ = NEW;",
@@ -79,7 +80,11 @@ impl Draft {
         if statement == "set~!();" {
             self.early(&format!("macro_rules! set~ {{ () => {{ r~ = {value} }} }}"));
         }
-        self.middle(&statement)
+        if self.is_kept() || !self.choices.chance(25) {
+            return self.middle(&statement);
+        }
+        // The change follows the loop in the text, and still comes before its second run.
+        self.enclose("for round~ in 0..2 {\nnote(&round~);", &format!("{statement}\n}}"))
     }
 
     /// The value in the `let` is not the one that the loop sees.

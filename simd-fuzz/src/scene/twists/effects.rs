@@ -13,7 +13,9 @@ impl Draft {
             3 => self.order_in_expression(),
             2 => self.guard(),
             3 if !self.is_indexed() => self.owning_chain(),
-            4 if self.sink == Sink::Extend && self.slots.collection.is_none() => self.interrupted_extend(),
+            4 if self.sink == Sink::Extend && self.slots.collection.is_none() => {
+                self.interrupted_extend()
+            },
             2 => self.effect_in_body(),
             3 => self.counted_calls(),
             2 if !self.is_indexed() => self.adapter_twist(),
@@ -26,12 +28,22 @@ impl Draft {
         self.refusable("a traced operand");
         choose! { self;
             1 => self.middle("note(&\"before\");").late("note(&\"after\");"),
-            3 if self.spelling == Spelling::Index => self.set(|slots| &mut slots.bound, "traced(\"bound\", a.len())"),
-            1 if self.spelling == Spelling::While => self.set(|slots| &mut slots.bound, "traced(\"bound\", a.len().min(70))"),
-            2 if !self.is_indexed() => self.set(|slots| &mut slots.input, "a[traced(\"from\", 1)..]"),
+            3 if self.spelling == Spelling::Index => {
+                self.set(|slots| &mut slots.bound, "traced(\"bound\", a.len())")
+            },
+            1 if self.spelling == Spelling::While => {
+                self.set(|slots| &mut slots.bound, "traced(\"bound\", a.len().min(70))")
+            },
+            2 if !self.is_indexed() => {
+                self.set(|slots| &mut slots.input, "a[traced(\"from\", 1)..]")
+            },
             2 if !self.is_indexed() => self.adapter(".take(traced(\"take\", 90))"),
-            2 if !self.is_indexed() => self.adapter(".zip(&b[traced(\"zip\", 0)..]).map(|(x, y)| x + y)"),
-            3 if !self.is_indexed() && self.writes_output() => self.set(|slots| &mut slots.output, "out[traced(\"out\", 1)..]"),
+            2 if !self.is_indexed() => {
+                self.adapter(".zip(&b[traced(\"zip\", 0)..]).map(|(x, y)| x + y)")
+            },
+            3 if !self.is_indexed() && self.writes_output() => {
+                self.set(|slots| &mut slots.output, "out[traced(\"out\", 1)..]")
+            },
             6 if self.sink == Sink::Extend && self.slots.collection.is_none() => self
                 .early("let mut rows~: [Vec<$T>; 2] = [Vec::new(), Vec::new()];")
                 .set(|slots| &mut slots.collection, "rows~[traced(\"row\", k as usize & 3)]")
@@ -55,7 +67,8 @@ impl Draft {
             },
             3 => {
                 self.ends_in_chain = true;
-                self.early("let _local~ = Loud(\"local~\");").set(|slots| &mut slots.tail, "Loud(\"tail\").pass(k)")
+                self.early("let _local~ = Loud(\"local~\");")
+                    .set(|slots| &mut slots.tail, "Loud(\"tail\").pass(k)")
             },
             1 => self.middle("{\nlet _local = Loud(\"local~\");\nLoud(\"tail~\").pass(())\n}"),
             1 => self.enclose("if let 1 = Loud(\"scrutinee~\").pass(0) {} else {", "}"),
@@ -74,16 +87,24 @@ impl Draft {
             !self.is_statement() && !self.writes_output() && self.sink != Sink::Extend;
         let is_direct = matches!(self.spelling, Spelling::ForEachItem | Spelling::Chain);
         choose! { self;
-            1 => self.accepted("a temporary around the loop").enclose("match Loud(\"scrutinee~\").pass(0) {\n_ => {", "}\n}"),
+            1 => self
+                .accepted("a temporary around the loop")
+                .enclose("match Loud(\"scrutinee~\").pass(0) {\n_ => {", "}\n}"),
             2 if self.spelling == Spelling::Index => self
                 .accepted("a temporary in the range")
                 .set(|slots| &mut slots.bound, "Loud(\"bound~\").pass(a.len())"),
             4 if !self.is_indexed() => {
-                self.accepted("a temporary in the chain").adapter(".take(Loud(\"take~\").pass(99usize))");
+                self.accepted("a temporary in the chain")
+                    .adapter(".take(Loud(\"take~\").pass(99usize))");
                 self.set(|slots| &mut slots.around_chain, "traced(\"around\", CHAIN)")
             },
             3 if is_direct => {
-                let input = self.pick(&["a.to_vec()", "[k; 70]", "vec![k; 70]", "Loud(\"input~\").pass(a)"]);
+                let input = self.pick(&[
+                    "a.to_vec()",
+                    "[k; 70]",
+                    "vec![k; 70]",
+                    "Loud(\"input~\").pass(a)",
+                ]);
                 self.refusable("a temporary input").set(|slots| &mut slots.input, input)
             },
             3 if is_direct && gives_value => self
@@ -98,28 +119,43 @@ impl Draft {
                 let value = self.pick(&[
                     "*[k, 2, 9].iter().max().unwrap()",
                     "b.to_vec().iter().min().copied().unwrap_or(0)",
-                    "b.iter().map(|v| v / 2).collect::<Vec<$T>>().iter().max().copied().unwrap_or(0)",
+                    "b.iter().map(|v| v / \
+                     2).collect::<Vec<$T>>().iter().max().copied().unwrap_or(0)",
                 ]);
-                self.accepted("a result that borrows a temporary").early(&format!("let m~: $T = {value};")).step("x + m~")
+                self.accepted("a result that borrows a temporary")
+                    .early(&format!("let m~: $T = {value};"))
+                    .step("x + m~")
             },
         }
     }
 
     /// Code that is duplicated must not duplicate what it declares.
     fn static_in_function(&mut self) -> &mut Self {
-        let counter = "static CALLS~: ::std::sync::atomic::AtomicU32 = ::std::sync::atomic::AtomicU32::new(0);";
+        let counter = "static CALLS~: ::std::sync::atomic::AtomicU32 = \
+            ::std::sync::atomic::AtomicU32::new(0);";
         let count = "note(&CALLS~.fetch_add(1, ::std::sync::atomic::Ordering::Relaxed));";
         self.accepted("a static");
         choose! { self;
             2 => self.early(counter).early(count),
             1 => self.middle(&format!("{{\n{counter}\n{count}\n}}")),
             1 => self.early(&format!("fn count~() {{\n{counter}\n{count}\n}}\ncount~();")),
-            2 => self.item(&format!("macro_rules! count~ {{ () => {{{{ {counter} {count} }}}} }}")).early("count~!();"),
-            1 => self.early("thread_local!(static CALLS~: ::std::cell::Cell<u32> = 0.into());\nnote(&CALLS~.replace(CALLS~.get() + 1));"),
-            2 if self.is_statement() => self.inner(&format!("if x == $39 {{\n{counter}\n{count}\nbreak;\n}}")),
-            1 => self.item("struct Outer~;").early("impl Outer~ { fn one() -> u8 { 1 } }\nnote(&Outer~::one());"),
+            2 => self
+                .item(&format!("macro_rules! count~ {{ () => {{{{ {counter} {count} }}}} }}"))
+                .early("count~!();"),
+            1 => self.early(
+                "thread_local!(static CALLS~: ::std::cell::Cell<u32> = 0.into());\n\
+                note(&CALLS~.replace(CALLS~.get() + 1));",
+            ),
+            2 if self.is_statement() => {
+                self.inner(&format!("if x == $39 {{\n{counter}\n{count}\nbreak;\n}}"))
+            },
+            1 => self
+                .item("struct Outer~;")
+                .early("impl Outer~ { fn one() -> u8 { 1 } }\nnote(&Outer~::one());"),
             1 => self.early("note(&(line!(), column!()));"),
-            1 => self.early("static TABLE~: [$T; 4] = [$1, $5, $2, $7];").step("x + TABLE~[x as usize & 3]"),
+            1 => self
+                .early("static TABLE~: [$T; 4] = [$1, $5, $2, $7];")
+                .step("x + TABLE~[x as usize & 3]"),
         }
     }
 
@@ -137,8 +173,12 @@ impl Draft {
             1 => "let _ = Some(x).unwrap_or({ y~ += $1; x });",
             1 => "let p = [{ y~ += $1; y~ }; 3];\ny~ += p[2];",
             1 => "let _ = matches!({ y~ += $1; x as i32 }, 1 | 2 | 3);",
-            4 if self.is_indexed() && self.writes_output() && self.slots.output.is_none() => "out[i] += { out[i] = k; x };\ny~ = out[i];",
-            4 if self.is_indexed() && self.writes_output() && self.slots.output.is_none() => "out[i] += { b[i] };\ny~ = out[i];",
+            4 if self.is_indexed() && self.writes_output() && self.slots.output.is_none() => {
+                "out[i] += { out[i] = k; x };\ny~ = out[i];"
+            },
+            4 if self.is_indexed() && self.writes_output() && self.slots.output.is_none() => {
+                "out[i] += { b[i] };\ny~ = out[i];"
+            },
         };
         self.refusable("the order within an expression").with_variable(statement)
     }
@@ -148,7 +188,8 @@ impl Draft {
         let value = self.pick(&[
             "match (x, k) { (v, _) | (_, v) if v < $6 => v, _ => $9 }",
             "match [x, k] { [v, _] | [_, v] if v < $6 => v, _ => $9 }",
-            "{ let mut y = x; match x as i32 { 0..=9 | 5..=20 if { y += $1; false } => k, _ => y } }",
+            "{ let mut y = x; match x as i32 { 0..=9 | 5..=20 if \
+             { y += $1; false } => k, _ => y } }",
             "{ let mut y = x; match x as i32 { 0..=9 if { y += $1; false } => k, _ => y } }",
             "if matches!((x, k), (v, _) | (_, v) if v < $6) { k } else { x }",
         ]);
@@ -160,19 +201,41 @@ impl Draft {
         self.deceptive("a hidden effect in the body");
         choose! { self;
             2 => {
-                let statement = self.pick(&["let _tick = Tick~;", "Tick~;", "let _ = TICK~;", "let _ = (Tick~ {}, x);"]);
-                self.item("struct Tick~;\nimpl Drop for Tick~ { fn drop(&mut self) { note(&0) } }\nconst TICK~: Tick~ = Tick~;").inner(statement)
+                let statement = self.pick(&[
+                    "let _tick = Tick~;",
+                    "Tick~;",
+                    "let _ = TICK~;",
+                    "let _ = (Tick~ {}, x);",
+                ]);
+                self.item(
+                    "struct Tick~;\n\
+                    impl Drop for Tick~ { fn drop(&mut self) { note(&0) } }\n\
+                    const TICK~: Tick~ = Tick~;",
+                )
+                .inner(statement)
             },
             2 => {
-                let statement = self.pick(&["let _ = loud~.clone();", "let _copy = loud~.to_owned();", "let _ = Clone::clone(&loud~);"]);
+                let statement = self.pick(&[
+                    "let _ = loud~.clone();",
+                    "let _copy = loud~.to_owned();",
+                    "let _ = Clone::clone(&loud~);",
+                ]);
                 self.parameter("loud~: Loud", "Loud(\"loud~\")").inner(statement)
             },
             1 => self
-                .item("struct Gain~ { by: $T }\nimpl Clone for Gain~ { fn clone(&self) -> Self { Self { by: self.by + $1 } } }")
+                .item(
+                    "struct Gain~ { by: $T }\n\
+                    impl Clone for Gain~ { fn clone(&self) -> Self { Self \
+                    { by: self.by + $1 } } }",
+                )
                 .parameter("gain~: &Gain~", "&Gain~ { by: k }")
                 .step("x + gain~.clone().by"),
             2 => self
-                .item("#[derive(Clone, Copy)]\nstruct Gain~;\nimpl ::std::ops::Add<Gain~> for $T {\ntype Output = $T;\nfn add(self, _: Gain~) -> $T { traced(\"add\", self) }\n}")
+                .item(
+                    "#[derive(Clone, Copy)]\nstruct Gain~;\n\
+                    impl ::std::ops::Add<Gain~> for $T {\ntype Output = $T;\n\
+                    fn add(self, _: Gain~) -> $T { traced(\"add\", self) }\n}",
+                )
                 .early("let gain~ = Gain~;")
                 .step("x + gain~"),
         }
@@ -184,7 +247,13 @@ impl Draft {
         choose! { self;
             1 => self.inner("calls~ += 1;"),
             2 if !self.is_indexed() => {
-                let after = self.pick(&["", ".zip(b).map(|(x, _)| x)", ".take(50)", ".skip(2)", ".step_by(2)"]);
+                let after = self.pick(&[
+                    "",
+                    ".zip(b).map(|(x, _)| x)",
+                    ".take(50)",
+                    ".skip(2)",
+                    ".step_by(2)",
+                ]);
                 self.adapter(".map(|x| { calls~ += 1; x })").adapter(after)
             },
         }
@@ -247,7 +316,10 @@ impl Draft {
     /// What was added before a panic stays.
     fn interrupted_extend(&mut self) -> &mut Self {
         self.accepted("an interrupted extend")
-            .item("struct Shown~(Vec<$T>);\nimpl Drop for Shown~ { fn drop(&mut self) { note(&self.0) } }")
+            .item(
+                "struct Shown~(Vec<$T>);\n\
+                impl Drop for Shown~ { fn drop(&mut self) { note(&self.0) } }",
+            )
             .parameter("all~: &mut Vec<$T>", "&mut Shown~(vec![k]).0")
             .set(|slots| &mut slots.collection, "all~")
             .inner("assert!(x != $39);")

@@ -19,21 +19,29 @@ impl Draft {
             3 => self.helper_beside_other_code(),
             2 => self
                 .accepted("a helper's own constant")
-                .item(&module("own~", &format!("const K~: $T = $2;\n{}", helper("help~", "v + K~"))))
+                .item(&module(
+                    "own~",
+                    &format!("const K~: $T = $2;\n{}", helper("help~", "v + K~")),
+                ))
                 .item("const K~: $T = $5;")
                 .step("own~::help~(x) + K~"),
             3 => self.helper_with_a_namesake(),
             2 => self.helper_of_a_helper(),
             1 => {
-                let inner = module("$m", &format!("const K: $T = $k;\n{}", helper("help", "v + K")));
+                let inner =
+                    module("$m", &format!("const K: $T = $k;\n{}", helper("help", "v + K")));
                 self.accepted("helpers from one macro")
-                    .item(&format!("macro_rules! helper~ {{\n($m:ident, $k:expr) => {{\n{inner}\n}};\n}}"))
+                    .item(&format!(
+                        "macro_rules! helper~ {{\n($m:ident, $k:expr) => {{\n{inner}\n}};\n}}"
+                    ))
                     .item("helper~!(left~, $2);\nhelper~!(right~, $5);")
                     .step("left~::help(x) + right~::help(k)")
             },
             1 if self.number == 1 => {
                 let name = self.pick(&["line", "column", "file", "write", "cfg", "test", "vec"]);
-                self.accepted("a helper with a macro's name").item(&helper(name, "v + $1")).step(&format!("{name}(x)"))
+                self.accepted("a helper with a macro's name")
+                    .item(&helper(name, "v + $1"))
+                    .step(&format!("{name}(x)"))
             },
         }
     }

@@ -14,7 +14,10 @@ impl Draft {
             2 => self.standard_macro(),
             1 => self
                 .refusable("a macro in the loop")
-                .early("let n~ = k;\nmacro_rules! add~ { ($v:expr) => { $v + n~ } }\nlet n~ = k + $1;")
+                .early(
+                    "let n~ = k;\nmacro_rules! add~ { ($v:expr) => { $v + n~ } }\n\
+                    let n~ = k + $1;",
+                )
                 .step("add~!(x) + n~"),
         }
     }
@@ -136,10 +139,9 @@ impl Draft {
                 .fragment("$n~:ident", "i")
                 .inner("let $n~ = i / 2;")
                 .step("x + a[$n~] + (i & 1) as $T"),
-            2 if self.is_indexed() => self
-                .fragment("$n~:ident", "i")
-                .early("let $n~ = 1usize;")
-                .step("x + a[$n~]"),
+            2 if self.is_indexed() => {
+                self.fragment("$n~:ident", "i").early("let $n~ = 1usize;").step("x + a[$n~]")
+            },
             2 => self
                 .fragment("$n~:ident", "a")
                 .parameter("$n~: &[$T]", "b")

@@ -9,6 +9,10 @@ pub(super) enum Role {
     Value,
     /// A count or a stride, which the macro builds into the kernel if it can see it.
     Size,
+    /// A number whose type decides what it gives.
+    Typed,
+    /// An array, whose length decides whether an index must be checked.
+    Table,
     Function,
     /// A function whose result is collected, and so decides the size of an item.
     Record,
@@ -27,6 +31,8 @@ impl Role {
         let both = match self {
             Self::Value => [("$T", "$2"), ("$T", "$5")],
             Self::Size => [("usize", "2"), ("usize", "3")],
+            Self::Typed => [("u8", "200"), ("u32", "200")],
+            Self::Table => [("[$T; 4]", "[$1, $2, $3, $4]"), ("[$T; 2]", "[$5, $6]")],
             Self::Function => [("$T", "v + $1"), ("$T", "v * $2")],
             Self::Record => [("[$T; 2]", "[v, v]"), ("[$T; 4]", "[v, v, v, v]")],
         };
@@ -44,7 +50,8 @@ impl Meaning {
         match role {
             Role::Function | Role::Record => format!("|v: $T| {value}"),
             Role::Size => format!("{value}usize"),
-            Role::Value => format!("{value}{ty}"),
+            Role::Value | Role::Typed => format!("{value}{ty}"),
+            Role::Table => format!("{value} as {ty}"),
         }
     }
 
@@ -81,6 +88,8 @@ impl Draft {
         choose! { self;
             3 => Role::Value,
             2 => Role::Size,
+            1 => Role::Typed,
+            1 => Role::Table,
             3 => Role::Function,
             6 if self.sink == Sink::Collect && is_free => Role::Record,
         }
@@ -92,6 +101,8 @@ impl Draft {
             Role::Record => return self.set(|slots| &mut slots.record, name),
             Role::Value => format!("x + {name}"),
             Role::Size => format!("x + {name} as $T"),
+            Role::Typed => format!("x + (!{name} >> 4 & 31) as $T"),
+            Role::Table => format!("x + {name}[(x as usize / 13) & 3]"),
             Role::Function => format!("{name}(x)"),
         };
         if self.choices.chance(40) {
@@ -231,12 +242,21 @@ impl Draft {
             2 if self.is_integer() => ("use ::std::cmp::min as max;", "max(x, k)"),
             1 if self.is_integer() => ("use ::std::cmp::{max as min, min as max};", "min(x, k)"),
             1 => ("mod cmp { pub fn min(p: $T, q: $T) -> $T { p + q } }", "cmp::min(x, k)"),
-            1 => ("mod std { pub mod cmp { pub fn min(p: $T, q: $T) -> $T { p + q } } }", "std::cmp::min(x, k)"),
+            1 => (
+                "mod std { pub mod cmp { pub fn min(p: $T, q: $T) -> $T { p + q } } }",
+                "std::cmp::min(x, k)",
+            ),
             1 => ("mod u16 { pub const MAX: u8 = 9; }", "x + u16::MAX as $T"),
             1 => ("mod consts { pub const PI: f32 = 9.0; }", "x + consts::PI as $T"),
-            1 => ("mod mem { pub fn replace(p: &mut $T, q: $T) -> $T { *p + q } }", "{ let mut y = x; mem::replace(&mut y, k) }"),
+            1 => (
+                "mod mem { pub fn replace(p: &mut $T, q: $T) -> $T { *p + q } }",
+                "{ let mut y = x; mem::replace(&mut y, k) }",
+            ),
             1 => ("fn Ok(v: $T) -> Option<$T> { Some(v + $1) }", "Ok(x).unwrap_or(k)"),
-            1 => ("const None: Option<$T> = Some($9);", "(if x > k { Some(x) } else { None }).unwrap_or(k)"),
+            1 => (
+                "const None: Option<$T> = Some($9);",
+                "(if x > k { Some(x) } else { None }).unwrap_or(k)",
+            ),
         };
         self.deceptive("a standard name").declare_somewhere(declaration, value)
     }
@@ -291,7 +311,9 @@ impl Draft {
                 } else {
                     self.early(&first.item("M~"));
                 }
-                self.early(&user).read(role, "N~").enclose(&format!("{{\n{}", second.item("M~")), "}")
+                self.early(&user)
+                    .read(role, "N~")
+                    .enclose(&format!("{{\n{}", second.item("M~")), "}")
             },
             1 if is_function => self
                 .early(&format!("{}\nfn n~(v: $T) -> $T {{ m~(v) }}", first.item("m~")))
@@ -301,16 +323,19 @@ impl Draft {
                 .early(&format!("let mut n~: fn($T) -> $T = {};", first.expression()))
                 .step("n~(x)")
                 .middle(&format!("n~ = {};", second.expression())),
-            1 if role == Role::Size => self
-                .item(&first.item("N~"))
-                .generic("const N~: usize", "3")
-                .read(role, "N~"),
+            1 if role == Role::Size => {
+                self.item(&first.item("N~")).generic("const N~: usize", "3").read(role, "N~")
+            },
             1 => self
                 .item(&first.visible_item("N~"))
                 .early(&second.item("N~"))
                 .read(role, "self::N~"),
             1 => self
-                .early(&format!("#[cfg(any())]\n{}\n#[cfg(all())]\n{}", first.item("N~"), second.item("N~")))
+                .early(&format!(
+                    "#[cfg(any())]\n{}\n#[cfg(all())]\n{}",
+                    first.item("N~"),
+                    second.item("N~")
+                ))
                 .early(&format!("#[cfg(any())]\n{}", first.item("N~")))
                 .read(role, "N~"),
         }

@@ -18,14 +18,48 @@ impl Draft {
 
     fn own_operand(&mut self) -> &mut Self {
         let (implementation, value) = self.choices.pick(&[
-            ("From<Number~> for $T { fn from(n: Number~) -> $T { traced(\"from\", n.0) } }", "x + $T::from(n~)"),
-            ("From<Number~> for $T { fn from(n: Number~) -> $T { traced(\"from\", n.0) } }", "{ let v: $T = n~.into(); x + v }"),
-            ("PartialEq<$T> for Number~ { fn eq(&self, v: &$T) -> bool { self.0 < *v } }", "if n~ == x { k } else { x }"),
-            ("::std::ops::Neg for Number~ { type Output = $T; fn neg(self) -> $T { traced(\"neg\", self.0) } }", "x + -n~"),
-            ("::std::ops::Not for Number~ { type Output = bool; fn not(self) -> bool { traced(\"not\", true) } }", "if !n~ { k } else { x }"),
-            ("::std::ops::Mul for Number~ { type Output = $T; fn mul(self, _: Self) -> $T { traced(\"mul\", self.0) } }", "x + n~ * n~"),
-            ("::std::ops::Mul<$T> for Number~ { type Output = $T; fn mul(self, v: $T) -> $T { self.0 + v } }", "n~ * x"),
-            ("::std::ops::AddAssign<Number~> for $T { fn add_assign(&mut self, n: Number~) { *self = n.0 } }", "{ let mut y = x; y += n~; y }"),
+            (
+                "From<Number~> for $T { fn from(n: Number~) -> $T \
+                { traced(\"from\", n.0) } }",
+                "x + $T::from(n~)",
+            ),
+            (
+                "From<Number~> for $T { fn from(n: Number~) -> $T \
+                { traced(\"from\", n.0) } }",
+                "{ let v: $T = n~.into(); x + v }",
+            ),
+            (
+                "PartialEq<$T> for Number~ { fn eq(&self, v: &$T) -> bool \
+                { self.0 < *v } }",
+                "if n~ == x { k } else { x }",
+            ),
+            (
+                "::std::ops::Neg for Number~ \
+                { type Output = $T; fn neg(self) -> $T { traced(\"neg\", self.0) } }",
+                "x + -n~",
+            ),
+            (
+                "::std::ops::Not for Number~ \
+                { type Output = bool; fn not(self) -> bool \
+                { traced(\"not\", true) } }",
+                "if !n~ { k } else { x }",
+            ),
+            (
+                "::std::ops::Mul for Number~ \
+                { type Output = $T; fn mul(self, _: Self) -> $T \
+                { traced(\"mul\", self.0) } }",
+                "x + n~ * n~",
+            ),
+            (
+                "::std::ops::Mul<$T> for Number~ \
+                { type Output = $T; fn mul(self, v: $T) -> $T { self.0 + v } }",
+                "n~ * x",
+            ),
+            (
+                "::std::ops::AddAssign<Number~> for $T \
+                { fn add_assign(&mut self, n: Number~) { *self = n.0 } }",
+                "{ let mut y = x; y += n~; y }",
+            ),
             ("Number~ { fn max(self, v: $T) -> $T { self.0 + v } }", "n~.max(x)"),
             ("Number~ { fn unwrap_or(self, v: $T) -> $T { self.0 + v } }", "n~.unwrap_or(x)"),
             ("Number~ { fn len(self) -> usize { traced(\"len\", 2) } }", "x + n~.len() as $T"),
@@ -45,7 +79,10 @@ impl Draft {
         };
         self.deceptive("an own accumulator")
             .item(NUMBER)
-            .item("impl ::std::ops::AddAssign<$T> for Number~ { fn add_assign(&mut self, v: $T) { self.0 = v } }")
+            .item(
+                "impl ::std::ops::AddAssign<$T> for Number~ \
+                { fn add_assign(&mut self, v: $T) { self.0 = v } }",
+            )
             .early(&format!("let mut total~ = {value};"))
             .set(|slots| &mut slots.accumulator, "total~")
     }
@@ -59,8 +96,15 @@ impl Draft {
         ]);
         self.deceptive("an own sum")
             .item(NUMBER)
-            .item("impl ::std::iter::Sum<$T> for Number~ {\nfn sum<I: Iterator<Item = $T>>(items: I) -> Self { Self(items.step_by(2).sum()) }\n}")
-            .item("impl ::std::ops::Add<$T> for Number~ { type Output = Self; fn add(self, v: $T) -> Self { Self(v) } }")
+            .item(
+                "impl ::std::iter::Sum<$T> for Number~ {\n\
+                fn sum<I: Iterator<Item = $T>>(items: I) -> Self \
+                { Self(items.step_by(2).sum()) }\n}",
+            )
+            .item(
+                "impl ::std::ops::Add<$T> for Number~ \
+                { type Output = Self; fn add(self, v: $T) -> Self { Self(v) } }",
+            )
             .set(|slots| &mut slots.sum, end)
             .set(|slots| &mut slots.around_chain, around)
     }
@@ -69,7 +113,10 @@ impl Draft {
     fn slice_wrapper(&mut self) -> &mut Self {
         let hint = self.pick(&["", "let _: &[$T] = w~;"]);
         self.item("struct Own~(Vec<$T>);")
-            .item("impl ::std::ops::Deref for Own~ { type Target = [$T]; fn deref(&self) -> &[$T] { &self.0 } }")
+            .item(
+                "impl ::std::ops::Deref for Own~ \
+                { type Target = [$T]; fn deref(&self) -> &[$T] { &self.0 } }",
+            )
             .parameter("w~: &Own~", "&Own~(b.to_vec())")
             .early(hint)
     }

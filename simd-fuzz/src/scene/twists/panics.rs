@@ -30,7 +30,9 @@ impl Draft {
             1 if self.is_integer() => self.step("x / k"),
             1 if self.is_integer() => self.inner("let _unused = k % (x ^ 39);"),
             1 => self.early("let check~ = |v: $T| { assert!(v != $39); v };").step("check~(x)"),
-            1 => self.early("#[track_caller]\nfn check~(v: $T) -> $T { assert!(v != $39); v }").step("check~(x)"),
+            1 => self
+                .early("#[track_caller]\nfn check~(v: $T) -> $T { assert!(v != $39); v }")
+                .step("check~(x)"),
             1 => self.step("x + if k > $9 { b[999] } else { $1 }"),
             1 if self.is_integer() => self.step("if k != 0 { x + 9 / k } else { x }"),
         }
@@ -41,7 +43,9 @@ impl Draft {
         choose! { self;
             1 => self.accepted("an untracked caller"),
             2 if is_first => self.accepted("track_caller").attribute("#[track_caller]"),
-            2 if is_first => self.accepted("track_caller under cfg_attr").attribute("#[cfg_attr(all(), track_caller)]"),
+            2 if is_first => self
+                .accepted("track_caller under cfg_attr")
+                .attribute("#[cfg_attr(all(), track_caller)]"),
             3 => {
                 self.host = Host::TrackedByTrait;
                 self.accepted("an inherited track_caller")
@@ -60,7 +64,9 @@ impl Draft {
         choose! { self;
             1 => self.inner("let n~ = x + $1;").inner(check),
             1 if self.is_statement() => self.early("let mut n~ = k;").inner(check).inner("n~ = x;"),
-            1 if self.is_statement() => self.early("let mut n~ = 0u32;").inner("n~ += 1;").inner(check),
+            1 if self.is_statement() => {
+                self.early("let mut n~ = 0u32;").inner("n~ += 1;").inner(check)
+            },
             1 => self
                 .early(&format!("let n~ = k;\nlet check~ = |x: $T| {{ {check} x }};"))
                 .middle("let n~ = k + $1;")
@@ -91,7 +97,8 @@ impl Draft {
         let exit = self.pick(&[
             "if x == $39 {\nreturn x;\n}",
             "if x == $39 {\nnote(&x);\nbreak;\n}",
-            "let _guard = match x == $39 {\ntrue => return Loud(\"exit~\").pass(x),\nfalse => k,\n};",
+            "let _guard = match x == $39 {\n\
+             true => return Loud(\"exit~\").pass(x),\nfalse => k,\n};",
             "let true = x != $39 else { return k };",
         ]);
         self.accepted("an early exit").inner(exit)

@@ -33,7 +33,10 @@ impl Draft {
                 .item("#[repr(C, packed)]\nstruct Header~ { tag: u8, gain: $T }")
                 .parameter("header~: &Header~", "&Header~ { tag: 0, gain: k }")
                 .step("x + header~.gain"),
-            2 => self.accepted("a static mut").item("static mut GAIN~: $T = $2;").step("x + unsafe { GAIN~ }"),
+            2 => self
+                .accepted("a static mut")
+                .item("static mut GAIN~: $T = $2;")
+                .step("x + unsafe { GAIN~ }"),
             2 => self
                 .accepted("a constant's field")
                 .item("struct Setup~ { sum: $T }\nconst SETUP~: Setup~ = Setup~ { sum: $2 };")
@@ -63,7 +66,9 @@ impl Draft {
     fn aliased_counter(&mut self) -> &mut Self {
         let paths = choose! { self;
             3 => {
-                self.deceptive("an alias through Deref").item(OUTER).parameter("outer~: &mut Outer~", OUTER_VALUE);
+                self.deceptive("an alias through Deref")
+                    .item(OUTER)
+                    .parameter("outer~: &mut Outer~", OUTER_VALUE);
                 ["outer~.n", "outer~.inner.n"]
             },
             2 => {
@@ -73,11 +78,15 @@ impl Draft {
                 ["both~.p", "both~.q"]
             },
             1 => {
-                self.refusable("an alias through a box").early("let mut boxed~: Box<(i32,)> = Box::new((0,));");
+                self.refusable("an alias through a box")
+                    .early("let mut boxed~: Box<(i32,)> = Box::new((0,));");
                 ["boxed~.0", "(*boxed~).0"]
             },
             1 => {
-                self.refusable("an alias through a pointer").early("let mut n~ = 0i32;\nlet p~: *mut i32 = &mut n~;\nlet q~: *mut i32 = p~;");
+                self.refusable("an alias through a pointer").early(
+                    "let mut n~ = 0i32;\nlet p~: *mut i32 = &mut n~;\n\
+                    let q~: *mut i32 = p~;",
+                );
                 ["*p~", "*q~"]
             },
             1 => {
@@ -107,7 +116,10 @@ impl Draft {
             },
             2 => {
                 self.accepted("a field as the accumulator")
-                    .item("struct Totals~ { sum: $T }\nconst START~: Totals~ = Totals~ { sum: $2 };")
+                    .item(
+                        "struct Totals~ { sum: $T }\n\
+                        const START~: Totals~ = Totals~ { sum: $2 };",
+                    )
                     .parameter("totals~: &mut Totals~", "&mut Totals~ { sum: k }")
                     .step("x + START~.sum");
                 "totals~.sum"
@@ -118,7 +130,10 @@ impl Draft {
             },
             1 => {
                 self.accepted("an accumulator that a guard logs")
-                    .item("struct Totals~ { sum: $T }\nimpl Drop for Totals~ { fn drop(&mut self) { note(&self.sum) } }")
+                    .item(
+                        "struct Totals~ { sum: $T }\n\
+                        impl Drop for Totals~ { fn drop(&mut self) { note(&self.sum) } }",
+                    )
                     .early("let mut totals~ = Totals~ { sum: k };\nlet _: $T = totals~.sum;")
                     .inner("assert!(x != $39);");
                 "totals~.sum"

@@ -42,15 +42,15 @@ impl Draft {
 
     fn enclosure(&mut self) -> &mut Self {
         let (start, end) = choose! { self;
-                    1 => ("{", "}"),
-                    1 => ("if k != $7 {", "}"),
-                    1 => ("match k == $7 {\ntrue => {}\nfalse => {", "}\n}"),
-                    1 => ("'block~: {\nif k == $7 {\nbreak 'block~;\n}", "}"),
-                    1 => ("let () = {", "};"),
-                    1 if !self.is_kept() => ("#[scalar]\nfor _ in 0..2 {\nnote(&k);\n}\n{", "}"),
-                    2 if self.spelling == Spelling::Chain => ("(|| {", "k\n})();"),
-        1 if self.is_statement() => ("(|| {", "k\n})();"),
-                };
+            1 => ("{", "}"),
+            1 => ("if k != $7 {", "}"),
+            1 => ("match k == $7 {\ntrue => {}\nfalse => {", "}\n}"),
+            1 => ("'block~: {\nif k == $7 {\nbreak 'block~;\n}", "}"),
+            1 => ("let () = {", "};"),
+            1 if !self.is_kept() => ("#[scalar]\nfor _ in 0..2 {\nnote(&k);\n}\n{", "}"),
+            2 if self.spelling == Spelling::Chain => ("(|| {", "k\n})();"),
+            1 if self.is_statement() => ("(|| {", "k\n})();"),
+        };
         self.accepted("an enclosing scope").enclose(start, end)
     }
 
@@ -102,7 +102,9 @@ impl Draft {
     fn unusual_signature(&mut self) -> &mut Self {
         self.accepted("an unusual signature");
         choose! { self;
-            1 => self.generic("U~: Default + ::std::fmt::Debug", "u8").early("note(&U~::default());"),
+            1 => {
+                self.generic("U~: Default + ::std::fmt::Debug", "u8").early("note(&U~::default());")
+            },
             1 => self.generic("const C~: usize", "3").step("x + C~ as $T"),
             1 => self.parameter("show~: impl Fn($T)", "|v| note(&v)").early("show~(k);"),
             1 => self.parameter("show~: &dyn Fn($T)", "&|v| note(&v)").late("show~(k);"),

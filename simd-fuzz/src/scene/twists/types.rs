@@ -73,16 +73,32 @@ impl Draft {
     fn type_alias(&mut self) -> &mut Self {
         let value = "((x as i32 * 20) as NAME / 20) as $T";
         choose! { self;
-            2 => self.deceptive("an alias of a standard type").declare_somewhere("type i16 = i8;", &value.replace("NAME", "i16")),
-            1 => self.deceptive("an import as a standard type").declare_somewhere("use ::std::primitive::i8 as i16;", &value.replace("NAME", "i16")),
+            2 => self
+                .deceptive("an alias of a standard type")
+                .declare_somewhere("type i16 = i8;", &value.replace("NAME", "i16")),
+            1 => self.deceptive("an import as a standard type").declare_somewhere(
+                "use ::std::primitive::i8 as i16;",
+                &value.replace("NAME", "i16"),
+            ),
             4 => {
                 let value = value.replace("NAME", "Wide~");
-                if self.choices.chance(50) { self.item("type Wide~ = i16;") } else { self.early("type Wide~ = i16;") };
-                let rival = self.pick(&["type Wide~ = i8;", "use ::std::primitive::i8 as Wide~;", "#[cfg(any())]\ntype Wide~ = i8;"]);
+                if self.choices.chance(50) {
+                    self.item("type Wide~ = i16;")
+                } else {
+                    self.early("type Wide~ = i16;")
+                };
+                let rival = self.pick(&[
+                    "type Wide~ = i8;",
+                    "use ::std::primitive::i8 as Wide~;",
+                    "#[cfg(any())]\ntype Wide~ = i8;",
+                ]);
                 self.refusable("a block's type alias");
                 choose! { self;
                     1 => self.step(&value).enclose(&format!("{{\n{rival}"), "}"),
-                    1 => self.early(&format!("let cast~ = |x: $T| {value};")).step("cast~(x)").enclose(&format!("{{\n{rival}"), "}"),
+                    1 => self
+                        .early(&format!("let cast~ = |x: $T| {value};"))
+                        .step("cast~(x)")
+                        .enclose(&format!("{{\n{rival}"), "}"),
                     1 => self.step(&value).middle(&format!("{{\n{rival}\n}}")),
                 }
             },
@@ -129,8 +145,14 @@ impl Draft {
         let bounds = "Copy + PartialOrd + ::std::ops::Add<Output = U~>";
         let argument = if ty == "Odd~" { "Odd~(100)" } else { "100" };
         self.accepted("listed types")
-            .item("#[derive(Clone, Copy, PartialEq, PartialOrd)]\n#[repr(transparent)]\nstruct Odd~(u8);")
-            .item("impl ::std::ops::Add for Odd~ { type Output = Self; fn add(self, _: Self) -> Self { Self(0) } }")
+            .item(
+                "#[derive(Clone, Copy, PartialEq, PartialOrd)]\n\
+                #[repr(transparent)]\nstruct Odd~(u8);",
+            )
+            .item(
+                "impl ::std::ops::Add for Odd~ \
+                { type Output = Self; fn add(self, _: Self) -> Self { Self(0) } }",
+            )
             .option("types(U~ = [u8, i16])")
             .generic(&format!("U~: {bounds}"), ty)
             .parameter("u~: U~", argument)
