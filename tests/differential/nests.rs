@@ -442,3 +442,80 @@ fn second_loop_that_uses_the_firsts_result(
         }
     }
 }
+
+#[differential]
+#[check(iterations = 3 * n * rows(n))]
+fn stores_and_totals(
+    #[len(3 * n * rows(n))] grid: &mut [u16],
+    #[with(3 * n)] width: usize,
+    #[with(rows(n))] height: usize,
+) -> (u32, u16, bool) {
+    let (mut change, mut deepest, mut has_zero) = (7, 0, false);
+    for x in 0..width {
+        let mut above = 0;
+        for y in 0..height {
+            above ^= grid[y * width + x];
+            change += u32::from(above.abs_diff(grid[y * width + x]));
+            has_zero |= above == 0;
+            grid[y * width + x] = above;
+        }
+        deepest = deepest.max(above);
+    }
+    (change, deepest, has_zero)
+}
+
+#[differential]
+#[check(iterations = n * rows(n))]
+fn rows_written_through_a_cursor(
+    #[len(n * rows(n))] out: &mut [u32],
+    x: &[u32],
+    #[with(rows(n))] copies: usize,
+) -> usize {
+    let mut at = 0;
+    for _ in 0..copies {
+        for &value in x {
+            out[at] = value;
+            at += 1;
+        }
+    }
+    at
+}
+
+/// Totals that also grow between the columns, only count, start anew, or read what was stored.
+#[differential]
+#[check(iterations = 0)]
+fn totals_that_are_not_of_each_point(
+    #[len(n * rows(n))] grid: &mut [u8],
+    #[with(n)] width: usize,
+    #[with(rows(n))] height: usize,
+) -> (u32, u32, u8, u8) {
+    let (mut sum, mut count, mut last, mut seen) = (0, 0, 0, 0);
+    for x in 0..width {
+        sum += 1;
+        for y in 0..height {
+            sum += u32::from(grid[y * width + x]);
+            grid[y * width + x] ^= 1;
+        }
+    }
+    for x in 0..width {
+        for y in 0..height {
+            count += 1;
+            grid[y * width + x] ^= 2;
+        }
+    }
+    for x in 0..width {
+        let before = last;
+        for y in 0..height {
+            last = before ^ grid[y * width + x];
+            grid[y * width + x] ^= 4;
+        }
+    }
+    for x in 0..width {
+        for y in 0..height {
+            grid[y * width + x] ^= 8;
+            seen |= grid[y * width + x];
+        }
+        sum += u32::from(grid[x]);
+    }
+    (sum, count, last, seen)
+}

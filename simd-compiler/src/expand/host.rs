@@ -7,7 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 
 use super::{invariant, lanewise, spell};
 use crate::front::draft::{Array, HostId, HostType, Input, Probe, Step};
@@ -169,6 +169,7 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
                 let ty = self.context.draft.graph.ty(base);
                 invariant::power(ty, &self.value(base), &self.value(exponent))
             }
+            Input::Subtotal(index) => format_ident!("__result{index}").into_token_stream(),
             Input::Count => quote!(__count as _),
             Input::Round(id) => {
                 let round = format_ident!("__round{}", id.0);

@@ -19,7 +19,7 @@ pub fn prepare(host: &mut Host, plan: &Plan, calls: &Calls) {
     let mut roots: Vec<Value> = vec![calls.count, calls.rounds];
     roots.extend(calls.around.iter().map(|&(_, count)| count).chain(calls.grids.concat().concat()));
     roots.extend(calls.arguments.streams.iter().map(|(_, reach)| reach.first));
-    roots.extend(&calls.arguments.scalars);
+    roots.extend(calls.arguments.scalars.iter().chain(&calls.starts));
     for pair in &calls.interleavings {
         roots.extend(pair.whole.iter().flat_map(parts));
         if let Some((period, within)) = &pair.periodic {
@@ -28,8 +28,10 @@ pub fn prepare(host: &mut Host, plan: &Plan, calls: &Calls) {
     }
     let (draft, mut late) = (&plan.context.draft, BTreeSet::new());
     for value in draft.beneath(roots, |_| false) {
-        if matches!(draft.input_of(value), Some(Input::Count | Input::Round(_)))
-            || draft.graph[value].op.operands().iter().any(|operand| late.contains(operand))
+        if matches!(
+            draft.input_of(value),
+            Some(Input::Count | Input::Round(_) | Input::Subtotal(_))
+        ) || draft.graph[value].op.operands().iter().any(|operand| late.contains(operand))
         {
             late.insert(value);
         } else {
@@ -62,14 +64,15 @@ pub fn run(
         host.push(quote!(let (__done, #(#results),*) = { #values #count #call };));
     } else {
         let loops = calls.around.iter().zip(counts).rfold(
-            quote!(#values let _ = #call;),
+            quote!(#values (_, #(#results),*) = #call;),
             |body, ((id, _), count)| {
                 let round = format_ident!("__round{}", id.0);
                 quote!(for #round in 0..#count { #body })
             },
         );
         let loops = calls.tiles.iter().fold(loops, |loops, tiles| tiled(plan, tiles, loops));
-        host.push(quote!({ #count #loops }));
+        let starts = Vec::from_iter(calls.starts.iter().map(|&start| host.value(start)));
+        host.push(quote!(#(let mut #results = #starts;)* { #count #loops }));
     }
     match plan.kernel.runs_to_end {
         true => host.push(quote!(let __done = __count; __simd::record(__target, #rounds as _);)),

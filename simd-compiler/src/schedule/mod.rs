@@ -213,6 +213,10 @@ impl<'t, 'a> Scheduler<'t, 'a> {
                 );
                 // Prices know nothing of caches, which lanes across a long stride would waste.
                 all.retain(Plan::is_dense);
+                // In the user's order it would only spare checks, which such a body does not notice.
+                all.retain(|plan| {
+                    !(plan.findings.has_inner_loop && plan.schedule.is_users_order())
+                });
                 if all.is_empty() {
                     return Vec::new();
                 }

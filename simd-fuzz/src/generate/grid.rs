@@ -102,6 +102,7 @@ impl Generator {
         let edge = self
             .chance(25)
             .then(|| format!("{}[{outermost}]", self.slice(ty, Role::Output, "n + 20")));
+        let total = self.chance(30).then(|| self.returned_variable("total", ty));
         let updates = |this: &mut Self| {
             let all = this.several(1..=3, 40, |this| {
                 let template = this.pick(&[
@@ -116,9 +117,17 @@ impl Generator {
                 let (to, from) = (this.pick(&all), this.pick(&all));
                 this.fill(&template.replace("TO", to).replace("FROM", from), ty, 0)
             });
-            this.grid_loop(axis, &all.join("\n"))
+            let add = total
+                .iter()
+                .filter(|_| this.chance(70))
+                .map(|total| format!("\n{total} += {};", elements[0]));
+            let body = all.join("\n") + &String::from_iter(add);
+            this.grid_loop(axis, &body)
         };
         let mut inner = updates(self);
+        if let Some(total) = total.as_ref().filter(|_| self.chance(35)) {
+            inner += &format!("\n{total} += {};", running.as_deref().unwrap_or("3"));
+        }
         if let Some(edge) = &edge {
             let last = running.as_deref().unwrap_or("3");
             inner = match self.between(0..=3) {

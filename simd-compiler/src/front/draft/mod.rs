@@ -52,6 +52,8 @@ pub enum Input {
     Power(Value, Value),
     /// How many iterations of the loop are about to run, once all bounds have cut them short.
     Count,
+    /// The result of this reduction after the calls of the kernel so far.
+    Subtotal(usize),
     /// The round of a loop around the kernel's call. For a product, the first in the part that is
     /// being finished.
     Round(LoopId),

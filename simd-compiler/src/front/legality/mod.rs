@@ -272,7 +272,7 @@ fn read<'t, 'a>(
     if !lifted.confirm(&mut lowering.draft, &mut results) {
         return Err(in_own_order());
     }
-    let (reductions, totals) = results.reductions.into_iter().unzip();
+    let (reductions, totals): (_, Vec<_>) = results.reductions.into_iter().unzip();
     let (mut picks, picked): (Vec<_>, _) = results.picks.into_iter().unzip();
     picks.extend(outcome.winner.map(|winner| winning_pick(&mut lowering.draft, winner)));
     let exits = carried::exits(lowering, &results.previous);
@@ -298,7 +298,9 @@ fn read<'t, 'a>(
     lowering.draft.replace(&mut kernel, &narrow);
     check_kernel(lowering, &mut kernel, site, is_strict)?;
     let loaded = loaded(&lowering.draft, &kernel);
-    if !sink::sink(lowering, &mut kernel, &loaded) {
+    if !sink::stores(lowering, &mut kernel, &loaded)
+        || !sink::totals(lowering, &mut kernel, &totals)
+    {
         return Err(in_own_order());
     }
     let accesses = dependence::accesses(lowering, &loaded);
@@ -338,12 +340,12 @@ fn read<'t, 'a>(
     })
 }
 
-/// Whether the body has inner axes, and its effects are all stores or all totals at each of their
+/// Whether the body has inner axes, and all of its effects happen at each of their
 /// points. Nothing may stop it part of the way, since it would have run later points already.
 fn is_perfect(lowering: &Lowering, body: &Kernel, lifted: &lift::Lifted) -> bool {
     let findings = &lowering.findings;
     let is_of_one_kind = match (findings.axes.is_empty(), lifted.axes.is_empty()) {
-        (false, true) => body.reductions.is_empty() && !body.stores.is_empty(),
+        (false, true) => !body.stores.is_empty(),
         (true, false) => body.stores.is_empty() && !body.reductions.is_empty(),
         _ => false,
     };

@@ -1,10 +1,14 @@
 //! Inner loops whose rounds store to different elements, as axes of a nest.
 
+use std::collections::HashMap;
+
 use super::inner::{Induction, Part, Round};
 use super::state::{State, returns};
 use super::{Flow, Lowering, Mode, Slot, Val, refuse};
 use crate::front::Scalar;
-use crate::front::draft::{Address, AddressId, Affine, Array, Elements, Polynomial, intern};
+use crate::front::draft::{
+    Address, AddressId, Affine, Array, Elements, HostId, Polynomial, intern,
+};
 use crate::front::refusal::Reason;
 use crate::front::tree::Expr;
 use crate::ir::{Binary, Compare, LoopId, Op, Ty, Value};
@@ -18,6 +22,15 @@ struct Expanded {
     part: Part,
     start: Value,
     buffer: AddressId,
+}
+
+/// A place outside the nest that an axis changes, which must then be a reduction.
+#[derive(Clone, Copy)]
+pub struct Subtotal {
+    pub host: HostId,
+    pub before: Value,
+    /// After a single round.
+    pub after: Value,
 }
 
 impl<'t, 'a> Lowering<'t, 'a> {
@@ -48,9 +61,14 @@ impl<'t, 'a> Lowering<'t, 'a> {
         let (before, findings, path, loops) =
             (self.state.clone(), self.findings.clone(), self.path, self.draft.loops);
         let mut expanded: Vec<Expanded> = Vec::new();
+        // Each with its value before the loop, and a name for that at the top of a round.
+        let mut totals: Vec<(HostId, Value, Value)> = Vec::new();
         loop {
             self.enter_round(inductions, index);
             expanded.iter().for_each(|value| self.restore(value, counter));
+            totals
+                .iter()
+                .for_each(|&(host, _, top)| self.set_part(&(Slot::Host(host), Vec::new()), top));
             let top = self.state.clone();
             self.axis_depth += 1;
             let result = returns(self.round(index, at, round));
@@ -62,11 +80,20 @@ impl<'t, 'a> Lowering<'t, 'a> {
             new.retain(|(part, _)| {
                 inductions.iter().all(|it| it.part != *part)
                     && expanded.iter().all(|it| it.part != *part)
+                    && totals.iter().all(|it| Slot::Host(it.0) != part.0)
             });
             if new.is_empty() {
                 break;
             }
             for (part, start) in new {
+                if let (Slot::Host(host), Mode::Nest) = (part.0, self.mode) {
+                    let top = self
+                        .draft
+                        .graph
+                        .add(Op::LoopCarried(id, totals.len()), self.draft.graph.ty(start));
+                    totals.push((host, start, top));
+                    continue;
+                }
                 let may_expand = self.mode == Mode::Nest
                     && self.inner_depth == 1
                     && expanded.len() < MAX_EXPANDED
@@ -85,6 +112,15 @@ impl<'t, 'a> Lowering<'t, 'a> {
         }
         self.enter_round(inductions, trips);
         expanded.iter().for_each(|value| self.save(value, id));
+        for (host, before, top) in totals {
+            let next = self.last_value(Slot::Host(host)).unwrap_or(top);
+            if self.draft.beneath([next], |_| false).contains(&before) {
+                return refuse(at, Reason::DependentRounds);
+            }
+            let after = self.draft.substitute(&[next], &HashMap::from([(top, before)]))[0];
+            self.set_part(&(Slot::Host(host), Vec::new()), after);
+            self.findings.subtotals.push(Subtotal { host, before, after });
+        }
         Ok(())
     }
 

@@ -242,7 +242,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
     fn inductions(&mut self, changed: &[(Part, Value)]) -> Vec<Induction> {
         let induction = |(part, start): &(Part, Value)| {
             let ty = self.draft.graph.ty(*start);
-            (matches!(part.0, Slot::Local(_)) && ty.is_integer() && ty.bits() == 64)
+            (matches!(part.0, Slot::Local(_) | Slot::Host(_))
+                && ty.is_integer()
+                && ty.bits() == 64)
                 .then_some(())?;
             let next = *self.part_mut(part)?;
             let step = self.difference(next, *start);

@@ -20,6 +20,7 @@ mod terminal;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
+pub use axis::Subtotal;
 pub use expr::too_large;
 pub use iterate::Leaf;
 use memory::Follower;
@@ -129,6 +130,8 @@ pub struct Findings<'t, 'a> {
     pub axes: Vec<LoopId>,
     /// Whether one of those stands for several loops, or has changed places with a loop around it.
     pub is_fused: bool,
+    /// The places that those change, once for each loop that does.
+    pub subtotals: Vec<Subtotal>,
 }
 
 /// What is being lowered.

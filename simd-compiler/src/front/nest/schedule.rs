@@ -21,6 +21,13 @@ pub struct Schedule {
     pub within: Vec<AxisId>,
 }
 
+impl Schedule {
+    /// Whether it makes the calls that a kernel for the innermost loop would.
+    pub fn is_users_order(&self) -> bool {
+        self.within.is_empty() && self.lanes == [AxisId(self.around.len())]
+    }
+}
+
 /// How calls of a kernel cover a nest of several axes. Its values may read [`Input::Count`], and
 /// the arguments [`Input::Round`].
 #[derive(Clone)]
@@ -29,6 +36,8 @@ pub struct Calls {
     pub around: Vec<(LoopId, Value)>,
     /// With these, the points along the lanes run [`TILE`] at a time, in a loop around all others.
     pub tiles: Option<Tiles>,
+    /// The start of each reduction, where one call hands its results to the next.
+    pub starts: Vec<Value>,
     /// The points along the lanes.
     pub count: Value,
     pub arguments: Arguments,
@@ -70,7 +79,7 @@ impl<'t, 'a> Nest<'t, 'a> {
         all
     }
 
-    /// A kernel stores outside its loops only, and a total stays in registers only within a kernel.
+    /// A kernel cannot store within its own loops, which are otherwise the quicker.
     fn with_lanes(&self, lanes: Vec<AxisId>) -> Schedule {
         let others =
             (0..self.axes.len()).map(AxisId).filter(|axis| !lanes.contains(axis)).collect();
@@ -120,6 +129,7 @@ impl<'t, 'a> Nest<'t, 'a> {
             (self.axes.iter().map(|axis| self.constant_count(axis)).collect(), self.rounds());
         let (is_nested, tiles) = (self.axes.len() > 1, self.tiles());
         self.hazards.written.extend(tiles.iter().flat_map(|tiles| &tiles.buffers));
+        let starts = self.chain_totals(&schedule);
         if is_nested {
             self.require(&schedule);
             self.reorder(&schedule);
@@ -133,7 +143,8 @@ impl<'t, 'a> Nest<'t, 'a> {
             kernel.signature.params.push(Ty::U64);
         }
         legality::merge_words(&mut kernel);
-        let calls = is_nested.then(|| self.calls(&schedule, tiles, &mut arguments));
+        let calls =
+            is_nested.then(|| Calls { starts, ..self.calls(&schedule, tiles, &mut arguments) });
         let Self {
             context,
             findings,
@@ -164,6 +175,17 @@ impl<'t, 'a> Nest<'t, 'a> {
             picked,
             is_speculative,
         }
+    }
+
+    /// Makes each call start its reductions from the results of the last. Gives the first starts.
+    fn chain_totals(&mut self, schedule: &Schedule) -> Vec<Value> {
+        let reductions = self.body.reductions.iter_mut().filter(|_| !schedule.around.is_empty());
+        let draft = &mut self.context.draft;
+        let chain = |(index, reduction): (usize, &mut Reduction)| {
+            let subtotal = draft.input(Input::Subtotal(index), draft.graph.ty(reduction.start));
+            std::mem::replace(&mut reduction.start, subtotal)
+        };
+        reductions.enumerate().map(chain).collect()
     }
 
     fn tiles(&self) -> Option<Tiles> {
@@ -290,6 +312,7 @@ impl<'t, 'a> Nest<'t, 'a> {
         Calls {
             around: around.iter().map(|axis| (axis.id, axis.count)).collect(),
             tiles,
+            starts: Vec::new(),
             count: points(draft, &lanes),
             arguments: own,
             rounds: points(draft, loops),
