@@ -26,9 +26,11 @@ pub use target::{ParseTargetError, Target};
 pub mod __private {
     #[cfg(feature = "std")]
     pub use crate::dispatch::observe;
+    pub use crate::dispatch::{
+        Forcing, choose, choose_and_force, choose_fast, choose_slow, is_forced, record,
+    };
     #[cfg(feature = "trace")]
     pub use crate::dispatch::{KernelRun, trace};
-    pub use crate::dispatch::{choose, choose_fast, choose_slow, is_forced, record};
 
     /// Operations on registers.
     pub mod vector {

@@ -156,3 +156,14 @@ fn a_bad_name_in_the_environment_gets_one_line() {
         assert!(stderr.contains(reason) && stderr.lines().count() == 1, "{stderr}");
     }
 }
+
+#[test]
+fn a_short_count_runs_the_kernel_only_if_the_target_is_forced() {
+    let kernels_run = || trace(|| assert_eq!(total(&[1.0; 4]), 4.0)).1.len();
+    if env::var_os("SIMD_TARGET").is_none() {
+        assert_eq!(kernels_run(), 0);
+    }
+    for target in Target::available().skip(1) {
+        assert_eq!(with_target(target, kernels_run), 1, "{target}");
+    }
+}

@@ -1,4 +1,4 @@
-//! Nests whose lanes run across the outer loop. Each sum keeps its order, so results are exact.
+//! Nests whose lanes run across the outer loop. Each sum keeps its order, but may fuse its products.
 #![allow(clippy::needless_range_loop, reason = "as users write them")]
 
 use simd_harness::differential;
@@ -189,5 +189,37 @@ fn stride_that_is_usually_one(
             most = most.max(x[stride * i + t] + taps[t] + 0.25);
         }
         out[i] = most;
+    }
+}
+
+/// `(1 + 2⁻¹²)² − 1` keeps its last term only if the product is not rounded.
+#[test]
+fn a_filter_fuses_its_products_unless_it_is_strict() {
+    use simd_core::{Target, vectorize, with_target};
+
+    macro_rules! filter {
+        ($name:ident $(, $option:ident)?) => {
+            #[vectorize($($option)?)]
+            fn $name(out: &mut [f32], x: &[f32], h: &[f32]) {
+                for i in 0..out.len() {
+                    let mut sum = -1.0;
+                    for t in 0..h.len() {
+                        sum += x[i + t] * h[t];
+                    }
+                    out[i] = sum;
+                }
+            }
+        };
+    }
+    filter!(relaxed);
+    filter!(exact, strict);
+
+    let factor = 1.0 + 0.5f32.powi(12);
+    for target in Target::available().skip(1) {
+        let mut out = [0.0; 256];
+        with_target(target, || relaxed(&mut out, &[factor; 256], &[factor]));
+        assert_eq!(out, [factor.mul_add(factor, -1.0); 256], "{target}");
+        with_target(target, || exact(&mut out, &[factor; 256], &[factor]));
+        assert_eq!(out, [factor * factor - 1.0; 256], "{target}");
     }
 }

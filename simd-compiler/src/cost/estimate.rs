@@ -66,7 +66,8 @@ impl Estimate {
             (Branch, 2 + program.stages.len() as u64),
             (Extract, program.results.len() as u64),
         ]);
-        let stages = program.stages.iter().filter(|it| !matches!(it.kind, StageKind::Aligning(_)));
+        let stages =
+            program.stages.iter().skip_while(|&it| !std::ptr::eq(it, program.main_stage()));
         let stages = stages.map(|stage| {
             let mut once = selector.block(&stage.enter);
             once.add(&selector.block(&stage.leave), 1);

@@ -10,7 +10,7 @@ use super::variants::{Compiled, Variants};
 use super::{nest, spell};
 use crate::front::draft::{Array, HostId};
 use crate::front::legality::{Arguments, Other, Plan};
-use crate::ir::{Kernel, MAX_COUNTED_TRIPS};
+use crate::ir::{Kernel, MAX_COUNTED_TRIPS, Op};
 
 /// An expression for how many of `count` iterations ran. `output` is the memory of [`Array::Output`].
 pub fn vector_block(
@@ -22,8 +22,13 @@ pub fn vector_block(
 ) -> TokenStream {
     let mut host = Host::new(&plan.context);
     host.push(quote!(let mut __count: ::core::primitive::usize = #count;));
-    let own_kernel = kernel.filter(|_| plan.calls.is_none());
-    host.require(own_kernel.map_or(quote!(__count != 0), |kernel| variants.is_long_enough(kernel)));
+    match kernel.filter(|_| plan.calls.is_none()) {
+        Some(kernel) => {
+            let gains = gains(&mut host, &plan.kernel, &plan.arguments, (kernel, variants));
+            host.require(gains);
+        }
+        None => host.require(quote!(__count != 0)),
+    }
     for &guard in &plan.findings.guards {
         let holds = host.value(guard);
         host.require(holds);
@@ -83,6 +88,21 @@ pub fn vector_block(
     write_back(&mut host, plan, results);
     let code = host.code;
     quote!('__vector: { #code __done })
+}
+
+/// Whether a call of the kernel over `__count` iterations is better than the user's loop.
+pub fn gains(
+    host: &mut Host,
+    kernel: &Kernel,
+    arguments: &Arguments,
+    (compiled, variants): (&Compiled, &Variants),
+) -> TokenStream {
+    let graph = &kernel.graph;
+    let trips = |value| if let Op::Loop(inner) = &graph[value].op { inner.trips } else { None };
+    variants.is_worth_running(compiled, || {
+        let rounds = graph.values().filter_map(trips).map(|id| host.value(arguments.scalars[id.0]));
+        rounds.reduce(|a, b| quote!(::core::cmp::Ord::max(#a, #b))).unwrap_or(quote!(0u64))
+    })
 }
 
 /// A kernel's arguments after the count, but for the window. They name memory that is borrowed later.

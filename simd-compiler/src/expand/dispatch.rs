@@ -67,7 +67,7 @@ pub fn ranking(variants: &Variants) -> TokenStream {
 
 /// Dispatches without target features, for code that the function's own dispatch does not reach.
 pub fn choose() -> TokenStream {
-    quote!(let __target = __simd::choose(__RANKED);)
+    quote!(let (__target, __forcing) = __simd::choose_and_force(__RANKED);)
 }
 
 /// Runs `block`, in which `__target` is the chosen variant, with the function's own parameters.
@@ -96,8 +96,7 @@ pub fn enter(
     let Some(variants) = variants else { return quote!(#(let #patterns = #outer;)* #block) };
     let names: Vec<_> = (0..outer.len()).map(|index| format_ident!("__a{index}")).collect();
     let types: Vec<_> = (0..outer.len()).map(|index| format_ident!("__A{index}")).collect();
-    let generics =
-        quote!(<#(#types,)* __R, __F: ::core::ops::FnOnce(__simd::Target, #(#types),*) -> __R>);
+    let generics = quote!(<#(#types,)* __R, __F: ::core::ops::FnOnce(__simd::Target, __simd::Forcing, #(#types),*) -> __R>);
     let (parameters, arguments) =
         (quote!(#(#names: #types,)* __body: __F), quote!(#(#names,)* __body));
     // Clippy counts the parameters of generated functions too.
@@ -112,10 +111,10 @@ pub fn enter(
         let features = variant.enabled_features();
         runners.push(quote! {
             #only #allow #[inline] #[target_feature(enable = #features)]
-            unsafe fn #name #generics(#parameters) -> __R { __body(#target, #(#names),*) }
+            unsafe fn #name #generics(__forcing: __simd::Forcing, #parameters) -> __R { __body(#target, __forcing, #(#names),*) }
         });
         // Dispatch chooses only targets that the CPU has.
-        arms.push(quote!(#only #target => unsafe { #name(#arguments) },));
+        arms.push(quote!(#only #target => unsafe { #name(__forcing, #arguments) },));
     }
     let output = match &function.sig.output {
         syn::ReturnType::Default => quote!(-> ()),
@@ -128,20 +127,20 @@ pub fn enter(
     quote! {
         #(#runners)*
         #allow #[inline(never)]
-        fn __scalar #generics(#parameters) -> __R { __body(__simd::Target::Scalar, #(#names),*) }
+        fn __scalar #generics(#parameters) -> __R { __body(__simd::Target::Scalar, __simd::Forcing::OFF, #(#names),*) }
         #allow #[inline(always)]
-        fn __run #generics(__target: __simd::Target, #parameters) -> __R {
+        fn __run #generics(__target: __simd::Target, __forcing: __simd::Forcing, #parameters) -> __R {
             match __target { #(#arms)* _ => __scalar(#arguments) }
         }
         #allow #[cold] #[inline(never)]
-        fn __detect #generics(#parameters) -> __R { __run(__simd::choose_slow(__RANKED), #arguments) }
+        fn __detect #generics(#parameters) -> __R { __run(__simd::choose_slow(__RANKED), __simd::Forcing::of_thread(), #arguments) }
         #allow #[inline(always)]
         fn __enter #generics(#parameters) -> __R {
             match __simd::choose_fast(__RANKED) {
-                ::core::option::Option::Some(__target) => __run(__target, #arguments),
+                ::core::option::Option::Some(__target) => __run(__target, __simd::Forcing::of_process(), #arguments),
                 ::core::option::Option::None => __detect(#arguments),
             }
         }
-        __enter(#(#outer,)* #[inline(always)] move |__target, #(#patterns),*| #output { #capture_self #block })
+        __enter(#(#outer,)* #[inline(always)] move |__target, __forcing, #(#patterns),*| #output { #capture_self #block })
     }
 }

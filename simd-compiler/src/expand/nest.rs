@@ -50,8 +50,8 @@ pub fn run(
 ) {
     let points = host.value(calls.count);
     let count = quote!(let __count = #points as ::core::primitive::usize;);
-    let is_long_enough = variants.is_long_enough(kernel);
-    host.require(quote!({ #count #is_long_enough }));
+    let gains = call::gains(host, &plan.kernel, &calls.arguments, (kernel, variants));
+    host.require(quote!({ #count #gains }));
     check_dependences(host, calls);
     let rounds = host.value(calls.rounds);
     let counts: Vec<TokenStream> =

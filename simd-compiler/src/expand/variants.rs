@@ -7,7 +7,7 @@ use quote::{format_ident, quote};
 
 use super::options::Options;
 use super::spell;
-use crate::backend::{Prepared, Variant};
+use crate::backend::{BreakEven, Prepared, Summary, Variant};
 use crate::front::legality::Tiles;
 use crate::ir::{Kernel, Ty};
 use crate::target::{Arch, Target};
@@ -109,14 +109,36 @@ impl Compiled {
 }
 
 impl Variants {
-    /// Whether the kernel for `__target` would run any of `__count` iterations.
-    pub fn is_long_enough(&self, kernel: &Compiled) -> TokenStream {
-        let arms = self.0.iter().filter_map(|variant| {
-            let least = kernel.code[&kernel.serves[variant]].summary.least_count;
-            let (variant, bound) = (spell::target(*variant), Literal::u64_unsuffixed(least));
-            (least > 1).then(|| quote!(#variant => __count >= #bound,))
+    /// Whether the kernel for `__target` should run: it is faster than the user's loop over
+    /// `__count` iterations, or the target is forced and it would run any of them.
+    ///
+    /// `rounds` gives the count of the longest inner loop.
+    pub fn is_worth_running(
+        &self,
+        kernel: &Compiled,
+        mut rounds: impl FnMut() -> TokenStream,
+    ) -> TokenStream {
+        let arms = self.0.iter().map(|variant| {
+            let Summary { least_count, pays_from, .. } =
+                &kernel.code[&kernel.serves[variant]].summary;
+            let reaches = |count: u64| {
+                let count = Literal::u64_unsuffixed(count.max(*least_count));
+                quote!(__count >= #count)
+            };
+            let test = |step: &BreakEven| step.count.map_or(quote!(false), reaches);
+            let (first, later) = pays_from.steps().split_first().expect("a threshold has a step");
+            let pays = later.iter().fold(test(first), |fewer_rounds, step| {
+                let (rounds, from, test) = (rounds(), step.rounds, test(step));
+                quote!((if #rounds >= #from { #test } else { #fewer_rounds }))
+            });
+            let is_always = |step: &BreakEven| step.count.is_some_and(|it| it <= *least_count);
+            let (variant, is_possible) = (spell::target(*variant), reaches(1));
+            match pays_from.steps().iter().all(is_always) {
+                true => quote!(#variant => #is_possible,),
+                false => quote!(#variant => #pays || (__forcing.is_on() && #is_possible),),
+            }
         });
-        quote!(match __target { #(#arms)* _ => __count != 0 })
+        quote!(match __target { #(#arms)* _ => false })
     }
 
     /// A call of the kernel for `__target`, over `__count` iterations.

@@ -69,6 +69,8 @@ pub struct Kernel {
     /// The user's loop must get no remainder, for one because it would round differently. So it stops
     /// only at `count` or exactly at the exit.
     pub runs_to_end: bool,
+    /// Whether a product that an inner loop adds to a float sum may be fused.
+    pub may_fuse: bool,
 }
 
 /// A kernel's arguments after the count, in order.

@@ -1,6 +1,7 @@
 //! Rewrites of a kernel that keep its meaning.
 
 mod float_range;
+mod fusion;
 mod helpers;
 mod idioms;
 mod invariants;
@@ -24,7 +25,12 @@ use rewriter::Rewriter;
 /// Simplifies a kernel, whatever the target.
 pub fn optimise(kernel: &Kernel) -> Kernel {
     kernel.check_after("the front end");
-    let mut r = Rewriter::new(kernel.clone());
+    let mut kernel = kernel.clone();
+    if kernel.may_fuse {
+        fusion::fuse_sums(&mut kernel);
+        kernel.check_after("fusing sums");
+    }
+    let mut r = Rewriter::new(kernel);
     r.apply(idioms::RULES);
     r.kernel.check_after("finding idioms");
     let weights = sums::split(&mut r);

@@ -63,8 +63,11 @@ impl Planner<'_> {
             let variable = if turn == 0 {
                 self.banks[bank].total
             } else {
-                let empty = self.empty_accumulator(share);
-                self.code.variable(ENTER, empty)
+                let start = match self.is_primed(share.reduction) {
+                    true => self.banks[bank].total,
+                    false => self.empty_accumulator(share),
+                };
+                self.code.variable(ENTER, start)
             };
             self.step.slots[bank].variables.push(variable);
             self.step.slots[bank].updates.push(self.step.updates.len());

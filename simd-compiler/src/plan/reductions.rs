@@ -2,15 +2,31 @@
 
 use super::accumulators::{Share, Weight};
 use super::builder::tree;
+use super::machine::Machine;
+use super::shape::StageShape;
 use super::{Idiom, Planner};
-use crate::ir::{Binary, Compare, Op, Reduce, Reduction, Ty, Unary, Value};
+use crate::ir::{Binary, Compare, Kernel, Op, Reduce, Reduction, Ty, Unary, Value};
 use crate::passes::SmallFloatProduct;
 use crate::target::Capability;
-use crate::vector::{Inst, Reg, RegTy, Stmt, Terms};
+use crate::vector::{Inst, Reg, RegTy, StageKind, Stmt, Terms};
 
 /// Whether taking an input twice is the same as taking it once.
 fn is_idempotent(op: Reduce) -> bool {
     !matches!(op, Reduce::Add | Reduce::Mul | Reduce::Xor)
+}
+
+/// Some targets need three instructions for a minimum that a NaN loses. But a total that is a number
+/// stays one, and then the single instruction for [`Reduce::Least`] does the same.
+fn is_slow_extremum(kernel: &Kernel, reduction: &Reduction, machine: Machine) -> bool {
+    !machine.has(Capability::MinMaxNumber)
+        && kernel.graph.ty(reduction.start).is_float()
+        && matches!(reduction.op, Reduce::Min | Reduce::Max)
+}
+
+/// Whether such a total may start as NaN, so that a stage must first look for a number.
+pub(super) fn needs_priming(kernel: &Kernel, reduction: &Reduction, machine: Machine) -> bool {
+    is_slow_extremum(kernel, reduction, machine)
+        && kernel.graph.float_constant(reduction.start).is_none_or(f64::is_nan)
 }
 
 impl Planner<'_> {
@@ -76,40 +92,49 @@ impl Planner<'_> {
         self.code.emit(Inst::Const(op.identity(lane)), ty)
     }
 
-    /// Some targets need three instructions for a minimum that a NaN loses. But a total that starts as a
-    /// number stays one, and then the single instruction for [`Reduce::Least`] does the same.
     fn is_slow_extremum(&self, reduction: &Reduction) -> bool {
-        !self.machine.has(Capability::MinMaxNumber)
-            && self.graph.ty(reduction.start).is_float()
-            && matches!(reduction.op, Reduce::Min | Reduce::Max)
+        is_slow_extremum(self.kernel, reduction, self.machine)
     }
 
-    fn starts_as_number(&self, reduction: &Reduction) -> bool {
-        self.graph.float_constant(reduction.start).is_some_and(|start| !start.is_nan())
+    fn needs_priming(&self, index: usize) -> bool {
+        needs_priming(self.kernel, &self.kernel.reductions[index], self.machine)
     }
 
-    /// An unrolled stage leaves a start of NaN to the stage after it.
-    pub(super) fn leave_if_start_is_nan(&mut self) {
-        for reduction in &self.kernel.reductions {
-            if self.is_unrolled()
-                && self.is_slow_extremum(reduction)
-                && !self.starts_as_number(reduction)
-            {
-                let start = self.number(reduction.start, 0);
-                let masks = vec![self.code.compare(Compare::Ne, start, start)];
-                self.code.push(Stmt::Leave { masks, exact: false });
+    /// The accumulator that passes from stage to stage, of a reduction that has only one.
+    fn total(&mut self, index: usize) -> Reg {
+        let bank = self.bank(self.plain_share(index));
+        self.banks[bank].total
+    }
+
+    /// A priming stage ends once some lane of its total is a number.
+    pub(super) fn leave_if_primed(&mut self) {
+        let Some(index) = self.step.shape.primes else { return };
+        let total = self.total(index);
+        let masks = vec![self.code.compare(Compare::Eq, total, total)];
+        self.code.push(Stmt::Leave { masks, exact: false });
+    }
+
+    /// Gives every lane of each primed total that number.
+    pub(super) fn broadcast_primed_totals(&mut self) {
+        for (index, reduction) in self.kernel.reductions.iter().enumerate() {
+            if self.is_primed(index) {
+                let total = self.total(index);
+                let extreme = self.across_lanes(reduction.op, total);
+                self.code.assign(vec![(total, extreme)]);
             }
         }
     }
 
-    fn is_unrolled(&self) -> bool {
-        self.step.shape.lanes > self.lanes
+    /// Whether a whole step of this stage remains only if the priming stage has found a number.
+    pub(super) fn is_primed(&self, index: usize) -> bool {
+        let StageShape { lanes, kind, .. } = self.step.shape;
+        lanes > self.lanes && kind == StageKind::Whole && self.needs_priming(index)
     }
 
     /// The operator with which this stage computes a reduction.
     pub(super) fn operator(&self, index: usize) -> Reduce {
         let reduction = &self.kernel.reductions[index];
-        let is_number = self.is_unrolled() || self.starts_as_number(reduction);
+        let is_number = self.is_primed(index) || !self.needs_priming(index);
         match reduction.op {
             Reduce::Min if is_number && self.is_slow_extremum(reduction) => Reduce::Least,
             Reduce::Max if is_number && self.is_slow_extremum(reduction) => Reduce::Greatest,

@@ -2,6 +2,7 @@
 
 use super::facts::Facts;
 use super::machine::Machine;
+use super::reductions::needs_priming;
 use super::usage::Usage;
 use super::{Tail, Warning};
 use crate::ir::{Kernel, Op, Reduce, Reduction, Stride};
@@ -41,11 +42,13 @@ pub(super) struct StageShape {
     pub accumulators: u32,
     /// How many iterations' instructions are interleaved.
     pub slice: u32,
+    /// It runs only until this reduction has met a number.
+    pub primes: Option<usize>,
 }
 
 impl StageShape {
     pub fn plain(lanes: u32, kind: StageKind) -> Self {
-        Self { lanes, kind, accumulators: 1, slice: lanes }
+        Self { lanes, kind, accumulators: 1, slice: lanes, primes: None }
     }
 }
 
@@ -118,13 +121,25 @@ impl Measured<'_> {
         } else {
             self.fixed_steps(unroll)
         };
+        let is_unrolled = steps[0].0 > lanes && steps[0].1 == StageKind::Whole;
+        let priming = self.unprimed().filter(|_| is_unrolled).map(|index| StageShape {
+            primes: Some(index),
+            ..StageShape::plain(lanes, StageKind::Whole)
+        });
         let stages = steps.into_iter().enumerate().map(|(index, (lanes, kind))| {
             let accumulators = if index == 0 { accumulators } else { 1 };
-            StageShape { lanes, kind, accumulators, slice }
+            StageShape { lanes, kind, accumulators, slice, primes: None }
         });
         let aligning = self.alignment(unroll).map(StageKind::Aligning);
         let aligning = aligning.map(|kind| StageShape::plain(lanes, kind));
-        Shape { lanes, stages: aligning.into_iter().chain(stages).collect() }
+        Shape { lanes, stages: aligning.into_iter().chain(priming).chain(stages).collect() }
+    }
+
+    /// The reductions that need a priming stage before an unrolled one.
+    fn unprimed(&self) -> impl Iterator<Item = usize> {
+        let Self { kernel, machine, .. } = *self;
+        (0..kernel.reductions.len())
+            .filter(move |&index| needs_priming(kernel, &kernel.reductions[index], machine))
     }
 
     fn is_large(&self) -> bool {
@@ -263,7 +278,7 @@ impl Measured<'_> {
         }
         if kernel.runs_to_end {
             steps.push((1, StageKind::Whole));
-        } else if kernel.exit.is_none() {
+        } else if kernel.exit.is_none() && self.unprimed().next().is_none() {
             self.drop_unexpected(&mut steps);
         }
         steps

@@ -59,6 +59,7 @@ impl Planner<'_> {
     pub(super) fn stage(&mut self, shape: StageShape) -> Stage {
         self.step = Step::new(shape);
         self.code.open();
+        self.broadcast_primed_totals();
         self.code.open();
         self.body();
         let body = self.code.close();
@@ -74,7 +75,7 @@ impl Planner<'_> {
 
     /// Every load comes before every store, and every effect after the test of the exit.
     fn body(&mut self) {
-        self.leave_if_start_is_nan();
+        self.leave_if_primed();
         self.lower_milestones(None);
         let stop = self.kernel.exit.and_then(|exit| self.test_exit(exit));
         let mut effects = self.stores();

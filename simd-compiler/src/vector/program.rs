@@ -1,5 +1,7 @@
 //! The shape of a planned kernel.
 
+use std::cmp::Reverse;
+
 use super::Inst;
 use crate::ir::{LoopId, ParamId, Reduce, Signature, StreamId, Ty};
 use crate::target::Target;
@@ -94,7 +96,11 @@ impl Program {
     /// The stage that runs most iterations of a long loop.
     pub fn main_stage(&self) -> &Stage {
         let is_main = |stage: &&Stage| !matches!(stage.kind, StageKind::Aligning(_));
-        self.stages.iter().find(is_main).expect("a program has a loop")
+        self.stages
+            .iter()
+            .filter(is_main)
+            .min_by_key(|stage| Reverse(stage.step))
+            .expect("a program has a loop")
     }
 }
 

@@ -5,6 +5,7 @@
 
 #[cfg(feature = "std")]
 mod environment;
+mod forcing;
 #[cfg(feature = "std")]
 mod overrides;
 mod policy;
@@ -13,6 +14,7 @@ mod state;
 #[cfg(feature = "trace")]
 mod trace;
 
+pub use forcing::{Forcing, choose_and_force};
 #[cfg(feature = "std")]
 pub use overrides::{observe, with_target};
 #[cfg(feature = "trace")]

@@ -53,7 +53,13 @@ impl Policy {
 
     #[inline(always)]
     pub(super) fn is_pinned(self) -> bool {
-        self.0 & PINNED != 0
+        self.pin() != 0
+    }
+
+    /// The bit of the pinned target, or 0.
+    #[inline(always)]
+    pub(super) fn pin(self) -> u32 {
+        (self.0 & PINNED) as u32
     }
 
     /// Slice patterns, unlike iterators, make no calls in a debug build.

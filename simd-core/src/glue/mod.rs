@@ -23,6 +23,8 @@ pub use operand::Collected;
 pub use operand::{AsSlice, AsVector, Lane, bytes, owner, read, slice};
 pub use resume::*;
 
-pub use crate::__private::{choose, choose_fast, choose_slow, is_forced, matrix, record};
+pub use crate::__private::{
+    Forcing, choose_and_force, choose_fast, choose_slow, is_forced, matrix, record,
+};
 pub use crate::{Target, erf, scalar};
 pub use simd_macros::{not_lanewise, resume_expansion};

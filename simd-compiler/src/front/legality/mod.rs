@@ -283,6 +283,7 @@ fn read<'t, 'a>(
         picks,
         expected_trips: site.expected_trips(lowering.function),
         has_constant_trips: site.has_constant_trips(lowering.function),
+        may_fuse: !is_strict,
         ..Kernel::default()
     };
     if kernel.exit.is_some() && lowering.findings.has_unbounded_loop {

@@ -2,11 +2,14 @@
 
 use super::{checked_plan, expression};
 use crate::backend::Prepared;
-use crate::ir::{Arguments, Binary, Buffer, Kernel, Math, Op, StreamId, Stride, Ty};
+use crate::ir::{
+    Arguments, Binary, Buffer, Kernel, Math, Op, Reduce, Reduction, StreamId, Stride, Ty,
+};
 use crate::passes::tests::notation::{add_store, parse};
 use crate::plan::{Idiom, Plan, Tail, Warning};
 use crate::target::Target::{self, *};
 use crate::vector::interpret::run;
+use crate::vector::{Inst, Stmt};
 
 const DOT: &str = "sum mul(a_f32, b_f32)";
 
@@ -154,4 +157,25 @@ fn a_long_chain_needs_little_stack() {
     let plan = move || crate::plan::plan(&kernel, Neon, u32::MAX).program.stages[0].body.len();
     let thread = std::thread::Builder::new().stack_size(256 << 10).spawn(plan).unwrap();
     assert_eq!(thread.join().unwrap(), 3002);
+}
+
+#[test]
+fn a_minimum_from_nan_looks_for_a_number_and_then_takes_one_instruction() {
+    let (mut kernel, x) = expression("a_f32");
+    kernel.signature.streams.truncate(1);
+    let start = kernel.graph.float(Ty::F32, f64::NAN);
+    kernel.reductions.push(Reduction { op: Reduce::Min, start, inputs: vec![x], ordered: false });
+    let Plan { program, .. } = checked_plan(&kernel, Avx2, u32::MAX);
+    let is_slow = |stmt: &Stmt| matches!(stmt, Stmt::Let(_, Inst::Binary(Binary::Min, ..)));
+    assert!(!program.main_stage().body.iter().any(is_slow));
+
+    const COUNT: usize = 300;
+    for (first_number, number) in (0..=COUNT).flat_map(|at| [(at, f32::INFINITY), (at, 2.5)]) {
+        let element = |index| if index == first_number { number } else { f32::NAN };
+        let bytes = (0..COUNT).flat_map(|index| element(index).to_le_bytes()).collect();
+        let streams = vec![Buffer { bytes, origin: 0 }];
+        let mut arguments = Arguments { count: COUNT, streams, ..Arguments::default() };
+        let least = f32::from_bits(run(&program, &mut arguments, 1).results[0] as u32);
+        assert!(if first_number == COUNT { least.is_nan() } else { least == number });
+    }
 }
