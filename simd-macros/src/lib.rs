@@ -18,6 +18,7 @@ use simd_compiler::Host;
 /// | `neon`, `dotprod`, `i8mm`, `bf16`, `sve`, `sve2`, `fp8`, `sme`, `sme2`, `avx2` | Build this target. With none, build all that add something. |
 /// | `strict` | Keep every result bit-identical, float sums included. |
 /// | `types(T = [f32, f64])` | The types to build for, for a generic parameter or an alias. |
+/// | `crate = path` | The path to `simd_core`, for a crate that re-exports the attribute. |
 ///
 /// Every innermost loop is vectorised, or is a compile error. `#[scalar]` on a statement leaves its
 /// loops alone.
@@ -29,7 +30,7 @@ pub fn vectorize(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// Lets vectorised loops in any module call this free function, which stays an ordinary one too.
 ///
 /// Its body must be one that a vectorised loop could hold, and the functions that it calls must be
-/// `#[lanewise]` as well.
+/// `#[lanewise]` as well. Its one option is `crate = path`, as for [`macro@vectorize`].
 #[proc_macro_attribute]
 pub fn lanewise(arguments: TokenStream, item: TokenStream) -> TokenStream {
     simd_compiler::lanewise(arguments.into(), item.into(), &host()).into_tokens().into()
@@ -54,12 +55,8 @@ fn host() -> Host {
             proc_macro2::Ident::new(&name, proc_macro2::Span::call_site());
     }
     let site = Span::call_site();
-    host.location = format!(
-        "{:?} {}:{}:{}",
-        std::env::var("CARGO_CRATE_NAME"),
-        site.file(),
-        site.line(),
-        site.column()
-    );
+    // Only a span's `Debug` form tells two expansions of one macro apart.
+    host.location = format!("{:?} {} {site:?}", std::env::var("CARGO_CRATE_NAME"), site.file());
+    host.file = site.local_file();
     host
 }

@@ -10,8 +10,10 @@ use super::options::Options;
 use super::render::Edits;
 use super::report::{self, KernelReport, LoopOutcome, LoopReport, VariantReport};
 use super::variants::{self, Compiled, Variants};
-use super::{Host, call, checks, dispatch, product, resume};
-use crate::front::legality::{Contraction, Finish, Plan};
+use super::{Host, call, checks, dispatch, product, resume, spell};
+use crate::front::attributes::allowed_lints;
+use crate::front::legality::{Context, Contraction, Finish, Plan};
+use crate::front::lower::Findings;
 use crate::front::site::{Site, head};
 use crate::front::tree::{Function, Syntax};
 use crate::ir::Kernel;
@@ -47,13 +49,20 @@ pub fn body(
         }
     }
     let (variants, compiled) = variants::compile(&kernels, &products, options, host.arch);
+    let lints = allowed_lints(&item.block);
+    let allow = spell::ours(quote!(#(#[allow(#lints)])*));
     let mut writer =
-        Writer { variants: &variants, compiled: compiled.iter(), edits: Edits::default() };
+        Writer { variants: &variants, compiled: compiled.iter(), edits: Edits::default(), allow };
     let reports = decisions.iter().map(|decision| writer.decision(decision, function)).collect();
-    let (core, ranking) = (&host.core, dispatch::ranking(&variants));
+    let (core, ranking) =
+        (options.core.as_ref().unwrap_or(&host.core), dispatch::ranking(&variants));
     let modules = compiled.iter().map(|kernel| kernel.modules(core));
     let enter = dispatch::enter(item, Some(&variants), writer.edits.block(&item.block));
-    (quote!(use #core::__private::glue as __simd; #(#modules)* #ranking #enter), reports)
+    let imports = quote! {
+        use #core::__private::glue as __simd;
+        use #core::__private::glue::{AsReceiver as _, AsSlice as _, AsText as _, AsVector as _, Referent as _};
+    };
+    (quote!(#imports #(#modules)* #ranking #enter), reports)
 }
 
 struct Writer<'w> {
@@ -61,6 +70,8 @@ struct Writer<'w> {
     /// In the order of the decisions.
     compiled: std::slice::Iter<'w, Compiled>,
     edits: Edits,
+    /// The code around a kernel repeats names on which the user may have allowed a lint.
+    allow: TokenStream,
 }
 
 /// The value of the first block that gives something other than 0.
@@ -72,66 +83,97 @@ fn first_of(blocks: Vec<TokenStream>) -> TokenStream {
     chained.unwrap_or_default()
 }
 
+/// The block, or 0 if a guess behind it does not hold.
+fn confirmed(block: TokenStream, findings: &Findings, context: &Context) -> TokenStream {
+    match checks::condition(&findings.guesses, context.function, context.candidates) {
+        Some(holds) => quote!((if #holds { #block } else { 0 })),
+        None => block,
+    }
+}
+
 impl Writer<'_> {
     fn decision(&mut self, decision: &Decision, function: &Function) -> LoopReport {
         let expr = decision.expr;
         let report = |outcome| LoopReport { head: head(expr).span(), span: expr.span(), outcome };
         let Syntax::Expr(syntax) = expr.syntax else { unreachable!("sites are expressions") };
-        let (checks, code, outcome) = match &decision.verdict {
+        // A closure that captured the function's choice would be another kind of closure.
+        let is_nested = function.callables[1..]
+            .iter()
+            .any(|callable| callable.extent.contains(&expr.extent.start));
+        let choose = is_nested.then(dispatch::choose);
+        let (code, outcome) = match &decision.verdict {
             Verdict::Refused(error) => return report(LoopOutcome::Refused(error.clone())),
             Verdict::Vectorised(site, plans) => {
-                let (code, reports) = self.vectorised(site, plans);
-                let checks = checks::checks(plans.iter().flat_map(|plan| &plan.findings.guesses));
-                (checks, code, LoopOutcome::Vectorised(reports))
+                let (code, reports) = self.vectorised(site, plans, choose);
+                (code, LoopOutcome::Vectorised(reports))
             }
             Verdict::Contracted(nests, by_loop) => {
-                let block = |nest| {
+                let block = |nest: &Contraction| {
                     let epilogue = epilogue_of(nest).and_then(|_| self.compiled.next());
-                    product::product_block(nest, epilogue, self.variants)
+                    confirmed(
+                        product::product_block(nest, epilogue, self.variants),
+                        &nest.findings,
+                        &nest.context,
+                    )
                 };
                 let product = first_of(nests.iter().map(block).collect());
                 let tile = |&variant: &crate::target::Target| {
                     Some((variant, variant.lineage().find(|own| nests[0].tiles().contains(own))?))
                 };
                 let tiles = self.variants.0.iter().filter_map(tile).collect();
-                let checks = checks::checks(nests.iter().flat_map(|nest| &nest.findings.guesses));
+                let checks = checks::checks(
+                    nests.iter().flat_map(|nest| &nest.findings.guesses),
+                    function,
+                    &mut self.edits,
+                );
                 let by_loop = match by_loop {
-                    Some((site, plans)) => self.vectorised(site, plans).0,
+                    Some((site, plans)) => self.vectorised(site, plans, None).0,
                     None => self.edits.expr(syntax),
                 };
                 let (tiny, original) = (product::TINY, Edits::default().expr(syntax));
                 let code = quote! {
+                    #choose #checks
                     match if __simd::is_scalar(__target) { #tiny } else { #product } {
                         0 => { #by_loop }
                         #tiny => #original,
                         _ => {}
                     }
                 };
-                (checks, code, LoopOutcome::Contracted(tiles))
+                (code, LoopOutcome::Contracted(tiles))
             }
         };
-        // A closure that captured the function's choice would be another kind of closure.
-        let is_nested = function.callables[1..]
-            .iter()
-            .any(|callable| callable.extent.contains(&expr.extent.start));
-        let choose = is_nested.then(dispatch::choose);
-        let is_bare = choose.is_none() && checks.is_empty();
-        self.edits.replace(syntax, if is_bare { code } else { quote!({ #choose #checks #code }) });
+        self.edits.replace(syntax, code);
         report(outcome)
     }
 
-    fn vectorised(&mut self, site: &Site, plans: &[Plan]) -> (TokenStream, Vec<KernelReport>) {
+    fn vectorised(
+        &mut self,
+        site: &Site,
+        plans: &[Plan],
+        choose: Option<TokenStream>,
+    ) -> (TokenStream, Vec<KernelReport>) {
+        let guesses = plans.iter().flat_map(|plan| &plan.findings.guesses);
+        let checks = checks::checks(guesses, plans[0].context.function, &mut self.edits);
         let kernels: Vec<_> = plans
             .iter()
             .map(|plan| (plan, kernel_of(plan).and_then(|_| self.compiled.next())))
             .collect();
         let vector = |count: &TokenStream, output: &TokenStream| {
-            let block =
-                |&(plan, kernel)| call::vector_block(plan, kernel, self.variants, count, output);
-            first_of(kernels.iter().map(block).collect())
+            let block = |&(plan, kernel): &(&Plan, _)| {
+                confirmed(
+                    call::vector_block(plan, kernel, self.variants, count, output),
+                    &plan.findings,
+                    &plan.context,
+                )
+            };
+            let (allow, blocks) = (&self.allow, first_of(kernels.iter().map(block).collect()));
+            if allow.is_empty() { blocks } else { quote!({ #allow let __done = #blocks; __done }) }
         };
         let reports = kernels.iter().map(|&(plan, kernel)| self.kernel_report(plan, kernel));
-        (resume::site(site, plans, &self.edits, &vector), reports.collect())
+        (
+            resume::site(site, plans, &self.edits, quote!(#choose #checks), &vector),
+            reports.collect(),
+        )
     }
 
     fn kernel_report(&self, plan: &Plan, kernel: Option<&Compiled>) -> KernelReport {

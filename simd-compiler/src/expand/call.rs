@@ -59,7 +59,6 @@ pub fn vector_block(
     arguments.extend(window(&mut host, plan));
     host.prepare(plan.inductions.iter().flat_map(|it| [it.start, it.step]));
     let places: Vec<HostId> = plan.findings.writes.keys().copied().collect();
-    places.iter().for_each(|&place| host.require_unaliased(place));
     let arrays = plan
         .arguments
         .streams
@@ -149,6 +148,7 @@ pub fn borrow_all(
     let id = |array: &Array| if let Array::Host(id) = array { Some(*id) } else { None };
     let changed: Vec<HostId> =
         written.iter().filter_map(id).chain(places.iter().copied()).collect();
+    host.require_unaliased(&Vec::from_iter(arrays.iter().filter_map(id)), &changed);
     host.borrow_rows(arrays.iter().filter_map(id), &changed);
     for array in arrays {
         host.borrow(array, written.contains(&array), output);

@@ -1,31 +1,183 @@
-//! Code that never runs, and that compiles only if the macro read the user's names rightly.
+//! Has rustc confirm the front end's guesses, each in the scope where the user wrote its name.
+//!
+//! A wrong guess is a compile error, or else a false condition under which the user's loop runs.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 
+use super::render::Edits;
 use super::spell;
-use crate::front::Scalar;
+use crate::front::guess::{Guess, Guessed, Method, Owner, outside_name};
 use crate::front::library::Item;
-use crate::front::lower::Guess;
+use crate::front::tree::{CallableId, Function, Order};
+use crate::front::{Candidates, Scalar, Type};
 
-pub fn checks<'g, 'a: 'g>(guesses: impl IntoIterator<Item = &'g Guess<'a>>) -> TokenStream {
+/// The checks that stand at the loop. Those of a closure or a function outside it go into `edits`,
+/// with whatever else must happen where it is declared.
+pub fn checks<'g, 'a: 'g>(
+    guesses: impl IntoIterator<Item = &'g Guessed<'a>>,
+    function: &Function,
+    edits: &mut Edits,
+) -> TokenStream {
     let mut distinct = Vec::new();
     guesses.into_iter().for_each(|guess| _ = crate::front::draft::intern(&mut distinct, guess));
-    let all: TokenStream = distinct.into_iter().map(check).collect();
-    if all.is_empty() { all } else { quote!(let _ = || { #all };) }
+    let declaration = |id: CallableId| function.callables[id.0].declaration;
+    let mut at_loop = TokenStream::new();
+    for Guessed { guess, within } in distinct {
+        let check = check(guess, function);
+        match (within.and_then(declaration), guess) {
+            (Some(statement), &Guess::Capture(place, mention)) => {
+                let (name, identity) = (capture_name(mention), identity(place));
+                edits.insert_before(statement, quote!(let #name = #identity;));
+            }
+            (Some(statement), &Guess::Outside(path, mention)) => {
+                let name = outside_name(mention);
+                edits.insert_before(statement, quote!(let #name = &#path;));
+            }
+            (Some(statement), _) => edits.insert_before(first_within(statement), unexecuted(check)),
+            (None, _) => at_loop.extend(check),
+        }
+        if let &Guess::Callee(_, id) = guess
+            && let Some(statement) = declaration(id)
+        {
+            edits.insert_after(statement, callee_witness(id, statement, function));
+        }
+    }
+    unexecuted(at_loop)
 }
 
-fn check(guess: &Guess) -> TokenStream {
+/// The condition that the guesses hold which cannot be compile errors, if there are any.
+pub fn condition(
+    guesses: &[Guessed],
+    function: &Function,
+    candidates: Candidates,
+) -> Option<TokenStream> {
+    let holds = |Guessed { guess, .. }: &Guessed| {
+        Some(match guess {
+            &Guess::Capture(place, mention) => {
+                let (name, identity) = (capture_name(mention), identity(place));
+                quote!((#name == #identity))
+            }
+            Guess::Discarded(path) => quote!(__simd::drops_silently(__simd::type_of!(#path))),
+            Guess::Hygiene { binding, mention, is_visible } if binding != "self" => {
+                let item = spell::ours(quote!(#mention));
+                quote!(({
+                    fn #item() {}
+                    let #binding = __simd::Decoy;
+                    let _ = &#binding;
+                    __simd::has_type::<__simd::Decoy, _>(&#mention) == #is_visible
+                }))
+            }
+            &Guess::Method(ref method, receiver) => {
+                let ty = |id| spell::ty(&function.types, candidates, id);
+                let both = match function.types[receiver] {
+                    Type::Range(bound) => {
+                        let bound = ty(bound);
+                        quote!(::core::ops::Range<#bound>, ::core::ops::RangeInclusive<#bound>)
+                    }
+                    Type::Optional(payload) => {
+                        let payload = ty(payload);
+                        quote!(::core::option::Option<#payload>, ::core::result::Result<#payload, ()>)
+                    }
+                    _ => return Some(is_standard_on(method, &ty(receiver))),
+                };
+                let name = format_ident!("{}", method.name);
+                quote!(__simd::is_standard(__simd::borrowing_method!(#both, #name)))
+            }
+            _ => return None,
+        })
+    };
+    guesses.iter().filter_map(holds).reduce(|a, b| quote!(#a && #b))
+}
+
+/// Whether the method is the standard library's on a value of this type, or on references to one.
+pub fn is_standard_on(method: &Method, ty: &TokenStream) -> TokenStream {
+    let name = format_ident!("{}", method.name);
+    let parameters = (0..method.arity).map(|_| quote!(()));
+    let probes = match method.owner {
+        Owner::Value => vec![quote!(__simd::reference_method!(#ty, #name(#(#parameters),*)))],
+        Owner::Borrowed => vec![quote!(__simd::borrowing_method!(#ty, &mut #ty, #name))],
+        Owner::MutableSlice => vec![slice_method(method, &quote!(__simd::conjure::<&mut #ty>()))],
+        Owner::Slice => Vec::from(
+            [quote!(&), quote!(&mut)]
+                .map(|borrow| slice_method(method, &quote!(__simd::conjure::<#borrow #ty>()))),
+        ),
+    };
+    quote!((#(__simd::is_standard(#probes))&&*))
+}
+
+/// The probe of a slice's method on this receiver.
+pub fn slice_method(method: &Method, receiver: &TokenStream) -> TokenStream {
+    let name = format_ident!("{}", method.name);
+    let family = if method.owner == Owner::MutableSlice { quote!(Mutable) } else { quote!(Shared) };
+    let parameters = (0..method.arity).map(|_| quote!(() = __simd::conjure()));
+    quote!(__simd::owner_method!(#family, #receiver, #name[&mut self](#(#parameters),*)))
+}
+
+/// A statement that compiles only if the probe finds the standard library's method.
+pub fn require_standard(probe: TokenStream, span: Span) -> TokenStream {
+    let found = Ident::new("__found", spell::at(span));
+    quote_spanned!(spell::at(span)=> { let #found = #probe; __simd::require_standard(#found); })
+}
+
+fn unexecuted(checks: TokenStream) -> TokenStream {
+    if checks.is_empty() { checks } else { quote!(__simd::unexecuted! { #checks }) }
+}
+
+/// The statement before which names mean what they do in the body of this closure or function.
+fn first_within(declaration: &syn::Stmt) -> &syn::Stmt {
+    match declaration {
+        syn::Stmt::Item(syn::Item::Fn(function)) => {
+            function.block.stmts.first().unwrap_or(declaration)
+        }
+        _ => declaration,
+    }
+}
+
+fn capture_name(mention: Order) -> Ident {
+    format_ident!("__captured{}", mention.0)
+}
+
+/// Where a variable or a field of one leads, through any references.
+fn identity(place: &syn::Expr) -> TokenStream {
+    let place = match place {
+        // The user's own place is valid, and only a `Sized` field can be unaligned.
+        syn::Expr::Field(_) => quote!(unsafe { __simd::Place::at(&raw const #place) }),
+        _ => quote!(__simd::Place::of(&#place)),
+    };
+    quote!((#place.referent().referent().referent().identity()))
+}
+
+fn callee_name(id: CallableId) -> Ident {
+    format_ident!("__callee{}", id.0)
+}
+
+/// Gives a closure's type, or a function, a name that nothing hides.
+fn callee_witness(id: CallableId, declaration: &syn::Stmt, function: &Function) -> TokenStream {
+    let witness = callee_name(id);
+    if let syn::Stmt::Item(syn::Item::Fn(item)) = declaration {
+        let name = spell::ours(quote::ToTokens::to_token_stream(&item.sig.ident));
+        return quote!(use #name as #witness;);
+    }
+    let name = function.variables.iter().find(|it| it.closure == Some(id)).map(|it| &it.name);
+    quote!(let #witness = __simd::type_of_value(&#name);)
+}
+
+fn check(guess: &Guess, function: &Function) -> TokenStream {
     match guess {
+        &Guess::Callee(path, id) => {
+            let mut witness = quote::ToTokens::into_token_stream(callee_name(id));
+            if let Some(syn::Stmt::Item(_)) = function.callables[id.0].declaration {
+                witness = quote!(__simd::type_of_value(&#witness));
+            }
+            quote_spanned!(spell::at(path.span())=> __simd::same_callee(#witness, &#path);)
+        }
         Guess::TypeName(path, scalar) => {
             let meant = spell::scalar(*scalar);
             quote_spanned!(spell::at(path.span())=> __simd::same_type::<#path, #meant>();)
         }
-        Guess::Function(path, item, arguments) => function(path, item, arguments),
-        &Guess::Method { name, receiver, through_reference } => {
-            method(name, receiver, through_reference)
-        }
+        Guess::Function(path, item, arguments) => same_function(path, item, arguments),
         Guess::Conversion { path, from, candidate } => {
             let from = candidate
                 .as_ref()
@@ -45,11 +197,16 @@ fn check(guess: &Guess) -> TokenStream {
             let name = syn::Ident::new(&name.to_string(), spell::at(name.span()));
             quote!({ let #name = __simd::Decoy; let _ = #name; })
         }
+        Guess::Method(..)
+        | Guess::Hygiene { .. }
+        | Guess::Discarded(_)
+        | Guess::Capture(..)
+        | Guess::Outside(..) => quote!(),
     }
 }
 
 /// Each function has a type of its own, so two names of one type name one function.
-fn function(path: &syn::ExprPath, item: &Item, arguments: &[Scalar]) -> TokenStream {
+fn same_function(path: &syn::ExprPath, item: &Item, arguments: &[Scalar]) -> TokenStream {
     let types: Vec<TokenStream> = arguments.iter().map(|&scalar| spell::scalar(scalar)).collect();
     let own = |owner: &Scalar| {
         let (owner, name) =
@@ -82,6 +239,10 @@ fn function(path: &syn::ExprPath, item: &Item, arguments: &[Scalar]) -> TokenStr
             let name = format_ident!("{name}");
             quote!(__simd::scalar::#name)
         }
+        Item::Present if path.path.is_ident("Some") => quote!(::core::option::Option::Some::<()>),
+        Item::Absent => {
+            return quote_spanned!(spell::at(path.span())=> let _: ::core::option::Option<__simd::Decoy> = #path;);
+        }
         Item::Zip => quote!(::core::iter::zip::<[(); 0], [(); 0]>),
         Item::Swap => quote!(::core::mem::swap::<#(#types)*>),
         Item::Replace => quote!(::core::mem::replace::<#(#types)*>),
@@ -93,44 +254,4 @@ fn function(path: &syn::ExprPath, item: &Item, arguments: &[Scalar]) -> TokenStr
         _ => return quote!(),
     };
     quote_spanned!(spell::at(path.span())=> let _ = __simd::same_function(#meant, #path);)
-}
-
-/// A call finds the first method along the receiver's references. A decoy stands just before the
-/// type's own, so it is found unless one of the user's comes first.
-fn method(name: &syn::Ident, receiver: Scalar, through_reference: bool) -> TokenStream {
-    let text = name.to_string();
-    let is_fp8 = receiver.small().is_some() && receiver.lane().bits() == 8;
-    let takes_reference = text.contains("ascii") || is_fp8;
-    let is_ord = receiver.is_integer() && matches!(text.as_str(), "min" | "max" | "clamp");
-    let (ty, span) = (spell::scalar(receiver), spell::at(name.span()));
-    let name = syn::Ident::new(&text, span);
-    let (decoy, calls) = match (takes_reference, through_reference) {
-        (true, _) => (
-            quote!(fn #name(self) -> __simd::Decoy { __simd::Decoy } ),
-            quote_spanned!(span=> impl __Decoy for #ty {} let _: __simd::Decoy = __simd::no_kernel::<#ty>().#name();),
-        ),
-        (false, true) if !is_ord => (
-            quote!(fn #name(&mut self) -> __simd::Decoy { __simd::Decoy }),
-            quote_spanned! {span=>
-                impl __Decoy for &#ty {}
-                impl __Decoy for &mut #ty {}
-                let _: __simd::Decoy = __simd::no_kernel::<&#ty>().#name();
-                let _: __simd::Decoy = __simd::no_kernel::<&mut #ty>().#name();
-            },
-        ),
-        _ => return quote!(),
-    };
-    quote!({ trait __Decoy: ::core::marker::Sized { #decoy } #calls })
-}
-
-/// An expression that is true, and that compiles only if no trait gives the `Vec` or the array
-/// behind `sequence` a method of this name.
-pub fn slice_method(name: &str, sequence: &TokenStream, span: proc_macro2::Span) -> TokenStream {
-    let name = syn::Ident::new(name, span);
-    quote_spanned! {span=> {
-        trait __Decoy { fn #name(&mut self) -> __simd::Decoy { __simd::Decoy } }
-        impl<T> __Decoy for T {}
-        let _ = || -> __simd::Decoy { __simd::owner(&#sequence).#name() };
-        true
-    }}
 }

@@ -5,13 +5,13 @@
 //! generics around it. The arguments go through those functions as arguments, which keeps their
 //! registers, their aliasing facts and the order of their drops.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use syn::visit::Visit;
 
 use super::spell;
 use super::variants::Variants;
-use crate::front::has_attribute;
+use crate::front::attributes::may_have_attribute;
 
 /// Whether a closure can stand in for the function's body.
 fn can_wrap(function: &syn::ItemFn) -> bool {
@@ -28,7 +28,7 @@ fn can_wrap(function: &syn::ItemFn) -> bool {
     let is_plain =
         |input: &syn::FnArg| !matches!(input, syn::FnArg::Typed(typed) if !typed.attrs.is_empty());
     !returns_opaque.0
-        && !has_attribute(&function.attrs, "track_caller")
+        && !may_have_attribute(&function.attrs, "track_caller")
         && function.sig.variadic.is_none()
         && function.sig.inputs.iter().all(is_plain)
 }
@@ -76,24 +76,28 @@ pub fn enter(
     variants: Option<&Variants>,
     block: TokenStream,
 ) -> TokenStream {
-    // Braces of the user's would now be needless ones.
-    let block: TokenStream = block
-        .into_iter()
-        .map(|mut braces| {
-            braces.set_span(spell::at(braces.span()));
-            braces
-        })
-        .collect();
+    // The body keeps the user's braces, whose edition decides when its last temporaries are dropped.
+    let after = |first: TokenStream| -> TokenStream {
+        let begin = |braces| match braces {
+            TokenTree::Group(braces) => {
+                let statements = braces.stream();
+                spell::bracketed(Delimiter::Brace, braces.span(), quote!(#first #statements))
+            }
+            other => other.into(),
+        };
+        block.clone().into_iter().map(begin).collect()
+    };
     if !can_wrap(function) {
-        let choose = variants.map(|_| choose());
-        return quote!(#choose #block);
+        return after(variants.map_or(quote!(let () = ();), |_| choose()));
     }
     let typed = function.sig.inputs.iter().enumerate().filter_map(|(index, input)| match input {
         syn::FnArg::Typed(typed) => Some((outer_name(index, &typed.pat), &typed.pat)),
         syn::FnArg::Receiver(_) => None,
     });
     let (outer, patterns): (Vec<_>, Vec<_>) = typed.unzip();
-    let Some(variants) = variants else { return quote!(#(let #patterns = #outer;)* #block) };
+    let Some(variants) = variants else {
+        return after(quote!(let () = (); #(let #patterns = #outer;)*));
+    };
     let names: Vec<_> = (0..outer.len()).map(|index| format_ident!("__a{index}")).collect();
     let types: Vec<_> = (0..outer.len()).map(|index| format_ident!("__A{index}")).collect();
     let generics = quote!(<#(#types,)* __R, __F: ::core::ops::FnOnce(__simd::Target, __simd::Forcing, #(#types),*) -> __R>);
@@ -124,6 +128,7 @@ pub fn enter(
         let token = receiver.self_token;
         quote!(let _ = &#token;)
     });
+    let body = after(capture_self.unwrap_or_default());
     quote! {
         #(#runners)*
         #allow #[inline(never)]
@@ -141,6 +146,6 @@ pub fn enter(
                 ::core::option::Option::None => __detect(#arguments),
             }
         }
-        __enter(#(#outer,)* #[inline(always)] move |__target, __forcing, #(#patterns),*| #output { #capture_self #block })
+        __enter(#(#outer,)* #[inline(always)] move |__target, __forcing, #(#patterns),*| #output #body)
     }
 }

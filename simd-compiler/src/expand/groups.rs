@@ -2,12 +2,32 @@
 //!
 //! rustc hands it to us in invisible brackets, and ignores those when they come back.
 
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use syn::Expr;
 use syn::visit_mut::{self, VisitMut};
 
 /// Turns the invisible brackets that matter into parentheses.
 pub fn make_visible(function: &mut syn::ItemFn) {
     Parenthesiser.visit_item_fn_mut(function);
+}
+
+/// Takes the invisible brackets from around labels, where the parser does not expect them.
+pub fn bare_labels(tokens: TokenStream) -> TokenStream {
+    let bare = |token| {
+        let TokenTree::Group(group) = &token else { return TokenStream::from(token) };
+        let is_label = group.delimiter() == Delimiter::None
+            && matches!(group.stream().into_iter().next(), Some(TokenTree::Punct(mark)) if mark.as_char() == '\'')
+            && group.stream().into_iter().count() == 2;
+        match is_label {
+            true => group.stream(),
+            false => super::spell::bracketed(
+                group.delimiter(),
+                group.span(),
+                bare_labels(group.stream()),
+            ),
+        }
+    };
+    tokens.into_iter().map(bare).collect()
 }
 
 struct Parenthesiser;

@@ -6,11 +6,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 
-use super::{invariant, lanewise, spell};
+use super::{checks, invariant, lanewise, spell};
 use crate::front::draft::{Array, HostId, HostType, Input, Probe, Step};
+use crate::front::guess::Owner;
 use crate::front::legality::{Context, Reach};
 use crate::front::lower::Leaf;
 use crate::front::{Scalar, Type};
@@ -22,6 +23,8 @@ pub struct Host<'c, 't, 'a> {
     defined: BTreeSet<Value>,
     /// The variables that refer to rows.
     rows: BTreeMap<HostId, Ident>,
+    /// The places that are known to be no raw pointers.
+    references: BTreeSet<HostId>,
 }
 
 pub fn memory_name(array: Array) -> Ident {
@@ -41,6 +44,7 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
             code: TokenStream::new(),
             defined: BTreeSet::new(),
             rows: BTreeMap::new(),
+            references: BTreeSet::new(),
         };
         for &index in &context.consulted {
             let name = &context.candidates.all[index].name;
@@ -189,21 +193,12 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
                 let (number, to) = (self.path(number), spell::scalar(to));
                 quote_spanned!(span=> #number as #to)
             }
-            Step::Probe(sequence, probe) => {
-                let (path, slice) = (self.path(sequence), self.slice(sequence));
-                match probe {
-                    Probe::Len => quote_spanned!(span=> #path.len() == <[_]>::len(#slice)),
-                    Probe::IsEmpty => {
-                        quote_spanned!(span=> #path.is_empty() == <[_]>::is_empty(#slice))
-                    }
-                    Probe::Method(name) => super::checks::slice_method(name, &path, span),
-                    Probe::Iter => quote_spanned!(span=> __simd::yields(#path.iter(), #slice)),
-                }
-            }
+            Step::Probe(place, ref probe) => self.probe(place, probe, span),
             Step::Matches(subject, _) => {
                 return self.matched(subject, &host.tokens, quote!(true), quote!(false));
             }
             Step::Bound(subject, _, ref name) => {
+                let name = spell::ours(quote!(#name));
                 let written = self.scalar(host.ty).0;
                 let value = self
                     .to_raw(host.ty, quote_spanned!(span=> *__simd::read::<#written, _, _>(#name)));
@@ -228,11 +223,88 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
                 })
             }
             _ => {
+                self.require_reference(id);
                 let (written, place) = (self.scalar(host.ty).0, self.dereferenced(id));
-                quote_spanned!(span=> *__simd::read::<#written, _, _>(&#place))
+                let borrowed = match host.step {
+                    _ if self.is_in_item(id) => quote_spanned!(span=> &{ #place }),
+                    Step::Field(..) => {
+                        quote_spanned!(span=> __simd::Place::at(&raw const #place).copy().get())
+                    }
+                    _ => quote_spanned!(span=> &#place),
+                };
+                quote_spanned!(span=> *__simd::read::<#written, _, _>(#borrowed))
             }
         };
-        self.to_raw(host.ty, value)
+        let raw = self.to_raw(host.ty, value);
+        // The user's code reads the same place, be it a `static mut` or a field of a union.
+        quote!(unsafe { #raw })
+    }
+
+    fn probe(&mut self, id: HostId, probe: &Probe, span: Span) -> TokenStream {
+        let (path, is_in_item) = (self.path(id), self.is_in_item(id));
+        let mut is_plain = || {
+            let (place, ty) = (self.place(id), self.scalar(self.context.draft.hosts[id.0].ty).0);
+            (quote!(#place.is::<#ty>()), ty)
+        };
+        match probe {
+            Probe::IsPlain => is_plain().0,
+            Probe::Method(method) if method.owner == Owner::Value => {
+                let (is_plain, ty) = is_plain();
+                let is_standard = checks::is_standard_on(method, &ty);
+                quote!(#is_plain || #is_standard)
+            }
+            Probe::Method(method) => {
+                let probe = checks::slice_method(method, &path);
+                quote!(__simd::is_standard(#probe))
+            }
+            Probe::AsBytes => {
+                quote_spanned!(span=> __simd::are_same_bytes(#path.as_bytes(), __simd::bytes(&#path)))
+            }
+            // Each use of a constant may have an address of its own.
+            Probe::AsSlice if is_in_item => quote!(true),
+            Probe::AsSlice | Probe::Len | Probe::IsEmpty => {
+                let slice = self.slice(id);
+                match probe {
+                    Probe::Len => quote_spanned!(span=> #path.len() == <[_]>::len(#slice)),
+                    Probe::IsEmpty => {
+                        quote_spanned!(span=> #path.is_empty() == <[_]>::is_empty(#slice))
+                    }
+                    _ => quote_spanned!(span=> ::core::ptr::eq::<[_]>(#path.as_slice(), #slice)),
+                }
+            }
+        }
+    }
+
+    /// The root of a place that is reached through fields alone.
+    fn root(&self, id: HostId) -> HostId {
+        match self.context.draft.hosts[id.0].step {
+            Step::Field(parent, _) => self.root(parent),
+            _ => id,
+        }
+    }
+
+    /// Whether it is a constant or a static, or a field of one. A constant has no address, and a
+    /// `static mut` must not be borrowed.
+    fn is_in_item(&self, id: HostId) -> bool {
+        matches!(self.context.draft.hosts[self.root(id).0].step, Step::Outside(_))
+    }
+
+    /// A `Place` for a lane or a pointer to one. The user's code names it too, so it is valid.
+    fn place(&mut self, id: HostId) -> TokenStream {
+        let path = self.path(id);
+        match self.context.draft.hosts[id.0].step {
+            _ if self.is_in_item(id) => quote!(__simd::Place::of(&{ #path })),
+            Step::Field(..) => quote!((unsafe { __simd::Place::at(&raw const #path) })),
+            _ => quote!(__simd::Place::of(&#path)),
+        }
+    }
+
+    /// A raw pointer may dangle until the user's loop follows it, and may lead anywhere.
+    fn require_reference(&mut self, id: HostId) {
+        if self.context.draft.hosts[id.0].derefs > 0 && self.references.insert(id) {
+            let place = self.place(id);
+            self.require(quote!(!#place.is_raw_pointer()));
+        }
     }
 
     fn matched(
@@ -245,11 +317,9 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
         let subject = self.path(subject);
         // A string literal is a reference itself.
         let borrow = (!pattern.to_string().starts_with(['"'])).then(|| quote!(&));
-        quote!({
-           #[allow(unused_variables, unreachable_patterns)]
-           let __matched = match #borrow #subject { #pattern => #then, _ => #otherwise };
-           __matched
-        })
+        // No lint may fire here, since the user's crate may forbid it.
+        let pattern = spell::ours(pattern.clone());
+        quote!((match #borrow #subject { #pattern if true => #then, _ => #otherwise }))
     }
 
     /// A slice of an array's elements, checked against their type, as a slice of its lanes.
@@ -269,8 +339,12 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
     }
 
     fn slice(&mut self, id: HostId) -> TokenStream {
-        let path = self.path(id);
-        quote_spanned!(spell::at(self.context.draft.hosts[id.0].span)=> __simd::slice(&#path))
+        let (path, span) = (self.path(id), spell::at(self.context.draft.hosts[id.0].span));
+        if !self.is_in_item(id) {
+            return quote_spanned!(span=> __simd::slice(&#path));
+        }
+        // The user's code indexes the same item, be it a `static mut`.
+        quote_spanned!(span=> unsafe { __simd::unexecuted! { __simd::slice(&{ #path }); } &#path[..] })
     }
 
     /// The user's place. It is checked to be a slice before it is indexed.
@@ -293,8 +367,12 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
                 quote_spanned!(span=> #parent.#member)
             }
             Step::Bound(subject, _, name) => {
-                let part =
-                    self.matched(*subject, &host.tokens, quote!(#name), quote!(break '__vector 0));
+                let part = self.matched(
+                    *subject,
+                    &host.tokens,
+                    spell::ours(quote!(#name)),
+                    quote!(break '__vector 0),
+                );
                 quote!((*#part))
             }
             Step::Bytes(text) => {
@@ -318,17 +396,51 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
         }
     }
 
-    /// Requires that no other field of its name is this place, as it could be through a `Deref`.
-    pub fn require_unaliased(&mut self, id: HostId) {
-        let hosts = &self.context.draft.hosts;
-        let Step::Field(parent, name @ syn::Member::Named(_)) = &hosts[id.0].step else { return };
-        for (other, host) in hosts.iter().enumerate() {
-            if matches!(&host.step, Step::Field(owner, member) if member == name && owner != parent)
-            {
-                let (ours, theirs) = (self.path(id), self.path(HostId(other)));
-                self.require(quote!(!::core::ptr::addr_eq(&raw const #ours, &raw const #theirs)));
+    /// Requires that what is written is nothing else that the loop names. Two paths from one
+    /// variable can meet, through a `Deref` or a union. rustc proves the `borrowed` arrays apart.
+    pub fn require_unaliased(&mut self, borrowed: &[HostId], written: &[HostId]) {
+        let draft = &self.context.draft;
+        let read = self.defined.iter().filter_map(|&value| match draft.input_of(value)? {
+            Input::Read(id) => Some(id),
+            _ => None,
+        });
+        let whole = |id: HostId| match draft.hosts[id.0].step {
+            Step::Cell(whole, _) | Step::Payload(whole) | Step::Cast(whole, _) => whole,
+            _ => id,
+        };
+        let written: BTreeSet<HostId> = written.iter().copied().map(whole).collect();
+        let used: BTreeSet<HostId> =
+            read.map(whole).chain(borrowed.iter().chain(&written).copied()).collect();
+        for &ours in &written {
+            self.require_reference(ours);
+            let root = self.root(ours);
+            for &theirs in &used {
+                let is_new = theirs != ours && !(written.contains(&theirs) && theirs < ours);
+                if is_new
+                    && self.root(theirs) == root
+                    && matches!(draft.hosts[root.0].step, Step::Variable(_))
+                    && !(borrowed.contains(&ours) && borrowed.contains(&theirs))
+                {
+                    let [ours, theirs] =
+                        [[ours, theirs], [theirs, ours]].map(|[id, other]| self.extent(id, other));
+                    self.require(quote!(#ours.is_apart_from(#theirs)));
+                }
             }
         }
+    }
+
+    /// The bytes of a place that `other` may share.
+    fn extent(&mut self, id: HostId, other: HostId) -> TokenStream {
+        let draft = &self.context.draft;
+        let is_array = |id| draft.elements.contains_key(&Array::Host(id));
+        let (path, place) = (self.path(id), self.dereferenced(id));
+        // The user's code uses the same places.
+        if !is_array(id) {
+            return quote!((unsafe { __simd::Place::at(&raw const #place) }).referent().referent().extent());
+        }
+        let may_be_anywhere = is_array(other) || draft.hosts[other.0].derefs > 0;
+        let extent = if may_be_anywhere { quote!(of) } else { quote!(within) };
+        quote!((unsafe { __simd::Extent::#extent(&#path) }))
     }
 
     /// Starts the second part: borrows the rows on the way to the `used` places, mutably beside

@@ -1,29 +1,16 @@
-//! `#[lanewise]`: how a function's body reaches the loops of other modules and crates.
-//!
-//! The attribute declares a macro with the function's name, so every path to the function leads to
-//! the macro too. A `#[vectorize]` function that calls an unknown path expands to a call of that
-//! macro, which passes the helper's source back to the compiler. If the path has no macro, a
-//! fallback of the same name answers that it is no helper.
+//! The items beside a `#[lanewise]` function: the checks of its names, and the exports of its constants.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use proc_macro2::{Literal, Span, TokenStream};
-use quote::{ToTokens, format_ident, quote};
-use syn::parse::{Parse, ParseStream};
+use proc_macro2::{Literal, TokenStream};
+use quote::{ToTokens, quote};
 
+use super::render::Edits;
 use super::{Host, checks, spell};
 use crate::front::draft::{self, HostType, Step};
 use crate::front::lower::{Lowering, Mode};
 use crate::front::tree::{Function, HelperKey, Order};
-use crate::front::{Candidates, Helper, Helpers, Type, spelling};
-
-/// An expansion that is waiting for the answer about a path.
-pub struct Suspended {
-    pub is_helper: bool,
-    pub arguments: TokenStream,
-    pub item: TokenStream,
-    pub helpers: Helpers,
-}
+use crate::front::{Candidates, Type, spelling};
 
 fn hash(value: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
@@ -40,91 +27,6 @@ fn key_type(key: HelperKey, constant: Option<&str>) -> TokenStream {
 pub fn exported(key: HelperKey, constant: Option<&str>) -> TokenStream {
     let key = key_type(key, constant);
     quote!(<#key as __simd::Exported<_>>::get())
-}
-
-impl ToTokens for Helper {
-    fn to_tokens(&self, tokens: &mut TokenStream) {
-        let Self { key: HelperKey(key), item, helpers } = self;
-        tokens.extend(quote!(#key { #item } { #helpers }));
-    }
-}
-
-impl ToTokens for Helpers {
-    fn to_tokens(&self, tokens: &mut TokenStream) {
-        tokens.extend(self.0.iter().map(|(path, helper)| quote!((#path) [#helper])));
-    }
-}
-
-impl Parse for Helper {
-    fn parse(input: ParseStream) -> syn::Result<Self> {
-        let key = HelperKey(input.parse::<syn::LitInt>()?.base10_parse()?);
-        let (item, helpers);
-        syn::braced!(item in input);
-        syn::braced!(helpers in input);
-        Ok(Self { key, item: item.parse()?, helpers: helpers.parse()? })
-    }
-}
-
-impl Parse for Helpers {
-    fn parse(input: ParseStream) -> syn::Result<Self> {
-        let mut helpers = Self::default();
-        while !input.is_empty() {
-            let (path, helper);
-            syn::parenthesized!(path in input);
-            syn::bracketed!(helper in input);
-            helpers.0.push((
-                path.parse()?,
-                if helper.is_empty() { None } else { Some(helper.parse()?) },
-            ));
-        }
-        Ok(helpers)
-    }
-}
-
-impl Parse for Suspended {
-    fn parse(input: ParseStream) -> syn::Result<Self> {
-        let is_helper = input.parse::<syn::LitBool>()?.value;
-        let (arguments, item);
-        syn::parenthesized!(arguments in input);
-        syn::braced!(item in input);
-        Ok(Self {
-            is_helper,
-            arguments: arguments.parse()?,
-            item: item.parse()?,
-            helpers: input.parse()?,
-        })
-    }
-}
-
-impl Suspended {
-    /// Code that asks whether `path` is a helper. The answer comes in brackets, after these tokens.
-    pub fn ask(&self, path: &syn::Path, imports: &[&syn::ItemUse], host: &Host) -> TokenStream {
-        let (core, name) = (&host.core, format_ident!("__lanewise{}", self.helpers.0.len()));
-        let call = self.question(name.to_token_stream(), path, host);
-        let fallback = quote!(use #core::__private::glue::not_lanewise as #name;);
-        let imports = imports.iter().map(|import| quote!(#[allow(unused_imports)] #import));
-        quote!({ #fallback #(#imports)* { use #path as #name; { #call } } })
-    }
-
-    /// Asks among a module's items, where no fallback can stand. The path must be a helper.
-    pub fn ask_beside(&self, path: &syn::Path, host: &Host) -> TokenStream {
-        self.question(path.to_token_stream(), path, host)
-    }
-
-    fn question(&self, callee: TokenStream, path: &syn::Path, host: &Host) -> TokenStream {
-        let (Self { is_helper, arguments, item, helpers }, core) = (self, &host.core);
-        quote!(#callee! { [#core::__private::glue::resume_expansion] #is_helper (#arguments) { #item } #helpers (#path) })
-    }
-}
-
-/// The answer to `Suspended::ask` for a path that has no macro.
-pub fn not_lanewise(question: TokenStream) -> TokenStream {
-    let mut tokens = question.into_iter();
-    let Some(proc_macro2::TokenTree::Group(resume)) = tokens.next() else {
-        return TokenStream::new();
-    };
-    let resume = resume.stream();
-    quote!(#resume! { #(#tokens)* [] })
 }
 
 pub fn check_signature(item: &syn::ItemFn) -> syn::Result<()> {
@@ -153,7 +55,7 @@ pub fn exports(
     item: &syn::ItemFn,
     function: &Function,
     key: HelperKey,
-    host: &Host,
+    core: &syn::Path,
 ) -> Result<TokenStream, super::Error> {
     let candidates = Candidates { all: &[], chosen: &[] };
     let mut lowering = Lowering::new(
@@ -205,33 +107,32 @@ pub fn exports(
         };
         exports.push(export(Some(&spelling(tokens)), quote!(&'static #ty), value));
     }
-    let (core, checks) = (&host.core, checks::checks(&lowering.findings.guesses));
+    let is_meant = |callee: &draft::Host| {
+        let (Step::IsHelper(key, _), path) = (&callee.step, &callee.tokens) else { return None };
+        let identity = exported(*key, None);
+        Some(quote!(__simd::item_identity(&#path) == #identity))
+    };
+    let guesses = &lowering.findings.guesses;
+    let holds =
+        hosts.iter().filter_map(is_meant).chain(checks::condition(guesses, function, candidates));
+    let is_confirmed = quote!(if true #(&& #holds)* { &true } else { &false });
+    exports.push(export(
+        Some(HelperKey::IS_CONFIRMED),
+        quote!(&'static ::core::primitive::bool),
+        is_confirmed,
+    ));
+    let checks = checks::checks(guesses, function, &mut Edits::default());
     let items = item
         .block
         .stmts
         .iter()
         .filter(|it| matches!(it, syn::Stmt::Item(syn::Item::Const(_) | syn::Item::Use(_))));
+    let items = spell::ours(quote!(#(#items)*));
     Ok(quote! {
         use #core::__private::glue as __simd;
-        #(#[allow(unused)] #items)*
+        #items
         pub struct __Local;
         #(#exports)*
-        #checks
+        let _ = || { #checks };
     })
-}
-
-/// The macro that carries a helper's source, under the helper's own name.
-pub fn carrier(helper: &Helper) -> TokenStream {
-    let (name, visibility) = (&helper.item.sig.ident, &helper.item.vis);
-    let hidden = format_ident!("__lanewise_{}", helper.key.0, span = Span::call_site());
-    let export = matches!(visibility, syn::Visibility::Public(_)).then(|| quote!(#[macro_export]));
-    quote! {
-        #[doc(hidden)]
-        #export
-        macro_rules! #hidden {
-            ([$($resume:tt)*] $($question:tt)*) => { $($resume)*! { $($question)* [#helper] } };
-        }
-        #[doc(hidden)]
-        #visibility use #hidden as #name;
-    }
 }

@@ -2,6 +2,7 @@
 
 mod body;
 mod call;
+mod chain;
 mod checks;
 mod dispatch;
 mod error;
@@ -11,23 +12,32 @@ mod invariant;
 mod lanewise;
 mod nest;
 mod options;
+mod probe;
 mod product;
 mod render;
 mod report;
 mod resume;
 pub(crate) mod spell;
+mod terminal;
+mod track_caller;
 mod variants;
 
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::rc::Rc;
+
 pub use error::Error;
-use lanewise::Suspended;
-pub use lanewise::not_lanewise;
 use options::Options;
+pub use probe::not_lanewise;
+use probe::{Question, Suspended};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use render::Edits;
 pub use report::{Guard, KernelReport, LoopOutcome, LoopReport, VariantReport};
+use syn::parse::Parser;
 
-use crate::front::refusal::{Reason, refusal};
+use crate::front::refusal::{Limit, Reason, refusal};
+use crate::front::tree::{Expr, Function, Kind};
 use crate::front::{self, Helper, Helpers, limits};
 use crate::schedule::{self, Verdict};
 use crate::target::Arch;
@@ -39,8 +49,10 @@ pub struct Host {
     pub core: syn::Path,
     /// The only architecture to build for. A macro cannot know it, and builds for all.
     pub arch: Option<Arch>,
-    /// The attribute's file and position, which tell two helpers with one text apart.
+    /// The attribute's position and expansion, which tell two helpers with one text apart.
     pub location: String,
+    /// The file that holds the attribute, if it can be read.
+    pub file: Option<PathBuf>,
     /// `#[lanewise]` functions by name, for a tool that cannot ask rustc what a path means. With
     /// `None`, an expansion that needs one becomes a macro call that resumes it.
     pub helpers: Option<Vec<syn::ItemFn>>,
@@ -52,6 +64,7 @@ impl Default for Host {
             core: syn::parse_quote!(::simd_core),
             arch: None,
             location: String::new(),
+            file: None,
             helpers: Some(Vec::new()),
         }
     }
@@ -85,16 +98,15 @@ impl Expansion {
 
 fn parse(item: &TokenStream, attribute: &str) -> Result<syn::ItemFn, Error> {
     limits::check_size(item)?;
-    let mut function =
-        syn::parse2(item.clone()).map_err(|error| {
-            match syn::parse2::<syn::Item>(item.clone()).is_ok() {
-                true => syn::Error::new(
-                    proc_macro2::Span::call_site(),
-                    format!("`#[{attribute}]` belongs on a function with a body"),
-                ),
-                false => error,
-            }
-        })?;
+    let mut function = syn::parse2(groups::bare_labels(item.clone())).map_err(|error| {
+        match syn::parse2::<syn::Item>(item.clone()).is_ok() {
+            true => syn::Error::new(
+                proc_macro2::Span::call_site(),
+                format!("`#[{attribute}]` belongs on a function with a body"),
+            ),
+            false => error,
+        }
+    })?;
     groups::make_visible(&mut function);
     Ok(function)
 }
@@ -110,10 +122,14 @@ fn unchanged(function: &syn::ItemFn) -> TokenStream {
 
 /// Expands `#[vectorize(arguments)] item`.
 pub fn vectorize(arguments: TokenStream, item: TokenStream, host: &Host) -> Expansion {
-    let function = match parse(&item, "vectorize") {
+    let mut function = match parse(&item, "vectorize") {
         Ok(function) => function,
         Err(error) => return Expansion::failed(item, error),
     };
+    if track_caller::may_inherit(&function, host.file.as_deref()) {
+        // It changes nothing, and tells the rest of the expansion that the attribute may be there.
+        function.attrs.push(syn::parse_quote!(#[cfg_attr(any(), track_caller)]));
+    }
     let item = function.to_token_stream();
     let state = Suspended { is_helper: false, arguments, item, helpers: Helpers::default() };
     let expansion = function_body(state, &function, host);
@@ -133,7 +149,7 @@ pub fn resume(input: TokenStream, host: &Host) -> TokenStream {
         Err(error) => return error.into_compile_error(),
     };
     if state.is_helper {
-        return helper_items(state, &function, host).into_tokens();
+        return helper_items(state, &function).into_tokens();
     }
     let expansion = function_body(state, &function, host);
     let tokens = match expansion.errors.is_empty() {
@@ -174,13 +190,20 @@ fn function_body(mut state: Suspended, item: &syn::ItemFn, host: &Host) -> Expan
             };
             let mut errors: Vec<Error> =
                 decisions.iter().filter_map(|decision| error(&decision.verdict)).collect();
-            if let Some(&path) =
-                function.wanted.iter().find(|path| !errors.is_empty() || is_library_name(path))
-            {
+            let refused = decisions.iter().filter(|it| matches!(it.verdict, Verdict::Refused(_)));
+            let questions = questions(function, &Vec::from_iter(refused.map(|it| it.expr)));
+            if let Some(&(last, _)) = questions.last() {
+                let core = options.core.as_ref().unwrap_or(&host.core);
                 return match host.helpers {
-                    Some(_) => Err(path.clone()),
+                    _ if state.helpers.0.len() + questions.len() > limits::MAX_HELPERS => {
+                        Ok(Expansion::failed(
+                            TokenStream::new(),
+                            refusal(last, Reason::PastLimit(Limit::Helpers)),
+                        ))
+                    }
+                    Some(_) => Err(Vec::from_iter(questions.iter().map(|it| it.0.clone()))),
                     None => Ok(Expansion {
-                        tokens: state.ask(path, &function.imports, host),
+                        tokens: state.ask(&questions, core),
                         ..Expansion::default()
                     }),
                 };
@@ -193,59 +216,106 @@ fn function_body(mut state: Suspended, item: &syn::ItemFn, host: &Host) -> Expan
         });
         match attempt {
             Ok(Ok(expansion)) => return expansion,
-            Ok(Err(path)) => state.helpers.0.push((path.clone(), known_helper(&path, host, 0))),
+            Ok(Err(paths)) => {
+                state.helpers.0.extend(known_helpers(paths, host, &mut HashMap::new()).0)
+            }
             Err(error) => return Expansion::failed(TokenStream::new(), error),
         }
     }
 }
 
-/// The helper among [`Host::helpers`] that has the path's last name.
-fn known_helper(path: &syn::Path, host: &Host, depth: usize) -> Option<Helper> {
-    let name = &path.segments.last().filter(|_| depth < limits::MAX_INLINE_DEPTH)?.ident;
-    let item = host.helpers.as_ref()?.iter().find(|item| item.sig.ident == *name)?.clone();
-    let wanted = front::read(&item, &Helpers::default(), &[], true, |function| {
-        Vec::from_iter(function.wanted.iter().copied().cloned())
-    });
-    let helpers = wanted
-        .ok()?
-        .into_iter()
-        .map(|path| (path.clone(), known_helper(&path, host, depth + 1)))
+/// The paths to look up next. Asking may fail for a path that is no function's, so those of the
+/// refused loops come first, and the others only if a loop is still refused.
+fn questions<'f, 'a>(function: &'f Function<'a>, refused: &[&'f Expr<'a>]) -> Vec<Question<'f>> {
+    let blockers: Vec<*const syn::Path> = refused
+        .iter()
+        .flat_map(|expr| function.reached(expr))
+        .filter_map(|part| {
+            if let Kind::Path(path) = part.kind { Some(&raw const path.path) } else { None }
+        })
         .collect();
-    Some(Helper { key: lanewise::key(&item, host), item, helpers: Helpers(helpers) })
+    let first = distinct(function, |path| {
+        blockers.contains(&std::ptr::from_ref(path)) || is_library_name(path)
+    });
+    if first.is_empty() && !refused.is_empty() { distinct(function, |_| true) } else { first }
+}
+
+/// The wanted paths that pass a test, one of each spelling.
+fn distinct<'f>(function: &'f Function, test: impl Fn(&syn::Path) -> bool) -> Vec<Question<'f>> {
+    let mut seen = std::collections::HashSet::new();
+    let wanted = function.wanted.iter().map(|(path, route)| (*path, route));
+    wanted.filter(|(path, _)| test(path) && seen.insert(front::spelling(path))).collect()
+}
+
+/// For each path, the helper among [`Host::helpers`] that has its last name.
+fn known_helpers(
+    paths: Vec<syn::Path>,
+    host: &Host,
+    known: &mut HashMap<syn::Ident, Option<Rc<Helper>>>,
+) -> Helpers {
+    let mut helper = |path: &syn::Path| {
+        let name = &path.segments.last()?.ident;
+        if let Some(helper) = known.get(name) {
+            return helper.clone();
+        }
+        // A recursive call finds this.
+        known.insert(name.clone(), None);
+        let item = host.helpers.as_ref()?.iter().find(|item| item.sig.ident == *name)?.clone();
+        let wanted = front::read(&item, &Helpers::default(), &[], true, |function| {
+            Vec::from_iter(distinct(function, |_| true).iter().map(|it| it.0.clone()))
+        });
+        let helpers = known_helpers(wanted.ok()?, host, known);
+        let helper = Rc::new(Helper { key: lanewise::key(&item, host), item, helpers });
+        known.insert(name.clone(), Some(helper.clone()));
+        Some(helper)
+    };
+    Helpers(paths.into_iter().map(|path| (path.clone(), helper(&path))).collect())
 }
 
 /// Expands `#[lanewise] item`.
 pub fn lanewise(arguments: TokenStream, item: TokenStream, host: &Host) -> Expansion {
-    let checked = parse(&item, "lanewise").and_then(|function| match arguments.is_empty() {
-        true => Ok(lanewise::check_signature(&function).map(|()| function)?),
-        false => {
-            Err(syn::Error::new_spanned(&arguments, "`#[lanewise]` takes no arguments").into())
-        }
+    let checked = parse(&item, "lanewise").and_then(|function| {
+        lanewise::check_signature(&function)?;
+        let core = match arguments.is_empty() {
+            true => host.core.clone(),
+            false => options::core_path.parse2(arguments.clone()).map_err(|_| {
+                syn::Error::new_spanned(
+                    &arguments,
+                    "`#[lanewise]` takes no argument but `crate = path`",
+                )
+            })?,
+        };
+        Ok((function, core))
     });
-    let function = match checked {
-        Ok(function) => function,
+    let (function, core) = match checked {
+        Ok(checked) => checked,
         Err(error) => return Expansion::failed(item, error),
     };
     let (key, item) = (lanewise::key(&function, host).0, function.to_token_stream());
-    let state =
-        Suspended { is_helper: true, arguments: quote!(#key), item, helpers: Helpers::default() };
-    let Expansion { tokens, errors, loops } = helper_items(state, &function, host);
+    let state = Suspended {
+        is_helper: true,
+        arguments: quote!(#key #core),
+        item,
+        helpers: Helpers::default(),
+    };
+    let Expansion { tokens, errors, loops } = helper_items(state, &function);
     Expansion { tokens: quote!(#function #tokens), errors, loops }
 }
 
 /// The items beside a helper, or the question that must be answered first.
-fn helper_items(state: Suspended, item: &syn::ItemFn, host: &Host) -> Expansion {
-    let key =
-        syn::parse2::<syn::LitInt>(state.arguments.clone()).and_then(|key| key.base10_parse());
-    let key = front::tree::HelperKey(key.unwrap_or_default());
+fn helper_items(state: Suspended, item: &syn::ItemFn) -> Expansion {
+    let arguments = |input: syn::parse::ParseStream| {
+        let key = front::tree::HelperKey(input.parse::<syn::LitInt>()?.base10_parse()?);
+        Ok((key, input.parse::<syn::Path>()?))
+    };
+    let (key, core) = match arguments.parse2(state.arguments.clone()) {
+        Ok(parsed) => parsed,
+        Err(error) => return Expansion::failed(TokenStream::new(), error),
+    };
     let exports = front::read(item, &state.helpers, &[], true, |function| {
-        match function
-            .wanted
-            .iter()
-            .find(|path| !path.is_ident(&item.sig.ident) && !is_library_name(path))
-        {
-            Some(path) => Err(state.ask_beside(path, host)),
-            None => Ok(lanewise::exports(item, function, key, host)),
+        match distinct(function, |path| !path.is_ident(&item.sig.ident) && !is_library_name(path)) {
+            questions if questions.is_empty() => Ok(lanewise::exports(item, function, key, &core)),
+            questions => Err(state.ask_beside(&questions, &core)),
         }
     });
     let (exports, errors) = match exports {
@@ -256,7 +326,7 @@ fn helper_items(state: Suspended, item: &syn::ItemFn, host: &Host) -> Expansion 
     };
     let mut source = item.clone();
     source.attrs.clear();
-    let carrier = lanewise::carrier(&Helper { key, item: source, helpers: state.helpers });
+    let carrier = probe::carrier(&Helper { key, item: source, helpers: state.helpers });
     Expansion { tokens: quote!(const _: () = { #exports }; #carrier), errors, loops: Vec::new() }
 }
 

@@ -16,6 +16,8 @@ pub struct Options {
     pub named: Vec<Target>,
     pub is_strict: bool,
     pub candidates: Vec<Candidate>,
+    /// The path to `simd_core`, where the crate does not depend on it itself.
+    pub core: Option<syn::Path>,
 }
 
 impl Options {
@@ -48,6 +50,10 @@ impl Options {
     fn argument(&mut self, input: ParseStream) -> syn::Result<()> {
         let expected =
             |span| Error::new(span, "expected a target such as `neon`, or `strict`, or `types(…)`");
+        if input.peek(Token![crate]) {
+            self.core = Some(core_path(input)?);
+            return Ok(());
+        }
         let name: Ident = input.parse().map_err(|error| expected(error.span()))?;
         let target = Target::ALL.into_iter().find(|target| name == target.name());
         match target {
@@ -92,6 +98,20 @@ impl Options {
     }
 }
 
+/// `crate = path`. Generated modules name it too, so it must not be relative.
+pub fn core_path(input: ParseStream) -> syn::Result<syn::Path> {
+    let keyword = input.parse::<Token![crate]>()?;
+    let usage = "give the path to `simd_core`, as in `crate = my_crate::simd_core`";
+    let path = input.parse::<Token![=]>().and_then(|_| input.call(syn::Path::parse_mod_style));
+    let path = path.map_err(|_| Error::new_spanned(keyword, usage))?;
+    match path.segments.first() {
+        Some(first) if first.ident == "self" || first.ident == "super" => {
+            Err(Error::new_spanned(first, "start this path with `crate` or with a crate's name"))
+        }
+        _ => Ok(path),
+    }
+}
+
 /// `T = [f32, f64]`.
 fn candidate(input: ParseStream) -> syn::Result<Candidate> {
     let name: syn::Path = input.parse()?;
@@ -132,7 +152,7 @@ fn unknown(name: &Ident) -> Error {
         match closest.filter(|known| edit_distance(&written, known) <= 2.max(written.len() / 2)) {
             Some(known) => format!("did you mean `{known}`?"),
             None => format!(
-                "the targets are {}, and the options are `strict` and `types(…)`",
+                "the targets are {}, and the options are `strict`, `types(…)` and `crate = path`",
                 targets.join(", ")
             ),
         };

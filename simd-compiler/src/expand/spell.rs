@@ -1,6 +1,6 @@
 //! Names for types and targets that mean the same in any of the user's scopes.
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::{format_ident, quote};
 
 use crate::front::{Candidates, Length, Scalar, Type, TypeId, Types};
@@ -59,4 +59,25 @@ pub fn leaf(index: usize) -> Ident {
 /// A span of generated code, which lints ignore, whose errors point at the user's.
 pub fn at(span: Span) -> Span {
     Span::call_site().located_at(span)
+}
+
+/// The tokens as generated code, which lints ignore. Only `$crate` needs its own span.
+pub fn ours(tokens: TokenStream) -> TokenStream {
+    let respan = |mut token| {
+        if let TokenTree::Group(group) = &token {
+            token = Group::new(group.delimiter(), ours(group.stream())).into();
+        }
+        if !matches!(&token, TokenTree::Ident(name) if name == "$crate") {
+            token.set_span(at(token.span()));
+        }
+        token
+    };
+    tokens.into_iter().map(respan).collect()
+}
+
+/// The tokens in brackets that have this span.
+pub fn bracketed(delimiter: Delimiter, span: Span, tokens: TokenStream) -> TokenStream {
+    let mut group = Group::new(delimiter, tokens);
+    group.set_span(span);
+    TokenTree::from(group).into()
 }

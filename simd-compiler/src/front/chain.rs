@@ -2,8 +2,8 @@
 
 use super::library::Item;
 use super::refusal::{Reason, Refusable, refusal};
-use super::tree::{Expr, Kind};
-use super::{Type, Types};
+use super::tree::{Expr, Function, Kind};
+use super::{Length, Type, Types};
 
 /// What a loop or a chain iterates over.
 pub enum Source<'t, 'a> {
@@ -25,8 +25,8 @@ pub enum Source<'t, 'a> {
         sequence: &'t Expr<'a>,
         size: &'t Expr<'a>,
     },
-    /// With the path of the function, if that is how it is written.
-    Zip(Box<Self>, Box<Self>, Option<&'a syn::ExprPath>),
+    /// With the call of the method or of the function.
+    Zip(Box<Self>, Box<Self>, &'t Expr<'a>),
     Adapted {
         inner: Box<Self>,
         adapter: Adapter<'t, 'a>,
@@ -190,6 +190,10 @@ impl<'t, 'a> Terminal<'t, 'a> {
         Some((terminal, &call.receiver))
     }
 
+    pub fn is_extend(self) -> bool {
+        matches!(self, Self::Extend { .. })
+    }
+
     /// As [`Terminal::named`], where what it consumes is known to be an iterator.
     pub fn of(expr: &'t Expr<'a>, types: &Types) -> Option<(Self, &'t Expr<'a>)> {
         Self::named(expr).filter(|(terminal, chain)| match terminal {
@@ -211,10 +215,15 @@ impl<'t, 'a> Source<'t, 'a> {
             && let (Kind::Path(path), [left, right]) = (&callee.kind, arguments.as_slice())
             && Item::at(path) == Some(Item::Zip)
         {
-            return Self::zip(read(left)?, read(right)?, Some(path), expr);
+            return Self::zip(read(left)?, read(right)?, expr, expr);
         }
         let Some(call) = expr.method() else { return Self::leaf(expr, types) };
         let (receiver, name) = (&call.receiver, call.name.as_str());
+        // An array's `map` runs at once, and any other adapter of a sequence is the user's own.
+        let is_sequence = matches!(&types[receiver.ty], Type::Sequence(_, length) if !matches!(length, Length::Assumed));
+        if is_sequence && is_adapter(name) {
+            return Self::leaf(expr, types);
+        }
         if let Some(adapter) = Adapter::named(name, &call.arguments) {
             let inner = read(receiver)?;
             let is_position_free = matches!(adapter, Adapter::Rev) && inner.is_single();
@@ -231,7 +240,7 @@ impl<'t, 'a> Source<'t, 'a> {
         }
         match (name, call.arguments.as_slice(), Pieces::named(name)) {
             ("zip", [other], _) => {
-                Self::zip(read(receiver)?, read(other)?, None, &call.syntax.method)
+                Self::zip(read(receiver)?, read(other)?, expr, &call.syntax.method)
             }
             ("into_iter", [], _) if is_iterator(receiver, types) => Self::read(receiver, types),
             ("iter" | "iter_mut" | "into_iter", [], _) => {
@@ -261,12 +270,12 @@ impl<'t, 'a> Source<'t, 'a> {
     fn zip(
         left: Box<Self>,
         right: Box<Self>,
-        path: Option<&'a syn::ExprPath>,
+        call: &'t Expr<'a>,
         at: &impl quote::ToTokens,
     ) -> Refusable<Self> {
         left.require_positions(at)?;
         right.require_positions(at)?;
-        Ok(Self::Zip(left, right, path))
+        Ok(Self::Zip(left, right, call))
     }
 
     /// Whether `test` holds for it or for any source within it.
@@ -288,6 +297,20 @@ impl<'t, 'a> Source<'t, 'a> {
 
     pub fn maps(&self) -> bool {
         self.any(&|part| matches!(part, Self::Adapted { adapter: Adapter::Map(_), .. }))
+    }
+
+    /// Whether making an item may write or panic. `zip` makes one more on its left than it has on
+    /// its right.
+    pub fn may_have_effects(&self, function: &Function) -> bool {
+        self.any(&|part| {
+            matches!(part, Self::Adapted { adapter: Adapter::Map(it) | Adapter::TakeWhile(it), .. }
+                if function.may_have_effects(it))
+        })
+    }
+
+    /// Whether a `zip` in it may make an item with effects, and then drop it.
+    pub fn may_overrun(&self, function: &Function) -> bool {
+        self.any(&|part| matches!(part, Self::Zip(left, ..) if left.may_have_effects(function)))
     }
 
     /// Whether it leaves out the last items of a `map`, which `rev` would then call it on.

@@ -5,13 +5,16 @@
 
 use std::collections::HashSet;
 
-use proc_macro2::{Span, TokenStream, TokenTree};
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
+use syn::ext::IdentExt;
 use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Ident, Stmt, parse_quote};
 
 use super::chain::{self, Pieces};
+use super::guess::{Method, Owner};
+use super::resolve::{is_same_name, names_in};
 use super::{attributes_of, has_attribute};
 
 /// The function, with each chain that is consumed once written where that happens.
@@ -19,14 +22,28 @@ pub fn inline_kept_chains(function: &syn::ItemFn) -> syn::ItemFn {
     let mut bindings = Bindings::default();
     bindings.visit_item_fn(function);
     let mut copy = function.clone();
-    Inliner { mutable: bindings.mutable, operands: 0 }.visit_block_mut(&mut copy.block);
+    Inliner { mutable: bindings.mutable, shared: shared_parameters(function), operands: 0 }
+        .visit_block_mut(&mut copy.block);
     copy
 }
 
 struct Inliner {
     /// The names of the function's mutable variables.
     mutable: HashSet<Ident>,
+    /// Those of its parameters through which nothing can be changed.
+    shared: Vec<String>,
     operands: usize,
+}
+
+fn shared_parameters(function: &syn::ItemFn) -> Vec<String> {
+    let name = |input: &syn::FnArg| {
+        let (name, ty) = match input {
+            syn::FnArg::Receiver(receiver) => ("self".to_owned(), &receiver.ty),
+            syn::FnArg::Typed(typed) => (typed.pat.to_token_stream().to_string(), &typed.ty),
+        };
+        matches!(&**ty, syn::Type::Reference(it) if it.mutability.is_none()).then_some(name)
+    };
+    function.sig.inputs.iter().filter_map(name).collect()
 }
 
 impl VisitMut for Inliner {
@@ -46,20 +63,37 @@ impl Inliner {
     /// Rewrites `later`, and gives what takes the statement's place.
     fn inline(&mut self, statement: &Stmt, later: &mut [Stmt]) -> Option<Vec<Stmt>> {
         let (name, chain) = kept_chain(statement)?;
-        let mut split =
-            Split { inliner: self, operands: Vec::new(), free: HashSet::new(), is_stale: false };
+        let mut split = Split {
+            inliner: self,
+            operands: Vec::new(),
+            free: HashSet::new(),
+            captures: Captures::default(),
+            is_stale: false,
+        };
         let mut chain = chain.clone();
         split.chain(&mut chain);
-        let Split { operands, free, is_stale, .. } = split;
+        let Split { operands, free, captures: Captures(mut captures), is_stale, .. } = split;
+        captures.retain(|path| {
+            self.mutable.iter().any(|it| *it == path[0])
+                || (path.len() > 1 && !self.shared.contains(&path[0]))
+        });
 
-        let rebinds = |statement: &Stmt| matches!(statement, Stmt::Local(local) if Bindings::of(&local.pat).contains(name));
+        let rebinds = |statement: &Stmt| matches!(statement, Stmt::Local(local) if Bindings::of(&local.pat).contains(&name.unraw()));
         let shadow = later.iter().position(rebinds);
         let scope = shadow.map_or(later.len(), |index| index + 1);
         let mut rewritten = later[..scope].to_vec();
-        let mut uses = Uses { name, chain: &chain, free, consumers: 0, is_safe: !is_stale };
+        let mut uses = Uses {
+            name,
+            chain: &chain,
+            free,
+            captures: &captures,
+            consumers: 0,
+            is_safe: !is_stale,
+        };
         rewritten.iter_mut().for_each(|statement| uses.visit_stmt_mut(statement));
 
-        let count = |tokens| names_in(tokens).iter().filter(|&other| other == name).count();
+        let count =
+            |tokens| names_in(tokens).iter().filter(|&other| *other == name.unraw()).count();
         let is_moved = uses.is_safe
             && uses.consumers == 1
             && count(quote!(#(#rewritten)*))
@@ -115,6 +149,7 @@ struct Split<'i> {
     operands: Vec<Stmt>,
     /// The names that are left in the chain.
     free: HashSet<Ident>,
+    captures: Captures,
     /// A closure holds a copy of a variable that may change.
     is_stale: bool,
 }
@@ -130,7 +165,17 @@ impl Split<'_> {
         if pieces.is_some() || name == "bytes" {
             let is_mutable = name.ends_with("_mut").then(|| quote!(mut));
             let check = pieces.map(|_| quote!(let _ = __simd::slice(&#receiver);));
-            self.opaque(quote!(#[allow(unreachable_code)] if false { __simd::never(); #check }));
+            let family = if Method::of_slice(&name, 0).owner == Owner::Slice {
+                quote!(Shared)
+            } else {
+                quote!(Mutable)
+            };
+            let (method, size) =
+                (format_ident!("{name}"), pieces.map(|_| quote!(() = __simd::conjure())));
+            self.opaque(quote! {
+                __simd::unexecuted! { #check }
+                __simd::require_standard(__simd::owner_method!(#family, #receiver, #method[&mut self](#size)));
+            });
             *call.receiver = parse_quote!(&#is_mutable #receiver[..]);
             self.hoist(&mut call.receiver);
         } else {
@@ -174,6 +219,11 @@ impl Split<'_> {
             Expr::Closure(closure) => {
                 let parameters: HashSet<_> = closure.inputs.iter().flat_map(Bindings::of).collect();
                 names.retain(|name| !parameters.contains(name));
+                let mut own = Captures::default();
+                own.visit_expr(&closure.body);
+                self.captures.0.extend(
+                    own.0.into_iter().filter(|path| !parameters.iter().any(|it| *it == path[0])),
+                );
                 self.is_stale |= closure.capture.is_some()
                     && names.iter().any(|name| self.inliner.mutable.contains(name));
             }
@@ -191,6 +241,8 @@ struct Uses<'u> {
     name: &'u Ident,
     chain: &'u Expr,
     free: HashSet<Ident>,
+    /// The captures that may be changed.
+    captures: &'u [FieldPath],
     consumers: usize,
     is_safe: bool,
 }
@@ -198,13 +250,34 @@ struct Uses<'u> {
 impl Uses<'_> {
     fn is_variable(&self, expr: &Expr) -> bool {
         match bare(expr) {
-            Expr::Path(path) => path.path.is_ident(self.name),
+            Expr::Path(path) => path.path.get_ident().is_some_and(|it| is_same_name(it, self.name)),
             Expr::Reference(borrow) => {
                 borrow.mutability.is_some() && self.is_variable(&borrow.expr)
             }
             Expr::MethodCall(call) => call.method == "by_ref" && self.is_variable(&call.receiver),
             _ => false,
         }
+    }
+
+    /// A closure captures what a reference leads to, and not the reference. So that may be changed
+    /// between the `let` and the loop, and a closure that moved to the loop would see the change.
+    fn note_change(&mut self, expr: &Expr) {
+        let place = match expr {
+            Expr::Assign(assign) => &assign.left,
+            Expr::Reference(borrow) if borrow.mutability.is_some() => &borrow.expr,
+            Expr::MethodCall(call) if !READING.iter().any(|name| call.method == name) => {
+                &call.receiver
+            }
+            _ => return,
+        };
+        let mut changed = Captures::default();
+        changed.visit_expr(place);
+        let is_call = matches!(expr, Expr::MethodCall(_));
+        let is_affected = |path: &FieldPath| self.captures.iter().any(|it| it.starts_with(path));
+        let is_a_place = !is_call || field_path(place).is_some();
+        let is_indexed = matches!(bare(place), Expr::Index(_));
+        self.is_safe &=
+            self.consumers > 0 || !is_a_place || is_indexed || !changed.0.iter().any(is_affected);
     }
 
     fn consume(&mut self, expr: &mut Expr) {
@@ -226,6 +299,7 @@ impl Uses<'_> {
 
 impl VisitMut for Uses<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        self.note_change(expr);
         match expr {
             _ if has_attribute(attributes_of(expr), "scalar") => {
                 self.repeated(|this| visit_mut::visit_expr_mut(this, expr));
@@ -275,12 +349,14 @@ impl VisitMut for Uses<'_> {
     }
 
     fn visit_pat_ident_mut(&mut self, binding: &mut syn::PatIdent) {
-        self.is_safe &= self.consumers > 0 || !self.free.contains(&binding.ident);
+        self.is_safe &= self.consumers > 0 || !self.free.contains(&binding.ident.unraw());
         visit_mut::visit_pat_ident_mut(self, binding);
     }
 
     fn visit_stmt_macro_mut(&mut self, call: &mut syn::StmtMacro) {
-        let may_bind = !call.mac.path.to_token_stream().to_string().contains("assert")
+        let name = call.mac.path.to_token_stream().to_string();
+        let may_bind = !name.contains("assert")
+            && !name.contains("print")
             && names_in(call.mac.tokens.clone()).iter().any(|name| self.free.contains(name));
         self.is_safe &= self.consumers > 0 || !may_bind;
     }
@@ -307,26 +383,46 @@ impl Visit<'_> for Bindings {
     }
 
     fn visit_pat_ident(&mut self, binding: &syn::PatIdent) {
-        self.all.insert(binding.ident.clone());
-        self.mutable.extend(binding.mutability.map(|_| binding.ident.clone()));
+        self.all.insert(binding.ident.unraw());
+        self.mutable.extend(binding.mutability.map(|_| binding.ident.unraw()));
         visit::visit_pat_ident(self, binding);
     }
 }
 
-/// Every name but those of fields and methods.
-fn names_in(tokens: TokenStream) -> Vec<Ident> {
-    let (mut names, mut dots) = (Vec::new(), 0);
-    for token in tokens {
-        match &token {
-            TokenTree::Group(group) => names.extend(names_in(group.stream())),
-            TokenTree::Ident(name) if dots != 1 => names.push(name.clone()),
-            _ => {}
+/// Methods of numbers and slices that change nothing.
+const READING: [&str; 18] = [
+    "abs", "clamp", "clone", "contains", "first", "get", "is_empty", "is_nan", "iter", "last",
+    "len", "max", "min", "pow", "powi", "recip", "sqrt", "to_vec",
+];
+
+/// A variable, and the fields after it.
+type FieldPath = Vec<String>;
+
+fn field_path(expr: &Expr) -> Option<FieldPath> {
+    match bare(expr) {
+        Expr::Path(path) => Some(vec![path.path.get_ident()?.unraw().to_string()]),
+        Expr::Unary(unary) if matches!(unary.op, syn::UnOp::Deref(_)) => field_path(&unary.expr),
+        Expr::Field(field) => {
+            let member = field.member.to_token_stream().to_string();
+            Some([field_path(&field.base)?, vec![member]].concat())
         }
-        dots = if matches!(token, TokenTree::Punct(dot) if dot.as_char() == '.') {
-            dots + 1
-        } else {
-            0
-        };
+        _ => None,
     }
-    names
+}
+
+/// The longest paths that some code names.
+#[derive(Default)]
+struct Captures(Vec<FieldPath>);
+
+impl Visit<'_> for Captures {
+    fn visit_expr(&mut self, expr: &Expr) {
+        match field_path(expr) {
+            Some(path) => self.0.push(path),
+            None => visit::visit_expr(self, expr),
+        }
+    }
+
+    fn visit_macro(&mut self, call: &syn::Macro) {
+        self.0.extend(names_in(call.tokens.clone()).iter().map(|name| vec![name.to_string()]));
+    }
 }

@@ -21,6 +21,8 @@ pub const MAX_INLINE_DEPTH: usize = 16;
 pub const MAX_INNER_DEPTH: usize = 4;
 /// Rounds of an inner loop that unrolls, and elements of an array that lives in registers.
 pub const MAX_UNROLLED: u64 = 16;
+/// Each takes one level of rustc's macro recursion, which ends at 128.
+pub const MAX_HELPERS: usize = 100;
 pub const MAX_TYPE_COMBINATIONS: usize = 32;
 
 /// Refuses input that would take the parser too long or too deep.

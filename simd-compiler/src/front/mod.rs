@@ -4,8 +4,11 @@
 //! each, `lower` runs one iteration into a `draft`, and `legality` makes a `nest` of it and shows
 //! which of its points can run side by side. Nothing here knows a price.
 
+pub mod attributes;
 pub mod chain;
 pub mod draft;
+mod effects;
+pub mod guess;
 mod infer;
 mod kept;
 pub mod legality;
@@ -22,9 +25,12 @@ pub mod tree;
 mod types;
 mod unknown;
 
+use std::rc::Rc;
+
+pub use attributes::{attributes_of, has_attribute, is_attribute};
 pub use kept::inline_kept_chains;
 use refusal::Refusable;
-pub use resolve::{Macros, spelling};
+pub use resolve::{Macros, identifiers, spelling};
 pub use scalar::Scalar;
 use tree::{Function, HelperKey};
 pub use types::{Hints, Length, Type, TypeId, Types};
@@ -53,18 +59,28 @@ pub struct Helper {
 
 /// The paths that have been looked up, each with its function if that is `#[lanewise]`.
 #[derive(Default)]
-pub struct Helpers(pub Vec<(syn::Path, Option<Helper>)>);
+pub struct Helpers(pub Vec<(syn::Path, Option<Rc<Helper>>)>);
 
 impl Helpers {
     fn get(&self, path: &str) -> Option<Option<&Helper>> {
-        self.0.iter().find(|(known, _)| spelling(known) == path).map(|(_, helper)| helper.as_ref())
+        self.0
+            .iter()
+            .find(|(known, _)| spelling(known) == path)
+            .map(|(_, helper)| helper.as_deref())
     }
 
-    fn parse_macros(&self, macros: &mut Macros) {
-        for helper in self.0.iter().filter_map(|(_, helper)| helper.as_ref()) {
-            syn::visit::Visit::visit_item_fn(macros, &helper.item);
-            helper.helpers.parse_macros(macros);
+    /// Every helper that they lead to, once.
+    fn all(&self) -> Vec<&Helper> {
+        let (mut all, mut pending) = (Vec::<&Helper>::new(), vec![self]);
+        while let Some(helpers) = pending.pop() {
+            for helper in helpers.0.iter().filter_map(|(_, helper)| helper.as_deref()) {
+                if !all.iter().any(|&known| std::ptr::eq(known, helper)) {
+                    all.push(helper);
+                    pending.push(&helper.helpers);
+                }
+            }
         }
+        all
     }
 }
 
@@ -78,38 +94,11 @@ pub fn read<R>(
 ) -> Refusable<R> {
     let mut macros = Macros::default();
     syn::visit::Visit::visit_item_fn(&mut macros, item);
-    helpers.parse_macros(&mut macros);
+    for helper in helpers.all() {
+        syn::visit::Visit::visit_item_fn(&mut macros, &helper.item);
+    }
     let names: Vec<String> = candidates.iter().map(|candidate| spelling(&candidate.name)).collect();
     let mut function = resolve::resolve(item, &macros, helpers, &names, is_helper)?;
     infer::infer(&mut function);
     Ok(then(&function))
-}
-
-pub fn is_attribute(attribute: &syn::Attribute, name: &str) -> bool {
-    attribute.path().segments.last().is_some_and(|last| last.ident == name)
-}
-
-pub fn has_attribute(attributes: &[syn::Attribute], name: &str) -> bool {
-    attributes.iter().any(|attribute| is_attribute(attribute, name))
-}
-
-/// The attributes before an expression. Those of `a += b` and the like are kept on `a`.
-pub fn attributes_of(mut expr: &syn::Expr) -> &[syn::Attribute] {
-    use syn::Expr as E;
-    while let E::Assign(syn::ExprAssign { left, .. })
-    | E::Binary(syn::ExprBinary { left, .. })
-    | E::Cast(syn::ExprCast { expr: left, .. }) = expr
-    {
-        expr = left;
-    }
-    macro_rules! attributes {
-        ($($variant:ident)*) => {
-            match expr {
-                $(E::$variant(expr) => &expr.attrs,)*
-                _ => &[],
-            }
-        };
-    }
-    attributes!(Array Block Break Call Closure Continue Field ForLoop Group If Index Lit Loop Macro Match
-        MethodCall Paren Path Reference Repeat Return Struct Try Tuple Unary Unsafe While)
 }

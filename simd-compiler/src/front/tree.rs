@@ -1,7 +1,11 @@
 //! The function as a small tree, with names resolved and a type on every node.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
+use syn::ext::IdentExt;
+
+use super::guess::Guess;
 use super::{Scalar, TypeId, Types};
 
 /// A position in a walk over the function, in source order.
@@ -21,13 +25,32 @@ pub struct Function<'a> {
     pub variables: Vec<Variable>,
     /// The values of the `const` items in the function.
     pub constants: Vec<Expr<'a>>,
-    /// The `const`, `static`, `fn` and `use` items in the function, each with its scope.
+    /// The named items and imports in the function, each with its scope.
     pub items: Vec<(syn::Ident, Range<Order>)>,
     pub types: Types,
     /// Functions from elsewhere that loops and helpers name, and that may be `#[lanewise]`.
-    pub wanted: Vec<&'a syn::Path>,
-    /// The `use` items that those names may need.
-    pub imports: Vec<&'a syn::ItemUse>,
+    pub wanted: Vec<(&'a syn::Path, Route)>,
+    pub obscurers: Vec<Obscurer>,
+    /// By the position of a name: the bindings of other macro expansions that are spelled like it.
+    pub namesakes: HashMap<Order, Vec<Guess<'a>>>,
+}
+
+/// How to name an item from outside the function's body.
+#[derive(Clone)]
+pub struct Route {
+    pub path: syn::Path,
+    /// The modules whose items the whole body imports.
+    pub outer_globs: Vec<syn::Path>,
+    /// Those whose items a block around the name imports.
+    pub inner_globs: Vec<syn::Path>,
+}
+
+/// A glob import or an unknown macro, which may declare any name.
+pub struct Obscurer {
+    /// Where its items are visible.
+    pub block: Range<Order>,
+    /// Where its variables begin.
+    pub position: Order,
 }
 
 pub struct Variable {
@@ -52,6 +75,8 @@ pub struct Callable<'a> {
     pub result_names: TypeNames<'a>,
     pub body: Block<'a>,
     pub extent: Range<Order>,
+    /// The `let` or the item that gives it a name.
+    pub declaration: Option<&'a syn::Stmt>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,6 +94,11 @@ pub enum CallableKind {
 /// Identifies a `#[lanewise]` function across crates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct HelperKey(pub u64);
+
+impl HelperKey {
+    /// The name under which a helper exports whether its guesses hold. No constant has it.
+    pub const IS_CONFIRMED: &str = "is confirmed";
+}
 
 /// The names in a written type that were taken for lane types.
 pub type TypeNames<'a> = Vec<(&'a syn::Path, Scalar)>;
@@ -165,8 +195,12 @@ pub enum Kind<'a> {
     Continue(Option<Order>),
     Return(Option<Child<'a>>),
     Try(Child<'a>),
-    Assert(Child<'a>),
-    Panic,
+    /// The condition, and the values of its message.
+    Assert(Child<'a>, Vec<Expr<'a>>),
+    /// With the values of its message.
+    Panic(Vec<Expr<'a>>),
+    /// Printing or formatting. It asks nothing of its values' types.
+    Format(Vec<Expr<'a>>),
     /// A construct that no kernel can hold, described in the user's terms.
     Unsupported(&'static str, Vec<Expr<'a>>),
 }
@@ -282,7 +316,7 @@ impl<'a> Expr<'a> {
         use Kind::*;
         match &self.kind {
             Literal(_) | Variable(_) | Constant(_) | ConstantPattern(_) | Path(_) | Callable(_)
-            | DebugAssertions | Default(_) | Continue(_) | Panic => vec![],
+            | DebugAssertions | Default(_) | Continue(_) => vec![],
             Negate(a)
             | Not(a)
             | Deref(a)
@@ -290,13 +324,15 @@ impl<'a> Expr<'a> {
             | Cast(a, _)
             | Convert(a, _)
             | Field(a, _)
-            | Try(a)
-            | Assert(a) => vec![a],
+            | Try(a) => vec![a],
+            Assert(holds, message) => [&**holds].into_iter().chain(message).collect(),
             Binary(_, a, b) | Assign(_, a, b) | Index(a, b) | Repeat(a, b) => vec![a, b],
             Call(callee, arguments) => [&**callee].into_iter().chain(arguments).collect(),
             Method(call) => [&call.receiver].into_iter().chain(&call.arguments).collect(),
             Range { start, end, .. } => start.iter().chain(end).map(|e| &**e).collect(),
-            Tuple(all) | Array(all) | Unsupported(_, all) => all.iter().collect(),
+            Tuple(all) | Array(all) | Panic(all) | Format(all) | Unsupported(_, all) => {
+                all.iter().collect()
+            }
             VecMacro { elements, length } => elements.iter().chain(length.as_deref()).collect(),
             Block(block) => block.children(),
             If(condition, then, otherwise) => {
@@ -391,14 +427,45 @@ impl Function<'_> {
                 && name.contains(char::is_uppercase))
     }
 
-    /// Whether the name of an item means at `position` what it means where it is written.
+    /// Whether the name of an item certainly means at `position` what it means where it is written.
     pub fn means_the_same(&self, name: &Expr, position: Order) -> bool {
-        let text = super::spelling(name);
+        let (text, written) = (super::spelling(name), name.extent.start);
+        let first = text.trim_start_matches('<').trim_start_matches("r#");
+        let first = first.split([':', '>', '<']).next().unwrap_or_default();
         // Inner scopes end first, so they come first.
         let item_at = |position| {
-            self.items.iter().position(|(own, scope)| *own == text && scope.contains(&position))
+            let is_it = |(own, scope): &(syn::Ident, Range<Order>)| {
+                own.unraw() == first && scope.contains(&position)
+            };
+            self.items.iter().position(is_it)
         };
-        item_at(name.extent.start) == item_at(position)
+        let is_hidden = |variable: &Variable| {
+            variable.name.unraw() == text
+                && variable.scope.contains(&position)
+                && !variable.scope.contains(&written)
+        };
+        let may_hide = |it: &Obscurer| it.block.contains(&position) && !it.block.contains(&written);
+        item_at(written) == item_at(position)
+            && !self.variables.iter().any(is_hidden)
+            && !self.obscurers.iter().any(may_hide)
+    }
+
+    /// Whether a block around `position`, and not around `written`, may declare items.
+    pub fn scope_differs(&self, written: Order, position: Order) -> bool {
+        let blocks = self.items.iter().map(|item| &item.1);
+        let mut blocks = blocks.chain(self.obscurers.iter().map(|it| &it.block));
+        blocks.any(|block| block.contains(&position) && !block.contains(&written))
+    }
+
+    /// Whether a glob or a macro may have declared any name here.
+    pub fn is_obscured(&self, position: Order) -> bool {
+        self.obscurers.iter().any(|it| it.block.contains(&position))
+    }
+
+    /// Whether a macro after `written` may declare a variable that is in scope at `position`.
+    pub fn may_be_rebound(&self, written: Order, position: Order) -> bool {
+        let is_between = |it: &Obscurer| (written..=position).contains(&it.position);
+        self.obscurers.iter().any(|it| is_between(it) && it.block.contains(&position))
     }
 
     /// Whether writing the variable's name at `position` means that variable.

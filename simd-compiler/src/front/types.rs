@@ -55,6 +55,13 @@ pub enum Length {
     Named(TokenStream),
 }
 
+impl Length {
+    /// Whether it is that of an array.
+    pub fn is_constant(&self) -> bool {
+        matches!(self, Self::Fixed(_) | Self::Named(_))
+    }
+}
+
 #[derive(Clone, Debug)]
 enum Entry {
     Is(Type),

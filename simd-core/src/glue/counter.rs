@@ -8,6 +8,9 @@ use super::resume::{Leaf, stay_scalar};
 /// An integer of at most 64 bits.
 #[diagnostic::on_unimplemented(message = "`#[vectorize]` cannot count in `{Self}`")]
 pub trait Integer: Copy + PartialOrd {
+    /// The greatest one.
+    const MAX: Self;
+
     /// Its bits, extended by its own signedness.
     fn extend(self) -> u64;
 
@@ -18,6 +21,8 @@ pub trait Integer: Copy + PartialOrd {
 macro_rules! integers {
     ($($integer:ty)*) => {$(
         impl Integer for $integer {
+            const MAX: Self = Self::MAX;
+
             #[inline(always)]
             fn extend(self) -> u64 {
                 self as u64
@@ -40,6 +45,8 @@ pub struct Counter<T> {
     count: u64,
     /// There is one more item than `count`, which only a range of all 2⁶⁴ integers needs.
     has_extra: bool,
+    /// It may overflow, which is left to the user's loop.
+    is_open: bool,
     integer: PhantomData<T>,
 }
 
@@ -48,40 +55,81 @@ pub struct Counter<T> {
     message = "`#[vectorize]` took this for a range, but it is a `{Self}`"
 )]
 pub trait Counts<T> {
+    /// Whether it has no end.
+    const IS_OPEN: bool = false;
+
     /// Its first item, how many there are, and whether there is one more.
-    fn parts(self) -> (T, u64, bool);
+    fn parts(&self) -> (T, u64, bool);
+
+    /// Passes over this many items, or over all that there are.
+    fn pass(&mut self, count: usize);
 }
 
 impl<T: Integer> Counts<T> for Range<T> {
     #[inline(always)]
-    fn parts(self) -> (T, u64, bool) {
+    fn parts(&self) -> (T, u64, bool) {
         let span = self.end.extend().wrapping_sub(self.start.extend());
         (self.start, if self.start < self.end { span } else { 0 }, false)
     }
+
+    #[inline(always)]
+    fn pass(&mut self, count: usize) {
+        let left = self.parts().1;
+        let passed = if left < count as u64 { left } else { count as u64 };
+        self.start = T::truncate(self.start.extend().wrapping_add(passed));
+    }
 }
 
-impl<T: Integer> Counts<T> for RangeInclusive<T> {
+impl<T: Integer> Counts<T> for RangeInclusive<T>
+where
+    Self: Iterator,
+{
     #[inline(always)]
-    fn parts(self) -> (T, u64, bool) {
+    fn parts(&self) -> (T, u64, bool) {
         let span = self.end().extend().wrapping_sub(self.start().extend());
         let count = if self.is_empty() { 0 } else { span.saturating_add(1) };
         (*self.start(), count, count != 0 && span == u64::MAX)
+    }
+
+    #[inline(always)]
+    fn pass(&mut self, count: usize) {
+        super::pass_front(self, count);
     }
 }
 
 /// It wraps, as in a release build.
 impl<T: Integer> Counts<T> for RangeFrom<T> {
+    const IS_OPEN: bool = true;
+
     #[inline(always)]
-    fn parts(self) -> (T, u64, bool) {
+    fn parts(&self) -> (T, u64, bool) {
         (self.start, u64::MAX, false)
+    }
+
+    #[inline(always)]
+    fn pass(&mut self, count: usize) {
+        self.start = T::truncate(self.start.extend().wrapping_add(count as u64));
     }
 }
 
 /// The leaf of a range.
 #[inline(always)]
-pub fn counter<T: Integer>(range: impl Counts<T>) -> Counter<T> {
+pub fn counter<T: Integer, R: Counts<T>>(range: &R) -> Counter<T> {
     let (first, count, has_extra) = range.parts();
-    Counter { first: first.extend(), step: 1, count, has_extra, integer: PhantomData }
+    Counter {
+        first: first.extend(),
+        step: 1,
+        count,
+        has_extra,
+        is_open: R::IS_OPEN,
+        integer: PhantomData,
+    }
+}
+
+/// Moves the user's range past its first items.
+#[inline(always)]
+pub fn pass_range<T: Integer>(range: &mut impl Counts<T>, count: usize) {
+    range.pass(count);
 }
 
 impl<T: Integer> Counter<T> {
@@ -130,6 +178,16 @@ impl<T: Integer> Leaf for Counter<T> {
     #[inline(always)]
     fn remaining(&self) -> usize {
         if self.count > usize::MAX as u64 { usize::MAX } else { self.count as usize }
+    }
+
+    #[inline(always)]
+    fn uniform(&self) -> usize {
+        if !self.is_open {
+            return self.remaining();
+        }
+        let room = T::MAX.extend().wrapping_sub(self.first().extend());
+        let steps = room.checked_div(self.step).unwrap_or(0);
+        if steps < self.remaining() as u64 { steps as usize } else { self.remaining() }
     }
 
     #[inline(always)]

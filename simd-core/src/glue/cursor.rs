@@ -203,18 +203,23 @@ pub trait Elements {
     /// The leaf that yields the same items.
     type Cursor;
 
-    /// Makes that leaf.
-    fn cursor(self) -> Self::Cursor;
+    /// Makes that leaf, and leaves the iterator as it is.
+    ///
+    /// # Safety
+    ///
+    /// Once the iterator is used again, neither the leaf nor any of its items is.
+    unsafe fn cursor(self) -> Self::Cursor;
 }
 
 macro_rules! iterators {
     ($($(#[$only:meta])* [$($generics:tt)*] $iterator:ty => $cursor:ty, |$it:ident| $slice:expr;)*) => {$(
         $(#[$only])*
+        #[diagnostic::do_not_recommend]
         impl<'s, $($generics)*> Elements for &'s mut $iterator {
             type Cursor = $cursor;
 
             #[inline(always)]
-            fn cursor(self) -> $cursor {
+            unsafe fn cursor(self) -> $cursor {
                 let $it = self;
                 Cursor::over($slice)
             }
@@ -225,16 +230,23 @@ macro_rules! iterators {
 iterators! {
     ['a, T] slice::Iter<'a, T> => Cursor<'a, T, Shared>, |it| it.as_slice();
     ['a, T] slice::IterMut<'a, T> => Cursor<'a, T, Exclusive>,
-        |it| core::ptr::from_mut(core::mem::take(it).into_slice());
+        // SAFETY: the copy has no destructor, and reborrows the elements for as long as the caller
+        // leaves the iterator alone.
+        |it| core::ptr::from_mut(unsafe { core::ptr::read(it) }.into_slice());
     [T: Copy, const N: usize] core::array::IntoIter<T, N> => Cursor<'s, T, Copies>, |it| it.as_slice();
     #[cfg(feature = "alloc")]
     [T: Copy] alloc::vec::IntoIter<T> => Cursor<'s, T, Copies>, |it| it.as_slice();
 }
 
-/// The leaf that takes over from the standard library's iterator.
+/// The leaf of the standard library's iterator.
+///
+/// # Safety
+///
+/// As for [`Elements::cursor`].
 #[inline(always)]
-pub fn elements<I: Elements>(iterator: I) -> I::Cursor {
-    iterator.cursor()
+pub unsafe fn elements<I: Elements>(iterator: I) -> I::Cursor {
+    // SAFETY: the caller's promise.
+    unsafe { iterator.cursor() }
 }
 
 /// As `str::bytes`.
@@ -245,14 +257,12 @@ pub fn bytes_of(text: &str) -> Cursor<'_, u8, Copies> {
 
 /// As `windows`.
 #[inline(always)]
-#[track_caller]
 pub fn windows<T>(slice: &[T], size: usize) -> Cursor<'_, T, Pieces> {
     Cursor::new(core::ptr::from_ref(slice).cast_mut(), 1, size, slice.windows(size).len())
 }
 
 /// As `chunks_exact` or `chunks`.
 #[inline(always)]
-#[track_caller]
 pub fn chunks<T>(slice: &[T], size: usize, is_exact: bool) -> Cursor<'_, T, Pieces> {
     let count = if is_exact { slice.chunks_exact(size).len() } else { slice.chunks(size).len() };
     let cursor = Cursor::new(core::ptr::from_ref(slice).cast_mut(), size, size, count);
@@ -260,9 +270,16 @@ pub fn chunks<T>(slice: &[T], size: usize, is_exact: bool) -> Cursor<'_, T, Piec
 }
 
 /// As `chunks_exact_mut` or `chunks_mut`.
+///
+/// # Safety
+///
+/// Once the slice is used again, neither the leaf nor any of its items is.
 #[inline(always)]
-#[track_caller]
-pub fn chunks_mut<T>(slice: &mut [T], size: usize, is_exact: bool) -> Cursor<'_, T, PiecesMut> {
+pub unsafe fn chunks_mut<'a, T>(
+    slice: &mut &'a mut [T],
+    size: usize,
+    is_exact: bool,
+) -> Cursor<'a, T, PiecesMut> {
     let count = chunks(slice, size, is_exact).count;
-    Cursor { is_ragged: !is_exact, ..Cursor::new(slice, size, size, count) }
+    Cursor { is_ragged: !is_exact, ..Cursor::new(&raw mut **slice, size, size, count) }
 }

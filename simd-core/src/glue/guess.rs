@@ -80,26 +80,48 @@ impl<T: ?Sized> Is<T> for T {}
 #[inline(always)]
 pub fn same_type<Written: Is<Meant> + ?Sized, Meant: ?Sized>() {}
 
-/// Whether an iterator yields just these elements.
+/// The type of a closure, noted where it is made.
 #[inline(always)]
-pub fn yields<T>(iterator: core::slice::Iter<'_, T>, elements: &[T]) -> bool {
-    core::ptr::eq(iterator.as_slice(), elements)
+pub fn type_of_value<T>(_: &T) -> PhantomData<fn() -> T> {
+    PhantomData
 }
 
-/// What a decoy method returns. A decoy comes after any method of the user's with its name, and
-/// before the one that the macro assumed.
-pub struct Decoy;
+/// Compiles only if `Self` is `Meant`.
+#[diagnostic::on_unimplemented(
+    message = "`#[vectorize]` took this name for the closure or function that it can see, but it is another",
+    label = "a macro or an import gives this name another meaning",
+    note = "rename one of them, or put `#[scalar]` on the statement"
+)]
+pub trait IsCallee<Meant> {}
+
+impl<T> IsCallee<T> for T {}
+
+/// Compiles only if the callee has the type that was noted.
+pub fn same_callee<Meant, Written: IsCallee<Meant>>(_: PhantomData<fn() -> Meant>, _: &Written) {}
+
+/// Whether they are equal, which is quick to see if they are one.
+#[inline(always)]
+pub fn are_same_bytes(a: &[u8], b: &[u8]) -> bool {
+    core::ptr::eq(a, b) || a == b
+}
+
+/// Whether a value's type is `Meant`.
+#[inline(always)]
+pub fn has_type<Meant, T>(_: &T) -> bool {
+    is_same_type::<T, Meant>()
+}
+
+/// Whether nothing happens when a value of this type is dropped.
+#[inline(always)]
+pub fn drops_silently<T>(_: PhantomData<T>) -> bool {
+    !core::mem::needs_drop::<T>()
+}
 
 /// The macros that a loop may use.
 pub mod macros {
     pub use core::{
         assert, assert_eq, assert_ne, debug_assert, debug_assert_eq, debug_assert_ne, matches,
     };
-}
-
-/// Begins code that is only type-checked: the borrow checker skips what follows it.
-pub fn never() -> ! {
-    unreachable!()
 }
 
 /// Names something that a `#[lanewise]` function uses: the function's key, and a key within it.

@@ -5,12 +5,14 @@ mod cursor;
 mod guess;
 mod memory;
 mod operand;
+mod place;
+mod probe;
 mod resume;
 
 #[cfg(feature = "alloc")]
 pub use alloc::vec::Vec;
 
-pub use counter::{Counter, counter};
+pub use counter::{Counter, counter, pass_range};
 pub use cursor::{bytes_of, chunks, chunks_mut, elements, windows};
 #[cfg(feature = "float8")]
 pub use float8::{F8E4M3, F8E5M2};
@@ -20,11 +22,18 @@ pub use half::{bf16, f16};
 pub use memory::{Memory, Reach, are_distinct, window};
 #[cfg(feature = "alloc")]
 pub use operand::Collected;
-pub use operand::{AsSlice, AsVector, Lane, bytes, owner, read, slice};
+pub use operand::{AsReceiver, AsSlice, AsText, AsVector, Lane, bytes, read, slice};
+pub use place::{Extent, Place, Referent};
+pub use probe::*;
 pub use resume::*;
 
 pub use crate::__private::{
     Forcing, choose_and_force, choose_fast, choose_slow, is_forced, matrix, record,
+};
+pub use crate::{
+    __simd_borrowing_method as borrowing_method, __simd_owner_method as owner_method,
+    __simd_reference_method as reference_method, __simd_search_method as search_method,
+    __simd_type_of as type_of, __simd_unexecuted as unexecuted,
 };
 pub use crate::{Target, erf, scalar};
 pub use simd_macros::{not_lanewise, resume_expansion};

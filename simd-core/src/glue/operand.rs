@@ -32,8 +32,8 @@ pub trait Contiguous: sealed::Sealed {
     /// The type of its elements.
     type Element;
 
-    /// What holds them, if that has methods of its own.
-    type Owner;
+    /// Whether they lie within it.
+    const IS_ARRAY: bool = false;
 
     /// All of them.
     fn elements(&self) -> &[Self::Element];
@@ -45,14 +45,14 @@ mod sealed {
 }
 
 macro_rules! sequences {
-    ($($(#[$only:meta])* [$($generics:tt)*] $sequence:ty: $owner:ty;)*) => {$(
+    ($($(#[$only:meta])* [$($generics:tt)*] $sequence:ty: $is_array:literal;)*) => {$(
         $(#[$only])*
         impl<$($generics)*> sealed::Sealed for $sequence {}
 
         $(#[$only])*
         impl<$($generics)*> Contiguous for $sequence {
             type Element = T;
-            type Owner = $owner;
+            const IS_ARRAY: bool = $is_array;
 
             #[inline(always)]
             fn elements(&self) -> &[T] {
@@ -63,10 +63,10 @@ macro_rules! sequences {
 }
 
 sequences! {
-    [T] [T]: ();
-    [T, const N: usize] [T; N]: Self;
-    #[cfg(feature = "alloc")] [T] Vec<T>: Self;
-    #[cfg(feature = "alloc")] [T: Clone] Cow<'_, [T]>: Self;
+    [T] [T]: true;
+    [T, const N: usize] [T; N]: true;
+    #[cfg(feature = "alloc")] [T] Vec<T>: false;
+    #[cfg(feature = "alloc")] [T: Clone] Cow<'_, [T]>: false;
 }
 
 macro_rules! pointers {
@@ -86,7 +86,6 @@ macro_rules! pointers {
         #[diagnostic::do_not_recommend]
         impl<P: Contiguous + ?Sized> Contiguous for $pointer {
             type Element = P::Element;
-            type Owner = P::Owner;
 
             #[inline(always)]
             fn elements(&self) -> &[P::Element] {
@@ -116,21 +115,44 @@ pub fn slice<S: Contiguous + ?Sized>(place: &S) -> &[S::Element] {
     place.elements()
 }
 
-/// The `Vec` or the array behind a place, for code that is only type-checked.
-pub fn owner<S: Contiguous + ?Sized>(_: &S) -> S::Owner {
-    super::never()
-}
-
-/// Borrows a slice as calling one of its mutable methods would.
+/// Takes the operands of `chunks` and its kin, borrowed as that call would borrow them.
 pub trait AsSlice {
-    /// The slice itself.
+    /// The slice and the size.
     #[inline(always)]
-    fn __simd_slice(&mut self) -> &mut Self {
-        self
+    fn __simd_pieces(&self, size: usize) -> (&Self, usize) {
+        (self, size)
+    }
+
+    /// The slice and the size.
+    #[inline(always)]
+    fn __simd_pieces_mut(&mut self, size: usize) -> (&mut Self, usize) {
+        (self, size)
     }
 }
 
 impl<T> AsSlice for [T] {}
+
+/// Borrows a string as calling `bytes` would.
+pub trait AsText {
+    /// The string itself.
+    #[inline(always)]
+    fn __simd_text(&self) -> &Self {
+        self
+    }
+}
+
+impl AsText for str {}
+
+/// Borrows the receiver of `extend`, and follows none of its `Deref`s.
+pub trait AsReceiver {
+    /// The receiver itself.
+    #[inline(always)]
+    fn __simd_receiver(&mut self) -> &mut Self {
+        self
+    }
+}
+
+impl<T: ?Sized> AsReceiver for T {}
 
 /// Borrows a `Vec` as calling `extend` would.
 pub trait AsVector {

@@ -1,12 +1,13 @@
 //! Taking up a loop where its kernel stopped.
 
 /// A range or a slice at the start of a chain. Adapters that go by position are applied to the
-/// leaves themselves, so a kernel sees plain strides and the chain resumes in constant time.
+/// leaves themselves, so a kernel sees plain strides. It yields the items too, for a loop that goes
+/// back and forth between its kernel and the user's code.
 pub trait Leaf: Iterator {
     /// How many items are left, up to `usize::MAX`.
     fn remaining(&self) -> usize;
 
-    /// How many of them, from the first, have the full width.
+    /// How many of them, from the first, a kernel may run.
     #[inline(always)]
     fn uniform(&self) -> usize {
         self.remaining()
@@ -33,6 +34,41 @@ pub(super) fn stay_scalar() {
     unsafe {
         core::arch::asm!("", options(nomem, nostack, preserves_flags));
     }
+}
+
+/// Moves the user's iterator past its first items, in constant time.
+#[inline(always)]
+pub fn pass_front<I: Iterator>(iterator: &mut I, count: usize) {
+    if count > 0 {
+        iterator.nth(count - 1);
+    }
+}
+
+/// Moves the user's iterator past its last items, in constant time.
+#[inline(always)]
+pub fn pass_back<I: DoubleEndedIterator>(iterator: &mut I, count: usize) {
+    if count > 0 {
+        iterator.nth_back(count - 1);
+    }
+}
+
+/// The items of an `enumerate` that has been moved past this many.
+#[inline(always)]
+pub fn renumber<T, I: Iterator<Item = (usize, T)>>(
+    items: I,
+    passed: usize,
+) -> core::iter::Map<I, impl FnMut((usize, T)) -> (usize, T)> {
+    items.map(
+        #[inline(always)]
+        move |(index, item)| (index.wrapping_add(passed), item),
+    )
+}
+
+/// Its argument. A chain becomes a call of this, whose first and last tokens have the user's spans:
+/// rustc takes an expression's edition and the place of its panics from those.
+#[inline(always)]
+pub fn chain<T>(result: T) -> T {
+    result
 }
 
 /// The argument of `step_by`, after its check.

@@ -1,7 +1,5 @@
 //! What the user reads when a function is refused or is wrong.
 
-mod guesses;
-
 use simd_compile_tests::{compile, host};
 
 /// `TRYBUILD=overwrite` rewrites the expected messages.

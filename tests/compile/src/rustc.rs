@@ -32,10 +32,13 @@ pub fn compile(triple: &str, source: &str, arguments: &[&str]) -> Result<String,
     output_of(
         Command::new("rustc")
             .current_dir(&scratch)
-            .args(["case.rs", "--edition=2024", "-O", "-Ccodegen-units=1", "--target", triple])
+            .args(["case.rs", "-O", "-Ccodegen-units=1", "--target", triple])
             .arg(format!("--extern=simd_core={}", built.join("libsimd_core.rlib").display()))
             .arg(format!("-Ldependency={}", built.join("deps").display()))
             .arg(format!("-Ldependency={}", target_dir.join("release/deps").display()))
+            .args(
+                arguments.iter().all(|it| !it.starts_with("--edition")).then_some("--edition=2024"),
+            )
             .args(arguments),
     )
 }

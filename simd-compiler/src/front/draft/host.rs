@@ -3,6 +3,7 @@
 use proc_macro2::{Span, TokenStream};
 
 use super::{Array, Draft, Input};
+use crate::front::guess::Method;
 use crate::front::tree::{HelperKey, VariableId};
 use crate::front::{Scalar, TypeId};
 use crate::ir::Value;
@@ -57,17 +58,21 @@ pub enum Step {
     Bytes(HostId),
     /// A number of any type, converted with `as`.
     Cast(HostId, Scalar),
-    /// Whether a sequence's method does what a slice's does.
+    /// Whether a place is what it was taken for.
     Probe(HostId, Probe),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Probe {
+    /// These give what the slice's do. A `Vec` or a `String` has its own.
     Len,
     IsEmpty,
-    Iter,
-    /// rustc checks this one.
-    Method(&'static str),
+    AsSlice,
+    AsBytes,
+    /// No method of the user's comes before the standard library's.
+    Method(Method),
+    /// It is a lane itself, and no reference to one.
+    IsPlain,
 }
 
 impl Step {

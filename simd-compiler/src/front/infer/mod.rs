@@ -276,7 +276,15 @@ impl<'t, 'a> Inference<'t, 'a> {
                 self.visit_as(value, *taker.unwrap_or(&value.ty));
             }
             Kind::Return(Some(value)) => self.visit_as(value, self.result),
-            Kind::Assert(condition) => self.condition(condition),
+            Kind::Assert(condition, message) => {
+                self.condition(condition);
+                message.iter().for_each(|value| self.visit(value));
+            }
+            Kind::Panic(message) => message.iter().for_each(|value| self.visit(value)),
+            Kind::Format(message) => {
+                message.iter().for_each(|value| self.visit(value));
+                self.escape([ty]);
+            }
             _ => {}
         }
     }
@@ -323,11 +331,14 @@ impl<'t, 'a> Inference<'t, 'a> {
         self.types.require(ty, known);
     }
 
-    /// A literal under a cast takes the target's type where it can.
+    /// A literal under a cast takes the target's type where it can, also from the end of a block.
     fn cast(&mut self, value: &'t Expr<'a>, to: TypeId) {
         self.visit(value);
         let mut operand = value;
-        while let Kind::Negate(inner) | Kind::Not(inner) = &operand.kind {
+        while let Kind::Negate(inner)
+        | Kind::Not(inner)
+        | Kind::Block(Block { tail: Some(inner), .. }) = &operand.kind
+        {
             operand = inner;
         }
         if let (Kind::Literal(literal), Type::Scalar(to)) = (&operand.kind, self.types[to].clone())

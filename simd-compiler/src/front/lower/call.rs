@@ -1,9 +1,7 @@
 //! Calls: inlining the user's helpers, and the library's functions.
 
-use quote::quote;
-
 use super::{Flow, Guess, Label, Lowering, Place, Val, refuse};
-use crate::front::draft::{HostType, Input, Step, intern};
+use crate::front::draft::{Input, intern};
 use crate::front::library::{Body, Item, Method};
 use crate::front::limits::MAX_INLINE_DEPTH;
 use crate::front::refusal::{Callee, Limit, Reason, refusal};
@@ -17,10 +15,8 @@ pub(super) type Argument<'t, 'a> = (Val, &'t Expr<'a>);
 impl<'t, 'a> Lowering<'t, 'a> {
     fn body_of(&self, callee: &Expr) -> Option<CallableId> {
         match callee.kind {
-            Kind::Callable(id) => Some(id),
-            Kind::Variable(id) => self.function.variables[id.0].closure,
             Kind::Borrow(ref place) => self.body_of(place),
-            _ => None,
+            _ => self.function.callable_named(callee),
         }
     }
 
@@ -36,14 +32,14 @@ impl<'t, 'a> Lowering<'t, 'a> {
         arguments: Vec<Argument<'t, 'a>>,
     ) -> Flow<Val> {
         if let Some(id) = self.body_of(callee) {
-            return self.inline(id, callee, arguments, |this| {
-                this.block(&this.function.callables[id.0].body)
-            });
+            return self.call_body(id, callee, arguments);
         }
+        self.confirm_hygiene(callee);
         let Kind::Path(path) = callee.kind else { return unknown_function(callee) };
         let Some(item) = Item::at(path) else { return unknown_function(callee) };
         match (&item, arguments.as_slice()) {
             (Item::Present, [(payload, _)]) => {
+                self.guess(Guess::Function(path, item, Vec::new()));
                 let is_present = self.draft.graph.boolean(true);
                 return Ok(Val::Optional { is_present, payload: Box::new(payload.clone()) });
             }
@@ -78,6 +74,34 @@ impl<'t, 'a> Lowering<'t, 'a> {
         self.library_function(&item, &lanes, callee)?.map_or_else(|| unknown_function(callee), Ok)
     }
 
+    /// A helper's result depends on its arguments alone, so helpers that share their callees take
+    /// linear time. An inner loop is run more than once, and forgets what its first runs found.
+    fn call_body(
+        &mut self,
+        id: CallableId,
+        callee: &'t Expr<'a>,
+        arguments: Vec<Argument<'t, 'a>>,
+    ) -> Flow<Val> {
+        let callable = &self.function.callables[id.0];
+        if self.helper.is_none() {
+            self.helper_results.clear();
+        }
+        let is_pure = matches!(callable.kind, CallableKind::Lanewise(_)) && self.inner_depth == 0;
+        let lane =
+            |(value, _): &Argument| if let Val::Lane(lane, _) = *value { Some(lane) } else { None };
+        let inputs: Option<Vec<Value>> =
+            arguments.iter().map(lane).chain([Some(self.path)]).collect();
+        let key = inputs.filter(|_| is_pure).map(|inputs| (id, inputs));
+        if let Some(known) = key.as_ref().and_then(|key| self.helper_results.get(key)) {
+            return Ok(known.clone());
+        }
+        let result = self.inline(id, callee, arguments, |this| this.block(&callable.body))?;
+        if let (Some(key), Val::Lane(..)) = (key, &result) {
+            self.helper_results.insert(key, result.clone());
+        }
+        Ok(result)
+    }
+
     /// Binds a callable's parameters and runs `body` in its scope.
     pub(super) fn inline(
         &mut self,
@@ -100,6 +124,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
             return refuse(callee, Reason::ArgumentCount);
         }
         let outer = self.helper;
+        self.confirm_callee(id, callee);
         if let CallableKind::Lanewise(key) = callable.kind {
             self.confirm_helper(key, callee);
             self.helper = Some(key);
@@ -120,23 +145,6 @@ impl<'t, 'a> Lowering<'t, 'a> {
         self.calls.pop();
         self.helper = outer;
         result
-    }
-
-    /// The function and the macro of one name could come from different places.
-    fn confirm_helper(&mut self, key: crate::front::tree::HelperKey, callee: &'t Expr<'a>) {
-        if self.helper.is_none() {
-            let ty = HostType::Known(Scalar::BOOL);
-            let Place::Host { id, .. } = self.host(
-                Step::IsHelper(key, quote!(#callee).to_string()),
-                ty,
-                quote!(#callee),
-                callee,
-            ) else {
-                return;
-            };
-            let is_helper = self.draft.input(Input::Read(id), Ty::Bool);
-            self.guard(is_helper);
-        }
     }
 
     fn join_bytes(

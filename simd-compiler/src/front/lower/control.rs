@@ -32,7 +32,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
             Kind::Matches(scrutinee, pat, guard) => {
                 self.guess_macro(expr);
                 let subject = self.subject(scrutinee)?;
-                let matches = self.bind(pat, subject, scrutinee)?;
+                let matches = self.bind_guarded(pat, guard.as_deref(), subject, scrutinee)?;
                 Ok(Val::truth(self.guarded(matches, guard.as_deref())?))
             }
             Kind::For(..) | Kind::While(..) => self.inner_loop(expr),
@@ -56,7 +56,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
                     |this| this.jump_out(Label::Return, absent),
                 )
             }
-            Kind::Assert(holds) => {
+            Kind::Assert(holds, _) => {
                 self.guess_macro(expr);
                 let holds = self.condition(holds)?;
                 self.branch(holds, |_| Ok(Val::Nothing), Self::leave_loop)
@@ -105,7 +105,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
     /// hold any code.
     pub(super) fn exits(&self, expr: &Expr) -> bool {
         match &expr.kind {
-            Kind::Panic => true,
+            Kind::Panic(_) => true,
             Kind::Block(block) => self.block_exits(block),
             Kind::Break(..) | Kind::Continue(_) | Kind::Return(_) => !self.jumps_within(expr),
             _ => false,
@@ -190,7 +190,8 @@ impl<'t, 'a> Lowering<'t, 'a> {
         let Some((arm, rest)) = arms.split_first() else { return Err(Stop::Left) };
 
         self.scoped(|this| {
-            let matches = this.bind(&arm.pat, subject.clone(), scrutinee)?;
+            let matches =
+                this.bind_guarded(&arm.pat, arm.guard.as_ref(), subject.clone(), scrutinee)?;
             let chosen = this.guarded(matches, arm.guard.as_ref())?;
             // rustc checks that the arms cover every value.
             match rest.is_empty() {

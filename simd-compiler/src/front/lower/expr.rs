@@ -52,7 +52,10 @@ impl<'t, 'a> Lowering<'t, 'a> {
             Kind::Literal(literal) if !matches!(literal, syn::Lit::ByteStr(_)) => {
                 self.literal(literal, expr)
             }
-            Kind::Path(path) if Item::at(path) == Some(Item::Absent) => Ok(self.absent()),
+            Kind::Path(path) if Item::at(path) == Some(Item::Absent) => {
+                self.guess(Guess::Function(path, Item::Absent, Vec::new()));
+                Ok(self.absent())
+            }
             Kind::Constant(index) if self.scalar(expr.ty).is_some() || !self.can_name(expr) => {
                 self.constant(*index, expr)
             }
@@ -65,6 +68,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
             | Kind::Field(..)
             | Kind::Index(..) => {
                 let place = self.place(expr)?;
+                if self.scalar(expr.ty).is_none() {
+                    self.discard(expr);
+                }
                 self.read(&place, expr)
             }
             Kind::Borrow(place) => Ok(Val::Ref(self.place(place)?)),
@@ -117,6 +123,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
             {
                 // Nothing reads the error, and only the user's loop can work one out.
                 if arguments.iter().all(Expr::is_inert) {
+                    arguments.iter().for_each(|error| self.discard(error));
                     Ok(self.absent())
                 } else {
                     self.leave_loop()
@@ -139,6 +146,10 @@ impl<'t, 'a> Lowering<'t, 'a> {
             }
             Kind::Range { .. } => refuse(expr, Reason::RangeAsValue),
             Kind::VecMacro { .. } => refuse(expr, Reason::Allocation),
+            Kind::Format(_) => refuse(
+                expr,
+                Reason::UnsupportedExpression("printing or formatting, which is a side effect,"),
+            ),
             Kind::Unsupported(what, _) => refuse(expr, Reason::UnsupportedExpression(what)),
             _ => self.control(expr),
         }
@@ -336,12 +347,41 @@ impl<'t, 'a> Lowering<'t, 'a> {
             let value = self.value(value)?;
             return self.destructure(name, value);
         };
-        let right = self.right_operand(operator, value)?;
-        let place = self.place(name)?;
+        let (place, right) = if self.function.may_write(name) || self.function.may_write(value) {
+            self.ordered_operands(name, value)?
+        } else {
+            let right = self.right_operand(operator, value)?;
+            (self.place(name)?, right)
+        };
         let old = self.read(&place, name)?;
         let left = self.lane(old, name)?;
         let new = self.operate(operator, left, right, at)?;
         self.assign(&place, new, name)
+    }
+
+    /// The two sides of `place += value`. Between primitives the value comes first. Anything else is
+    /// a call of `add_assign`, whose receiver comes first.
+    fn ordered_operands(
+        &mut self,
+        name: &'t Expr<'a>,
+        value: &'t Expr<'a>,
+    ) -> Flow<(Place, (Value, Scalar))> {
+        let is_parameter = |ty| matches!(self.function.types[ty], Type::Candidate(index) if self.candidates.all[index].is_parameter);
+        let is_call = is_parameter(name.ty)
+            || is_parameter(value.ty)
+            || self.scalar(name.ty).is_some_and(|scalar| scalar.small().is_some());
+        if is_call {
+            return Ok((self.place(name)?, self.operand(value)?));
+        }
+        let right = self.value(value)?;
+        let is_a_name = matches!(name.kind, Kind::Variable(_));
+        let is_element =
+            matches!(&name.kind, Kind::Deref(pointer) if matches!(pointer.kind, Kind::Variable(_)));
+        if !is_a_name && !is_element && self.is_reference(&right, value) {
+            return refuse(value, Reason::OrderOfOperands);
+        }
+        let right = self.lane(right, value)?;
+        Ok((self.place(name)?, right))
     }
 
     fn destructure(&mut self, name: &'t Expr<'a>, value: Val) -> Flow<()> {

@@ -30,6 +30,12 @@ impl<'t, 'a> Lowering<'t, 'a> {
         if self.helper.is_some() || sets_binding_mode(pattern.clone()) {
             return Ok(None);
         }
+        // The pattern's names are repeated at the loop.
+        if self.outside_callable(at).is_some()
+            && self.function.scope_differs(at.extent.start, self.position)
+        {
+            self.give_up();
+        }
         let all = (0..self.function.variables.len()).map(VariableId);
         for id in all.filter(|&id| pat.declares(&|own| own == id)) {
             let variable = &self.function.variables[id.0];

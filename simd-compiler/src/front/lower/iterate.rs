@@ -3,7 +3,8 @@
 use super::state::View;
 use super::{Flow, Guess, Label, Lowering, Place, Val, refuse};
 use crate::front::chain::{Adapter, Pieces, Source};
-use crate::front::draft::{Array, Input, Probe};
+use crate::front::draft::{Array, Input};
+use crate::front::guess::Method;
 use crate::front::library::Item;
 use crate::front::refusal::Reason;
 use crate::front::tree::{Expr, Kind};
@@ -91,8 +92,8 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 let step = if kind == Pieces::Windows { pace.step } else { times(width) };
                 Walk::Item(self.cursor_leaf(self.item_type(sequence), Some(width), step, sequence))
             }
-            Source::Zip(ref left, ref right, path) => {
-                self.guess_zip(path);
+            Source::Zip(ref left, ref right, call) => {
+                self.guess_zip(call);
                 Walk::Zip(Box::new(self.paced(left, pace)?), Box::new(self.paced(right, pace)?))
             }
             Source::Adapted { ref inner, adapter, call } => {
@@ -148,8 +149,22 @@ impl<'t, 'a> Lowering<'t, 'a> {
         refuse(&name, Reason::SkippedMapHasEffects)
     }
 
-    fn guess_zip(&mut self, path: Option<&'a syn::ExprPath>) {
-        path.into_iter().for_each(|path| self.guess(Guess::Function(path, Item::Zip, Vec::new())));
+    fn guess_zip(&mut self, call: &Expr<'a>) {
+        if let Kind::Call(callee, _) = &call.kind
+            && let Kind::Path(path) = callee.kind
+        {
+            self.guess(Guess::Function(path, Item::Zip, Vec::new()));
+        }
+    }
+
+    /// Refuses an adapter of a sequence, which can only be the user's own.
+    fn require_iterator(&self, call: &Expr) -> Flow<()> {
+        match call.method() {
+            Some(call) if matches!(self.function.types[call.receiver.ty], Type::Sequence(..)) => {
+                refuse(&call.syntax.method, Reason::UnknownMethod(call.name.clone()))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn item_type(&self, iterable: &Expr) -> Option<TypeId> {
@@ -243,8 +258,8 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 let is_by_value = matches!(name, None | Some("into_iter"))
                     && matches!(self.held(&place), Some(Val::Group { is_frozen: false, .. }));
                 let place = self.peel(place);
-                if name == Some("iter") {
-                    self.probe(&place, Probe::Iter, sequence);
+                if let Some(name @ ("iter" | "iter_mut")) = name {
+                    self.confirm_slice_method(&place, Method::of_slice(name, 0), sequence);
                 }
                 let length = self.length(&place, sequence)?;
                 let walk = if is_by_value { Walk::Values } else { Walk::Elements };
@@ -257,6 +272,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 let (place, size, zero) =
                     (self.target(sequence)?, self.size_of(size)?, self.draft.size(0));
                 let length = self.length(&place, sequence)?;
+                if let Some(call) = call.method() {
+                    self.confirm_slice_method(&place, Method::of_slice(&call.name, 1), sequence);
+                }
                 self.exit_unless(zero, Compare::Lt, size);
                 let count = self.lanes(Scalar::Usize, |lanes| match kind {
                     Pieces::Windows => {
@@ -271,14 +289,22 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 }
                 (Walk::Pieces { sequence: place, kind, size, at: call }, Some(count))
             }
-            Source::Zip(ref left, ref right, path) => {
-                self.guess_zip(path);
+            Source::Zip(ref left, ref right, call) => {
+                self.guess_zip(call);
+                self.require_iterator(call)?;
+                let may_overrun = left.may_have_effects(self.function);
                 let ((left, first), (right, second)) =
                     (self.inner_walk(left)?, self.inner_walk(right)?);
+                // Only the user's loop makes the item that has no partner.
+                if let Some(second) = second.filter(|_| may_overrun) {
+                    let first = first.unwrap_or_else(|| self.draft.size(u64::MAX));
+                    self.exit_unless(first, Compare::Le, second);
+                }
                 let length = first.into_iter().chain(second).reduce(|a, b| self.shorter(a, b));
                 (Walk::Zip(Box::new(left), Box::new(right)), length)
             }
             Source::Adapted { ref inner, adapter, call } => {
+                self.require_iterator(call)?;
                 let skips = match adapter {
                     Adapter::Skip(_) | Adapter::StepBy(_) => inner.maps(),
                     Adapter::Rev => inner.cuts_a_map_short(),
@@ -440,7 +466,14 @@ impl<'t, 'a> Lowering<'t, 'a> {
                             },
                         )?
                     }
-                    _ => self.copied(item, call)?,
+                    _ => {
+                        // An item that is no lane may have a `Clone` of the user's.
+                        let clones = call.method().is_some_and(|call| call.name == "cloned");
+                        if clones && item == Val::Unusable {
+                            self.give_up();
+                        }
+                        self.copied(item, call)?
+                    }
                 }
             }
         })

@@ -5,6 +5,7 @@ use quote::quote;
 use super::{Flow, Guess, Lowering, Place, Val, refuse};
 use crate::front::chain::Terminal;
 use crate::front::draft::{HostType, Input, Probe, Step};
+use crate::front::guess::{Method, Owner};
 use crate::front::refusal::Reason;
 use crate::front::tree::Operator;
 use crate::front::tree::{Expr, Kind, MethodCall};
@@ -12,8 +13,20 @@ use crate::front::{Length, Scalar, Type, library, unknown};
 use crate::ir::{Compare, Ty, Value};
 
 /// Methods that a `Vec` or an array has only by way of its slice, so that a trait's come first.
-const SLICE_METHODS: &str = "clone_from_slice contains copy_from_slice fill get get_mut get_unchecked \
-    get_unchecked_mut reverse split_at split_at_mut swap";
+const SLICE_METHODS: [&str; 12] = [
+    "clone_from_slice",
+    "contains",
+    "copy_from_slice",
+    "fill",
+    "get",
+    "get_mut",
+    "get_unchecked",
+    "get_unchecked_mut",
+    "reverse",
+    "split_at",
+    "split_at_mut",
+    "swap",
+];
 
 impl<'t, 'a> Lowering<'t, 'a> {
     pub(super) fn method(&mut self, call: &'t MethodCall<'a>, at: &'t Expr<'a>) -> Flow<Val> {
@@ -34,6 +47,11 @@ impl<'t, 'a> Lowering<'t, 'a> {
         }
         match (&types[call.receiver.ty], &call.receiver.kind, call.arguments.as_slice()) {
             (_, Kind::Range { start, end, is_inclusive }, [value]) if call.name == "contains" => {
+                if let Type::Range(bound) = types[call.receiver.ty]
+                    && self.is_spelled(bound)
+                {
+                    self.guess(Guess::Method(method_of(call, Owner::Borrowed), call.receiver.ty));
+                }
                 let (value, bounds) = (self.operand(value)?, [start.as_deref(), end.as_deref()]);
                 self.is_in_range(value, bounds, *is_inclusive, at)
                     .map(|within| Some(Val::truth(within)))
@@ -74,11 +92,13 @@ impl<'t, 'a> Lowering<'t, 'a> {
         call: &'t MethodCall<'a>,
         at: &'t Expr<'a>,
     ) -> Flow<Option<Val>> {
-        let through_reference =
-            matches!(receiver, Val::Ref(_)) || self.may_be_reference(&call.receiver);
+        let is_reference = matches!(receiver, Val::Ref(_));
         let (value, scalar) = self.lane(receiver, &call.receiver)?;
         let result = match (call.name.as_str(), &self.function.types[at.ty]) {
-            ("clone" | "to_owned", _) => return Ok(Some(Val::Lane(value, scalar))),
+            ("clone" | "to_owned", _) => {
+                self.guess(Guess::Method(method_of(call, Owner::Borrowed), call.receiver.ty));
+                return Ok(Some(Val::Lane(value, scalar)));
+            }
             ("into", _) => {
                 let to = self.scalar_of(at)?;
                 return Ok(self
@@ -101,7 +121,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
             }
         };
         if result.is_some() {
-            self.confirm_method(call, scalar, through_reference)?;
+            self.confirm_method(call, (value, scalar), is_reference)?;
         }
         Ok(result)
     }
@@ -121,16 +141,29 @@ impl<'t, 'a> Lowering<'t, 'a> {
     fn confirm_method(
         &mut self,
         call: &'t MethodCall<'a>,
-        scalar: Scalar,
-        through_reference: bool,
+        (value, scalar): (Value, Scalar),
+        is_reference: bool,
     ) -> Flow<()> {
-        let name = &call.syntax.method;
-        let Type::Candidate(index) = self.function.types[call.receiver.ty] else {
-            self.guess(Guess::Method { name, receiver: scalar, through_reference });
-            return Ok(());
-        };
-        let candidate = &self.candidates.all[index];
+        let (name, receiver) = (&call.syntax.method, &call.receiver);
+        // `Ord` holds for references too, so a trait of the user's would be ambiguous with it.
         let is_ord = scalar.is_integer() && matches!(call.name.as_str(), "min" | "max" | "clamp");
+        let is_fp8 = scalar.small().is_some() && scalar.lane().bits() == 8;
+        if call.name.contains("ascii") || is_fp8 {
+            self.guess(Guess::Method(method_of(call, Owner::Borrowed), receiver.ty));
+        } else if !is_ord {
+            let method = method_of(call, Owner::Value);
+            match self.origin(value).filter(|_| !is_reference && !self.is_own_body) {
+                Some(id) => {
+                    self.probe(&Place::Host { id, derefs: 0 }, Probe::Method(method), receiver)
+                }
+                None if is_reference || self.may_be_reference(receiver) => {
+                    self.guess(Guess::Method(method, receiver.ty));
+                }
+                None => {}
+            }
+        }
+        let Type::Candidate(index) = self.function.types[receiver.ty] else { return Ok(()) };
+        let candidate = &self.candidates.all[index];
         if candidate.is_parameter && !is_ord {
             return refuse(name, Reason::TraitMethod(name.to_string()));
         }
@@ -146,17 +179,6 @@ impl<'t, 'a> Lowering<'t, 'a> {
     /// The value behind one reference.
     pub(super) fn copied(&mut self, value: Val, at: &'t Expr<'a>) -> Flow<Val> {
         if let Val::Ref(place) = &value { self.read(place, at) } else { Ok(value) }
-    }
-
-    /// Guards that a method of a sequence from outside the loop is not the user's own.
-    pub(super) fn probe(&mut self, sequence: &Place, probe: Probe, at: &'t Expr<'a>) {
-        let &Place::Host { id, .. } = sequence else { return };
-        if let Place::Host { id, .. } =
-            self.host(Step::Probe(id, probe), HostType::Known(Scalar::BOOL), quote!(), at)
-        {
-            let agrees = self.draft.input(Input::Read(id), Ty::Bool);
-            self.guard(agrees);
-        }
     }
 
     /// The length of a sequence, whose type may be unknown.
@@ -178,16 +200,27 @@ impl<'t, 'a> Lowering<'t, 'a> {
     fn sequence_method(&mut self, call: &'t MethodCall<'a>, at: &'t Expr<'a>) -> Flow<Option<Val>> {
         let receiver = &call.receiver;
         let sequence = self.target(receiver)?;
-        if let Some(name) = SLICE_METHODS.split(' ').find(|&name| name == call.name) {
-            self.probe(&sequence, Probe::Method(name), receiver);
+        let is_host = matches!(sequence, Place::Host { .. });
+        match call.name.as_str() {
+            "len" if is_host => self.probe(&sequence, Probe::Len, receiver),
+            "is_empty" if is_host => self.probe(&sequence, Probe::IsEmpty, receiver),
+            "as_slice" => self.probe(&sequence, Probe::AsSlice, receiver),
+            "as_bytes" => self.probe(&sequence, Probe::AsBytes, receiver),
+            "map"
+                if self.is_spelled(receiver.ty)
+                    && matches!(&self.function.types[receiver.ty], Type::Sequence(_, length) if length.is_constant()) =>
+            {
+                self.guess(Guess::Method(method_of(call, Owner::Value), receiver.ty));
+            }
+            name if SLICE_METHODS.contains(&name) || matches!(name, "len" | "is_empty") => {
+                let method = Method::of_slice(name, call.arguments.len());
+                self.confirm_slice_method(&sequence, method, receiver);
+            }
+            _ => {}
         }
         Ok(Some(match (call.name.as_str(), call.arguments.as_slice()) {
-            ("len", []) => {
-                self.probe(&sequence, Probe::Len, receiver);
-                Val::size(self.any_length(&sequence, receiver)?)
-            }
+            ("len", []) => Val::size(self.any_length(&sequence, receiver)?),
             ("is_empty", []) => {
-                self.probe(&sequence, Probe::IsEmpty, receiver);
                 let (length, zero) = (self.any_length(&sequence, receiver)?, self.draft.size(0));
                 Val::truth(self.draft.graph.compare(Compare::Eq, length, zero))
             }
@@ -297,4 +330,8 @@ impl<'t, 'a> Lowering<'t, 'a> {
 /// Whether the method is made of others, or gives more than one lane.
 fn is_composite(name: &str) -> bool {
     matches!(name, "sin_cos" | "log") || name.ends_with("e_bytes") || name.starts_with("checked_")
+}
+
+pub(super) fn method_of(call: &MethodCall, owner: Owner) -> Method {
+    Method { name: call.name.clone(), arity: call.arguments.len(), owner }
 }

@@ -2,6 +2,7 @@
 
 mod axis;
 mod call;
+mod confirm;
 mod control;
 mod edges;
 mod exit;
@@ -18,7 +19,7 @@ mod state;
 mod terminal;
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 pub use axis::Subtotal;
 pub use expr::too_large;
@@ -30,9 +31,10 @@ use state::{Label, Place, State, Target, Val};
 pub use terminal::{Outcome, Winner};
 
 use super::draft::{AddressId, Array, Draft, HostId, HostType, Input, Limit};
-use super::library::{Item, Lanes};
+use super::guess::{Guess, Guessed};
+use super::library::Lanes;
 use super::refusal::{Reason, Refusal, refusal};
-use super::tree::{CallableId, Expr, Function, HelperKey, Order, TypeNames};
+use super::tree::{CallableId, Expr, Function, HelperKey, Order};
 use super::{Candidates, Scalar, Type, TypeId};
 use crate::ir::{LoopId, Value};
 
@@ -53,32 +55,6 @@ impl From<Refusal> for Stop {
 
 fn refuse<T>(at: &(impl ToTokens + ?Sized), reason: Reason) -> Flow<T> {
     Err(refusal(at, reason).into())
-}
-
-/// An assumption about a name, which generated code has rustc check.
-#[derive(Clone, PartialEq)]
-pub enum Guess<'a> {
-    TypeName(&'a syn::Path, Scalar),
-    /// With the types of its arguments.
-    Function(&'a syn::ExprPath, Item, Vec<Scalar>),
-    /// The path is `From::from`.
-    Conversion {
-        path: &'a syn::ExprPath,
-        from: Scalar,
-        candidate: Option<syn::Path>,
-    },
-    /// The path is `Default::default`, of this type or else of a candidate.
-    Default(&'a syn::ExprPath, Option<Scalar>),
-    /// No trait's method comes before this type's own, also through a reference.
-    Method {
-        name: &'a syn::Ident,
-        receiver: Scalar,
-        through_reference: bool,
-    },
-    /// The macro of this name is the standard library's.
-    Macro(syn::Ident),
-    /// The pattern binds a variable, and names no constant.
-    Binding(syn::Ident),
 }
 
 /// One read or write of a lane in memory.
@@ -116,7 +92,7 @@ pub struct Findings<'t, 'a> {
     pub aliases: Vec<(Array, &'t Expr<'a>)>,
     /// Leaves whose elements, of this type, no lane can hold. They explain a later refusal.
     pub unreadable: Vec<(&'t Expr<'a>, Option<TypeId>)>,
-    pub guesses: Vec<Guess<'a>>,
+    pub guesses: Vec<Guessed<'a>>,
     pub inlined: Vec<CallableId>,
     /// Invariant conditions on which it depends whether an array is used.
     pub switches: Vec<(Value, Array)>,
@@ -175,6 +151,12 @@ pub struct Lowering<'t, 'a> {
     calls: Vec<(CallableId, bool)>,
     /// The `#[lanewise]` function whose names the current code uses.
     helper: Option<HelperKey>,
+    /// What helpers gave, for their arguments and path, within the current call of one.
+    helper_results: HashMap<(CallableId, Vec<Value>), Val>,
+    /// Whether this is a `#[lanewise]` function's own body, whose parameters may be anything.
+    is_own_body: bool,
+    /// Whether the guard of the pattern being bound writes.
+    has_writing_guard: bool,
     inner_depth: usize,
     axis_depth: usize,
     /// How many `continue`s and the like have been met.
@@ -209,6 +191,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
             targets: Vec::new(),
             calls: Vec::new(),
             helper: None,
+            helper_results: HashMap::new(),
+            is_own_body: false,
+            has_writing_guard: false,
             inner_depth: 0,
             axis_depth: 0,
             jumps: 0,
@@ -262,16 +247,5 @@ impl<'t, 'a> Lowering<'t, 'a> {
             self.exit_if(panics);
         }
         result
-    }
-
-    /// A `#[lanewise]` function's guesses are checked where it is defined.
-    fn guess(&mut self, guess: Guess<'a>) {
-        if self.helper.is_none() {
-            super::draft::intern(&mut self.findings.guesses, guess);
-        }
-    }
-
-    fn guess_names(&mut self, names: &TypeNames<'a>) {
-        names.iter().for_each(|&(path, scalar)| self.guess(Guess::TypeName(path, scalar)));
     }
 }

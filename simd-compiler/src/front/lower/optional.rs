@@ -1,6 +1,9 @@
 //! The methods of `Option` and `Result`, and those of `bool` that make one.
 
-use super::{Flow, Lowering, Val};
+use super::method::method_of;
+use super::{Flow, Guess, Lowering, Val};
+use crate::front::Type;
+use crate::front::guess::Owner;
 use crate::front::tree::{Expr, Kind, MethodCall};
 
 impl<'t, 'a> Lowering<'t, 'a> {
@@ -10,6 +13,15 @@ impl<'t, 'a> Lowering<'t, 'a> {
         at: &'t Expr<'a>,
     ) -> Flow<Option<Val>> {
         let (is_present, payload) = self.optional(&call.receiver)?;
+        if let Type::Optional(ty) = self.function.types[call.receiver.ty]
+            && matches!(call.name.as_str(), "is_some" | "is_none" | "is_ok" | "is_err")
+            && self.scalar(ty).is_some()
+        {
+            self.guess(Guess::Method(method_of(call, Owner::Borrowed), call.receiver.ty));
+        }
+        if call.name == "ok_or" {
+            call.arguments.iter().for_each(|error| self.discard(error));
+        }
         let optional = |payload| Val::Optional { is_present, payload: Box::new(payload) };
         let nothing = |_: &mut Self| Ok(Val::Nothing);
         let is_lazy =

@@ -29,6 +29,20 @@ impl<'t, 'a> Lowering<'t, 'a> {
         }
     }
 
+    /// As [`Lowering::bind`], for a pattern that this guard follows.
+    pub(super) fn bind_guarded(
+        &mut self,
+        pat: &'t Pat<'a>,
+        guard: Option<&Expr>,
+        value: Val,
+        at: &'t Expr<'a>,
+    ) -> Flow<Value> {
+        self.has_writing_guard = guard.is_some_and(|guard| self.function.may_write(guard));
+        let matches = self.bind(pat, value, at);
+        self.has_writing_guard = false;
+        matches
+    }
+
     /// Binds the pattern's variables, and gives the condition that it matches. `at` gave the value.
     pub(super) fn bind(&mut self, pat: &'t Pat<'a>, value: Val, at: &'t Expr<'a>) -> Flow<Value> {
         if let PatKind::Value(_)
@@ -38,6 +52,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
         | PatKind::Unsupported(_) = pat.kind
             && let Some(matches) = self.bind_outside(pat, &value, at)?
         {
+            if self.has_writing_guard && matches!(pat.kind, PatKind::Or(_)) {
+                self.exit_if(matches);
+            }
             return Ok(matches);
         }
         let always = self.draft.graph.boolean(true);
@@ -110,6 +127,11 @@ impl<'t, 'a> Lowering<'t, 'a> {
             PatKind::Or(cases) if !pat.declares(&|_| true) => {
                 cases.iter().try_fold(self.draft.not(always), |any, case| {
                     let matches = self.bind(case, value.clone(), at)?;
+                    // A guard runs once for each alternative that matches.
+                    if self.has_writing_guard {
+                        let twice = self.draft.and(any, matches);
+                        self.exit_if(twice);
+                    }
                     Ok(self.draft.or(any, matches))
                 })
             }

@@ -4,20 +4,25 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
 
-use super::{Flow, Lowering, Place, Slot, Val, refuse};
+use super::{Flow, Guess, Lowering, Place, Slot, Val, refuse};
 use crate::front::draft::{Array, HostId, HostType, Input, Step};
 use crate::front::library::Item;
 use crate::front::limits::MAX_UNROLLED;
 use crate::front::refusal::Reason;
 use crate::front::resolve::spelling;
-use crate::front::tree::{CallableKind, Expr, Kind, VariableId};
-use crate::front::{Length, Scalar, Type, TypeId, unknown};
+use crate::front::tree::{CallableId, CallableKind, Expr, Kind, VariableId};
+use crate::front::{Length, Scalar, Type, TypeId, guess, unknown};
 use crate::ir::{Compare, Value};
 
 impl<'t, 'a> Lowering<'t, 'a> {
     pub(super) fn place(&mut self, expr: &'t Expr<'a>) -> Flow<Place> {
         match &expr.kind {
-            Kind::Variable(id) => self.variable(*id, expr),
+            Kind::Variable(id) => {
+                let place = self.variable(*id, expr)?;
+                self.confirm_hygiene(expr);
+                self.confirm_capture(&place, expr);
+                Ok(place)
+            }
             Kind::Path(path) if Item::at(path) != Some(Item::Absent) => self.outside(path, expr),
             Kind::ConstantPattern(_) | Kind::Literal(syn::Lit::ByteStr(_)) => {
                 self.outside(expr, expr)
@@ -26,7 +31,8 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 let value = self.value(&self.function.constants[*index]).ok();
                 let is_short =
                     |value: &Val| matches!(value, Val::Group { items, .. } if items.len() <= 4);
-                Ok(match value.filter(is_short) {
+                let is_certain = !self.function.is_obscured(expr.extent.start);
+                Ok(match value.filter(|value| is_certain && is_short(value)) {
                     Some(value) => Place::Temporary(Box::new(value)),
                     None => self.outside(expr, expr)?,
                 })
@@ -48,7 +54,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
                     );
                     self.guard(is_same);
                 }
-                self.field(place, member, expr.ty, expr)
+                let field = self.field(place, member, expr.ty, expr)?;
+                self.confirm_capture(&field, expr);
+                Ok(field)
             }
             Kind::Index(base, index) => {
                 let base = self.target(base)?;
@@ -139,14 +147,49 @@ impl<'t, 'a> Lowering<'t, 'a> {
 
     /// Something that is named outside the loop.
     pub(super) fn outside(&mut self, name: &impl ToTokens, at: &'t Expr<'a>) -> Flow<Place> {
-        let step = match self.helper {
-            Some(key) => Step::Exported(key, spelling(name)),
-            None if !self.can_name(at) => {
-                return refuse(at, Reason::ShadowedItem(spelling(name)));
+        self.confirm_hygiene(at);
+        let (ty, mut tokens) = (HostType::Inferred(at.ty), name.to_token_stream());
+        if let Some(key) = self.helper {
+            return Ok(self.host(Step::Exported(key, spelling(name)), ty, tokens, at));
+        }
+        let renamed = if let Kind::Path(path) = at.kind { self.name_of(path, at) } else { None };
+        match renamed {
+            Some(renamed) => tokens = renamed,
+            None if self.can_name(at) => {}
+            None if self.function.is_obscured(self.position)
+                && self.outside_callable(at).is_some() =>
+            {
+                self.give_up()
             }
-            None => Step::Outside(name.to_token_stream().to_string()),
+            None => return refuse(at, Reason::ShadowedItem(spelling(name))),
+        }
+        Ok(self.host(Step::Outside(tokens.to_string()), ty, tokens, at))
+    }
+
+    /// How the code beside the loop names the item that `path` names where it is written.
+    pub(super) fn name_of(&mut self, path: &'a syn::ExprPath, at: &Expr) -> Option<TokenStream> {
+        let is_closure = |id: &CallableId| {
+            matches!(self.function.callables[id.0].kind, CallableKind::Closure { .. })
         };
-        Ok(self.host(step, HostType::Inferred(at.ty), name.to_token_stream(), at))
+        let (closure, written) = (self.outside_callable(at).filter(is_closure), at.extent.start);
+        let may_be_variable = closure.is_some()
+            && path
+                .path
+                .get_ident()
+                .is_some_and(|name| !name.to_string().starts_with(char::is_uppercase))
+            && self.function.may_be_rebound(written, self.position);
+        if self.can_name(at) && !may_be_variable {
+            return Some(path.to_token_stream());
+        }
+        let body = &self.function.callables[closure?.0].extent;
+        // The closure's own items do not reach the place where it is made.
+        let is_own =
+            |scope: &std::ops::Range<_>| body.contains(&scope.start) && scope.end <= body.end;
+        let name = guess::outside_name(written);
+        (!self.function.items.iter().any(|item| is_own(&item.1))).then(|| {
+            self.guess_within(closure, Guess::Outside(path, written));
+            quote!((*#name))
+        })
     }
 
     /// The value of some Rust code of ours that gives a `bool`.
@@ -428,7 +471,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
     }
 
     /// Whether the place starts at a variable from outside the loop, and not at a reference to it.
-    fn names_root(&self, place: &Expr) -> bool {
+    pub(super) fn names_root(&self, place: &Expr) -> bool {
         match &place.kind {
             Kind::Variable(id) => !self.state.contains_key(&Slot::Local(*id)),
             Kind::Borrow(base)

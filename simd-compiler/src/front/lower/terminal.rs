@@ -59,6 +59,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
     /// Runs the body of the function itself, whose parameters are then outside the loop.
     pub fn own_body(&mut self) -> Refusable<()> {
         let callable = &self.function.callables[0];
+        self.is_own_body = true;
         self.guess_names(&callable.result_names);
         for parameter in &callable.parameters {
             if let crate::front::tree::PatKind::Typed(_, names) = &parameter.kind {
@@ -225,11 +226,29 @@ impl<'t, 'a> Lowering<'t, 'a> {
         let Some(extents) = self.describe(Array::Output, element, at) else {
             return Err(unknown::explain_elements(self.function, at, element).into());
         };
+        let item = self.whole_element(item, &extents, at)?;
         let iteration = self.draft.iteration();
         let offset = extents
             .iter()
             .fold(iteration, |size, &extent| self.draft.graph.binary(Binary::Mul, size, extent));
         self.assign(&Place::Memory(View { array: Array::Output, offset, extents }), item, at)
+    }
+
+    /// The lanes of an item that fills an element with these extents. rustc confirms the extents, so
+    /// no lane of the `Vec` is left uninitialised, whatever was misread.
+    fn whole_element(&mut self, item: Val, extents: &[Value], at: &'t Expr<'a>) -> Flow<Val> {
+        let Some((&extent, inner)) = extents.split_first() else {
+            return self.lane(item, at).map(|(lane, scalar)| Val::Lane(lane, scalar));
+        };
+        let place = self.peel(Place::Temporary(Box::new(item)));
+        let Some(items) = self.items(&place, at)? else {
+            return Err(unknown::explain_elements(self.function, at, at.ty).into());
+        };
+        let count = self.draft.size(items.len() as u64);
+        let fills = self.draft.graph.compare(Compare::Eq, count, extent);
+        self.guard(fills);
+        let items = items.into_iter().map(|item| self.whole_element(item, inner, at));
+        Ok(Val::group(items.collect::<Flow<_>>()?))
     }
 
     fn contest(

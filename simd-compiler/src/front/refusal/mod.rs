@@ -106,6 +106,7 @@ pub enum Reason {
     UnknownTerminal(String),
     CollectAfterFilter,
     UnboundedCollect,
+    OrderOfOperands,
 }
 
 /// One of the bounds in [`super::limits`].
@@ -120,6 +121,7 @@ pub enum Limit {
     InlineDepth,
     InnerDepth,
     TypeCombinations,
+    Helpers,
 }
 
 /// Why an expression, or each of its elements, is no lane.

@@ -4,8 +4,8 @@ use std::fmt::{self, Display};
 
 use super::{Callee, CarryRule, Limit, Reason, Running, Subject, TypeProblem};
 use crate::front::limits::{
-    MAX_EXPRESSION_DEPTH, MAX_INLINE_DEPTH, MAX_INNER_DEPTH, MAX_NESTING, MAX_OPERATIONS, MAX_RUN,
-    MAX_TOKENS, MAX_TYPE_COMBINATIONS, MAX_UNROLLED,
+    MAX_EXPRESSION_DEPTH, MAX_HELPERS, MAX_INLINE_DEPTH, MAX_INNER_DEPTH, MAX_NESTING,
+    MAX_OPERATIONS, MAX_RUN, MAX_TOKENS, MAX_TYPE_COMBINATIONS, MAX_UNROLLED,
 };
 
 /// A reason in words.
@@ -304,6 +304,10 @@ impl Reason {
                 "after `take_while` on a range, nothing bounds the room that this needs",
                 "find the end with `position` first",
             ),
+            Self::OrderOfOperands => fix(
+                "this reference makes the assignment a call, which finds its place before it runs the code on the right",
+                "put a `*` before it",
+            ),
         }
     }
 }
@@ -394,6 +398,9 @@ impl Display for Limit {
             }
             Self::InlineDepth => write!(f, "calls nest over {MAX_INLINE_DEPTH} deep here"),
             Self::InnerDepth => write!(f, "loops nest over {MAX_INNER_DEPTH} deep here"),
+            Self::Helpers => {
+                write!(f, "the function's loops call over {MAX_HELPERS} functions from elsewhere")
+            }
             Self::TypeCombinations => {
                 write!(f, "`types(…)` lists over {MAX_TYPE_COMBINATIONS} combinations")
             }

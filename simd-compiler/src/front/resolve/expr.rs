@@ -1,9 +1,9 @@
 //! Expressions.
 
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::TokenStream;
 use syn::{BinOp, UnOp};
 
-use super::macros::{Condition, Known};
+use super::macros::{Condition, Known, Message};
 use super::{Breakable, Meaning, Resolver};
 use crate::front::tree::*;
 use crate::front::{Length, Scalar, Type, attributes_of, has_attribute, library};
@@ -166,6 +166,9 @@ impl<'a> Resolver<'a> {
                 let scrutinee = self.child(&choice.expr);
                 // Each arm is lowered within the one before.
                 self.depth += choice.arms.len();
+                for (index, arm) in choice.arms.iter().enumerate() {
+                    self.note_binding(arm, index + 1 == choice.arms.len());
+                }
                 let arms = choice.arms.iter().map(|arm| self.arm(arm)).collect();
                 self.depth -= choice.arms.len();
                 Kind::Match(scrutinee, arms)
@@ -268,7 +271,15 @@ impl<'a> Resolver<'a> {
         let kind = CallableKind::Closure { moves: closure.capture.is_some() };
         self.callable(id, kind, &closure.output, |this| {
             let parameters = closure.inputs.iter().map(|pat| this.pattern(pat)).collect();
-            let tail = Some(this.inlinable(|this| this.child(&closure.body)));
+            let mut body = this.inlinable(|this| this.expr(&closure.body));
+            for input in &closure.inputs {
+                if let syn::Pat::Type(syn::PatType { attrs, .. })
+                | syn::Pat::Ident(syn::PatIdent { attrs, .. }) = input
+                {
+                    body = this.conditional_on(attrs, body);
+                }
+            }
+            let tail = Some(Box::new(body));
             (parameters, Block { statements: Vec::new(), tail })
         });
         Kind::Callable(id)
@@ -276,6 +287,9 @@ impl<'a> Resolver<'a> {
 
     fn path(&mut self, path: &'a syn::ExprPath) -> Kind<'a> {
         let local = path.path.get_ident().filter(|_| path.qself.is_none());
+        if let Some(mention) = local {
+            self.note_namesakes(mention, Order(self.position.0 - 1));
+        }
         match local.and_then(|ident| self.lookup(ident, false)) {
             Some(&Meaning::Variable(id)) => Kind::Variable(id),
             Some(&Meaning::Constant(index)) => Kind::Constant(index),
@@ -295,8 +309,9 @@ impl<'a> Resolver<'a> {
             && !self.is_left_alone
             && may_be_lanewise(path)
             && self.helpers.get(&super::spelling(path)).is_none()
+            && let Some(route) = self.route(&path.path)
         {
-            self.wanted.push(&path.path);
+            self.wanted.push((&path.path, route));
         }
         callee
     }
@@ -308,16 +323,17 @@ impl<'a> Resolver<'a> {
                 let (value, pat) = (this.child(value), this.refutable_pattern(pat));
                 Kind::Matches(value, pat, guard.as_ref().map(|guard| this.child(guard)))
             }),
-            Some(Known::Assert { condition, is_debug }) => {
+            Some(Known::Assert { condition, message, is_debug }) => {
                 let holds = Box::new(match condition {
                     Condition::Holds(holds) => this.expr(holds),
                     Condition::Compares(operator, a, b) => this
                         .node(syntax, |this| Kind::Binary(*operator, this.child(a), this.child(b))),
                 });
+                let assertion = Kind::Assert(holds, this.message(message, call));
                 if !is_debug {
-                    return Kind::Assert(holds);
+                    return assertion;
                 }
-                let tail = Some(Box::new(this.node(syntax, |_| Kind::Assert(holds))));
+                let tail = Some(Box::new(this.node(syntax, |_| assertion)));
                 let is_enabled = Box::new(this.node(syntax, |_| Kind::DebugAssertions));
                 Kind::If(is_enabled, Block { statements: Vec::new(), tail }, None)
             }
@@ -325,10 +341,8 @@ impl<'a> Resolver<'a> {
                 elements: this.children(elements),
                 length: length.as_ref().map(|length| this.child(length)),
             },
-            Some(Known::Panic) => Kind::Panic,
-            Some(Known::Format) => {
-                Kind::Unsupported("printing or formatting, which is a side effect,", Vec::new())
-            }
+            Some(Known::Panic(message)) => Kind::Panic(this.message(message, call)),
+            Some(Known::Format(message)) => Kind::Format(this.message(message, call)),
             None => Kind::Unsupported(
                 "a macro whose expansion is not visible here",
                 this.mentions(call.tokens.clone(), call),
@@ -336,18 +350,32 @@ impl<'a> Resolver<'a> {
         })
     }
 
+    /// The values of a message. Their code may settle the types of literals elsewhere.
+    fn message(&mut self, message: &'a Message, call: &'a syn::Macro) -> Vec<Expr<'a>> {
+        let values = self.children(&message.values);
+        for &index in &message.counted_values {
+            if let Some(value) = values.get(index) {
+                self.types.require(value.ty, Type::Scalar(Scalar::Usize));
+            }
+        }
+        for count in self.mentions(message.counted_names.clone(), call) {
+            if let Kind::Variable(id) = count.kind {
+                self.types.require(self.variables[id.0].ty, Type::Scalar(Scalar::Usize));
+            }
+        }
+        values
+    }
+
     /// The variables that tokens which we cannot parse may use.
-    fn mentions(&mut self, tokens: TokenStream, syntax: &'a dyn quote::ToTokens) -> Vec<Expr<'a>> {
+    pub(super) fn mentions(
+        &mut self,
+        tokens: TokenStream,
+        syntax: &'a dyn quote::ToTokens,
+    ) -> Vec<Expr<'a>> {
         let mut found = Vec::new();
-        for token in tokens {
-            match token {
-                TokenTree::Group(group) => found.extend(self.mentions(group.stream(), syntax)),
-                TokenTree::Ident(name) => {
-                    if let Some(&Meaning::Variable(id)) = self.lookup(&name, false) {
-                        found.push(self.node(Syntax::Other(syntax), |_| Kind::Variable(id)));
-                    }
-                }
-                _ => {}
+        for name in super::macros::identifiers(tokens) {
+            if let Some(&Meaning::Variable(id)) = self.lookup(&name, false) {
+                found.push(self.node(Syntax::Other(syntax), |_| Kind::Variable(id)));
             }
         }
         found
@@ -361,6 +389,7 @@ fn may_be_lanewise(path: &syn::ExprPath) -> bool {
         segment.arguments.is_none()
             && !name.starts_with(char::is_uppercase)
             && Scalar::named(&name).is_none()
+            && !matches!(name.as_str(), "str" | "char" | "i128" | "u128")
     };
     path.qself.is_none()
         && path.path.segments.iter().all(is_module_or_function)

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use proc_macro2::{Ident, TokenStream, TokenTree};
+use quote::ToTokens;
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::visit::Visit;
@@ -12,18 +14,104 @@ use crate::front::tree::Operator;
 #[allow(clippy::large_enum_variant, reason = "each is in a box of its own")]
 pub enum Known {
     Matches(Expr, Pat, Option<Expr>),
-    /// The message is evaluated only on the way to a panic, so it is dropped.
-    Assert {
-        condition: Condition,
-        is_debug: bool,
-    },
-    Vec {
-        elements: Vec<Expr>,
-        length: Option<Expr>,
-    },
-    Panic,
-    /// Formats its arguments, which tells nothing about their types.
-    Format,
+    Assert { condition: Condition, message: Message, is_debug: bool },
+    Vec { elements: Vec<Expr>, length: Option<Expr> },
+    Panic(Message),
+    Format(Message),
+}
+
+/// The arguments of a macro that formats.
+#[derive(Default)]
+pub struct Message {
+    pub values: Vec<Expr>,
+    /// The values that are widths or precisions, and so `usize`s.
+    pub counted_values: Vec<usize>,
+    /// The variables that are.
+    pub counted_names: TokenStream,
+}
+
+impl Message {
+    fn new(arguments: impl IntoIterator<Item = Expr>) -> Self {
+        let (mut message, mut format, mut names) = (Self::default(), None, Vec::new());
+        for argument in arguments {
+            let (name, value) = match argument {
+                Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(text), .. }) if format.is_none() => {
+                    format = Some((text, message.values.len()));
+                    continue;
+                }
+                Expr::Assign(named) => (named.left.to_token_stream().to_string(), *named.right),
+                value => (String::new(), value),
+            };
+            names.push(name);
+            message.values.push(value);
+        }
+        let Some((format, first)) = format else { return message };
+        let mut next = first;
+        for placeholder in placeholders(&format.value()) {
+            let (value, style) = placeholder.split_once(':').unwrap_or((placeholder, ""));
+            message.counted_values.extend(style.contains(".*").then_some(next));
+            next += usize::from(style.contains(".*")) + usize::from(value.is_empty());
+            for (end, _) in style.match_indices('$') {
+                let is_name = |c: char| c.is_alphanumeric() || c == '_';
+                let count = style[..end].rsplit(|c| !is_name(c)).next().unwrap_or_default();
+                let name = count.trim_start_matches('0');
+                match (count.parse::<usize>(), names.iter().position(|it| it == name)) {
+                    (Ok(index), _) => message.counted_values.push(first.saturating_add(index)),
+                    (_, Some(index)) => message.counted_values.push(index),
+                    _ => identifier(name, &format).to_tokens(&mut message.counted_names),
+                }
+            }
+        }
+        message
+    }
+}
+
+/// What stands between the braces of a format string.
+fn placeholders(format: &str) -> impl Iterator<Item = &str> {
+    let parts = format.split("{{").flat_map(|part| part.split('{').skip(1));
+    parts.filter_map(|part| Some(part.split_once('}')?.0.trim()))
+}
+
+/// The name with this text, as if written where the string is.
+fn identifier(text: &str, string: &syn::LitStr) -> Option<Ident> {
+    let is_word = text.starts_with(|c: char| c.is_alphabetic() || c == '_')
+        && text.chars().all(|c| c.is_alphanumeric() || c == '_');
+    let mut name: Ident = syn::parse_str(Some(text).filter(|_| is_word)?).ok()?;
+    name.set_span(string.span());
+    Some(name)
+}
+
+/// Every identifier among the tokens.
+pub fn identifiers(tokens: TokenStream) -> Vec<Ident> {
+    let within = |token| match token {
+        TokenTree::Group(group) => identifiers(group.stream()),
+        TokenTree::Ident(name) => vec![name],
+        _ => Vec::new(),
+    };
+    tokens.into_iter().flat_map(within).collect()
+}
+
+/// Every name but those of fields and methods, without `r#`. A format string's captures count.
+pub fn names_in(tokens: TokenStream) -> Vec<Ident> {
+    let (mut names, mut dots) = (Vec::new(), 0);
+    for token in tokens {
+        match &token {
+            TokenTree::Group(group) => names.extend(names_in(group.stream())),
+            TokenTree::Ident(name) if dots != 1 => names.push(syn::ext::IdentExt::unraw(name)),
+            TokenTree::Literal(literal) => {
+                if let syn::Lit::Str(string) = syn::Lit::new(literal.clone()) {
+                    let format = string.value();
+                    let words = placeholders(&format)
+                        .flat_map(|it| it.split([':', '$', '.', '<', '>', '^']));
+                    names.extend(words.filter_map(|word| identifier(word, &string)));
+                }
+            }
+            _ => {}
+        }
+        let is_dot = matches!(token, TokenTree::Punct(dot) if dot.as_char() == '.');
+        dots = if is_dot { dots + 1 } else { 0 };
+    }
+    names
 }
 
 #[allow(clippy::large_enum_variant, reason = "it is part of a `Known`")]
@@ -47,10 +135,14 @@ impl Visit<'_> for Macros {
         let Some(known) = parse(call).map(Box::new) else { return };
         let within: Vec<&Expr> = match &*known {
             Known::Matches(value, _, guard) => [value].into_iter().chain(guard).collect(),
-            Known::Assert { condition: Condition::Holds(a), .. } => vec![a],
-            Known::Assert { condition: Condition::Compares(_, a, b), .. } => vec![a, b],
+            Known::Assert { condition: Condition::Holds(a), message, .. } => {
+                [a].into_iter().chain(&message.values).collect()
+            }
+            Known::Assert { condition: Condition::Compares(_, a, b), message, .. } => {
+                [a, b].into_iter().chain(&message.values).collect()
+            }
             Known::Vec { elements, length } => elements.iter().chain(length).collect(),
-            Known::Panic | Known::Format => Vec::new(),
+            Known::Panic(message) | Known::Format(message) => message.values.iter().collect(),
         };
         within.into_iter().for_each(|expr| self.visit_expr(expr));
         self.0.insert(call, known);
@@ -64,15 +156,16 @@ fn parse(call: &syn::Macro) -> Option<Known> {
         .find_map(|root| path.trim_start_matches("::").strip_prefix(root))
         .unwrap_or(&path);
     let is_debug = name.starts_with("debug_");
+    let list = || call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated).ok();
+    let message = || list().map(Message::new).unwrap_or_default();
     let assertion = |operator: Option<Operator>| {
-        let list = call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated).ok()?;
-        let mut arguments = list.into_iter();
+        let mut arguments = list()?.into_iter();
         let first = arguments.next()?;
         let condition = match operator {
             Some(operator) => Condition::Compares(operator, first, arguments.next()?),
             None => Condition::Holds(first),
         };
-        Some(Known::Assert { condition, is_debug })
+        Some(Known::Assert { condition, message: Message::new(arguments), is_debug })
     };
     match name {
         "assert" | "debug_assert" => assertion(None),
@@ -80,9 +173,9 @@ fn parse(call: &syn::Macro) -> Option<Known> {
         "assert_ne" | "debug_assert_ne" => assertion(Some(Operator::Ne)),
         "matches" => matches.parse2(call.tokens.clone()).ok(),
         "vec" => vec.parse2(call.tokens.clone()).ok(),
-        "panic" | "unreachable" | "todo" | "unimplemented" => Some(Known::Panic),
+        "panic" | "unreachable" | "todo" | "unimplemented" => Some(Known::Panic(message())),
         "print" | "println" | "eprint" | "eprintln" | "format" | "write" | "writeln" => {
-            Some(Known::Format)
+            Some(Known::Format(message()))
         }
         _ => None,
     }

@@ -1,15 +1,19 @@
 //! From syntax to the tree: scopes, items and functions.
 
 mod expr;
+mod items;
 mod macros;
 mod pattern;
 mod written;
 
 use std::collections::HashMap;
 
-pub use macros::Macros;
+pub use macros::{Macros, identifiers, names_in};
 use quote::ToTokens;
+use syn::ext::IdentExt;
 
+use super::attributes::may_change_code;
+use super::guess::Guess;
 use super::limits::MAX_EXPRESSION_DEPTH;
 use super::refusal::{Limit, Reason, Refusable, Refusal, refusal};
 use super::tree::*;
@@ -22,12 +26,28 @@ enum Meaning<'a> {
     Alias(&'a syn::Type),
     /// A `static`, or a name that `use` brings in.
     Elsewhere,
+    /// A module, a trait or a type, through which paths lead.
+    Namespace,
 }
 
 struct Name<'a> {
     ident: syn::Ident,
+    /// Without `r#`.
+    text: String,
     meaning: Meaning<'a>,
 }
+
+impl Name<'_> {
+    /// Whether it is a variable from another macro expansion than `mention`.
+    fn is_foreign_to(&self, mention: &syn::Ident) -> bool {
+        matches!(self.meaning, Meaning::Variable(_)) && !is_same_name(&self.ident, mention)
+    }
+}
+
+const UNKNOWN_ATTRIBUTE: &str = "code under `#[cfg]` or an unknown attribute";
+
+/// The end of a scope that is still being read.
+const OPEN: Order = Order(usize::MAX);
 
 /// A loop or a block that `break` can leave.
 struct Breakable<'a> {
@@ -46,8 +66,13 @@ struct Resolver<'a> {
     callables: Vec<Option<Callable<'a>>>,
     constants: Vec<Option<Expr<'a>>>,
     items: Vec<(syn::Ident, std::ops::Range<Order>)>,
-    wanted: Vec<&'a syn::Path>,
-    imports: Vec<&'a syn::ItemUse>,
+    wanted: Vec<(&'a syn::Path, Route)>,
+    obscurers: Vec<Obscurer>,
+    namesakes: HashMap<Order, Vec<Guess<'a>>>,
+    /// Those in scope.
+    imports: Vec<items::Import>,
+    /// How many blocks are open.
+    blocks: usize,
     names: Vec<Name<'a>>,
     /// Variables among the names before this index belong to an enclosing function.
     first_local: usize,
@@ -60,6 +85,8 @@ struct Resolver<'a> {
     too_deep: Option<Refusal>,
     is_left_alone: bool,
     is_refutable: bool,
+    /// Capitalised patterns that are taken to bind.
+    bindings: Vec<*const syn::PatIdent>,
     /// Within a loop, a closure, a nested function or a method's arguments.
     may_be_inlined: bool,
 }
@@ -82,7 +109,10 @@ pub fn resolve<'a>(
         constants: Vec::new(),
         items: Vec::new(),
         wanted: Vec::new(),
+        obscurers: Vec::new(),
+        namesakes: HashMap::new(),
         imports: Vec::new(),
+        blocks: 0,
         names: Vec::new(),
         first_local: 0,
         unseen: HashMap::new(),
@@ -93,16 +123,35 @@ pub fn resolve<'a>(
         too_deep: None,
         is_left_alone: false,
         is_refutable: false,
+        bindings: Vec::new(),
         may_be_inlined: is_helper,
     };
     resolver.function(CallableId(0), item, CallableKind::Function);
     let Resolver {
-        types, variables, callables, constants, items, wanted, imports, too_deep, ..
+        types,
+        variables,
+        callables,
+        constants,
+        items,
+        wanted,
+        obscurers,
+        namesakes,
+        too_deep,
+        ..
     } = resolver;
     let callables = callables.into_iter().flatten().collect();
     let constants = constants.into_iter().flatten().collect();
     too_deep.map_or(
-        Ok(Function { callables, variables, constants, items, types, wanted, imports }),
+        Ok(Function {
+            callables,
+            variables,
+            constants,
+            items,
+            types,
+            wanted,
+            obscurers,
+            namesakes,
+        }),
         Err,
     )
 }
@@ -119,28 +168,64 @@ pub fn is_same_name(a: &syn::Ident, b: &syn::Ident) -> bool {
         let span = format!("{:?}", name.span());
         span.strip_prefix('#').and_then(|rest| rest.split(' ').next()?.parse::<u64>().ok())
     };
-    a == b && context(a) == context(b)
+    is_spelled_alike(a, b) && context(a) == context(b)
+}
+
+fn is_spelled_alike(a: &syn::Ident, b: &syn::Ident) -> bool {
+    a.unraw() == b.unraw()
 }
 
 impl<'a> Resolver<'a> {
     fn declare(&mut self, ident: &syn::Ident, meaning: Meaning<'a>) {
-        self.names.push(Name { ident: ident.clone(), meaning });
+        self.names.push(Name { ident: ident.clone(), text: ident.unraw().to_string(), meaning });
     }
 
-    fn lookup(&self, ident: &syn::Ident, is_type: bool) -> Option<&Meaning<'a>> {
-        let visible = self.names.iter().enumerate().rev().filter(|(index, name)| {
-            name.ident == *ident
+    /// The names in scope that are spelled like `ident`, innermost first.
+    fn visible(&self, ident: &syn::Ident, is_type: bool) -> impl Iterator<Item = &Name<'a>> {
+        let text = ident.unraw().to_string();
+        let names = self.names.iter().enumerate().rev().filter(move |(index, name)| {
+            name.text == text
                 && match name.meaning {
-                    Meaning::Alias(_) => is_type,
+                    Meaning::Alias(_) | Meaning::Namespace => is_type,
                     Meaning::Variable(_) => !is_type && *index >= self.first_local,
                     _ => !is_type,
                 }
         });
-        let mut visible = visible.map(|(_, name)| name);
-        let hygienic = visible.clone().find(|name| {
-            !matches!(name.meaning, Meaning::Variable(_)) || is_same_name(&name.ident, ident)
-        });
-        hygienic.or_else(|| visible.next()).map(|name| &name.meaning)
+        names.map(|(_, name)| name)
+    }
+
+    /// A procedural macro's names differ in context from the user's and still see them. So a name
+    /// with no match of its own context is taken for the nearest of another.
+    fn lookup(&self, ident: &syn::Ident, is_type: bool) -> Option<&Meaning<'a>> {
+        let hygienic = self.visible(ident, is_type).find(|name| !name.is_foreign_to(ident));
+        hygienic.or_else(|| self.visible(ident, is_type).next()).map(|name| &name.meaning)
+    }
+
+    /// Notes what [`Resolver::lookup`] assumes about hygiene for the name at `position`.
+    fn note_namesakes(&mut self, mention: &syn::Ident, position: Order) {
+        let has_own = self.visible(mention, false).any(|name| !name.is_foreign_to(mention));
+        let foreign = self.visible(mention, false).take_while(|name| name.is_foreign_to(mention));
+        let guess = |name: &Name| Guess::Hygiene {
+            binding: name.ident.clone(),
+            mention: mention.clone(),
+            is_visible: !has_own,
+        };
+        let guesses: Vec<_> =
+            foreign.take(if has_own { usize::MAX } else { 1 }).map(guess).collect();
+        if !guesses.is_empty() {
+            self.namesakes.insert(position, guesses);
+        }
+    }
+
+    /// Notes that any name may be declared here. The block fills in its extent when it ends.
+    fn obscure(&mut self) {
+        self.obscurers.push(Obscurer { block: OPEN..OPEN, position: self.position });
+    }
+
+    fn declared_by(&mut self, id: CallableId, statement: &'a syn::Stmt) {
+        if let Some(callable) = &mut self.callables[id.0] {
+            callable.declaration.get_or_insert(statement);
+        }
     }
 
     fn scoped<R>(&mut self, within: impl FnOnce(&mut Self) -> R) -> R {
@@ -149,7 +234,6 @@ impl<'a> Resolver<'a> {
         for name in self.names.drain(outer..) {
             match name.meaning {
                 Meaning::Variable(variable) => self.variables[variable.0].scope.end = self.position,
-                Meaning::Alias(_) => {}
                 _ => self.items.push((name.ident, start..self.position)),
             }
         }
@@ -162,7 +246,7 @@ impl<'a> Resolver<'a> {
         self.position.0 += 1;
         self.depth += 1;
         let is_too_deep = self.depth > MAX_EXPRESSION_DEPTH;
-        let kind = if is_too_deep { Kind::Panic } else { kind(self) };
+        let kind = if is_too_deep { Kind::Panic(Vec::new()) } else { kind(self) };
         self.depth -= 1;
         let is_left_alone = self.is_left_alone;
         let expr = Expr { kind, ty, syntax, extent: start..self.position, is_left_alone };
@@ -209,8 +293,15 @@ impl<'a> Resolver<'a> {
         let (parameters, body) = self.scoped(parts);
         self.breakables = breakables;
         let extent = start..self.position;
-        self.callables[id.0] =
-            Some(Callable { kind, parameters, result, result_names, body, extent });
+        self.callables[id.0] = Some(Callable {
+            kind,
+            parameters,
+            result,
+            result_names,
+            body,
+            extent,
+            declaration: None,
+        });
     }
 
     fn function(&mut self, id: CallableId, item: &'a syn::ItemFn, kind: CallableKind) {
@@ -246,17 +337,19 @@ impl<'a> Resolver<'a> {
         let unseen = std::mem::take(&mut self.unseen);
         let candidates = std::mem::take(&mut self.candidates);
         let helpers = std::mem::replace(&mut self.helpers, &helper.helpers);
-        let (wanted, imports) = (self.wanted.len(), self.imports.len());
+        let (wanted, imports) = (self.wanted.len(), std::mem::take(&mut self.imports));
         self.function(id, &helper.item, CallableKind::Lanewise(helper.key));
         self.wanted.truncate(wanted);
-        self.imports.truncate(imports);
+        self.imports = imports;
         (self.names, self.unseen, self.candidates, self.helpers) =
             (names, unseen, candidates, helpers);
         id
     }
 
     fn block(&mut self, block: &'a syn::Block) -> Block<'a> {
-        self.scoped(|this| {
+        let (start, imports, obscurers) = (self.position, self.imports.len(), self.obscurers.len());
+        self.blocks += 1;
+        let block = self.scoped(|this| {
             this.items(block);
             let mut statements: Vec<_> =
                 block.stmts.iter().filter_map(|statement| this.statement(statement)).collect();
@@ -272,90 +365,39 @@ impl<'a> Resolver<'a> {
                 _ => None,
             };
             Block { statements, tail }
-        })
-    }
-
-    /// Items are visible in their whole block, so they are all declared before any is read.
-    fn items(&mut self, block: &'a syn::Block) {
-        self.hide_behind_globs(block);
-        let (mut functions, mut constants) = (Vec::new(), Vec::new());
-        for statement in &block.stmts {
-            let syn::Stmt::Item(item) = statement else { continue };
-            match item {
-                syn::Item::Fn(function) if !has_attribute(&function.attrs, "cfg") => {
-                    let id = self.reserve_callable();
-                    self.declare(&function.sig.ident, Meaning::Function(id));
-                    functions.push((id, function));
-                }
-                syn::Item::Const(constant) if !has_attribute(&constant.attrs, "cfg") => {
-                    self.declare(&constant.ident, Meaning::Constant(self.constants.len()));
-                    constants.push((self.constants.len(), constant));
-                    self.constants.push(None);
-                }
-                syn::Item::Type(alias) => self.declare(&alias.ident, Meaning::Alias(&alias.ty)),
-                syn::Item::Fn(syn::ItemFn { sig: syn::Signature { ident, .. }, .. })
-                | syn::Item::Const(syn::ItemConst { ident, .. })
-                | syn::Item::Static(syn::ItemStatic { ident, .. }) => {
-                    self.declare(ident, Meaning::Elsewhere);
-                }
-                syn::Item::Use(import) => {
-                    self.imports.push(import);
-                    self.declare_imports(&import.tree);
-                }
-                _ => {}
-            }
+        });
+        self.blocks -= 1;
+        self.imports.truncate(imports);
+        for own in self.obscurers[obscurers..].iter_mut().filter(|it| it.block.end == OPEN) {
+            own.block = start..self.position;
         }
-        for (index, constant) in constants {
-            let value = self.left_alone_if(true, |this| this.expr(&constant.expr));
-            let ty = self.written(&constant.ty).0;
-            self.types.unify(value.ty, ty);
-            self.constants[index] = Some(value);
-        }
-        for (id, function) in functions {
-            let generics = &function.sig.generics;
-            let is_generic = generics.params.len() > generics.lifetimes().count();
-            let kind = if is_generic { CallableKind::Generic } else { CallableKind::Function };
-            let has_own_say = function.sig.constness.is_some()
-                || ["scalar", "vectorize"].iter().any(|name| has_attribute(&function.attrs, name));
-            self.left_alone_if(has_own_say, |this| {
-                this.inlinable(|this| this.function(id, function, kind));
-            });
-        }
-    }
-
-    /// A glob may bring in the name of a function from an outer block.
-    fn hide_behind_globs(&mut self, block: &syn::Block) {
-        let is_glob = |statement: &syn::Stmt| matches!(statement, syn::Stmt::Item(syn::Item::Use(import)) if spelling(&import.tree).contains('*'));
-        if block.stmts.iter().any(is_glob) {
-            let functions =
-                self.names.iter().filter(|name| matches!(name.meaning, Meaning::Function(_)));
-            for name in Vec::from_iter(functions.map(|name| name.ident.clone())) {
-                self.declare(&name, Meaning::Elsewhere);
-            }
-        }
-    }
-
-    fn declare_imports(&mut self, tree: &syn::UseTree) {
-        match tree {
-            syn::UseTree::Path(path) => self.declare_imports(&path.tree),
-            syn::UseTree::Name(syn::UseName { ident })
-            | syn::UseTree::Rename(syn::UseRename { rename: ident, .. }) => {
-                self.declare(ident, Meaning::Elsewhere);
-            }
-            syn::UseTree::Group(group) => group.items.iter().for_each(|t| self.declare_imports(t)),
-            syn::UseTree::Glob(_) => {}
-        }
+        block
     }
 
     fn statement(&mut self, statement: &'a syn::Stmt) -> Option<Statement<'a>> {
         Some(match statement {
-            syn::Stmt::Local(local) => {
-                self.left_alone_if(has_attribute(&local.attrs, "scalar"), |this| this.local(local))
-            }
+            syn::Stmt::Local(local) => self
+                .left_alone_if(has_attribute(&local.attrs, "scalar"), |this| {
+                    this.local(statement, local)
+                }),
             syn::Stmt::Expr(syn::Expr::Verbatim(tokens), _) if tokens.is_empty() => return None,
-            syn::Stmt::Expr(expr, _) => Statement::Expr(self.expr(expr)),
+            syn::Stmt::Expr(expr, _) => {
+                // What a macro takes as a whole statement may be a `let`.
+                if matches!(expr, syn::Expr::Group(_) | syn::Expr::Verbatim(_)) {
+                    self.obscure();
+                }
+                Statement::Expr(self.expr(expr))
+            }
+            syn::Stmt::Item(item @ syn::Item::Macro(definition)) => {
+                let mentions = self.mentions(definition.mac.tokens.clone(), item);
+                mentions.iter().for_each(|mention| self.escape(mention));
+                Statement::Unreadable(item, "an item other than `fn` or `const`")
+            }
             syn::Stmt::Macro(call) => {
                 let syntax = Syntax::Other(call);
+                if self.macros.get(&call.mac).is_none() {
+                    self.obscure();
+                }
                 let expr = self.node(syntax, |this| this.macro_call(&call.mac));
                 Statement::Expr(self.conditional_on(&call.attrs, expr))
             }
@@ -368,7 +410,7 @@ impl<'a> Resolver<'a> {
         })
     }
 
-    fn local(&mut self, local: &'a syn::Local) -> Statement<'a> {
+    fn local(&mut self, statement: &'a syn::Stmt, local: &'a syn::Local) -> Statement<'a> {
         let init = local.init.as_ref();
         let value = init.map(|init| self.expr(&init.expr));
         let otherwise = init.and_then(|init| init.diverge.as_ref()).map(|(_, e)| self.expr(e));
@@ -378,7 +420,7 @@ impl<'a> Resolver<'a> {
         };
         let binding = if let PatKind::Typed(inner, _) = &pat.kind { inner } else { &pat };
         if let (PatKind::Bind(id, None), Some(value)) = (&binding.kind, &value)
-            && !has_attribute(&local.attrs, "cfg")
+            && !may_change_code(&local.attrs)
         {
             let literal = match value.kind {
                 Kind::Variable(other) => self.variables[other.0].literal,
@@ -391,7 +433,10 @@ impl<'a> Resolver<'a> {
             variable.literal = literal.filter(|_| !variable.is_mutable);
             match value.kind {
                 Kind::Callable(callable) if !variable.is_mutable => {
-                    variable.closure = Some(callable)
+                    variable.closure = Some(callable);
+                    if matches!(value.syntax, Syntax::Expr(syn::Expr::Closure(_))) {
+                        self.declared_by(callable, statement);
+                    }
                 }
                 Kind::Literal(_) | Kind::Binary(..) | Kind::Negate(_) | Kind::Cast(..) => {
                     variable.is_plain = true;
@@ -399,18 +444,27 @@ impl<'a> Resolver<'a> {
                 _ => {}
             }
         }
+        if value.is_none() && may_change_code(&local.attrs) {
+            return Statement::Unreadable(local, UNKNOWN_ATTRIBUTE);
+        }
         let value = value.map(|value| self.conditional_on(&local.attrs, value));
         Statement::Let { pat, value, otherwise }
     }
 
-    /// An attribute macro sees code before `#[cfg]` has removed any, so it cannot tell what runs.
+    /// Notes that code which we cannot see uses this variable.
+    fn escape(&mut self, mention: &Expr) {
+        if let Kind::Variable(id) = mention.kind {
+            self.types.escape(self.variables[id.0].ty);
+        }
+    }
+
     fn conditional_on(&mut self, attributes: &[syn::Attribute], expr: Expr<'a>) -> Expr<'a> {
-        if !has_attribute(attributes, "cfg") {
+        if !may_change_code(attributes) {
             return expr;
         }
         let (ty, syntax, extent, is_left_alone) =
             (expr.ty, expr.syntax, expr.extent.clone(), expr.is_left_alone);
-        let kind = Kind::Unsupported("code under `#[cfg]`", vec![expr]);
+        let kind = Kind::Unsupported(UNKNOWN_ATTRIBUTE, vec![expr]);
         Expr { kind, ty, syntax, extent, is_left_alone }
     }
 }

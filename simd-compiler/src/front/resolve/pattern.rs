@@ -3,7 +3,7 @@
 use quote::ToTokens;
 
 use super::{Meaning, Resolver, written};
-use crate::front::tree::{Kind, Order, Pat, PatKind, Syntax, Variable, VariableId};
+use crate::front::tree::{Kind, Pat, PatKind, Syntax, Variable, VariableId};
 
 impl<'a> Resolver<'a> {
     pub(super) fn pattern(&mut self, pat: &'a syn::Pat) -> Pat<'a> {
@@ -46,6 +46,10 @@ impl<'a> Resolver<'a> {
             | syn::Pat::Slice(syn::PatSlice { elems, .. }) => {
                 PatKind::Unsupported(self.patterns(elems))
             }
+            syn::Pat::Macro(_) | syn::Pat::Verbatim(_) => {
+                self.obscure();
+                PatKind::Unsupported(Vec::new())
+            }
             _ => PatKind::Unsupported(Vec::new()),
         };
         Pat { kind, ty: self.types.fresh(), syntax: pat }
@@ -76,7 +80,14 @@ impl<'a> Resolver<'a> {
         if let Some(&Meaning::Constant(index)) = self.lookup(name, false) {
             return self.value_pattern(Kind::Constant(index), name);
         }
-        if self.is_refutable && name.to_string().starts_with(char::is_uppercase) {
+        // No variable may hide a constant, so a name that a variable has is not a constant's.
+        let may_be_constant = self.is_refutable
+            && binding.by_ref.is_none()
+            && binding.mutability.is_none()
+            && binding.subpat.is_none()
+            && !self.bindings.contains(&std::ptr::from_ref(binding))
+            && !matches!(self.lookup(name, false), Some(Meaning::Variable(_)));
+        if may_be_constant && name.to_string().starts_with(char::is_uppercase) {
             return self.value_pattern(Kind::ConstantPattern(name), name);
         }
         if binding.by_ref.is_some() && binding.mutability.is_some() {
@@ -97,12 +108,28 @@ impl<'a> Resolver<'a> {
         pat
     }
 
+    /// Notes an arm's lone name as a binding, where a constant would make no sense: the arm must
+    /// match all that is left, or its guard tests the name.
+    pub(super) fn note_binding(&mut self, arm: &'a syn::Arm, is_last: bool) {
+        let syn::Pat::Ident(binding) = &arm.pat else { return };
+        let is_binding = match &arm.guard {
+            Some((_, guard)) => super::names_in(guard.to_token_stream())
+                .contains(&syn::ext::IdentExt::unraw(&binding.ident)),
+            None => {
+                is_last
+                    && super::names_in(arm.body.to_token_stream())
+                        .contains(&syn::ext::IdentExt::unraw(&binding.ident))
+            }
+        };
+        self.bindings.extend(is_binding.then_some(std::ptr::from_ref(binding)));
+    }
+
     pub(super) fn declare_variable(&mut self, name: &syn::Ident, is_mutable: bool) -> VariableId {
         let id = VariableId(self.variables.len());
         self.variables.push(Variable {
             name: name.clone(),
             ty: self.types.fresh(),
-            scope: self.position..Order(usize::MAX),
+            scope: self.position..super::OPEN,
             is_mutable,
             is_plain: false,
             is_refutable: self.is_refutable,

@@ -1,45 +1,8 @@
 //! A name of the user's that the macro takes for another gives the scalar result or a compile error.
 
-use std::process::Command;
-
-use simd_compile_tests::{compile, host, output_of};
-
-/// `items` has a `#[vectorize]`, and `call` uses it with `x: &mut [i32]` and `y: &mut [f32]`.
-#[track_caller]
-fn assert_right_or_refused(items: &str, call: &str) {
-    let source = format!(
-        "{items}
-        fn main() {{
-            let x: &mut [i32] = &mut (-150..150).collect::<::std::vec::Vec<_>>();
-            let y: &mut [::std::primitive::f32] = &mut [-1.5; 300];
-            let result = {call};
-            println!(\"{{result:?}} {{x:?}} {{y:?}}\");
-        }}"
-    );
-    let run = |source: &str| {
-        let folder = tempfile::tempdir().unwrap();
-        let program = folder.path().join("program");
-        compile(&host(), source, &["-Copt-level=0", "-o", program.to_str().unwrap()])?;
-        Ok::<_, String>(output_of(&mut Command::new(program)).expect("a run without a panic"))
-    };
-    let plain =
-        run(&source.replace("#[vectorize]", "")).unwrap_or_else(|errors| panic!("{errors}"));
-    match run(&source) {
-        Ok(vectorised) => assert_eq!(vectorised, plain),
-        Err(errors) => assert!(!errors.contains("panicked"), "{errors}"),
-    }
-}
-
-macro_rules! cases {
-    ($($name:ident: $call:literal $items:literal)*) => {$(
-        #[test]
-        fn $name() {
-            assert_right_or_refused($items, $call);
-        }
-    )*};
-}
-
 cases! {
+    RightOrRejected:
+
     own_max_function: "f(x)"
     "fn max(a: i32, b: i32) -> i32 { a - b }
     #[vectorize] fn f(x: &mut [i32]) { for v in x { *v = max(*v, 3); } }"

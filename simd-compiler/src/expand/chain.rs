@@ -1,0 +1,355 @@
+//! The user's chain, taken apart at its operands and put together again.
+//!
+//! The operands are evaluated once, where and when the user's code would. A kernel reads leaves that
+//! are made from them. Then the operands move past the items that it ran, and the user's own calls
+//! make the chain from them.
+
+use proc_macro2::{Delimiter, Ident, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
+
+use super::render::Edits;
+use super::{checks, spell};
+use crate::front::chain::{Adapter, Pieces, Source};
+use crate::front::guess::Method;
+use crate::front::tree::{Expr, Function, Kind, Syntax};
+
+pub struct Chain<'e> {
+    pub edits: &'e Edits,
+    function: &'e Function<'e>,
+    /// What the user's chain evaluates, in order. They are bound to `__operand0` and so on.
+    pub operands: Vec<TokenStream>,
+    /// Declarations, and checks for rustc alone.
+    pub prologue: TokenStream,
+    /// Makes the leaves, and applies the positional adapters to them.
+    pub setup: TokenStream,
+    /// Moves the operands past `__done` items.
+    pub resume: TokenStream,
+    /// Conditions under which a `zip` makes an item with effects, and drops it.
+    pub overruns: Vec<TokenStream>,
+    leaves: usize,
+    names: usize,
+}
+
+/// Makes a chain from the code for each leaf.
+pub type OverLeaves = Box<dyn Fn(&dyn Fn(usize) -> TokenStream) -> TokenStream>;
+
+pub struct Rebuilt {
+    /// The user's calls, on the operands.
+    pub own: TokenStream,
+    /// The same items, for a loop that goes back and forth between its kernel and the user's code.
+    pub over_leaves: OverLeaves,
+}
+
+/// How a part of a chain is used.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// As the receiver of a method, which must be an iterator itself.
+    Receiver,
+    /// As anything that `IntoIterator` takes.
+    Iterable,
+}
+
+/// The items of a part of a chain that a kernel has run.
+#[derive(Clone)]
+struct Passed {
+    count: TokenStream,
+    is_from_back: bool,
+}
+
+impl<'e> Chain<'e> {
+    pub fn new(edits: &'e Edits, function: &'e Function<'e>) -> Self {
+        Self {
+            edits,
+            function,
+            operands: Vec::new(),
+            prologue: TokenStream::new(),
+            setup: TokenStream::new(),
+            resume: TokenStream::new(),
+            overruns: Vec::new(),
+            leaves: 0,
+            names: 0,
+        }
+    }
+
+    pub fn read(&mut self, source: &Source, role: Role) -> Rebuilt {
+        self.source(source, role, &Passed { count: quote!(__done), is_from_back: false })
+    }
+
+    pub fn leaves(&self) -> Vec<Ident> {
+        self.leaves_from(0)
+    }
+
+    fn leaves_from(&self, first: usize) -> Vec<Ident> {
+        (first..self.leaves).map(spell::leaf).collect()
+    }
+
+    pub fn render(&self, expr: &Expr) -> TokenStream {
+        match expr.syntax {
+            Syntax::Expr(syntax) => self.edits.operand(syntax),
+            Syntax::Other(tokens) => tokens.to_token_stream(),
+        }
+    }
+
+    pub fn operand(&mut self, code: TokenStream) -> Ident {
+        self.operands.push(code);
+        format_ident!("__operand{}", self.operands.len() - 1)
+    }
+
+    fn name(&mut self, stem: &str) -> Ident {
+        self.names += 1;
+        format_ident!("__{stem}{}", self.names)
+    }
+
+    fn leaf(&mut self, code: TokenStream) -> OverLeaves {
+        let (index, name) = (self.leaves, spell::leaf(self.leaves));
+        self.setup.extend(quote!(let mut #name = #code;));
+        self.leaves += 1;
+        Box::new(move |leaf| leaf(index))
+    }
+
+    /// Notes how many items the leaves from `first` on have together, as things stand.
+    fn measure(&mut self, name: &Ident, first: usize) {
+        let shortest = shortest(&self.leaves_from(first));
+        self.setup.extend(quote!(let #name = #shortest;));
+    }
+
+    fn pass(&mut self, iterator: &Ident, Passed { count, is_from_back }: &Passed) {
+        let pass = if *is_from_back { quote!(pass_back) } else { quote!(pass_front) };
+        self.resume.extend(quote!(__simd::#pass(&mut #iterator, #count);));
+    }
+
+    fn source(&mut self, source: &Source, role: Role, passed: &Passed) -> Rebuilt {
+        match *source {
+            Source::Counter(range) => {
+                let (span, range) = (spell::at(range.span()), self.operand(self.render(range)));
+                let located = Ident::new(&range.to_string(), span);
+                let over_leaves = self.leaf(quote_spanned!(span=> __simd::counter(&#located)));
+                match passed {
+                    Passed { count, is_from_back: false } => {
+                        self.resume.extend(quote!(__simd::pass_range(&mut #range, #count);));
+                    }
+                    _ => self.pass(&range, passed),
+                }
+                Rebuilt { own: range.into_token_stream(), over_leaves }
+            }
+            Source::Elements { iterable, .. } => {
+                let (mut code, span) = (self.render(iterable), spell::at(iterable.span()));
+                if role == Role::Iterable {
+                    code = quote_spanned!(span=> ::core::iter::IntoIterator::into_iter(#code));
+                }
+                let iterator = self.operand(code);
+                let located = Ident::new(&iterator.to_string(), span);
+                // Either the leaf or the iterator yields the items, and the kernel comes first.
+                let over_leaves =
+                    self.leaf(quote_spanned!(span=> unsafe { __simd::elements(&mut #located) }));
+                self.pass(&iterator, passed);
+                Rebuilt { own: iterator.into_token_stream(), over_leaves }
+            }
+            Source::Bytes { call, text } => {
+                let (span, code) = (spell::at(call.span()), self.render(text));
+                let operand = self.operand(quote_spanned!(span=> #code.__simd_text()));
+                let over_leaves = self.leaf(quote!(__simd::bytes_of(#operand)));
+                self.of_slice(call, quote!(#operand), quote!(), over_leaves, passed)
+            }
+            Source::Pieces { kind, call, sequence, size } => {
+                self.pieces(kind, call, [sequence, size], passed)
+            }
+            Source::Zip(ref left, ref right, call) => self.zip([left, right], call, passed),
+            Source::Adapted { ref inner, adapter, call } => {
+                self.adapt(inner, adapter, call, passed)
+            }
+        }
+    }
+
+    fn pieces(
+        &mut self,
+        kind: Pieces,
+        call: &Expr,
+        operands: [&Expr; 2],
+        passed: &Passed,
+    ) -> Rebuilt {
+        let (span, [slice, size]) = (spell::at(call.span()), operands.map(|it| self.render(it)));
+        let take = match kind {
+            Pieces::Chunks { is_mutable: true, .. } => quote_spanned!(span=> __simd_pieces_mut),
+            _ => quote_spanned!(span=> __simd_pieces),
+        };
+        // A size of zero panics before any later operand is evaluated.
+        let check = self.called(call, &quote!(__pieces.0), &quote!(__pieces.1));
+        let operand = self.operand(quote! {
+            match #slice.#take(#size) { __pieces => { let _ = #check; __pieces } }
+        });
+        let over_leaves = self.leaf(match kind {
+            Pieces::Windows => quote!(__simd::windows(#operand.0, #operand.1)),
+            Pieces::Chunks { is_exact, is_mutable: false } => {
+                quote!(__simd::chunks(#operand.0, #operand.1, #is_exact))
+            }
+            // Either the leaf or the slice yields the items, and the kernel comes first.
+            Pieces::Chunks { is_exact, is_mutable: true } => {
+                quote!(unsafe { __simd::chunks_mut(&mut #operand.0, #operand.1, #is_exact) })
+            }
+        });
+        self.of_slice(call, quote!(#operand.0), quote!(#operand.1), over_leaves, passed)
+    }
+
+    /// The user's `call`, on the slice or the string that its receiver is or holds.
+    fn of_slice(
+        &mut self,
+        call: &Expr,
+        slice: TokenStream,
+        arguments: TokenStream,
+        over_leaves: OverLeaves,
+        passed: &Passed,
+    ) -> Rebuilt {
+        let Some(method) = call.method() else { unreachable!("pieces come from methods") };
+        let (receiver, name) =
+            (Edits::default().operand(&method.syntax.receiver), &method.syntax.method);
+        let probe = checks::slice_method(
+            &Method::of_slice(&method.name, method.arguments.len()),
+            &receiver,
+        );
+        self.prologue.extend(checks::require_standard(probe, name.span()));
+        let (count, pass) = (self.name("passed"), self.name("iterator"));
+        self.prologue.extend(quote!(let mut #count = 0usize;));
+        let amount = &passed.count;
+        self.resume.extend(quote!(#count = #amount;));
+        let outer = std::mem::take(&mut self.resume);
+        self.pass(&pass, &Passed { count: quote!(#count), ..*passed });
+        let (moves, made) =
+            (std::mem::replace(&mut self.resume, outer), self.called(call, &slice, &arguments));
+        Rebuilt { own: quote!(({ let mut #pass = #made; #moves #pass })), over_leaves }
+    }
+
+    /// The user's method call, with another receiver and other arguments.
+    fn called(&self, call: &Expr, receiver: &TokenStream, arguments: &TokenStream) -> TokenStream {
+        let Some(call) = call.method() else { unreachable!("adapters are methods") };
+        with_operands(call.syntax, receiver, arguments)
+    }
+
+    fn zip(&mut self, sides: [&Source; 2], call: &Expr, passed: &Passed) -> Rebuilt {
+        let lengths = [self.name("length"), self.name("length")];
+        let is_method = call.method().is_some();
+        let may_overrun = sides[0].may_have_effects(self.function);
+        let [left, right] = [0, 1].map(|side| {
+            let (first, count, [own, other]) =
+                (self.leaves, &passed.count, [&lengths[side], &lengths[1 - side]]);
+            // From the back, the longer side first loses the items that have no partner.
+            let count = match passed.is_from_back {
+                true => quote!(#own.saturating_sub(#other).saturating_add(#count)),
+                false => count.clone(),
+            };
+            let role = if is_method && side == 0 { Role::Receiver } else { Role::Iterable };
+            let rebuilt = self.source(sides[side], role, &Passed { count, ..*passed });
+            if passed.is_from_back || may_overrun {
+                self.measure(own, first);
+            }
+            rebuilt
+        });
+        let [ours, theirs] = &lengths;
+        self.overruns.extend(may_overrun.then(|| quote!(#ours > #theirs)));
+        let own = match &call.kind {
+            Kind::Call(function, _) => {
+                let (left, right) = (&left.own, &right.own);
+                quote!(#function(#left, #right))
+            }
+            _ => self.called(call, &left.own, &right.own),
+        };
+        Rebuilt { own, over_leaves: zipped(left.over_leaves, right.over_leaves) }
+    }
+
+    fn adapt(&mut self, inner: &Source, adapter: Adapter, call: &Expr, passed: &Passed) -> Rebuilt {
+        let (first, count) = (self.leaves, &passed.count);
+        // A step or a count is evaluated after the operands beneath it, which `resume` may not wait for.
+        let early = self.name("argument");
+        let beneath = match adapter {
+            Adapter::Rev => Passed { is_from_back: !passed.is_from_back, ..passed.clone() },
+            Adapter::StepBy(_) => {
+                Passed { count: quote!(#early.saturating_mul(#count)), ..*passed }
+            }
+            Adapter::Take(_) if passed.is_from_back => {
+                Passed { count: quote!(0usize), is_from_back: false }
+            }
+            _ => passed.clone(),
+        };
+        let Rebuilt { own, mut over_leaves } = self.source(inner, Role::Receiver, &beneath);
+        let leaves = self.leaves_from(first);
+        let (method, argument) = match adapter {
+            Adapter::Skip(count) => (quote!(advance), self.render(count)),
+            Adapter::Take(count) => (quote!(truncate), self.render(count)),
+            Adapter::StepBy(step) => {
+                let step = self.render(step);
+                (quote!(thin), quote!(__simd::nonzero_step(#step)))
+            }
+            Adapter::Enumerate => {
+                let (shortest, mut own) = (shortest(&leaves), self.called(call, &own, &quote!()));
+                over_leaves =
+                    zipped(self.leaf(quote!(__simd::counter(&(0..#shortest)))), over_leaves);
+                if !passed.is_from_back {
+                    self.prologue.extend(quote!(let mut #early = 0usize;));
+                    self.resume.extend(quote!(#early = #count;));
+                    own = quote!(__simd::renumber(#own, #early));
+                }
+                return Rebuilt { own, over_leaves };
+            }
+            Adapter::Rev => {
+                let shortest = shortest(&leaves);
+                if leaves.len() > 1 {
+                    self.setup.extend(quote!(let __shortest = #shortest; #(__simd::Leaf::truncate(&mut #leaves, __shortest);)*));
+                }
+                self.setup.extend(quote!(#(__simd::Leaf::reverse(&mut #leaves);)*));
+                return Rebuilt { own: self.called(call, &own, &quote!()), over_leaves };
+            }
+            Adapter::Map(_) | Adapter::Filter(_) | Adapter::TakeWhile(_) | Adapter::Copied => {
+                let Some(method) = call.method() else { unreachable!("adapters are methods") };
+                let function =
+                    method.syntax.args.first().map(|it| self.edits.expr(it)).unwrap_or_default();
+                let (own, name) =
+                    (self.called(call, &own, &function), method.syntax.method.clone());
+                let over_leaves = Box::new(move |leaf: &dyn Fn(usize) -> TokenStream| {
+                    let inner = over_leaves(leaf);
+                    quote!(::core::iter::Iterator::#name(#inner, #function))
+                });
+                return Rebuilt { own, over_leaves };
+            }
+        };
+        let argument = self.operand(argument);
+        self.setup.extend(quote! {
+            let #early: ::core::primitive::usize = #argument;
+            #(__simd::Leaf::#method(&mut #leaves, #early);)*
+        });
+        if let Adapter::Take(_) = adapter {
+            if passed.is_from_back {
+                self.measure(&early, first);
+            }
+            self.resume.extend(quote!(#argument = #early.saturating_sub(#count);));
+        }
+        Rebuilt { own: self.called(call, &own, &quote!(#argument)), over_leaves }
+    }
+}
+
+/// The user's own method call, with another receiver and other arguments.
+pub fn with_operands(
+    call: &syn::ExprMethodCall,
+    receiver: &TokenStream,
+    arguments: &TokenStream,
+) -> TokenStream {
+    let syn::ExprMethodCall { dot_token, method, turbofish, paren_token, .. } = call;
+    let arguments =
+        spell::bracketed(Delimiter::Parenthesis, paren_token.span.join(), arguments.clone());
+    quote!(#receiver #dot_token #method #turbofish #arguments)
+}
+
+pub fn least(all: impl Iterator<Item = TokenStream>) -> TokenStream {
+    all.reduce(|a, b| quote!(__simd::least(#a, #b))).unwrap_or_default()
+}
+
+fn shortest(leaves: &[Ident]) -> TokenStream {
+    least(leaves.iter().map(|leaf| quote!(__simd::Leaf::remaining(&#leaf))))
+}
+
+fn zipped(left: OverLeaves, right: OverLeaves) -> OverLeaves {
+    Box::new(move |leaf| {
+        let (left, right) = (left(leaf), right(leaf));
+        quote!(::core::iter::zip(#left, #right))
+    })
+}

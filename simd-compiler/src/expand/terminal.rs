@@ -1,0 +1,209 @@
+//! The call that ends a chain, once a kernel has run its first items.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+
+use super::chain::{Chain, with_operands};
+use super::resume::Run;
+use super::{checks, spell};
+use crate::front::Type;
+use crate::front::chain::{self, Ranking, Search, Terminal};
+use crate::front::draft::Array;
+use crate::front::legality::Plan;
+use crate::front::tree::{Expr, Kind};
+
+/// Borrows the receiver of `extend` before the chain's operands, unless the order cannot matter.
+/// Then it is borrowed last, since they may read it.
+pub fn early_receiver(terminal: Terminal, call: &Expr, chain: &mut Chain) -> Option<Ident> {
+    let Terminal::Extend { vector } = terminal else { return None };
+    let can_wait = is_path(vector)
+        || call.children().into_iter().all(|it| is_quiet(it, std::ptr::eq(it, vector)));
+    (!can_wait).then(|| receiver(vector, chain))
+}
+
+fn receiver(vector: &Expr, chain: &mut Chain) -> Ident {
+    let (span, vector) = (spell::at(vector.span()), chain.render(vector));
+    chain.operand(quote_spanned!(span=> #vector.__simd_receiver()))
+}
+
+fn is_path(expr: &Expr) -> bool {
+    match &expr.kind {
+        Kind::Field(base, _) | Kind::Deref(base) => is_path(base),
+        _ => expr.is_inert(),
+    }
+}
+
+/// Whether evaluating it changes nothing, and panics only by an index if that is allowed.
+fn is_quiet(expr: &Expr, may_index: bool) -> bool {
+    let is_own_part_quiet = match &expr.kind {
+        Kind::Index(..) => may_index,
+        Kind::Method(call) => {
+            chain::is_adapter(&call.name)
+                || matches!(call.name.as_str(), "iter" | "iter_mut" | "len")
+        }
+        Kind::Binary(..)
+        | Kind::Borrow(_)
+        | Kind::Callable(_)
+        | Kind::Cast(..)
+        | Kind::Constant(_)
+        | Kind::Deref(_)
+        | Kind::Field(..)
+        | Kind::Range { .. } => true,
+        _ => expr.is_inert(),
+    };
+    is_own_part_quiet && expr.children().into_iter().all(|part| is_quiet(part, may_index))
+}
+
+impl Run<'_> {
+    /// `receiver` is the operand that [`early_receiver`] made.
+    pub fn terminal(
+        &mut self,
+        terminal: Terminal,
+        call: &syn::ExprMethodCall,
+        plans: &[Plan],
+        early: Option<Ident>,
+    ) -> TokenStream {
+        let own = self.rebuilt.own.clone();
+        let function = call.args.last().map(|it| self.chain.edits.expr(it)).unwrap_or_default();
+        let finish = |arguments: &TokenStream| with_operands(call, &own, arguments);
+        let resumed = self.resumed(quote!(), self.kernels(&quote!()));
+        match terminal {
+            Terminal::Sum | Terminal::Product => self.total(call, plans),
+            Terminal::Count => {
+                let rest = finish(&quote!());
+                quote!(let mut __total = 0usize; #resumed __total + #rest)
+            }
+            Terminal::Fold { start, .. } => {
+                let start = self.chain.operand(self.chain.render(start));
+                let rest = finish(&quote!(__total, #function));
+                quote!(let mut __total = #start; #resumed #rest)
+            }
+            Terminal::ForEach(_) => {
+                let rest = finish(&function);
+                quote!(#resumed #rest)
+            }
+            Terminal::Reduce(_) => self.on_leaves(finish(&function), self.reduce(&function)),
+            Terminal::Extreme { by, .. } => {
+                let name = &call.method;
+                let is_reduction = matches!(by, Ranking::Itself)
+                    && plans.iter().all(|plan| plan.outcome.winner.is_none());
+                let vector = if is_reduction {
+                    self.reduce(&quote!(::core::cmp::Ord::#name))
+                } else {
+                    let kernels = self.kernels(&quote!());
+                    let items =
+                        self.over(|leaf| quote!(__simd::with_winner(#leaf, __winner, __done)));
+                    quote!(let mut __winner = 0; let __done = #kernels; ::core::iter::Iterator::#name(#items, #function))
+                };
+                self.on_leaves(finish(&function), vector)
+            }
+            Terminal::Search { kind, .. } => {
+                let (name, found) = (&call.method, with_operands(call, &quote!(__rest), &function));
+                let decoy = Ident::new(&name.to_string(), spell::at(name.span()));
+                let check = checks::require_standard(
+                    quote!(__simd::search_method!(__rest, #decoy)),
+                    name.span(),
+                );
+                let passed =
+                    if plans[0].outcome.counts_items { quote!(__total) } else { quote!(__done) };
+                let offset = (kind == Search::Position)
+                    .then(|| quote!(.map(|__position| __position + #passed)));
+                quote!(let mut __total = 0usize; #resumed let mut __rest = #own; #check let __found = #found; __found #offset)
+            }
+            Terminal::Collect => {
+                let (count, filled) = (self.count(), self.filled(&quote!(&mut __new)));
+                let resumed =
+                    self.resumed(quote!(), quote!({ __new.reserve_exact(#count); #filled }));
+                let written = call.turbofish.as_ref().map_or(quote!(_), |list| {
+                    let types = &list.args;
+                    quote!(#types)
+                });
+                let result = quote_spanned!(spell::at(call.method.span())=> <#written as __simd::Collected<_>>::from_vec(__new));
+                quote!(let mut __new = __simd::Vec::new(); #resumed ::core::iter::Extend::extend(&mut __new, #own); #result)
+            }
+            Terminal::Extend { vector } => {
+                let operand = early.unwrap_or_else(|| receiver(vector, &mut self.chain));
+                let context = &plans[0].context;
+                let element = spell::ty(
+                    &context.function.types,
+                    context.candidates,
+                    context.draft.elements[&Array::Output].ty,
+                );
+                let is_standard = quote! {
+                    && __simd::is_standard(__simd::owner_method!(Extend, *#operand, extend[&self](impl ::core::marker::Sized = ::core::iter::empty::<#element>())))
+                };
+                let (span, filled) =
+                    (spell::at(vector.span()), self.filled(&quote!(&mut *__vector)));
+                let vector = quote_spanned!(span=> #operand.__simd_vector());
+                let resumed =
+                    self.resumed(is_standard, quote!({ let __vector = #vector; #filled }));
+                let rest = with_operands(call, &quote!(#operand), &own);
+                quote!(#resumed #rest)
+            }
+        }
+    }
+
+    /// Runs the kernels into the spare room of a `Vec`, and gives how many items they ran.
+    fn filled(&self, vector: &TokenStream) -> TokenStream {
+        let kernels = self.kernels(&quote!(__simd::Memory::spare(#vector, __count)));
+        // The kernel has stored that many whole elements in the room that was reserved.
+        quote!(let __done = #kernels; unsafe { __simd::grow(#vector, __done) }; __done)
+    }
+
+    /// `sum` or `product`, from the standard library's own start, which is -0.0 for a sum of floats.
+    fn total(&self, call: &syn::ExprMethodCall, plans: &[Plan]) -> TokenStream {
+        let (context, own, name) = (&plans[0].context, &self.rebuilt.own, &call.method);
+        let (types, iterator, kernels) =
+            (&context.function.types, quote!(::core::iter::Iterator), self.kernels(&quote!()));
+        let Some(total) = plans[0].outcome.total else { unreachable!("a sum has a total") };
+        let ty = spell::ty(types, context.candidates, total);
+        let start = quote!(let mut __total: #ty = #iterator::#name(::core::iter::empty::<#ty>()););
+        let joined = |rest: &TokenStream| {
+            let rest = quote!(#iterator::map(#rest, |__item| *__simd::read::<#ty, _, _>(&__item)));
+            quote!(#iterator::#name::<#ty>(#iterator::chain(::core::iter::once(__total), #rest)))
+        };
+        let Type::Candidate(index) = types[total] else {
+            let (resumed, joined) = (self.resumed(quote!(), kernels), joined(own));
+            return quote!(#start #resumed #joined);
+        };
+        // A type that is not listed may have a `Sum` of the user's, which must be called just once.
+        let listed = context.candidates.all[index].types.iter().map(|&it| spell::scalar(it));
+        let resumed = self.resumed(
+            quote!(&& (#(__simd::is_same_type::<#ty, #listed>())||*)),
+            quote!({ #start let __done = #kernels; __partial = ::core::option::Option::Some(__total); __done }),
+        );
+        let (joined, plain) =
+            (joined(&quote!(__rest)), with_operands(call, &quote!(__rest), &quote!()));
+        quote! {
+            let mut __partial = ::core::option::Option::None;
+            #resumed
+            let __rest = #own;
+            match __partial { ::core::option::Option::Some(__total) => #joined, ::core::option::Option::None => #plain }
+        }
+    }
+
+    /// A fold that starts from the first item.
+    fn reduce(&self, step: &TokenStream) -> TokenStream {
+        let (borrowed, rest) =
+            (self.over(|leaf| quote!(&mut #leaf)), self.over(|leaf| quote!(#leaf)));
+        let advanced = self.advanced();
+        quote! {
+            let __first = ::core::iter::Iterator::next(&mut #borrowed);
+            match __first {
+                ::core::option::Option::Some(mut __total) => {
+                    #advanced
+                    ::core::option::Option::Some(::core::iter::Iterator::fold(#rest, __total, #step))
+                }
+                ::core::option::Option::None => ::core::option::Option::None,
+            }
+        }
+    }
+
+    /// Either the user's whole chain, or `vector`, in which the leaves yield the items. Whether a
+    /// `zip` makes an item that has no partner depends on the types of its sides.
+    fn on_leaves(&self, original: TokenStream, vector: TokenStream) -> TokenStream {
+        let Chain { setup, overruns, .. } = &self.chain;
+        quote!(#setup if __simd::is_scalar(__target) #(|| #overruns)* { #original } else { #vector })
+    }
+}

@@ -1,0 +1,77 @@
+//! What evaluating an expression may do beside giving its value, as far as its syntax shows.
+
+use super::library::Item;
+use super::tree::{CallableId, Expr, Function, Kind, Operator};
+
+/// Methods that the macro knows, and that write through their receiver.
+const WRITING: [&str; 5] = ["clone_from_slice", "copy_from_slice", "fill", "reverse", "swap"];
+
+/// Parts of the names of those that may panic.
+const PANICKING: [&str; 10] =
+    ["chunks", "clamp", "div", "expect", "ilog", "rem", "split_at", "step_by", "unwrap", "windows"];
+
+impl Function<'_> {
+    /// Whether evaluating or calling `expr` may assign to something.
+    pub fn may_write(&self, expr: &Expr) -> bool {
+        self.any_reached(expr, &writes)
+    }
+
+    /// Whether evaluating or calling `expr` may assign to something or panic. Overflow does not count.
+    pub fn may_have_effects(&self, expr: &Expr) -> bool {
+        self.any_reached(expr, &|part| writes(part) || may_panic(part))
+    }
+
+    /// Whether `test` holds for a part of `expr`, or of a closure or function that it names.
+    pub fn any_reached(&self, expr: &Expr, test: &dyn Fn(&Expr) -> bool) -> bool {
+        self.reached(expr).into_iter().any(test)
+    }
+}
+
+impl<'a> Function<'a> {
+    /// The parts of `expr`, and of the closures and functions that it names.
+    pub fn reached<'t>(&'t self, expr: &'t Expr<'a>) -> Vec<&'t Expr<'a>> {
+        let (mut parts, mut visited, mut next) = (vec![expr], Vec::<CallableId>::new(), 0);
+        while let Some(&part) = parts.get(next) {
+            next += 1;
+            parts.extend(part.children());
+            if let Some(id) = self.callable_named(part).filter(|id| !visited.contains(id)) {
+                visited.push(id);
+                parts.extend(self.callables[id.0].body.children());
+            }
+        }
+        parts
+    }
+
+    /// The closure or function that `expr` is or names.
+    pub fn callable_named(&self, expr: &Expr) -> Option<CallableId> {
+        match expr.kind {
+            Kind::Callable(id) => Some(id),
+            Kind::Variable(id) => self.variables[id.0].closure,
+            _ => None,
+        }
+    }
+}
+
+fn writes(expr: &Expr) -> bool {
+    match &expr.kind {
+        Kind::Assign(..) | Kind::Format(_) | Kind::Unsupported(..) => true,
+        Kind::Method(call) => WRITING.contains(&call.name.as_str()),
+        Kind::Path(path) => matches!(Item::at(path), Some(Item::Swap | Item::Replace)),
+        _ => false,
+    }
+}
+
+fn may_panic(expr: &Expr) -> bool {
+    let is_partial = |name: &str| PANICKING.iter().any(|part| name.contains(part));
+    match &expr.kind {
+        Kind::Index(..) | Kind::Assert(..) | Kind::Panic(_) => true,
+        Kind::Binary(Operator::Div | Operator::Rem, _, divisor) => {
+            !matches!(divisor.kind, Kind::Literal(_))
+        }
+        Kind::Method(call) => is_partial(&call.name),
+        Kind::Path(path) => {
+            matches!(Item::at(path), Some(Item::Method(_, name)) if is_partial(&name))
+        }
+        _ => false,
+    }
+}

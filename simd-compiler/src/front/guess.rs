@@ -1,0 +1,86 @@
+//! What the front end takes the user's names to mean. Generated code has rustc confirm each guess.
+
+use super::library::Item;
+use super::tree::{CallableId, Order};
+use super::{Scalar, TypeId};
+
+/// A guess, and the closure or function outside the loop in whose scope it was made.
+#[derive(Clone, PartialEq)]
+pub struct Guessed<'a> {
+    pub guess: Guess<'a>,
+    pub within: Option<CallableId>,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Guess<'a> {
+    TypeName(&'a syn::Path, Scalar),
+    /// With the types of its arguments.
+    Function(&'a syn::ExprPath, Item, Vec<Scalar>),
+    /// The path is `From::from`.
+    Conversion {
+        path: &'a syn::ExprPath,
+        from: Scalar,
+        candidate: Option<syn::Path>,
+    },
+    /// The path is `Default::default`, of this type or else of a candidate.
+    Default(&'a syn::ExprPath, Option<Scalar>),
+    /// The macro of this name is the standard library's.
+    Macro(syn::Ident),
+    /// The pattern binds a variable, and names no constant.
+    Binding(syn::Ident),
+    /// The name is that of this closure or nested function.
+    Callee(&'a syn::ExprPath, CallableId),
+    /// No method of the user's comes before the standard library's on a receiver of this type.
+    Method(Method, TypeId),
+    /// Under macro hygiene, whether a name sees a binding that is spelled alike.
+    Hygiene {
+        binding: syn::Ident,
+        mention: syn::Ident,
+        is_visible: bool,
+    },
+    /// Nothing happens when the value of this path is dropped.
+    Discarded(&'a syn::ExprPath),
+    /// A closure's capture leads, at the loop, where it led when the closure was made.
+    Capture(&'a syn::Expr, Order),
+    /// A closure's name for an item, which may mean another at the loop. It is read through
+    /// [`outside_name`].
+    Outside(&'a syn::ExprPath, Order),
+}
+
+/// A call of a method that the macro knows.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Method {
+    pub name: String,
+    /// Beside the receiver.
+    pub arity: usize,
+    pub owner: Owner,
+}
+
+/// How the standard library provides a method, which decides what can come before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Owner {
+    /// A slice or a string has it, and takes `&self`.
+    Slice,
+    /// A slice has it, and takes `&mut self`.
+    MutableSlice,
+    /// The receiver's own type has it, and takes `self`.
+    Value,
+    /// The receiver's own type has it, and takes `&self`.
+    Borrowed,
+}
+
+impl Method {
+    /// A method of slices or strings.
+    pub fn of_slice(name: &str, arity: usize) -> Self {
+        let writes = name.ends_with("_mut")
+            || name.ends_with("_from_slice")
+            || matches!(name, "fill" | "reverse" | "swap");
+        let owner = if writes { Owner::MutableSlice } else { Owner::Slice };
+        Self { name: name.to_owned(), arity, owner }
+    }
+}
+
+/// The variable that refers to the item of a [`Guess::Outside`].
+pub fn outside_name(mention: Order) -> syn::Ident {
+    quote::format_ident!("__outside{}", mention.0)
+}

@@ -1,0 +1,165 @@
+//! The items of a block, and the imports by which a helper is named.
+
+use super::{Meaning, Resolver};
+use crate::front::attributes::{has_attribute, may_change_code};
+use crate::front::tree::{CallableKind, Route};
+
+/// One leaf of a `use` item.
+#[derive(Clone)]
+pub struct Import {
+    /// A glob has none.
+    name: Option<syn::Ident>,
+    path: syn::Path,
+    /// Whether it stands directly in the function's body, and so reaches all of it.
+    is_outermost: bool,
+}
+
+impl<'a> Resolver<'a> {
+    /// Items are visible in their whole block, so they are all declared before any is read.
+    pub(super) fn items(&mut self, block: &'a syn::Block) {
+        let (mut functions, mut constants) = (Vec::new(), Vec::new());
+        let items = block.stmts.iter().filter_map(|statement| match statement {
+            syn::Stmt::Item(item) => Some((statement, item)),
+            _ => None,
+        });
+        let outer_imports = self.imports.len();
+        for (_, item) in items.clone() {
+            if let syn::Item::Use(import) = item {
+                let root =
+                    syn::Path { leading_colon: import.leading_colon, segments: Default::default() };
+                self.import(root, &import.tree);
+            }
+        }
+        self.declare_imports(outer_imports);
+        for (statement, item) in items {
+            match item {
+                syn::Item::Fn(function) if is_as_written(function) => {
+                    let id = self.reserve_callable();
+                    self.declare(&function.sig.ident, Meaning::Function(id));
+                    functions.push((id, statement, function));
+                }
+                syn::Item::Const(constant) if !may_change_code(&constant.attrs) => {
+                    self.declare(&constant.ident, Meaning::Constant(self.constants.len()));
+                    constants.push((self.constants.len(), constant));
+                    self.constants.push(None);
+                }
+                syn::Item::Type(alias) => self.declare(&alias.ident, Meaning::Alias(&alias.ty)),
+                syn::Item::Fn(syn::ItemFn { sig: syn::Signature { ident, .. }, .. })
+                | syn::Item::Const(syn::ItemConst { ident, .. })
+                | syn::Item::Static(syn::ItemStatic { ident, .. })
+                | syn::Item::Struct(syn::ItemStruct { ident, .. }) => {
+                    self.declare(ident, Meaning::Elsewhere);
+                }
+                syn::Item::Enum(syn::ItemEnum { ident, .. })
+                | syn::Item::Union(syn::ItemUnion { ident, .. })
+                | syn::Item::Trait(syn::ItemTrait { ident, .. })
+                | syn::Item::Mod(syn::ItemMod { ident, .. }) => {
+                    self.declare(ident, Meaning::Namespace)
+                }
+                _ => {}
+            }
+        }
+        for (index, constant) in constants {
+            let value = self.left_alone_if(true, |this| this.expr(&constant.expr));
+            let ty = self.written(&constant.ty).0;
+            self.types.unify(value.ty, ty);
+            self.constants[index] = Some(value);
+        }
+        for (id, statement, function) in functions {
+            let generics = &function.sig.generics;
+            let is_generic = generics.params.len() > generics.lifetimes().count();
+            let kind = if is_generic { CallableKind::Generic } else { CallableKind::Function };
+            let has_own_say = function.sig.constness.is_some()
+                || ["scalar", "vectorize"].iter().any(|name| has_attribute(&function.attrs, name));
+            self.left_alone_if(has_own_say, |this| {
+                this.inlinable(|this| this.function(id, function, kind));
+            });
+            self.declared_by(id, statement);
+        }
+    }
+
+    fn import(&mut self, mut path: syn::Path, tree: &syn::UseTree) {
+        let mut push = |ident: &syn::Ident| {
+            if ident != "self" || path.segments.is_empty() {
+                path.segments.push(ident.clone().into());
+            }
+            path.segments.last().map(|last| last.ident.clone())
+        };
+        let name = match tree {
+            syn::UseTree::Path(step) => {
+                push(&step.ident);
+                return self.import(path, &step.tree);
+            }
+            syn::UseTree::Group(group) => {
+                return group.items.iter().for_each(|tree| self.import(path.clone(), tree));
+            }
+            syn::UseTree::Name(leaf) => push(&leaf.ident),
+            syn::UseTree::Rename(leaf) => push(&leaf.ident).and(Some(leaf.rename.clone())),
+            syn::UseTree::Glob(_) => None,
+        };
+        self.imports.push(Import { name, path, is_outermost: self.blocks == 1 });
+    }
+
+    /// Declares the imports from `first` on.
+    fn declare_imports(&mut self, first: usize) {
+        let imports = self.imports[first..].to_vec();
+        // A glob may bring in the name of a function from an outer block.
+        if imports.iter().any(|import| import.name.is_none()) {
+            self.obscure();
+            let functions =
+                self.names.iter().filter(|name| matches!(name.meaning, Meaning::Function(_)));
+            for name in Vec::from_iter(functions.map(|name| name.ident.clone())) {
+                self.declare(&name, Meaning::Elsewhere);
+            }
+        }
+        for name in imports.iter().filter_map(|import| import.name.as_ref()) {
+            self.declare(name, Meaning::Elsewhere);
+        }
+    }
+
+    /// How code outside the function's body can name what `path` names here, if it can.
+    pub(super) fn route(&self, path: &syn::Path) -> Option<Route> {
+        let globs = |is_outermost| {
+            let is_module = |path: &syn::Path| {
+                path.segments
+                    .last()
+                    .is_some_and(|last| !last.ident.to_string().starts_with(char::is_uppercase))
+            };
+            let globs = self
+                .imports
+                .iter()
+                .filter(|it| it.name.is_none() && it.is_outermost == is_outermost);
+            globs.filter_map(|glob| self.unimported(&glob.path)).filter(is_module).collect()
+        };
+        Some(Route {
+            path: self.unimported(path)?,
+            outer_globs: globs(true),
+            inner_globs: globs(false),
+        })
+    }
+
+    /// The path with the function's own named imports written out, unless it leads to a local item.
+    fn unimported(&self, path: &syn::Path) -> Option<syn::Path> {
+        let (mut path, mut imports) = (path.clone(), Vec::from_iter(&self.imports));
+        loop {
+            let first = &path.segments.first()?.ident;
+            let found = imports.iter().rposition(|import| import.name.as_ref() == Some(first));
+            let Some(index) = found.filter(|_| path.leading_colon.is_none()) else {
+                let is_local = |name: &super::Name| {
+                    name.ident == *first && matches!(name.meaning, Meaning::Namespace)
+                };
+                return Some(path.clone()).filter(|_| !self.names.iter().any(is_local));
+            };
+            let mut longer = imports.remove(index).path.clone();
+            longer.segments.extend(path.segments.into_iter().skip(1));
+            path = longer;
+        }
+    }
+}
+
+/// Whether no attribute may remove or rewrite the function or one of its parameters.
+fn is_as_written(function: &syn::ItemFn) -> bool {
+    let is_changed =
+        |input: &syn::FnArg| matches!(input, syn::FnArg::Typed(it) if may_change_code(&it.attrs));
+    !may_change_code(&function.attrs) && !function.sig.inputs.iter().any(is_changed)
+}
