@@ -85,9 +85,22 @@ pub struct Variant {
     pub reorders: bool,
     pub idioms: Vec<String>,
     pub warnings: Vec<String>,
+    /// By rising inner counts. Empty for a matrix product.
+    #[serde(default)]
+    pub pays_from: Vec<BreakEven>,
+    /// Whether the user's loop is faster at every count, so that it runs unless the target is forced.
+    #[serde(default)]
+    pub never_pays: bool,
     pub hot_loop: Option<HotLoop>,
     /// With this target's features. Absent for another architecture's target.
     pub llvm: Option<Verdict>,
+}
+
+/// The least count at which a kernel runs, if any, from some count of its inner loops on.
+#[derive(Clone, Copy, Deserialize, Serialize)]
+pub struct BreakEven {
+    pub inner_count: u64,
+    pub count: Option<u64>,
 }
 
 /// A number of elements.

@@ -1,11 +1,11 @@
 //! One target's code for one loop, in the report's terms.
 
 use simd_compiler::VariantReport;
-use simd_compiler::backend::{Idiom, ReductionSummary, Tail};
+use simd_compiler::backend::{self, Idiom, ReductionSummary, Tail};
 use simd_compiler::ir::Reduce;
 use simd_compiler::target::Target;
 
-use crate::model::{Variant, Width};
+use crate::model::{BreakEven, Variant, Width};
 
 pub struct Planned {
     /// The function's variant. This loop may use the instructions of a weaker target in it.
@@ -61,6 +61,10 @@ impl Planned {
             Tail::Overlapping => "overlapping",
             Tail::Predicated => "predicated",
         };
+        let break_even = |step: &backend::BreakEven| BreakEven {
+            inner_count: step.rounds,
+            count: step.count.map(|count| count.max(summary.least_count)),
+        };
         Variant {
             target,
             instructions: report.target.to_string(),
@@ -71,6 +75,8 @@ impl Planned {
             reorders: summary.reductions.iter().any(reorders),
             idioms: summary.idioms.iter().map(ToString::to_string).collect(),
             warnings: summary.warnings.iter().map(ToString::to_string).collect(),
+            pays_from: summary.pays_from.steps().iter().map(break_even).collect(),
+            never_pays: summary.pays_from.least().is_none(),
             ..Variant::default()
         }
     }

@@ -86,6 +86,9 @@ impl Loop {
         if let Some(line) = self.fallback_of {
             return format!("see line {line}");
         }
+        if best.never_pays {
+            return format!("{}: never pays", if self.annotated { "remove" } else { "skip" });
+        }
         let verb = if self.annotated { "keep" } else { "add" };
         let gain = cycles(rival.hot_loop.as_ref()).zip(cycles(best.hot_loop.as_ref()));
         match (gain.map(|(theirs, ours)| theirs / ours), rival.vectorized) {
@@ -109,6 +112,16 @@ impl Variant {
         }
     }
 
+    fn threshold(&self) -> String {
+        let least = self.pays_from.iter().filter_map(|step| step.count).min();
+        match (least, self.pays_from.len()) {
+            _ if self.never_pays => "never pays, so your own loop runs".to_owned(),
+            (Some(count @ 2..), 1) => format!("runs from {count} iterations"),
+            (Some(count), 2..) => format!("runs from {count} iterations at best, by inner count"),
+            _ => String::new(),
+        }
+    }
+
     pub fn description(&self) -> String {
         let lanes = self.lanes.map(|lanes| format!("{lanes} lanes"));
         let unroll =
@@ -118,7 +131,12 @@ impl Variant {
         let kind = if self.lanes.is_some() { "code" } else { "tiles" };
         let code = borrowed.then(|| format!("{} {kind}", self.instructions));
         let shape: Vec<String> = [code, lanes, unroll, tail].into_iter().flatten().collect();
-        let groups = [shape.join(", "), self.reductions.join(", "), self.idioms.join(", ")];
+        let groups = [
+            shape.join(", "),
+            self.reductions.join(", "),
+            self.idioms.join(", "),
+            self.threshold(),
+        ];
         let groups: Vec<String> = groups.into_iter().filter(|group| !group.is_empty()).collect();
         with_cycles(groups.join("; "), self.hot_loop.as_ref())
     }

@@ -50,6 +50,7 @@ fn each_loop_gets_its_own_verdict_and_hot_loops() {
     let ours = &sum["variants"][0];
     assert_eq!((&ours["target"], &ours["lanes"]["count"]), (&"avx2".into(), &8.into()));
     assert!(instructions(&ours["hot_loop"]).contains("vaddps"));
+    assert!(ours["pays_from"][0]["count"].as_u64() > Some(4) && ours["never_pays"] == false);
     assert!(instructions(&loops[5]["llvm"]["hot_loop"]).contains("vmulps"));
     assert_eq!(loops[7]["kernels"], 2);
     let twin = &loops[7]["variants"][0];
