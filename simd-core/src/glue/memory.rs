@@ -44,7 +44,6 @@ impl<'a, T> Memory<'a, T> {
     /// The address of an element, as that of a kernel's lane type.
     #[inline(always)]
     pub fn at<Raw>(&self, position: u64) -> *mut Raw {
-        const { assert!(size_of::<Raw>() == size_of::<T>()) };
         self.start.wrapping_add(position as usize).cast()
     }
 
