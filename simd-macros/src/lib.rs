@@ -18,6 +18,8 @@ use simd_compiler::Host;
 /// | `neon`, `dotprod`, `i8mm`, `bf16`, `sve`, `sve2`, `fp8`, `sme`, `sme2`, `avx2` | Build this target. With none, build all that add something. |
 /// | `strict` | Keep every result bit-identical, float sums included. |
 /// | `types(T = [f32, f64])` | The types to build for, for a generic parameter or an alias. |
+/// | `best_effort` | A loop that cannot be vectorised stays as written. It is still an error if none can. |
+/// | `casts(widen, cast_from)` | These methods or functions are `as` conversions. A build with debug assertions checks that. |
 /// | `crate = path` | The path to `simd_core`, for a crate that re-exports the attribute. |
 ///
 /// Every innermost loop is vectorised, or is a compile error. `#[scalar]` on a statement leaves its

@@ -25,6 +25,7 @@ mod helpers;
 mod huge;
 mod loops;
 mod memory;
+mod named;
 mod nests;
 mod operations;
 mod outer_loops;

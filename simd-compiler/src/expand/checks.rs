@@ -7,7 +7,7 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::render::Edits;
-use super::spell;
+use super::{named, spell};
 use crate::front::guess::{Guess, Guessed, Method, Owner, outside_name};
 use crate::front::library::Item;
 use crate::front::tree::{CallableId, Function, Order};
@@ -59,6 +59,7 @@ pub fn condition(
                 let (name, identity) = (capture_name(mention), identity(place));
                 quote!((#name == #identity))
             }
+            Guess::Cast { callee, from, to, lanes } => named::cast(*callee, [from, to], *lanes),
             Guess::Discarded(path) => quote!(__simd::drops_silently(__simd::type_of!(#path))),
             Guess::Hygiene { binding, mention, is_visible } if binding != "self" => {
                 let item = spell::ours(quote!(#mention));
@@ -178,12 +179,14 @@ fn check(guess: &Guess, function: &Function) -> TokenStream {
             quote_spanned!(spell::at(path.span())=> __simd::same_type::<#path, #meant>();)
         }
         Guess::Function(path, item, arguments) => same_function(path, item, arguments),
-        Guess::Conversion { path, from, candidate } => {
-            let from = candidate
-                .as_ref()
-                .map_or_else(|| spell::scalar(*from), quote::ToTokens::to_token_stream);
-            quote_spanned! {spell::at(path.span())=> let _ = __simd::same_function(<_ as ::core::convert::From<#from>>::from, #path); }
+        Guess::Conversion { path, from, to, may_fail } => {
+            let meant = match may_fail {
+                true => quote!(<#to as ::core::convert::TryFrom<#from>>::try_from),
+                false => quote!(<#to as ::core::convert::From<#from>>::from),
+            };
+            quote_spanned!(spell::at(path.span())=> let _ = __simd::same_function(#meant, #path);)
         }
+        Guess::Operator { callee, method, operands } => named::operator(*callee, *method, operands),
         Guess::Default(path, scalar) => {
             let owner = scalar.map_or(quote!(_), spell::scalar);
             quote_spanned!(spell::at(path.span())=> let _ = __simd::same_function(<#owner as ::core::default::Default>::default, #path);)
@@ -198,6 +201,7 @@ fn check(guess: &Guess, function: &Function) -> TokenStream {
             quote!({ let #name = __simd::Decoy; let _ = #name; })
         }
         Guess::Method(..)
+        | Guess::Cast { .. }
         | Guess::Hygiene { .. }
         | Guess::Discarded(_)
         | Guess::Capture(..)
@@ -218,15 +222,6 @@ fn same_function(path: &syn::ExprPath, item: &Item, arguments: &[Scalar]) -> Tok
         | Item::FromBits(owner)
         | Item::FromF32(owner)
         | Item::FromBytes { integer: owner, .. } => own(owner),
-        Item::From(owner) | Item::TryFrom(owner) => {
-            let (conversion, name) = if matches!(item, Item::From(_)) {
-                (quote!(From), quote!(from))
-            } else {
-                (quote!(TryFrom), quote!(try_from))
-            };
-            let owner = spell::scalar(*owner);
-            quote!(<#owner as ::core::convert::#conversion<#(#types)*>>::#name)
-        }
         Item::Ordering { name, is_trait } => {
             let (name, ty) = (format_ident!("{name}"), &types[0]);
             if *is_trait {

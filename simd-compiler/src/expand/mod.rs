@@ -10,6 +10,7 @@ mod groups;
 mod host;
 mod invariant;
 mod lanewise;
+mod named;
 mod nest;
 mod options;
 mod probe;
@@ -178,42 +179,57 @@ fn function_body(mut state: Suspended, item: &syn::ItemFn, host: &Host) -> Expan
     };
     let (combinations, item) = (options.combinations(), &front::inline_kept_chains(item));
     loop {
-        let attempt = front::read(item, &state.helpers, &options.candidates, false, |function| {
-            let decisions =
-                schedule::decide(function, &options.candidates, &combinations, options.is_strict);
-            let error = |verdict: &Verdict| {
-                if let Verdict::Refused(error) = verdict {
-                    Some(error.clone().into())
-                } else {
-                    None
-                }
-            };
-            let mut errors: Vec<Error> =
-                decisions.iter().filter_map(|decision| error(&decision.verdict)).collect();
-            let refused = decisions.iter().filter(|it| matches!(it.verdict, Verdict::Refused(_)));
-            let questions = questions(function, &Vec::from_iter(refused.map(|it| it.expr)));
-            if let Some(&(last, _)) = questions.last() {
-                let core = options.core.as_ref().unwrap_or(&host.core);
-                return match host.helpers {
-                    _ if state.helpers.0.len() + questions.len() > limits::MAX_HELPERS => {
-                        Ok(Expansion::failed(
-                            TokenStream::new(),
-                            refusal(last, Reason::PastLimit(Limit::Helpers)),
-                        ))
+        let attempt = front::read(
+            item,
+            &state.helpers,
+            &options.candidates,
+            &options.casts,
+            false,
+            |function| {
+                let decisions = schedule::decide(
+                    function,
+                    &options.candidates,
+                    &combinations,
+                    options.is_strict,
+                );
+                let error = |verdict: &Verdict| {
+                    if let Verdict::Refused(error) = verdict {
+                        Some(error.clone().into())
+                    } else {
+                        None
                     }
-                    Some(_) => Err(Vec::from_iter(questions.iter().map(|it| it.0.clone()))),
-                    None => Ok(Expansion {
-                        tokens: state.ask(&questions, core),
-                        ..Expansion::default()
-                    }),
                 };
-            }
-            if decisions.is_empty() {
-                errors.push(refusal(&item.sig.ident, Reason::NoLoop).into());
-            }
-            let (tokens, loops) = body::body(item, function, &decisions, &options, host);
-            Ok(Expansion { tokens, errors, loops })
-        });
+                let mut errors: Vec<Error> =
+                    decisions.iter().filter_map(|decision| error(&decision.verdict)).collect();
+                let refused =
+                    decisions.iter().filter(|it| matches!(it.verdict, Verdict::Refused(_)));
+                let questions = questions(function, &Vec::from_iter(refused.map(|it| it.expr)));
+                if let Some(&(last, _)) = questions.last() {
+                    let core = options.core.as_ref().unwrap_or(&host.core);
+                    return match host.helpers {
+                        _ if state.helpers.0.len() + questions.len() > limits::MAX_HELPERS => {
+                            Ok(Expansion::failed(
+                                TokenStream::new(),
+                                refusal(last, Reason::PastLimit(Limit::Helpers)),
+                            ))
+                        }
+                        Some(_) => Err(Vec::from_iter(questions.iter().map(|it| it.0.clone()))),
+                        None => Ok(Expansion {
+                            tokens: state.ask(&questions, core),
+                            ..Expansion::default()
+                        }),
+                    };
+                }
+                if options.is_best_effort && errors.len() < decisions.len() {
+                    errors.clear();
+                }
+                if decisions.is_empty() {
+                    errors.push(refusal(&item.sig.ident, Reason::NoLoop).into());
+                }
+                let (tokens, loops) = body::body(item, function, &decisions, &options, host);
+                Ok(Expansion { tokens, errors, loops })
+            },
+        );
         match attempt {
             Ok(Ok(expansion)) => return expansion,
             Ok(Err(paths)) => {
@@ -261,7 +277,7 @@ fn known_helpers(
         // A recursive call finds this.
         known.insert(name.clone(), None);
         let item = host.helpers.as_ref()?.iter().find(|item| item.sig.ident == *name)?.clone();
-        let wanted = front::read(&item, &Helpers::default(), &[], true, |function| {
+        let wanted = front::read(&item, &Helpers::default(), &[], &[], true, |function| {
             Vec::from_iter(distinct(function, |_| true).iter().map(|it| it.0.clone()))
         });
         let helpers = known_helpers(wanted.ok()?, host, known);
@@ -312,7 +328,7 @@ fn helper_items(state: Suspended, item: &syn::ItemFn) -> Expansion {
         Ok(parsed) => parsed,
         Err(error) => return Expansion::failed(TokenStream::new(), error),
     };
-    let exports = front::read(item, &state.helpers, &[], true, |function| {
+    let exports = front::read(item, &state.helpers, &[], &[], true, |function| {
         match distinct(function, |path| !path.is_ident(&item.sig.ident) && !is_library_name(path)) {
             questions if questions.is_empty() => Ok(lanewise::exports(item, function, key, &core)),
             questions => Err(state.ask_beside(&questions, &core)),

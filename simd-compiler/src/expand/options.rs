@@ -15,7 +15,11 @@ pub struct Options {
     /// If there are none, all are meant.
     pub named: Vec<Target>,
     pub is_strict: bool,
+    /// A loop that is refused is no error, as long as another is vectorised.
+    pub is_best_effort: bool,
     pub candidates: Vec<Candidate>,
+    /// The methods and functions that the user vouches for as `as` conversions.
+    pub casts: Vec<String>,
     /// The path to `simd_core`, where the crate does not depend on it itself.
     pub core: Option<syn::Path>,
 }
@@ -62,6 +66,13 @@ impl Options {
             }
             Some(target) => self.named.push(target),
             None if name == "strict" => self.is_strict = true,
+            None if name == "best_effort" => self.is_best_effort = true,
+            None if name == "casts" => {
+                let usage = "name the methods or functions, as in `casts(widen, cast_from)`";
+                let names = cast_names(input).ok().filter(|names| !names.is_empty());
+                let names = names.ok_or_else(|| Error::new(name.span(), usage))?;
+                self.casts.extend(names.iter().map(Ident::to_string));
+            }
             None if name == "types" => {
                 let list;
                 syn::parenthesized!(list in input);
@@ -112,6 +123,13 @@ pub fn core_path(input: ParseStream) -> syn::Result<syn::Path> {
     }
 }
 
+/// `(widen, cast_from)`.
+fn cast_names(input: ParseStream) -> syn::Result<Punctuated<Ident, Token![,]>> {
+    let list;
+    syn::parenthesized!(list in input);
+    Punctuated::parse_terminated(&list)
+}
+
 /// `T = [f32, f64]`.
 fn candidate(input: ParseStream) -> syn::Result<Candidate> {
     let name: syn::Path = input.parse()?;
@@ -146,16 +164,17 @@ fn unknown(name: &Ident) -> Error {
     let targets = Target::ALL.map(Target::name);
     let closest = targets
         .into_iter()
-        .chain(["strict", "types"])
+        .chain(["strict", "best_effort", "types", "casts"])
         .min_by_key(|known| edit_distance(&written, known));
-    let hint =
-        match closest.filter(|known| edit_distance(&written, known) <= 2.max(written.len() / 2)) {
-            Some(known) => format!("did you mean `{known}`?"),
-            None => format!(
-                "the targets are {}, and the options are `strict`, `types(…)` and `crate = path`",
-                targets.join(", ")
-            ),
-        };
+    let hint = match closest
+        .filter(|known| edit_distance(&written, known) <= 2.max(written.len() / 2))
+    {
+        Some(known) => format!("did you mean `{known}`?"),
+        None => format!(
+            "the targets are {}, and the options are `strict`, `best_effort`, `types(…)`, `casts(…)` and `crate = path`",
+            targets.join(", ")
+        ),
+    };
     Error::new(name.span(), format!("unknown target `{name}`\nhelp: {hint}"))
 }
 

@@ -1,6 +1,7 @@
 //! What evaluating an expression may do beside giving its value, as far as its syntax shows.
 
 use super::library::Item;
+use super::named::last_name;
 use super::tree::{CallableId, Expr, Function, Kind, Operator};
 
 /// Methods that the macro knows, and that write through their receiver.
@@ -55,8 +56,13 @@ impl<'a> Function<'a> {
 fn writes(expr: &Expr) -> bool {
     match &expr.kind {
         Kind::Assign(..) | Kind::Format(_) | Kind::Unsupported(..) => true,
-        Kind::Method(call) => WRITING.contains(&call.name.as_str()),
-        Kind::Path(path) => matches!(Item::at(path), Some(Item::Swap | Item::Replace)),
+        Kind::Method(call) => {
+            WRITING.contains(&call.name.as_str()) || call.name.ends_with("_assign")
+        }
+        Kind::Path(path) => {
+            matches!(Item::at(path), Some(Item::Swap | Item::Replace))
+                || last_name(path).ends_with("_assign")
+        }
         _ => false,
     }
 }
@@ -69,9 +75,7 @@ fn may_panic(expr: &Expr) -> bool {
             !matches!(divisor.kind, Kind::Literal(_))
         }
         Kind::Method(call) => is_partial(&call.name),
-        Kind::Path(path) => {
-            matches!(Item::at(path), Some(Item::Method(_, name)) if is_partial(&name))
-        }
+        Kind::Path(path) => is_partial(&last_name(path)),
         _ => false,
     }
 }

@@ -1,6 +1,6 @@
 //! What the front end takes the user's names to mean. Generated code has rustc confirm each guess.
 
-use super::library::Item;
+use super::library::{Item, OperatorMethod};
 use super::tree::{CallableId, Order};
 use super::{Scalar, TypeId};
 
@@ -16,11 +16,25 @@ pub enum Guess<'a> {
     TypeName(&'a syn::Path, Scalar),
     /// With the types of its arguments.
     Function(&'a syn::ExprPath, Item, Vec<Scalar>),
-    /// The path is `From::from`.
+    /// The path is `From::from` or `TryFrom::try_from`, between these types.
     Conversion {
         path: &'a syn::ExprPath,
-        from: Scalar,
-        candidate: Option<syn::Path>,
+        from: Spelled,
+        to: Spelled,
+        may_fail: bool,
+    },
+    /// What `casts(…)` lists has these types, and does what `as` does.
+    Cast {
+        callee: Callee<'a>,
+        from: Spelled,
+        to: Spelled,
+        lanes: [Scalar; 2],
+    },
+    /// The callee is an operator's own method, for operands of these types.
+    Operator {
+        callee: Callee<'a>,
+        method: OperatorMethod,
+        operands: Vec<Spelled>,
     },
     /// The path is `Default::default`, of this type or else of a candidate.
     Default(&'a syn::ExprPath, Option<Scalar>),
@@ -45,6 +59,21 @@ pub enum Guess<'a> {
     /// A closure's name for an item, which may mean another at the loop. It is read through
     /// [`outside_name`].
     Outside(&'a syn::ExprPath, Order),
+}
+
+/// A lane's type, as generated code writes it.
+#[derive(Clone, PartialEq)]
+pub enum Spelled {
+    Lane(Scalar),
+    /// A name in `types(…)`.
+    Candidate(syn::Path),
+}
+
+/// How the user calls something.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Callee<'a> {
+    Path(&'a syn::ExprPath),
+    Method(&'a syn::ExprMethodCall),
 }
 
 /// A call of a method that the macro knows.

@@ -15,6 +15,7 @@ pub mod legality;
 pub mod library;
 pub mod limits;
 pub mod lower;
+mod named;
 pub mod nest;
 pub mod nesting;
 pub mod refusal;
@@ -89,6 +90,7 @@ pub fn read<R>(
     item: &syn::ItemFn,
     helpers: &Helpers,
     candidates: &[Candidate],
+    casts: &[String],
     is_helper: bool,
     then: impl FnOnce(&Function) -> R,
 ) -> Refusable<R> {
@@ -99,6 +101,7 @@ pub fn read<R>(
     }
     let names: Vec<String> = candidates.iter().map(|candidate| spelling(&candidate.name)).collect();
     let mut function = resolve::resolve(item, &macros, helpers, &names, is_helper)?;
+    function.options = tree::Named { candidates: names.clone(), casts: casts.to_vec() };
     infer::infer(&mut function);
     Ok(then(&function))
 }

@@ -28,6 +28,21 @@ pub fn head(expr: &Expr) -> TokenStream {
 }
 
 pub fn is_site(expr: &Expr, function: &Function) -> bool {
+    !expr.is_left_alone && iterates(expr, function)
+}
+
+/// Whether an iteration of this loop runs one that the user keeps scalar.
+pub fn holds_scalar_loop(expr: &Expr, function: &Function) -> bool {
+    let parts = function.reached(expr);
+    let is_macro =
+        |part: &Expr| matches!(part.syntax, Syntax::Other(_) | Syntax::Expr(syn::Expr::Macro(_)));
+    let is_in_macro = |inner: &Expr| {
+        parts.iter().any(|part| is_macro(part) && part.extent.contains(&inner.extent.start))
+    };
+    parts.iter().any(|part| part.is_left_alone && iterates(part, function) && !is_in_macro(part))
+}
+
+fn iterates(expr: &Expr, function: &Function) -> bool {
     let consumes = |call: &super::tree::MethodCall| {
         let is_adapted =
             || call.receiver.method().is_some_and(|inner| chain::is_other_iterator(&inner.name));
@@ -36,9 +51,7 @@ pub fn is_site(expr: &Expr, function: &Function) -> bool {
                 && chain::is_iterator(&call.receiver, &function.types))
             || (Terminal::named(expr).is_some() && is_adapted())
     };
-    !expr.is_left_alone
-        && (matches!(expr.kind, Kind::For(..) | Kind::While(..))
-            || expr.method().is_some_and(consumes))
+    matches!(expr.kind, Kind::For(..) | Kind::While(..)) || expr.method().is_some_and(consumes)
 }
 
 impl<'t, 'a> Site<'t, 'a> {

@@ -31,8 +31,16 @@ pub struct Function<'a> {
     /// Functions from elsewhere that loops and helpers name, and that may be `#[lanewise]`.
     pub wanted: Vec<(&'a syn::Path, Route)>,
     pub obscurers: Vec<Obscurer>,
+    pub options: Named,
     /// By the position of a name: the bindings of other macro expansions that are spelled like it.
     pub namesakes: HashMap<Order, Vec<Guess<'a>>>,
+}
+
+/// The names that the attribute's options list.
+#[derive(Default)]
+pub struct Named {
+    pub candidates: Vec<String>,
+    pub casts: Vec<String>,
 }
 
 /// How to name an item from outside the function's body.

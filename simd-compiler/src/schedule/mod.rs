@@ -16,7 +16,7 @@ use price::Timing;
 use crate::front::legality::{self, Contraction, Plan};
 use crate::front::nest::OUTERMOST;
 use crate::front::refusal::{Reason, Refusable, Refusal};
-use crate::front::site::Site;
+use crate::front::site::{Site, holds_scalar_loop};
 use crate::front::tree::{Expr, Function};
 use crate::front::{Candidate, Candidates, Scalar, nesting};
 use crate::stage::Stage;
@@ -173,6 +173,7 @@ impl<'t, 'a> Scheduler<'t, 'a> {
             (_, Some((site, plans)), _) => {
                 (Some(Verdict::Vectorised(site, plans)), is_inner_fine && choice.needs_inner)
             }
+            _ if holds_scalar_loop(expr, self.function) => (None, true),
             (.., Some(refusal))
                 if is_innermost
                     || (!is_inner_fine && matches!(refusal.reason, Reason::PastLimit(_))) =>

@@ -1,5 +1,6 @@
 //! What generated code uses to get from the user's variables to a kernel's arguments, and back.
 
+mod cast;
 mod counter;
 mod cursor;
 mod guess;
@@ -12,6 +13,7 @@ mod resume;
 #[cfg(feature = "alloc")]
 pub use alloc::vec::Vec;
 
+pub use cast::check_cast;
 pub use counter::{Counter, counter, pass_range};
 pub use cursor::{bytes_of, chunks, chunks_mut, elements, windows};
 #[cfg(feature = "float8")]
@@ -31,9 +33,10 @@ pub use crate::__private::{
     Forcing, choose_and_force, choose_fast, choose_slow, is_forced, matrix, record,
 };
 pub use crate::{
-    __simd_borrowing_method as borrowing_method, __simd_owner_method as owner_method,
-    __simd_reference_method as reference_method, __simd_search_method as search_method,
-    __simd_type_of as type_of, __simd_unexecuted as unexecuted,
+    __simd_borrowing_method as borrowing_method, __simd_no_other_method as no_other_method,
+    __simd_owner_method as owner_method, __simd_reference_method as reference_method,
+    __simd_search_method as search_method, __simd_type_of as type_of,
+    __simd_unexecuted as unexecuted,
 };
 pub use crate::{Target, erf, scalar};
 pub use simd_macros::{not_lanewise, resume_expansion};

@@ -121,6 +121,19 @@ macro_rules! __simd_search_method {
     }};
 }
 
+/// Compiles only if no trait in scope gives this type a method of this name.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __simd_no_other_method {
+    ($name:ident, $ty:ty) => {{
+        trait VectorizeNeedsTheStandardMethod {
+            fn $name() {}
+        }
+        impl<T: ?Sized> VectorizeNeedsTheStandardMethod for T {}
+        <$ty>::$name();
+    }};
+}
+
 /// Whether both calls of a probe found the decoy. It is a constant once optimised.
 #[inline(always)]
 pub fn is_standard<Found>(_: PhantomData<Found>) -> bool {

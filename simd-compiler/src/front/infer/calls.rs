@@ -27,7 +27,11 @@ impl<'t, 'a> Inference<'t, 'a> {
     /// Calls `callee`, which is not yet visited, with arguments of these types.
     pub(super) fn apply(&mut self, callee: &'t Expr<'a>, arguments: Vec<TypeId>, result: TypeId) {
         let is_known = match callee.kind {
-            Kind::Path(path) => self.call_path(path, &arguments, result),
+            Kind::Path(path) => {
+                self.types.require(callee.ty, Type::Function(arguments.clone(), result));
+                self.named_function(path, &arguments, result)
+                    || self.call_path(path, &arguments, result)
+            }
             _ => {
                 self.types.require(callee.ty, Type::Function(arguments.clone(), result));
                 self.visit(callee);
@@ -132,7 +136,8 @@ impl<'t, 'a> Inference<'t, 'a> {
         }
         let arguments: Vec<TypeId> = call.arguments.iter().map(|argument| argument.ty).collect();
         let (name, receiver) = (call.name.as_str(), call.receiver.ty);
-        let is_known = self.optional_method(name, receiver, &arguments, expr.ty)
+        let is_known = self.named_method(call, expr.ty)
+            || self.optional_method(name, receiver, &arguments, expr.ty)
             || self.sequence_method(name, receiver, &arguments, expr.ty)
             || (!is_iterator && self.scalar_method(name, receiver, &arguments, expr.ty));
         if is_known {
@@ -428,6 +433,9 @@ impl<'t, 'a> Inference<'t, 'a> {
         else {
             return false;
         };
+        if let ("unsigned_abs", &Type::Scalar(magnitude)) = (name, &self.types[ty]) {
+            self.is(receiver, magnitude.signed());
+        }
         if name.contains("ascii") {
             self.is(receiver, Scalar::U8);
         }

@@ -1,6 +1,7 @@
 //! Type inference for a whole function, from what its syntax shows.
 
 mod calls;
+mod named;
 
 use std::collections::HashMap;
 

@@ -35,6 +35,19 @@ pub(super) fn method(name: &str) -> Option<Method> {
         };
         "mul_add" => (SAME, SAME) -> SAME, |l, [a, b, c]| l.graph.mul_add(a, b, c);
         "copysign" => (SAME) -> SAME, |l, [a, sign]| l.graph.binary(Binary::CopySign, a, sign);
+        "rem_euclid" => (SAME) -> SAME, |l, [a, b]| {
+            let (rest, zero, period) = (l.float_remainder(a, b), l.float(0.0), l.unary(Abs, b));
+            let (is_negative, raised) = (l.lt(rest, zero), l.add(rest, period));
+            l.select(is_negative, raised, rest)
+        };
+        "div_euclid" => (SAME) -> SAME, |l, [a, b]| {
+            let (rest, ratio) = (l.float_remainder(a, b), l.div(a, b));
+            let (quotient, zero, one) = (l.unary(Trunc, ratio), l.float(0.0), l.float(1.0));
+            let (is_negative, is_forward) = (l.lt(rest, zero), l.lt(zero, b));
+            let (below, above) = (l.sub(quotient, one), l.add(quotient, one));
+            let adjusted = l.select(is_forward, below, above);
+            l.select(is_negative, adjusted, quotient)
+        };
         "recip" => () -> SAME, |l, [a]| l.reciprocal(a);
         "signum" => () -> SAME, |l, [a]| {
             let (one, is_nan) = (l.float(1.0), l.ne(a, a));
@@ -82,6 +95,25 @@ fn elementary(name: &str) -> Option<Math> {
 }
 
 impl Lanes<'_> {
+    /// `a % b`. While the quotient's whole part fits the significand, the rounded division gives it
+    /// or one more, and one fused step leaves the exact rest. The user's loop takes larger ones.
+    pub(super) fn float_remainder(&mut self, a: Value, b: Value) -> Value {
+        let digits = if self.ty() == Ty::F32 { f32::MANTISSA_DIGITS } else { f64::MANTISSA_DIGITS };
+        let (whole, period) = (self.unary(Abs, a), self.unary(Abs, b));
+        let (ratio, most) = (self.div(whole, period), self.float((1u64 << digits) as f64));
+        let is_too_large = self.le(most, ratio);
+        self.panics.push(is_too_large);
+        let (times, zero) = (self.unary(Trunc, ratio), self.float(0.0));
+        let times = self.unary(Neg, times);
+        let rest = self.graph.mul_add(times, period, whole);
+        let (is_overshot, raised) = (self.lt(rest, zero), self.add(rest, period));
+        let rest = self.select(is_overshot, raised, rest);
+        // An infinite period would make a NaN.
+        let is_whole = self.lt(whole, period);
+        let rest = self.select(is_whole, whole, rest);
+        self.graph.binary(Binary::CopySign, rest, a)
+    }
+
     fn reciprocal(&mut self, a: Value) -> Value {
         let one = self.float(1.0);
         self.div(one, a)

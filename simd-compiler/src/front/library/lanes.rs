@@ -7,7 +7,7 @@ use crate::ir::{Binary, Carried, Compare, Graph, InnerLoop, LoopId, Op, Ty, Unar
 pub struct Lanes<'g> {
     pub graph: &'g mut Graph,
     pub scalar: Scalar,
-    /// The conditions under which the scalar operation panics.
+    /// The conditions under which the scalar operation panics, or only it gives the result.
     pub panics: Vec<Value>,
     /// How many inner loops have a name.
     pub loops: &'g mut usize,

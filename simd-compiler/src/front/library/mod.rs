@@ -4,9 +4,11 @@ mod float;
 mod integer;
 mod lanes;
 mod operator;
+mod operator_method;
 mod small;
 
 pub use lanes::Lanes;
+pub use operator_method::OperatorMethod;
 
 use super::Scalar;
 use crate::ir::{Math, Value};

@@ -34,6 +34,7 @@ impl Lanes<'_> {
             Mul if is_number => self.mul(a, b),
             Div if is_float => self.div(a, b),
             Div if is_integer => self.quotient(a, b),
+            Rem if is_float => self.float_remainder(a, b),
             Rem if is_integer => self.remainder(a, b),
             BitAnd if !is_float => self.and(a, b),
             BitOr if !is_float => self.or(a, b),

@@ -2,6 +2,7 @@
 
 use super::{Flow, Guess, Label, Lowering, Place, Val, refuse};
 use crate::front::draft::{Input, intern};
+use crate::front::guess::Spelled;
 use crate::front::library::{Body, Item, Method};
 use crate::front::limits::MAX_INLINE_DEPTH;
 use crate::front::refusal::{Callee, Limit, Reason, refusal};
@@ -22,7 +23,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
 
     /// Refuses an unknown function before its arguments, whose types it would have decided.
     pub(super) fn check_callee(&self, callee: &'t Expr<'a>) -> Flow<()> {
-        let is_known = matches!(callee.kind, Kind::Path(path) if Item::at(path).is_some());
+        let is_known = matches!(callee.kind, Kind::Path(path) if Item::at(path).is_some() || self.function.named_call(path).is_some());
         if is_known || self.body_of(callee).is_some() { Ok(()) } else { unknown_function(callee) }
     }
 
@@ -36,6 +37,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
         }
         self.confirm_hygiene(callee);
         let Kind::Path(path) = callee.kind else { return unknown_function(callee) };
+        if let Some(named) = self.function.named_call(path) {
+            return self.named_function(named, path, callee, arguments);
+        }
         let Some(item) = Item::at(path) else { return unknown_function(callee) };
         match (&item, arguments.as_slice()) {
             (Item::Present, [(payload, _)]) => {
@@ -70,7 +74,15 @@ impl<'t, 'a> Lowering<'t, 'a> {
             .into_iter()
             .map(|(value, at)| self.lane(value, at))
             .collect::<Flow<Vec<_>>>()?;
-        self.guess(Guess::Function(path, item.clone(), lanes.iter().map(|lane| lane.1).collect()));
+        self.guess(match (&item, lanes.as_slice()) {
+            (&(Item::From(to) | Item::TryFrom(to)), &[(_, from)]) => Guess::Conversion {
+                path,
+                from: self.parameters(callee, &lanes).pop().unwrap_or(Spelled::Lane(from)),
+                to: Spelled::Lane(to),
+                may_fail: item != Item::From(to),
+            },
+            _ => Guess::Function(path, item.clone(), lanes.iter().map(|lane| lane.1).collect()),
+        });
         self.library_function(&item, &lanes, callee)?.map_or_else(|| unknown_function(callee), Ok)
     }
 
@@ -308,7 +320,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
     }
 }
 
-fn unknown_function<T>(callee: &Expr) -> Flow<T> {
+pub(super) fn unknown_function<T>(callee: &Expr) -> Flow<T> {
     let name = unknown::quoted(callee);
     let kind = match callee.kind {
         Kind::Variable(_) => Callee::Variable,

@@ -107,11 +107,8 @@ impl<'t, 'a> Lowering<'t, 'a> {
             }
             Kind::Convert(inner, path) => {
                 let (to, (value, from)) = (self.scalar_of(expr)?, self.operand(inner)?);
-                let candidate = match self.function.types[inner.ty] {
-                    Type::Candidate(index) => Some(self.candidates.all[index].name.clone()),
-                    _ => None,
-                };
-                self.guess(Guess::Conversion { path, from, candidate });
+                let types = (self.spelled(inner.ty, from), self.spelled(expr.ty, to));
+                self.guess(Guess::Conversion { path, from: types.0, to: types.1, may_fail: false });
                 let converted = self.lanes(from, |lanes| lanes.convert(value, to));
                 converted.map_or_else(|| no_operator(expr, from), |value| Ok(Val::Lane(value, to)))
             }

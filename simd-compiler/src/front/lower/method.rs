@@ -31,6 +31,9 @@ const SLICE_METHODS: [&str; 12] = [
 impl<'t, 'a> Lowering<'t, 'a> {
     pub(super) fn method(&mut self, call: &'t MethodCall<'a>, at: &'t Expr<'a>) -> Flow<Val> {
         let value = match self.function.types[call.receiver.ty] {
+            _ if self.function.named_method(call, &self.function.types).is_some() => {
+                self.named_method(call, at)?
+            }
             Type::Scalar(Scalar::BOOL) if matches!(call.name.as_str(), "then" | "then_some") => {
                 self.then(call)?
             }

@@ -12,6 +12,7 @@ mod invariant_match;
 mod iterate;
 mod memory;
 mod method;
+mod named;
 mod optional;
 mod pattern;
 mod place;

@@ -60,6 +60,24 @@ impl<'a> Resolver<'a> {
         }
     }
 
+    /// Whether the function's name says that it does not return. This needs no check, since only
+    /// the user's loop makes the call.
+    fn never_returns(&self, call: &syn::ExprCall) -> bool {
+        let syn::Expr::Path(path) = &*call.func else { return false };
+        let names = Vec::from_iter(path.path.segments.iter().map(|it| it.ident.to_string()));
+        let is_own = |name| !matches!(self.lookup(name, false), None | Some(Meaning::Elsewhere));
+        !path.path.get_ident().is_some_and(is_own)
+            && match Vec::from_iter(names.iter().map(String::as_str))[..] {
+                [
+                    ..,
+                    "unreachable_unchecked" | "panic_any" | "resume_unwind" | "handle_alloc_error",
+                ]
+                | [.., "process", "exit" | "abort"] => true,
+                ["exit" | "abort"] => call.args.iter().all(|it| matches!(it, syn::Expr::Lit(_))),
+                _ => false,
+            }
+    }
+
     /// The path and the candidate of a call such as `T::from(x)`.
     fn conversion(&self, call: &'a syn::ExprCall) -> Option<(&'a syn::ExprPath, usize)> {
         let (syn::Expr::Path(path), 1) = (&*call.func, call.args.len()) else { return None };
@@ -113,6 +131,11 @@ impl<'a> Resolver<'a> {
                 Kind::Assign(None, self.child(&assign.left), self.child(&assign.right))
             }
             E::Cast(cast) => Kind::Cast(self.child(&cast.expr), self.written(&cast.ty).1),
+            E::Call(call) if self.never_returns(call) => {
+                let arguments = self.children(&call.args);
+                arguments.iter().for_each(|argument| self.types.escape(argument.ty));
+                Kind::Panic(arguments)
+            }
             E::Call(call) => match (self.conversion(call), self.default(call)) {
                 (_, Some((path, _))) => Kind::Default(path),
                 (Some((path, _)), _) => Kind::Convert(self.child(&call.args[0]), path),

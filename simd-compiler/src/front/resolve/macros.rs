@@ -174,6 +174,8 @@ fn parse(call: &syn::Macro) -> Option<Known> {
         "matches" => matches.parse2(call.tokens.clone()).ok(),
         "vec" => vec.parse2(call.tokens.clone()).ok(),
         "panic" | "unreachable" | "todo" | "unimplemented" => Some(Known::Panic(message())),
+        // Error libraries agree on this name for a `return`. Only the user's loop runs it.
+        "bail" | "anyhow::bail" | "eyre::bail" => Some(Known::Panic(message())),
         "print" | "println" | "eprint" | "eprintln" | "format" | "write" | "writeln" => {
             Some(Known::Format(message()))
         }

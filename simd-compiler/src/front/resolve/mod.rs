@@ -150,6 +150,7 @@ pub fn resolve<'a>(
             types,
             wanted,
             obscurers,
+            options: Named::default(),
             namesakes,
         }),
         Err,

@@ -1,0 +1,70 @@
+//! Has rustc confirm calls that were taken for an operator or for `as`.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
+
+use super::spell;
+use crate::front::Scalar;
+use crate::front::guess::{Callee, Spelled};
+use crate::front::library::OperatorMethod;
+
+impl ToTokens for Spelled {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        match self {
+            Self::Lane(scalar) => tokens.extend(spell::scalar(*scalar)),
+            Self::Candidate(name) => name.to_tokens(tokens),
+        }
+    }
+}
+
+fn name_of(callee: Callee) -> Ident {
+    let name = match callee {
+        Callee::Path(path) => &path.path.segments.last().expect("a path has a name").ident,
+        Callee::Method(call) => &call.method,
+    };
+    Ident::new(&name.to_string(), spell::at(name.span()))
+}
+
+/// Statements that compile only if the callee is the method of the operator's trait.
+pub fn operator(callee: Callee, method: OperatorMethod, operands: &[Spelled]) -> TokenStream {
+    let (name, (module, owner)) = (name_of(callee), method.owner());
+    let (module, owner) = (format_ident!("{module}"), format_ident!("{owner}"));
+    let (left, right) = (&operands[0], operands.get(1));
+    let meant = quote!(<#left as ::core::#module::#owner<#right>>::#name);
+    match callee {
+        Callee::Path(path) => {
+            quote_spanned!(spell::at(path.span())=> let _ = __simd::same_function(#meant, #path);)
+        }
+        // A trait of the user's with this method, for the type or a reference to it, is ambiguous.
+        Callee::Method(_) => {
+            let references = match (left, method) {
+                _ if module == "cmp" => quote!(),
+                (
+                    Spelled::Lane(_),
+                    OperatorMethod::Binary(_) | OperatorMethod::Neg | OperatorMethod::Not,
+                ) => quote! {
+                    let _ = __simd::same_function(<&#left as ::core::ops::#owner<#right>>::#name, <&#left>::#name);
+                    __simd::no_other_method!(#name, &mut #left);
+                },
+                _ => quote!(__simd::no_other_method!(#name, &mut #left);),
+            };
+            quote_spanned!(name.span()=> let _ = __simd::same_function(#meant, <#left>::#name); #references)
+        }
+    }
+}
+
+/// A condition that holds, and that compiles only if the callee converts between these types.
+/// With debug assertions it panics unless the callee does what `as` does.
+pub fn cast(callee: Callee, [from, to]: [&Spelled; 2], lanes: [Scalar; 2]) -> TokenStream {
+    let name = name_of(callee);
+    let call = match callee {
+        Callee::Path(path) => quote!(#path(__value)),
+        Callee::Method(syn::ExprMethodCall { turbofish, .. }) => quote!(__value.#name #turbofish()),
+    };
+    let (text, [narrow, wide]) = (name.to_string(), lanes.map(spell::scalar));
+    quote_spanned! {name.span()=>
+        (!::core::cfg!(debug_assertions)
+            || __simd::check_cast(#text, |__value: #from| -> #to { #call }, |__value: #narrow| __value as #wide))
+    }
+}
