@@ -19,6 +19,7 @@ mod contractions;
 mod control;
 mod dispatch;
 mod extremes;
+mod flattening;
 mod guesses;
 mod harness;
 mod helpers;

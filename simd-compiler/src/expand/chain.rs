@@ -27,6 +27,14 @@ pub struct Chain<'e> {
     pub resume: TokenStream,
     /// Conditions under which a `zip` makes an item with effects, and drops it.
     pub overruns: Vec<TokenStream>,
+    /// The leaves that are cycles.
+    pub cycles: Vec<Ident>,
+    /// How many items of the whole chain an iteration takes.
+    pub period: u64,
+    /// Likewise, of each leaf.
+    shares: Vec<u64>,
+    /// Likewise, of the part that is being read.
+    share: u64,
     leaves: usize,
     names: usize,
 }
@@ -67,13 +75,57 @@ impl<'e> Chain<'e> {
             setup: TokenStream::new(),
             resume: TokenStream::new(),
             overruns: Vec::new(),
+            cycles: Vec::new(),
+            period: 1,
+            shares: Vec::new(),
+            share: 1,
             leaves: 0,
             names: 0,
         }
     }
 
     pub fn read(&mut self, source: &Source, role: Role) -> Rebuilt {
-        self.source(source, role, &Passed { count: quote!(__done), is_from_back: false })
+        self.period = source.period(self.function);
+        self.share = self.period;
+        self.source(
+            source,
+            role,
+            &Passed { count: self.items(quote!(__done)), is_from_back: false },
+        )
+    }
+
+    /// How many items this many iterations take.
+    pub fn items(&self, iterations: TokenStream) -> TokenStream {
+        times(iterations, self.period)
+    }
+
+    /// How many iterations the leaves allow, by this method of each.
+    pub fn iterations(&self, method: TokenStream) -> TokenStream {
+        let of_leaf =
+            |(leaf, &share): (Ident, _)| whole(quote!(__simd::Leaf::#method(&#leaf)), share);
+        let most =
+            (self.period > 1).then(|| whole(quote!(::core::primitive::usize::MAX), self.period));
+        least(self.leaves().into_iter().zip(&self.shares).map(of_leaf).chain(most))
+    }
+
+    /// Moves the leaves past `__done` iterations.
+    pub fn advance(&self) -> TokenStream {
+        let (leaves, counts) =
+            (self.leaves(), self.shares.iter().map(|&share| times(quote!(__done), share)));
+        quote!(#(__simd::Leaf::advance(&mut #leaves, #counts);)*)
+    }
+
+    /// How many items of the part that is being read come from each item of a leaf.
+    fn yields(&self, leaf: usize) -> u64 {
+        self.share / self.shares[leaf]
+    }
+
+    /// How many items the leaves from `first` on have together.
+    fn shortest(&self, first: usize) -> TokenStream {
+        least((first..self.leaves).map(|index| {
+            let leaf = spell::leaf(index);
+            times(quote!(__simd::Leaf::remaining(&#leaf)), self.yields(index))
+        }))
     }
 
     pub fn leaves(&self) -> Vec<Ident> {
@@ -105,12 +157,13 @@ impl<'e> Chain<'e> {
         let (index, name) = (self.leaves, spell::leaf(self.leaves));
         self.setup.extend(quote!(let mut #name = #code;));
         self.leaves += 1;
+        self.shares.push(self.share);
         Box::new(move |leaf| leaf(index))
     }
 
     /// Notes how many items the leaves from `first` on have together, as things stand.
     fn measure(&mut self, name: &Ident, first: usize) {
-        let shortest = shortest(&self.leaves_from(first));
+        let shortest = self.shortest(first);
         self.setup.extend(quote!(let #name = #shortest;));
     }
 
@@ -145,6 +198,18 @@ impl<'e> Chain<'e> {
                     self.leaf(quote_spanned!(span=> unsafe { __simd::elements(&mut #located) }));
                 self.pass(&iterator, passed);
                 Rebuilt { own: iterator.into_token_stream(), over_leaves }
+            }
+            Source::Flat { call, rows } => {
+                let (span, iterator) = (spell::at(rows.span()), self.operand(self.render(rows)));
+                let (located, length) =
+                    (Ident::new(&iterator.to_string(), span), self.name("length"));
+                // Either the leaf or the iterator yields the items, and the kernel comes first.
+                self.setup.extend(quote_spanned!(span=> let (__rows, #length) = unsafe { __simd::elements(&mut #located) }.flattened();));
+                let (over_leaves, count) = (self.leaf(quote!(__rows)), &passed.count);
+                self.pass(&iterator, &Passed { count: quote!(#count / #length), ..*passed });
+                let rest = Passed { count: quote!(#count % #length), ..*passed };
+                let own = self.called(call, &quote!(#iterator), &quote!());
+                Rebuilt { own: self.moved_on(own, &rest), over_leaves }
             }
             Source::Bytes { call, text } => {
                 let (span, code) = (spell::at(call.span()), self.render(text));
@@ -209,15 +274,20 @@ impl<'e> Chain<'e> {
             &receiver,
         );
         self.prologue.extend(checks::require_standard(probe, name.span()));
+        let made = self.called(call, &slice, &arguments);
+        Rebuilt { own: self.moved_on(made, passed), over_leaves }
+    }
+
+    /// The iterator that `made` makes once the kernel has run, moved past some items.
+    fn moved_on(&mut self, made: TokenStream, passed: &Passed) -> TokenStream {
         let (count, pass) = (self.name("passed"), self.name("iterator"));
         self.prologue.extend(quote!(let mut #count = 0usize;));
         let amount = &passed.count;
         self.resume.extend(quote!(#count = #amount;));
         let outer = std::mem::take(&mut self.resume);
         self.pass(&pass, &Passed { count: quote!(#count), ..*passed });
-        let (moves, made) =
-            (std::mem::replace(&mut self.resume, outer), self.called(call, &slice, &arguments));
-        Rebuilt { own: quote!(({ let mut #pass = #made; #moves #pass })), over_leaves }
+        let moves = std::mem::replace(&mut self.resume, outer);
+        quote!(({ let mut #pass = #made; #moves #pass }))
     }
 
     /// The user's method call, with another receiver and other arguments.
@@ -261,6 +331,10 @@ impl<'e> Chain<'e> {
         let (first, count) = (self.leaves, &passed.count);
         // A step or a count is evaluated after the operands beneath it, which `resume` may not wait for.
         let early = self.name("argument");
+        let each = match adapter {
+            Adapter::FlatMap(_) => self.function.flattened_length(call).unwrap_or(1),
+            _ => 1,
+        };
         let beneath = match adapter {
             Adapter::Rev => Passed { is_from_back: !passed.is_from_back, ..passed.clone() },
             Adapter::StepBy(_) => {
@@ -269,9 +343,13 @@ impl<'e> Chain<'e> {
             Adapter::Take(_) if passed.is_from_back => {
                 Passed { count: quote!(0usize), is_from_back: false }
             }
+            Adapter::Cycle => Passed { count: quote!(0usize), is_from_back: false },
+            Adapter::FlatMap(_) => Passed { count: whole(count.clone(), each), ..*passed },
             _ => passed.clone(),
         };
+        self.share /= each;
         let Rebuilt { own, mut over_leaves } = self.source(inner, Role::Receiver, &beneath);
+        self.share *= each;
         let leaves = self.leaves_from(first);
         let (method, argument) = match adapter {
             Adapter::Skip(count) => (quote!(advance), self.render(count)),
@@ -281,7 +359,8 @@ impl<'e> Chain<'e> {
                 (quote!(thin), quote!(__simd::nonzero_step(#step)))
             }
             Adapter::Enumerate => {
-                let (shortest, mut own) = (shortest(&leaves), self.called(call, &own, &quote!()));
+                let (shortest, mut own) =
+                    (self.shortest(first), self.called(call, &own, &quote!()));
                 over_leaves =
                     zipped(self.leaf(quote!(__simd::counter(&(0..#shortest)))), over_leaves);
                 if !passed.is_from_back {
@@ -292,14 +371,30 @@ impl<'e> Chain<'e> {
                 return Rebuilt { own, over_leaves };
             }
             Adapter::Rev => {
-                let shortest = shortest(&leaves);
+                let shortest = self.shortest(first);
                 if leaves.len() > 1 {
                     self.setup.extend(quote!(let __shortest = #shortest; #(__simd::Leaf::truncate(&mut #leaves, __shortest);)*));
                 }
                 self.setup.extend(quote!(#(__simd::Leaf::reverse(&mut #leaves);)*));
                 return Rebuilt { own: self.called(call, &own, &quote!()), over_leaves };
             }
-            Adapter::Map(_) | Adapter::Filter(_) | Adapter::TakeWhile(_) | Adapter::Copied => {
+            Adapter::Cycle => {
+                let leaf = spell::leaf(first);
+                self.setup.extend(quote!(let #early = __simd::Leaf::remaining(&#leaf); let mut #leaf = __simd::Cycle::new(#leaf);));
+                self.cycles.push(leaf);
+                let (own, rest) = (self.called(call, &own, &quote!()), quote!(#count % #early));
+                return Rebuilt {
+                    own: self.moved_on(own, &Passed { count: rest, ..*passed }),
+                    over_leaves,
+                };
+            }
+            Adapter::Map(_)
+            | Adapter::Filter(_)
+            | Adapter::TakeWhile(_)
+            | Adapter::Copied
+            | Adapter::FilterMap(_)
+            | Adapter::MapWhile(_)
+            | Adapter::FlatMap(_) => {
                 let Some(method) = call.method() else { unreachable!("adapters are methods") };
                 let function =
                     method.syntax.args.first().map(|it| self.edits.expr(it)).unwrap_or_default();
@@ -313,9 +408,12 @@ impl<'e> Chain<'e> {
             }
         };
         let argument = self.operand(argument);
+        let amounts = Vec::from_iter(
+            (first..self.leaves).map(|leaf| whole(quote!(#early), self.yields(leaf))),
+        );
         self.setup.extend(quote! {
             let #early: ::core::primitive::usize = #argument;
-            #(__simd::Leaf::#method(&mut #leaves, #early);)*
+            #(__simd::Leaf::#method(&mut #leaves, #amounts);)*
         });
         if let Adapter::Take(_) = adapter {
             if passed.is_from_back {
@@ -343,8 +441,19 @@ pub fn least(all: impl Iterator<Item = TokenStream>) -> TokenStream {
     all.reduce(|a, b| quote!(__simd::least(#a, #b))).unwrap_or_default()
 }
 
-fn shortest(leaves: &[Ident]) -> TokenStream {
-    least(leaves.iter().map(|leaf| quote!(__simd::Leaf::remaining(&#leaf))))
+fn times(count: TokenStream, factor: u64) -> TokenStream {
+    let factor = factor as usize;
+    if factor == 1 {
+        count
+    } else {
+        quote!(::core::primitive::usize::saturating_mul(#count, #factor))
+    }
+}
+
+/// How many whole groups of this size there are.
+fn whole(count: TokenStream, size: u64) -> TokenStream {
+    let size = size as usize;
+    if size == 1 { count } else { quote!((#count / #size)) }
 }
 
 fn zipped(left: OverLeaves, right: OverLeaves) -> OverLeaves {

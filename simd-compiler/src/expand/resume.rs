@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
-use super::chain::{Chain, Rebuilt, Role, least};
+use super::chain::{Chain, Rebuilt, Role};
 use super::render::Edits;
 use super::terminal;
 use crate::front::legality::Plan;
@@ -73,14 +73,40 @@ fn can_repeat(expr: &Expr, function: &Function) -> bool {
 }
 
 impl Run<'_> {
-    /// How many items a kernel may run.
+    /// How many iterations a kernel may run.
     pub fn count(&self) -> TokenStream {
-        least(self.chain.leaves().iter().map(|leaf| quote!(__simd::Leaf::uniform(&#leaf))))
+        self.chain.iterations(quote!(uniform))
     }
 
-    /// An expression that runs the kernels on the leaves, and gives how many items they ran.
-    pub fn kernels(&self, output: &TokenStream) -> TokenStream {
+    /// An expression that runs the kernels on the leaves, and gives how many iterations they ran.
+    pub fn kernels(&self) -> TokenStream {
+        self.in_tiles(self.tile(&quote!()))
+    }
+
+    /// Likewise, as far as the leaves lie in memory as they are.
+    pub fn tile(&self, output: &TokenStream) -> TokenStream {
         (self.vector)(&self.count(), output)
+    }
+
+    /// Runs `tile` for as long as it gets anywhere, if a cycle shows only some of its items at a time.
+    pub fn in_tiles(&self, tile: TokenStream) -> TokenStream {
+        let Chain { cycles, period, .. } = &self.chain;
+        if cycles.is_empty() {
+            return tile;
+        }
+        let (left, advance, period) =
+            (self.chain.iterations(quote!(remaining)), self.chain.advance(), *period as usize);
+        quote!({
+            let mut __all = 0usize;
+            loop {
+                let __wanted = ::core::primitive::usize::saturating_mul(#left, #period);
+                #(#cycles.show(__wanted);)*
+                let __done: ::core::primitive::usize = #tile;
+                if __done == 0 { break __all; }
+                #advance
+                __all += __done;
+            }
+        })
     }
 
     /// Defines `__done` by `kernels` where a variant runs and `condition` holds, and moves the
@@ -101,8 +127,8 @@ impl Run<'_> {
 
     /// Runs the kernels, and moves the leaves past the `__done` items that they ran.
     pub fn advanced(&self) -> TokenStream {
-        let (kernels, leaves) = (self.kernels(&quote!()), self.chain.leaves());
-        quote!(let __done = #kernels; #(__simd::Leaf::advance(&mut #leaves, __done);)*)
+        let (kernels, advance) = (self.kernels(), self.chain.advance());
+        quote!(let __done = #kernels; #advance)
     }
 
     /// The chain over what `leaf` makes of each leaf's name.
@@ -116,7 +142,7 @@ impl Run<'_> {
         let (own, body) = (&self.rebuilt.own, self.chain.edits.block(&each.body));
         let original = quote!(#label #for_token #pat #in_token #own #body);
         if !peels {
-            let resumed = self.resumed(quote!(), self.kernels(&quote!()));
+            let resumed = self.resumed(quote!(), self.kernels());
             return quote!(#resumed #original);
         }
         let (setup, advanced, borrowed) =

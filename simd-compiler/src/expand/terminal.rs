@@ -67,7 +67,7 @@ impl Run<'_> {
         let own = self.rebuilt.own.clone();
         let function = call.args.last().map(|it| self.chain.edits.expr(it)).unwrap_or_default();
         let finish = |arguments: &TokenStream| with_operands(call, &own, arguments);
-        let resumed = self.resumed(quote!(), self.kernels(&quote!()));
+        let resumed = self.resumed(quote!(), self.kernels());
         match terminal {
             Terminal::Sum | Terminal::Product => self.total(call, plans),
             Terminal::Count => {
@@ -91,7 +91,7 @@ impl Run<'_> {
                 let vector = if is_reduction {
                     self.reduce(&quote!(::core::cmp::Ord::#name))
                 } else {
-                    let kernels = self.kernels(&quote!());
+                    let kernels = self.kernels();
                     let items =
                         self.over(|leaf| quote!(__simd::with_winner(#leaf, __winner, __done)));
                     quote!(let mut __winner = 0; let __done = #kernels; ::core::iter::Iterator::#name(#items, #function))
@@ -105,14 +105,18 @@ impl Run<'_> {
                     quote!(__simd::search_method!(__rest, #decoy)),
                     name.span(),
                 );
-                let passed =
-                    if plans[0].outcome.counts_items { quote!(__total) } else { quote!(__done) };
+                let passed = if plans[0].outcome.counts_items {
+                    quote!(__total)
+                } else {
+                    self.chain.items(quote!(__done))
+                };
                 let offset = (kind == Search::Position)
                     .then(|| quote!(.map(|__position| __position + #passed)));
                 quote!(let mut __total = 0usize; #resumed let mut __rest = #own; #check let __found = #found; __found #offset)
             }
             Terminal::Collect => {
-                let (count, filled) = (self.count(), self.filled(&quote!(&mut __new)));
+                let (count, filled) =
+                    (self.chain.items(self.count()), self.filled(&quote!(&mut __new)));
                 let resumed =
                     self.resumed(quote!(), quote!({ __new.reserve_exact(#count); #filled }));
                 let written = call.turbofish.as_ref().map_or(quote!(_), |list| {
@@ -146,16 +150,19 @@ impl Run<'_> {
 
     /// Runs the kernels into the spare room of a `Vec`, and gives how many items they ran.
     fn filled(&self, vector: &TokenStream) -> TokenStream {
-        let kernels = self.kernels(&quote!(__simd::Memory::spare(#vector, __count)));
+        let [room, stored] = [quote!(__count), quote!(__done)].map(|count| self.chain.items(count));
+        let kernels = self.tile(&quote!(__simd::Memory::spare(#vector, #room)));
         // The kernel has stored that many whole elements in the room that was reserved.
-        quote!(let __done = #kernels; unsafe { __simd::grow(#vector, __done) }; __done)
+        self.in_tiles(
+            quote!({ let __done = #kernels; unsafe { __simd::grow(#vector, #stored) }; __done }),
+        )
     }
 
     /// `sum` or `product`, from the standard library's own start, which is -0.0 for a sum of floats.
     fn total(&self, call: &syn::ExprMethodCall, plans: &[Plan]) -> TokenStream {
         let (context, own, name) = (&plans[0].context, &self.rebuilt.own, &call.method);
         let (types, iterator, kernels) =
-            (&context.function.types, quote!(::core::iter::Iterator), self.kernels(&quote!()));
+            (&context.function.types, quote!(::core::iter::Iterator), self.kernels());
         let Some(total) = plans[0].outcome.total else { unreachable!("a sum has a total") };
         let ty = spell::ty(types, context.candidates, total);
         let start = quote!(let mut __total: #ty = #iterator::#name(::core::iter::empty::<#ty>()););

@@ -1,5 +1,6 @@
 //! The shapes of iterator chains: where they start, what adapts them, and how they end.
 
+use super::flattening::flattened_type;
 use super::library::Item;
 use super::refusal::{Reason, Refusable, refusal};
 use super::tree::{Expr, Function, Kind};
@@ -13,6 +14,11 @@ pub enum Source<'t, 'a> {
     Elements {
         iterable: &'t Expr<'a>,
         sequence: &'t Expr<'a>,
+    },
+    /// The elements of the arrays that `rows` yields. They lie end to end.
+    Flat {
+        call: &'t Expr<'a>,
+        rows: &'t Expr<'a>,
     },
     /// The bytes of a string, by value.
     Bytes {
@@ -46,6 +52,12 @@ pub enum Adapter<'t, 'a> {
     Map(&'t Expr<'a>),
     Filter(&'t Expr<'a>),
     TakeWhile(&'t Expr<'a>),
+    /// What the `Option`s hold that are the items, or that a function makes of them.
+    FilterMap(Option<&'t Expr<'a>>),
+    MapWhile(&'t Expr<'a>),
+    /// Likewise, the items of short sequences.
+    FlatMap(Option<&'t Expr<'a>>),
+    Cycle,
     /// `copied` or `cloned`.
     Copied,
     Enumerate,
@@ -87,18 +99,17 @@ pub enum Search {
 }
 
 /// Methods that make an iterator which no kernel can follow.
-const OTHER_ITERATORS: &str = "array_windows by_ref chain char_indices chars chunk_by cycle drain \
-    filter_map flat_map flatten fuse inspect into_keys into_values keys lines map_while peekable \
-    rchunks rchunks_exact rchunks_mut rchunks_exact_mut scan skip_while split split_whitespace \
-    values values_mut";
-
+const OTHER_ITERATORS: &str = "array_windows by_ref chain char_indices chars chunk_by drain fuse \
+    inspect into_keys into_values keys lines peekable rchunks rchunks_exact rchunks_mut \
+    rchunks_exact_mut scan skip_while split split_whitespace values values_mut";
 /// Methods that run a whole iterator, and that no kernel can stand in for.
 const OTHER_TERMINALS: &str =
     "eq find_map last partition rfind rfold rposition try_fold try_for_each unzip";
 
 /// Whether [`Source::read`] follows this method from one iterator to another.
 pub fn is_adapter(name: &str) -> bool {
-    let names = "map filter take_while copied cloned enumerate rev skip take step_by zip";
+    let names = "map filter take_while copied cloned enumerate rev skip take step_by zip \
+        filter_map map_while flat_map flatten cycle";
     names.split(' ').any(|known| known == name)
 }
 
@@ -119,6 +130,7 @@ pub fn is_other_terminal(name: &str) -> bool {
 /// Whether this method's last argument is a function that a kernel may inline.
 pub fn takes_function(name: &str) -> bool {
     let names = "map filter take_while fold reduce for_each any all position find \
+        filter_map map_while flat_map \
         min_by max_by min_by_key max_by_key";
     names.split(' ').any(|known| known == name)
 }
@@ -143,6 +155,11 @@ impl<'t, 'a> Adapter<'t, 'a> {
             ("map", [function]) => Self::Map(function),
             ("filter", [test]) => Self::Filter(test),
             ("take_while", [test]) => Self::TakeWhile(test),
+            ("filter_map", [function]) => Self::FilterMap(Some(function)),
+            ("map_while", [function]) => Self::MapWhile(function),
+            ("flat_map", [function]) => Self::FlatMap(Some(function)),
+            ("flatten", []) => Self::FlatMap(None),
+            ("cycle", []) => Self::Cycle,
             ("copied" | "cloned", []) => Self::Copied,
             ("enumerate", []) => Self::Enumerate,
             ("rev", []) => Self::Rev,
@@ -151,6 +168,15 @@ impl<'t, 'a> Adapter<'t, 'a> {
             ("step_by", [step]) => Self::StepBy(step),
             _ => return None,
         })
+    }
+
+    /// The function that it calls on each item.
+    pub fn function(self) -> Option<&'t Expr<'a>> {
+        match self {
+            Self::Map(it) | Self::Filter(it) | Self::TakeWhile(it) | Self::MapWhile(it) => Some(it),
+            Self::FilterMap(it) | Self::FlatMap(it) => it,
+            _ => None,
+        }
     }
 
     /// Whether it goes by the positions of items, and not by their values.
@@ -224,8 +250,20 @@ impl<'t, 'a> Source<'t, 'a> {
         if is_sequence && is_adapter(name) {
             return Self::leaf(expr, types);
         }
-        if let Some(adapter) = Adapter::named(name, &call.arguments) {
+        if let Some(mut adapter) = Adapter::named(name, &call.arguments) {
             let inner = read(receiver)?;
+            if let Adapter::FlatMap(function) = adapter {
+                match (flattened_type(expr, types), &*inner) {
+                    (Some(Type::Optional(_)), _) => adapter = Adapter::FilterMap(function),
+                    (Some(Type::Sequence(_, length)), &Self::Elements { iterable: rows, .. })
+                        if function.is_none() && length.is_constant() =>
+                    {
+                        return Ok(Self::Flat { call: expr, rows });
+                    }
+                    _ => {}
+                }
+            }
+            inner.allow_after_repeats(adapter, call)?;
             let is_position_free = matches!(adapter, Adapter::Rev) && inner.is_single();
             if adapter.is_positional() && !is_position_free {
                 inner.require_positions(&call.syntax.method)?;
@@ -296,15 +334,17 @@ impl<'t, 'a> Source<'t, 'a> {
     }
 
     pub fn maps(&self) -> bool {
-        self.any(&|part| matches!(part, Self::Adapted { adapter: Adapter::Map(_), .. }))
+        self.any(&|part| {
+            matches!(part, Self::Adapted { adapter: Adapter::Map(_) | Adapter::FilterMap(_), .. })
+        })
     }
 
     /// Whether making an item may write or panic. `zip` makes one more on its left than it has on
     /// its right.
     pub fn may_have_effects(&self, function: &Function) -> bool {
         self.any(&|part| {
-            matches!(part, Self::Adapted { adapter: Adapter::Map(it) | Adapter::TakeWhile(it), .. }
-                if function.may_have_effects(it))
+            matches!(part, Self::Adapted { adapter, .. }
+                if adapter.function().is_some_and(|it| function.may_have_effects(it)))
         })
     }
 
@@ -322,11 +362,21 @@ impl<'t, 'a> Source<'t, 'a> {
     }
 
     pub fn filters(&self) -> bool {
-        self.any(&|part| matches!(part, Self::Adapted { adapter: Adapter::Filter(_), .. }))
+        self.any(&|part| {
+            matches!(
+                part,
+                Self::Adapted { adapter: Adapter::Filter(_) | Adapter::FilterMap(_), .. }
+            )
+        })
     }
 
     pub fn ends_early(&self) -> bool {
-        self.any(&|part| matches!(part, Self::Adapted { adapter: Adapter::TakeWhile(_), .. }))
+        self.any(&|part| {
+            matches!(
+                part,
+                Self::Adapted { adapter: Adapter::TakeWhile(_) | Adapter::MapWhile(_), .. }
+            )
+        })
     }
 
     fn has_short_piece(&self) -> bool {

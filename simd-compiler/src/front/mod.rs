@@ -8,6 +8,7 @@ pub mod attributes;
 pub mod chain;
 pub mod draft;
 mod effects;
+pub mod flattening;
 pub mod guess;
 mod infer;
 mod kept;

@@ -65,6 +65,7 @@ impl<'t, 'a> Site<'t, 'a> {
             }
         };
         let source = Source::read(source, &function.types)?;
+        source.check_repeats(function, terminal, &head(expr))?;
         if let Some(Terminal::Collect | Terminal::Extend { .. }) = terminal {
             if source.filters() {
                 return Err(refusal(&head(expr), Reason::CollectAfterFilter));
@@ -72,7 +73,10 @@ impl<'t, 'a> Site<'t, 'a> {
             let is_in_memory = |part: &Source| {
                 matches!(
                     part,
-                    Source::Elements { .. } | Source::Bytes { .. } | Source::Pieces { .. }
+                    Source::Elements { .. }
+                        | Source::Flat { .. }
+                        | Source::Bytes { .. }
+                        | Source::Pieces { .. }
                 )
             };
             if source.ends_early() && !source.any(&is_in_memory) {
@@ -84,7 +88,12 @@ impl<'t, 'a> Site<'t, 'a> {
 
     /// The most iterations that it runs, where the source shows that.
     pub fn expected_trips(&self, function: &Function) -> Option<u64> {
-        expected_trips(self.source.as_ref()?, function)
+        Some(expected_items(self.source.as_ref()?, function)? / self.period(function))
+    }
+
+    /// How many items each iteration takes.
+    pub fn period(&self, function: &Function) -> u64 {
+        self.source.as_ref().map_or(1, |source| source.period(function))
     }
 
     /// Whether a constant bounds its iterations, be it one whose value only rustc knows.
@@ -105,10 +114,10 @@ impl<'t, 'a> Site<'t, 'a> {
     }
 }
 
-fn expected_trips(source: &Source, function: &Function) -> Option<u64> {
+pub(super) fn expected_items(source: &Source, function: &Function) -> Option<u64> {
     let length = |sequence: &Expr| match function.types[sequence.ty] {
         Type::Sequence(_, Length::Fixed(length) | Length::Piece(Some(length))) => Some(length),
-        _ => None,
+        _ => function.sliced_length(sequence),
     };
     match source {
         Source::Counter(Expr { kind: Kind::Range { start, end, is_inclusive }, .. }) => {
@@ -119,11 +128,16 @@ fn expected_trips(source: &Source, function: &Function) -> Option<u64> {
         }
         Source::Elements { sequence, .. } => length(sequence),
         Source::Zip(left, right, _) => {
-            [left, right].into_iter().filter_map(|side| expected_trips(side, function)).min()
+            [left, right].into_iter().filter_map(|side| expected_items(side, function)).min()
         }
         Source::Adapted { adapter: Adapter::Take(count), .. } => function.constant(count),
-        Source::Adapted { adapter: Adapter::Skip(_) | Adapter::StepBy(_), .. } => None,
-        Source::Adapted { inner, .. } => expected_trips(inner, function),
+        Source::Adapted {
+            adapter: Adapter::Skip(_) | Adapter::StepBy(_) | Adapter::Cycle, ..
+        } => None,
+        Source::Adapted { inner, adapter: Adapter::FlatMap(_), call } => {
+            expected_items(inner, function)?.checked_mul(function.flattened_length(call)?)
+        }
+        Source::Adapted { inner, .. } => expected_items(inner, function),
         _ => None,
     }
 }

@@ -127,6 +127,15 @@ impl<T, K> Cursor<'_, T, K> {
     }
 }
 
+impl<'a, T, K, const N: usize> Cursor<'a, [T; N], K> {
+    /// The elements of all the arrays, and how many each has. No adapter has moved it yet.
+    #[inline(always)]
+    pub fn flattened(self) -> (Cursor<'a, T, K>, usize) {
+        let len = self.len.saturating_mul(N);
+        (Cursor::new(core::ptr::slice_from_raw_parts_mut(self.start.cast(), len), 1, 1, len), N)
+    }
+}
+
 impl<'a, T, K: Kind<'a, T>> Iterator for Cursor<'a, T, K> {
     type Item = K::Item;
 

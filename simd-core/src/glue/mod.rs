@@ -3,6 +3,7 @@
 mod cast;
 mod counter;
 mod cursor;
+mod cycle;
 mod guess;
 mod memory;
 mod operand;
@@ -16,6 +17,7 @@ pub use alloc::vec::Vec;
 pub use cast::check_cast;
 pub use counter::{Counter, counter, pass_range};
 pub use cursor::{bytes_of, chunks, chunks_mut, elements, windows};
+pub use cycle::Cycle;
 #[cfg(feature = "float8")]
 pub use float8::{F8E4M3, F8E5M2};
 pub use guess::*;

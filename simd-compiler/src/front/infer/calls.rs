@@ -177,7 +177,22 @@ impl<'t, 'a> Inference<'t, 'a> {
                 let position = self.types.scalar(Scalar::Usize);
                 adapted = self.types.add(Type::Tuple(vec![position, item]));
             }
-            (Some(Adapter::Copied | Adapter::Rev), _) => {}
+            (Some(Adapter::FilterMap(Some(function)) | Adapter::MapWhile(function)), _) => {
+                adapted = self.types.fresh();
+                let optional = self.types.add(Type::Optional(adapted));
+                self.apply(function, vec![item], optional);
+            }
+            (Some(Adapter::FlatMap(function)), _) => {
+                let made = function.map_or(item, |_| self.types.fresh());
+                function.into_iter().for_each(|function| self.apply(function, vec![item], made));
+                let is_unknown = matches!(self.types[made], Type::Unknown(_));
+                adapted = if is_unknown { self.types.fresh() } else { self.types.item(made) };
+                self.escape(is_unknown.then_some(adapted));
+            }
+            (
+                Some(Adapter::Copied | Adapter::Rev | Adapter::Cycle | Adapter::FilterMap(None)),
+                _,
+            ) => {}
             (None, [other]) if call.name == "zip" => {
                 self.visit(other);
                 self.zip(call.receiver.ty, other.ty, expr.ty);

@@ -146,7 +146,8 @@ pub fn plan<'t, 'a>(
     site: &Site<'t, 'a>,
     is_strict: bool,
 ) -> Refusable<Vec<Plan<'t, 'a>>> {
-    let mode = if site.terminal.is_some() { Mode::Chain } else { Mode::Loop };
+    let repeats = site.source.as_ref().is_some_and(|source| source.cycles() || source.flattens());
+    let mode = if site.terminal.is_some() || repeats { Mode::Chain } else { Mode::Loop };
     let mut lowering = Lowering::new(function, candidates, site.expr.extent.start, mode);
     let general = with_edges(&mut lowering, site, is_strict)?;
     // A stride that is a variable is often 1, and plain loads are several times faster.
@@ -426,7 +427,9 @@ fn narrow_inputs(lowering: &mut Lowering, kernel: &Kernel) -> HashMap<Value, Val
         let is_index = |address: &super::draft::Address| {
             address.position.first.atoms().any(|atom| atom == first)
         };
-        if let Some(start) = start.filter(|_| !lowering.findings.peels) {
+        if let Some(start) =
+            start.filter(|_| !lowering.findings.peels && !lowering.findings.starts_late)
+        {
             replacements.insert(first, lowering.known(Input::First(index), ty, start.into()));
         } else if ty.bits() == 64
             && live.contains(&value)

@@ -89,7 +89,7 @@ impl Lanes<'_> {
         self.div(a, b)
     }
 
-    pub(super) fn remainder(&mut self, a: Value, b: Value) -> Value {
+    pub fn remainder(&mut self, a: Value, b: Value) -> Value {
         let quotient = self.quotient(a, b);
         match self.graph.integer_constant(b) {
             Some(b) if !self.ty().is_signed() && b.count_ones() == 1 => {

@@ -157,7 +157,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
         }
     }
 
-    fn statement(&mut self, statement: &'t Statement<'a>) -> Flow<()> {
+    pub(super) fn statement(&mut self, statement: &'t Statement<'a>) -> Flow<()> {
         match statement {
             Statement::Expr(expr) => self.value(expr).map(drop),
             Statement::Unreadable(item, what) => refuse(*item, Reason::UnsupportedStatement(what)),

@@ -1,5 +1,6 @@
 //! Iterators: the item that a chain yields at a given position.
 
+use super::flatten::Flattened;
 use super::state::View;
 use super::{Flow, Guess, Label, Lowering, Place, Val, refuse};
 use crate::front::chain::{Adapter, Pieces, Source};
@@ -30,8 +31,11 @@ pub enum Leaf {
 
 /// A chain with its operands evaluated.
 pub(super) enum Walk<'t, 'a> {
-    /// A leaf of the vectorised loop, whose item in this iteration is known.
-    Item(Val),
+    /// A leaf of the vectorised loop, whose items in this iteration are known.
+    Items(Vec<Val>),
+    Flattened(Box<Flattened<'t, 'a>>),
+    /// The items of a walk of this length, over and over.
+    Cycled(Box<Self>, Value),
     Counter(Value, Scalar),
     Elements(Place, &'t Expr<'a>),
     /// The items of an array in registers, by value.
@@ -59,12 +63,15 @@ struct Pace {
     keeps_start: bool,
     /// Whether an adapter passes over items without yielding them.
     skips: bool,
+    /// How many of its items an iteration takes.
+    share: u64,
 }
 
 impl<'t, 'a> Lowering<'t, 'a> {
     /// The chain of the vectorised loop. Generated code applies its positional adapters to the leaves.
     pub(super) fn outer_walk(&mut self, source: &Source<'t, 'a>) -> Flow<Walk<'t, 'a>> {
-        self.paced(source, Pace { step: Some(1), keeps_start: true, skips: false })
+        let share = source.period(self.function);
+        self.paced(source, Pace { step: Some(1), keeps_start: true, skips: false, share })
     }
 
     fn paced(&mut self, source: &Source<'t, 'a>, pace: Pace) -> Flow<Walk<'t, 'a>> {
@@ -80,17 +87,19 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 let ty = self.item_type(range);
                 self.counter_leaf(ty, ty.and_then(|ty| self.scalar(ty)), start, pace)
             }
-            Source::Elements { iterable: at, sequence } => {
-                Walk::Item(self.cursor_leaf(self.item_type(at), None, pace.step, sequence))
+            Source::Elements { iterable: at, sequence }
+            | Source::Flat { call: at, rows: sequence } => {
+                Walk::Items(self.cursor_leaf(self.item_type(at), None, pace, sequence))
             }
             Source::Bytes { call, text } => {
-                let byte = self.cursor_leaf(self.item_type(call), None, pace.step, text);
-                Walk::Item(self.copied(byte, call)?)
+                let bytes = self.cursor_leaf(self.item_type(call), None, pace, text).into_iter();
+                Walk::Items(bytes.map(|byte| self.copied(byte, call)).collect::<Flow<_>>()?)
             }
             Source::Pieces { kind, sequence, size, .. } => {
                 let width = constant(size);
                 let step = if kind == Pieces::Windows { pace.step } else { times(width) };
-                Walk::Item(self.cursor_leaf(self.item_type(sequence), Some(width), step, sequence))
+                let pace = Pace { step, ..pace };
+                Walk::Items(self.cursor_leaf(self.item_type(sequence), Some(width), pace, sequence))
             }
             Source::Zip(ref left, ref right, call) => {
                 self.guess_zip(call);
@@ -102,6 +111,11 @@ impl<'t, 'a> Lowering<'t, 'a> {
                         step: times(Some(-1)),
                         keeps_start: false,
                         skips: pace.skips || !inner.is_single() || inner.cuts_a_map_short(),
+                        ..pace
+                    },
+                    Adapter::FlatMap(_) => Pace {
+                        share: pace.share / self.function.flattened_length(call).unwrap_or(1),
+                        ..pace
                     },
                     Adapter::Skip(_) => Pace { keeps_start: false, skips: true, ..pace },
                     Adapter::StepBy(step) => {
@@ -115,9 +129,13 @@ impl<'t, 'a> Lowering<'t, 'a> {
                         Box::new(self.counter_leaf(None, Some(Scalar::Usize), Some(0), pace)),
                         inner,
                     ),
+                    Adapter::FlatMap(function) => self.flattened(*inner, function, call)?,
+                    Adapter::Cycle => *inner,
                     Adapter::Map(_) if pace.skips => {
                         let mapped = Walk::Adapted(inner, adapter, call);
-                        Walk::Item(self.without_effects(&mapped, call)?)
+                        let items = (0..pace.share)
+                            .map(|number| self.without_effects(&mapped, number, call));
+                        Walk::Items(items.collect::<Flow<_>>()?)
                     }
                     _ if adapter.is_positional() => *inner,
                     _ => Walk::Adapted(inner, adapter, call),
@@ -127,7 +145,12 @@ impl<'t, 'a> Lowering<'t, 'a> {
     }
 
     /// The standard adapters call a `map`'s closure on the items that they skip, and ours do not.
-    fn without_effects(&mut self, walk: &Walk<'t, 'a>, call: &'t Expr<'a>) -> Flow<Val> {
+    fn without_effects(
+        &mut self,
+        walk: &Walk<'t, 'a>,
+        number: u64,
+        call: &'t Expr<'a>,
+    ) -> Flow<Val> {
         let effects = |this: &Self| {
             let findings = &this.findings;
             let host_accesses = findings.accesses.iter().filter(|access| {
@@ -140,7 +163,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 + findings.writes.len()
                 + host_accesses.count()
         };
-        let (before, index) = (effects(self), self.draft.iteration());
+        let (before, index) = (effects(self), self.draft.size(number));
         let item = self.item(walk, index, call)?;
         if effects(self) == before {
             return Ok(item);
@@ -194,49 +217,71 @@ impl<'t, 'a> Lowering<'t, 'a> {
     ) -> Walk<'t, 'a> {
         let lane = scalar.filter(|scalar| scalar.is_integer()).map(|scalar| {
             let first = self.draft.input(Input::First(self.leaves.len()), scalar.lane());
-            let (step, iteration) = (self.leaf_step(pace.step), self.draft.iteration());
-            (self.draft.stepped(first, step, iteration), scalar)
+            let step = self.leaf_step(pace.step);
+            let leading = self.item_number(pace.share, 0);
+            (self.draft.stepped(first, step, leading), step, scalar)
         });
         let start = start.filter(|_| pace.keeps_start);
         self.leaves.push(Leaf::Counter { ty, value: lane.map(|lane| lane.0), start });
-        Walk::Item(lane.map_or(Val::Unusable, |(value, scalar)| Val::Lane(value, scalar)))
+        let item = |number| match lane {
+            Some((value, _, scalar)) if number == 0 => Val::Lane(value, scalar),
+            Some((value, step, scalar)) => {
+                let number = self.draft.size(number);
+                Val::Lane(self.draft.stepped(value, step, number), scalar)
+            }
+            None => Val::Unusable,
+        };
+        Walk::Items((0..pace.share).map(item).collect())
     }
 
-    /// The item of a leaf that yields elements, or pieces of this width.
+    /// The position of one of the `share` items that each iteration takes, among those of all.
+    pub(super) fn item_number(&mut self, share: u64, number: u64) -> Value {
+        let iteration = self.draft.iteration();
+        if share == 1 {
+            return iteration;
+        }
+        let (first, step) = (self.draft.size(number), self.draft.size(share));
+        self.draft.stepped(first, step, iteration)
+    }
+
+    /// The items of a leaf that yields elements, or pieces of this width.
     fn cursor_leaf(
         &mut self,
         element: Option<TypeId>,
         width: Option<Option<i64>>,
-        step: Option<i64>,
+        Pace { step, share, .. }: Pace,
         at: &'t Expr<'a>,
-    ) -> Val {
+    ) -> Vec<Val> {
         let (leaf, array) = (self.leaves.len(), Array::Leaf(self.leaves.len()));
-        let is_dense = step.is_some_and(|step| Some(step.abs()) == width.unwrap_or(Some(1)));
-        let item = match element.and_then(|element| self.describe(array, element, at)) {
+        let is_dense = step.is_some_and(|step| {
+            Some(step.abs()) == width.unwrap_or(Some(1)) && (step > 0 || share == 1)
+        });
+        let items = match element.and_then(|element| self.describe(array, element, at)) {
             Some(inner) => {
-                let first = self.draft.input(Input::First(leaf), Ty::U64);
-                let (step, iteration) = (self.leaf_step(step), self.draft.iteration());
-                let position = self.draft.stepped(first, step, iteration);
-                let offset = inner.iter().fold(position, |size, &extent| {
-                    self.draft.graph.binary(Binary::Mul, size, extent)
-                });
+                let (first, step) =
+                    (self.draft.input(Input::First(leaf), Ty::U64), self.leaf_step(step));
                 let width = width.map(|width| match width {
                     Some(width) => self.known(Input::Width(leaf), Ty::U64, width.into()),
                     None => self.draft.input(Input::Width(leaf), Ty::U64),
                 });
-                Val::Ref(Place::Memory(View {
-                    array,
-                    offset,
-                    extents: width.into_iter().chain(inner).collect(),
-                }))
+                let item = |number| {
+                    let number = self.item_number(share, number);
+                    let position = self.draft.stepped(first, step, number);
+                    let offset = inner.iter().fold(position, |size, &extent| {
+                        self.draft.graph.binary(Binary::Mul, size, extent)
+                    });
+                    let extents = width.into_iter().chain(inner.clone()).collect();
+                    Val::Ref(Place::Memory(View { array, offset, extents }))
+                };
+                (0..share).map(item).collect()
             }
             None => {
                 self.findings.unreadable.push((at, element));
-                Val::Unusable
+                vec![Val::Unusable; share as usize]
             }
         };
         self.leaves.push(Leaf::Cursor { is_dense });
-        item
+        items
     }
 
     /// A chain within the iteration, and its length if it has one.
@@ -264,6 +309,10 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 let length = self.length(&place, sequence)?;
                 let walk = if is_by_value { Walk::Values } else { Walk::Elements };
                 (walk(place, sequence), Some(length))
+            }
+            Source::Flat { call, rows } => {
+                let inner = self.inner_walk(&Source::read(rows, &self.function.types)?)?;
+                self.adapt(Box::new(inner.0), inner.1, Adapter::FlatMap(None), call)?
             }
             Source::Bytes { call, .. } => {
                 return refuse(call, Reason::NestedBytes);
@@ -411,11 +460,22 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 let first = self.difference(length.unwrap_or(zero), one);
                 (Walk::Stepped { inner, first, step: self.draft.size(u64::MAX) }, length)
             }
+            Adapter::FlatMap(function) => {
+                let each = self.draft.size(self.function.flattened_length(call).unwrap_or(0));
+                let length =
+                    length.map(|length| self.draft.graph.binary(Binary::Mul, length, each));
+                (self.flattened(*inner, function, call)?, length)
+            }
+            Adapter::Cycle => {
+                let Some(length) = length else { return refuse(call, Reason::UnknownCycle) };
+                self.exit_unless(zero, Compare::Lt, length);
+                (Walk::Cycled(inner, length), None)
+            }
             _ => (Walk::Adapted(inner, adapter, call), length),
         })
     }
 
-    /// The item at `index`. `owner` is the loop or the terminal that a dropped item continues.
+    /// The item at `index`, which for the vectorised loop counts within the iteration. `owner` is the loop or the terminal that a dropped item continues.
     pub(super) fn item(
         &mut self,
         walk: &Walk<'t, 'a>,
@@ -423,7 +483,14 @@ impl<'t, 'a> Lowering<'t, 'a> {
         owner: &'t Expr<'a>,
     ) -> Flow<Val> {
         Ok(match walk {
-            Walk::Item(item) => item.clone(),
+            Walk::Items(items) => {
+                items[self.draft.graph.constant(index).unwrap_or(0) as usize].clone()
+            }
+            Walk::Flattened(flattened) => self.flattened_item(flattened, index, owner)?,
+            Walk::Cycled(inner, length) => {
+                let index = self.lanes(Scalar::Usize, |lanes| lanes.remainder(index, *length));
+                self.item(inner, index, owner)?
+            }
             &Walk::Counter(first, scalar) => {
                 let one = self.draft.size(1);
                 Val::Lane(self.draft.stepped(first, one, index), scalar)
@@ -452,6 +519,21 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 let (item, position) = (self.item(inner, index, owner)?, owner.extent.start);
                 match adapter {
                     Adapter::Map(function) => self.call(function, vec![(item, call)])?,
+                    Adapter::FilterMap(_) | Adapter::MapWhile(_) => {
+                        let optional = match adapter.function() {
+                            Some(function) => self.call(function, vec![(item, call)])?,
+                            None => item,
+                        };
+                        let (is_present, payload) = self.unpack(optional, call)?;
+                        self.branch(
+                            is_present,
+                            |_| Ok(payload),
+                            |this| match adapter {
+                                Adapter::MapWhile(_) => this.leave(position, Val::Nothing),
+                                _ => this.jump(Label::Continue(position), Val::Nothing),
+                            },
+                        )?
+                    }
                     Adapter::Filter(test) | Adapter::TakeWhile(test) => {
                         let verdict = self.call(test, vec![(item.clone().borrowed(), call)])?;
                         let passes = self.truth(verdict, test)?;

@@ -7,6 +7,7 @@ mod control;
 mod edges;
 mod exit;
 mod expr;
+mod flatten;
 mod inner;
 mod invariant_match;
 mod iterate;
@@ -99,6 +100,8 @@ pub struct Findings<'t, 'a> {
     pub switches: Vec<(Value, Array)>,
     /// A bound may fail in the first iterations only, as that of `a[i - 1]` under `if i > 0`.
     pub peels: bool,
+    /// Whether the leaves may have moved on when the kernel starts.
+    pub starts_late: bool,
     pub has_inner_loop: bool,
     /// Whether there is a `while` loop within, which nothing bounds.
     pub has_unbounded_loop: bool,
@@ -158,6 +161,8 @@ pub struct Lowering<'t, 'a> {
     is_own_body: bool,
     /// Whether the guard of the pattern being bound writes.
     has_writing_guard: bool,
+    /// The position, among all of the chain's items, of the one that is being consumed.
+    consumed: Value,
     inner_depth: usize,
     axis_depth: usize,
     /// How many `continue`s and the like have been met.
@@ -177,6 +182,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
             function,
             candidates,
             path: draft.graph.boolean(true),
+            consumed: draft.iteration(),
             draft,
             findings: Findings::default(),
             tops: BTreeMap::new(),

@@ -214,7 +214,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
         self.unpack(value, expr)
     }
 
-    fn unpack(&mut self, value: Val, at: &'t Expr<'a>) -> Flow<(Value, Val)> {
+    pub(super) fn unpack(&mut self, value: Val, at: &'t Expr<'a>) -> Flow<(Value, Val)> {
         if let Some(parts) = self.unpack_outside(&value, at)? {
             return Ok(parts);
         }

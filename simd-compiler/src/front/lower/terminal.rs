@@ -43,9 +43,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
 
         let counts_items = site.source.as_ref().is_some_and(Source::filters);
         let mut outcome = Outcome { counts_items, ..Outcome::default() };
-        let result = self.labelled(Label::Continue(site.expr.extent.start), |this| {
-            this.step(site, &mut outcome).map(|()| Val::Nothing)
-        });
+        let result = self.step(site, &mut outcome).map(|()| Val::Nothing);
         self.conclude(result, site.expr).map(|()| outcome)
     }
 
@@ -86,13 +84,33 @@ impl<'t, 'a> Lowering<'t, 'a> {
     }
 
     fn step(&mut self, site: &Site<'t, 'a>, outcome: &mut Outcome) -> Flow<()> {
-        let (at, index) = (site.expr, self.draft.iteration());
+        let (at, period) = (site.expr, site.period(self.function));
         outcome.total = site.terminal.map(|terminal| self.accumulator_type(terminal, at));
-        let item = site.source.as_ref().map(|source| {
-            let walk = self.outer_walk(source)?;
-            self.item(&walk, index, at)
-        });
-        match (&at.kind, item.transpose()?, site.terminal) {
+        self.findings.starts_late = site.source.as_ref().is_some_and(Source::cycles)
+            || matches!(
+                site.terminal,
+                Some(Terminal::Reduce(_) | Terminal::Extreme { by: Ranking::Itself, .. })
+            );
+        let walk = site.source.as_ref().map(|source| self.outer_walk(source)).transpose()?;
+        for number in 0..period {
+            self.consumed = self.item_number(period, number);
+            self.labelled(Label::Continue(at.extent.start), |this| {
+                let index = this.draft.size(number);
+                let item = walk.as_ref().map(|walk| this.item(walk, index, at)).transpose()?;
+                this.take_item(site, item, outcome).map(|()| Val::Nothing)
+            })?;
+        }
+        Ok(())
+    }
+
+    fn take_item(
+        &mut self,
+        site: &Site<'t, 'a>,
+        item: Option<Val>,
+        outcome: &mut Outcome,
+    ) -> Flow<()> {
+        let at = site.expr;
+        match (&at.kind, item, site.terminal) {
             (Kind::For(pat, source, body), Some(item), _) => {
                 self.bind(pat, item, source)?;
                 self.block(body).map(drop)
@@ -227,10 +245,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
             return Err(unknown::explain_elements(self.function, at, element).into());
         };
         let item = self.whole_element(item, &extents, at)?;
-        let iteration = self.draft.iteration();
-        let offset = extents
-            .iter()
-            .fold(iteration, |size, &extent| self.draft.graph.binary(Binary::Mul, size, extent));
+        let offset = extents.iter().fold(self.consumed, |size, &extent| {
+            self.draft.graph.binary(Binary::Mul, size, extent)
+        });
         self.assign(&Place::Memory(View { array: Array::Output, offset, extents }), item, at)
     }
 
@@ -414,12 +431,14 @@ impl<'t, 'a> Lowering<'t, 'a> {
 
 impl Walk<'_, '_> {
     fn drops_items(&self) -> bool {
-        use crate::front::chain::Adapter::{Filter, TakeWhile};
+        use crate::front::chain::Adapter::{Filter, FilterMap, MapWhile, TakeWhile};
         match self {
             Self::Adapted(inner, adapter, _) => {
-                matches!(adapter, Filter(_) | TakeWhile(_)) || inner.drops_items()
+                matches!(adapter, Filter(_) | FilterMap(_) | MapWhile(_) | TakeWhile(_))
+                    || inner.drops_items()
             }
             Self::Stepped { inner, .. } => inner.drops_items(),
+            Self::Flattened(flattened) => flattened.inner.drops_items(),
             _ => false,
         }
     }

@@ -46,6 +46,10 @@ pub enum Reason {
     UnknownFunction(String, Callee),
     SkipsTakeWhile(String),
     ReversedChunks,
+    UnknownFlattening,
+    /// The first method cannot come after the second.
+    AfterRepeats(String, &'static str),
+    UnknownCycle,
     UnknownAdapter(String),
     UnknownIterator,
     PositionAfterFilter,

@@ -84,6 +84,20 @@ impl Reason {
                 format!("`{name}` would pass over items that `take_while` must test"),
                 "call `take_while` last",
             ),
+            Self::UnknownFlattening => fix(
+                format!(
+                    "each item must give the same number of items here, a constant of at most {MAX_UNROLLED}"
+                ),
+                "give an array, or write one loop within another",
+            ),
+            Self::AfterRepeats(name, earlier) => fix(
+                format!("`{name}` cannot be vectorised after `{earlier}`"),
+                "write a `for` loop over the positions",
+            ),
+            Self::UnknownCycle => fix(
+                "only the elements of a slice or an array can be cycled here",
+                "call `cycle` directly after `iter`",
+            ),
             Self::ReversedChunks => {
                 fix("`rev` would put a short chunk first", "use `chunks_exact`")
             }
