@@ -37,6 +37,7 @@ mod records;
 mod reductions;
 mod regressions;
 mod scalable;
+mod slices;
 mod small_floats;
 
 use simd_core::__private::trace;

@@ -241,6 +241,14 @@ fn same_function(path: &syn::ExprPath, item: &Item, arguments: &[Scalar]) -> Tok
         Item::Zip => quote!(::core::iter::zip::<[(); 0], [(); 0]>),
         Item::Swap => quote!(::core::mem::swap::<#(#types)*>),
         Item::Replace => quote!(::core::mem::replace::<#(#types)*>),
+        Item::Take => quote!(::core::mem::take::<()>),
+        Item::FromFn(_) => {
+            let mut bare = path.clone();
+            bare.path.segments.iter_mut().for_each(|it| it.arguments = syn::PathArguments::None);
+            let meant = quote!(::core::array::from_fn::<(), 0, fn(::core::primitive::usize)>);
+            return quote_spanned!(spell::at(path.span())=> let _ = __simd::same_function(#meant, #bare););
+        }
+        Item::FromTuple | Item::ToArray { .. } => named::to_array(path, &types),
         Item::SizeOf(scalar) => {
             let ty = spell::scalar(*scalar);
             quote!(::core::mem::size_of::<#ty>)

@@ -10,7 +10,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 
 use super::{checks, invariant, lanewise, spell};
-use crate::front::draft::{Array, HostId, HostType, Input, Probe, Step};
+use crate::front::draft::{Array, End, HostId, HostType, Input, Probe, Step};
 use crate::front::guess::Owner;
 use crate::front::legality::{Context, Reach};
 use crate::front::lower::Leaf;
@@ -193,6 +193,7 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
                 let (number, to) = (self.path(number), spell::scalar(to));
                 quote_spanned!(span=> #number as #to)
             }
+            Step::Dropped(..) => return quote!(0),
             Step::Probe(place, ref probe) => self.probe(place, probe, span),
             Step::Matches(subject, _) => {
                 return self.matched(subject, &host.tokens, quote!(true), quote!(false));
@@ -405,7 +406,10 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
             _ => None,
         });
         let whole = |id: HostId| match draft.hosts[id.0].step {
-            Step::Cell(whole, _) | Step::Payload(whole) | Step::Cast(whole, _) => whole,
+            Step::Cell(whole, _)
+            | Step::Payload(whole)
+            | Step::Dropped(whole, _)
+            | Step::Cast(whole, _) => whole,
             _ => id,
         };
         let written: BTreeSet<HostId> = written.iter().copied().map(whole).collect();
@@ -517,6 +521,11 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
         if let Step::Payload(option) = host.step {
             let place = self.dereferenced(option);
             return quote_spanned!(spell::at(host.span)=> #place = ::core::option::Option::Some(#value););
+        }
+        if let Step::Dropped(slice, end) = host.step {
+            let cut = if end == End::Front { quote!(drop_front) } else { quote!(drop_back) };
+            let place = self.dereferenced(slice);
+            return quote_spanned!(spell::at(host.span)=> __simd::Shrinks::#cut(&mut #place, #value););
         }
         // rustc reports the user's own assignment, and once is enough.
         if matches!(host.step, Step::Variable(id) if host.derefs == 0 && !self.context.function.variables[id.0].is_mutable)

@@ -1,4 +1,4 @@
-//! Has rustc confirm calls that were taken for an operator or for `as`.
+//! Has rustc confirm calls that were taken for an operator or for a conversion.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -7,7 +7,7 @@ use syn::spanned::Spanned;
 use super::spell;
 use crate::front::Scalar;
 use crate::front::guess::{Callee, Spelled};
-use crate::front::library::OperatorMethod;
+use crate::front::library::{OperatorMethod, converted_type};
 
 impl ToTokens for Spelled {
     fn to_tokens(&self, tokens: &mut TokenStream) {
@@ -66,5 +66,18 @@ pub fn cast(callee: Callee, [from, to]: [&Spelled; 2], lanes: [Scalar; 2]) -> To
     quote_spanned! {name.span()=>
         (!::core::cfg!(debug_assertions)
             || __simd::check_cast(#text, |__value: #from| -> #to { #call }, |__value: #narrow| __value as #wide))
+    }
+}
+
+/// The standard conversion to the array that the path names. `elements` are the types of a tuple's
+/// fields, or that of a slice's elements.
+pub fn to_array(path: &syn::ExprPath, elements: &[TokenStream]) -> TokenStream {
+    let to = converted_type(path);
+    let is_shared = matches!(to, Some(syn::Type::Reference(it)) if it.mutability.is_none());
+    let slice = if is_shared { quote!(&[#(#elements)*]) } else { quote!(&mut [#(#elements)*]) };
+    match name_of(Callee::Path(path)).to_string().as_str() {
+        "from" => quote!(<#to as ::core::convert::From<(#(#elements,)*)>>::from),
+        "try_from" => quote!(<#to as ::core::convert::TryFrom<#slice>>::try_from),
+        _ => quote!(<#slice as ::core::convert::TryInto<#to>>::try_into),
     }
 }

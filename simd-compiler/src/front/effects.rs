@@ -60,7 +60,7 @@ fn writes(expr: &Expr) -> bool {
             WRITING.contains(&call.name.as_str()) || call.name.ends_with("_assign")
         }
         Kind::Path(path) => {
-            matches!(Item::at(path), Some(Item::Swap | Item::Replace))
+            matches!(Item::at(path), Some(Item::Swap | Item::Replace | Item::Take))
                 || last_name(path).ends_with("_assign")
         }
         _ => false,

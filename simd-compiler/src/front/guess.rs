@@ -101,7 +101,7 @@ pub enum Owner {
 impl Method {
     /// A method of slices or strings.
     pub fn of_slice(name: &str, arity: usize) -> Self {
-        let writes = name.ends_with("_mut")
+        let writes = name.contains("_mut")
             || name.ends_with("_from_slice")
             || matches!(name, "fill" | "reverse" | "swap");
         let owner = if writes { Owner::MutableSlice } else { Owner::Slice };

@@ -68,6 +68,8 @@ pub struct Variable {
     pub is_mutable: bool,
     /// Its declaration shows that it is no reference.
     pub is_plain: bool,
+    /// Its declaration shows that it is one.
+    pub is_reference: bool,
     /// It is part of a pattern that may fail, where its name could also be a constant's.
     pub is_refutable: bool,
     /// The closure that it is bound to for good.
@@ -219,6 +221,8 @@ pub struct MethodCall<'a> {
     pub arguments: Vec<Expr<'a>>,
     /// The first type of the turbofish.
     pub type_argument: Option<TypeId>,
+    /// The same argument, taken for the length of an array.
+    pub length_argument: Option<super::Length>,
     pub syntax: &'a syn::ExprMethodCall,
 }
 
@@ -263,10 +267,10 @@ pub enum PatKind<'a> {
     /// Its type is the written one.
     Typed(Box<Pat<'a>>, TypeNames<'a>),
     Tuple(Vec<Pat<'a>>),
-    /// With `has_rest`, they are the leading elements.
+    /// The one at the position `rest` stands for all that the others leave.
     Array {
         elements: Vec<Pat<'a>>,
-        has_rest: bool,
+        rest: Option<usize>,
     },
     /// `Some(…)` or `Ok(…)`.
     Present(Box<Pat<'a>>),

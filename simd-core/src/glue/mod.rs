@@ -26,7 +26,7 @@ pub use half::{bf16, f16};
 pub use memory::{Memory, Reach, are_distinct, window};
 #[cfg(feature = "alloc")]
 pub use operand::Collected;
-pub use operand::{AsReceiver, AsSlice, AsText, AsVector, Lane, bytes, read, slice};
+pub use operand::{AsReceiver, AsSlice, AsText, AsVector, Lane, Shrinks, bytes, read, slice};
 pub use place::{Extent, Place, Referent};
 pub use probe::*;
 pub use resume::*;

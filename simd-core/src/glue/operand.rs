@@ -132,6 +132,36 @@ pub trait AsSlice {
 
 impl<T> AsSlice for [T] {}
 
+/// A slice to which a loop assigns a part of itself.
+#[diagnostic::on_unimplemented(
+    message = "`#[vectorize]` took this for a slice, but it is a `{Self}`"
+)]
+pub trait Shrinks {
+    /// Leaves out its first elements.
+    fn drop_front(&mut self, count: usize);
+    /// Leaves out its last elements.
+    fn drop_back(&mut self, count: usize);
+}
+
+macro_rules! slices {
+    ($([$($borrow:tt)*])*) => {$(
+        impl<T> Shrinks for $($borrow)* [T] {
+            #[inline(always)]
+            fn drop_front(&mut self, count: usize) {
+                *self = $($borrow)* core::mem::take(self)[count..];
+            }
+
+            #[inline(always)]
+            fn drop_back(&mut self, count: usize) {
+                let end = self.len() - count;
+                *self = $($borrow)* core::mem::take(self)[..end];
+            }
+        }
+    )*};
+}
+
+slices!([&] [&mut]);
+
 /// Borrows a string as calling `bytes` would.
 pub trait AsText {
     /// The string itself.

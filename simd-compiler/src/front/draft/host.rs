@@ -54,6 +54,8 @@ pub enum Step {
     Matches(HostId, String),
     /// What that pattern binds to this name. A lane is zero if there is no match.
     Bound(HostId, String, syn::Ident),
+    /// How many elements the loop has cut from one end of a slice, by assigning a part of it to it.
+    Dropped(HostId, End),
     /// A string's bytes.
     Bytes(HostId),
     /// A number of any type, converted with `as`.
@@ -75,6 +77,12 @@ pub enum Probe {
     IsPlain,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum End {
+    Front,
+    Back,
+}
+
 impl Step {
     pub fn parent(&self) -> Option<HostId> {
         match *self {
@@ -89,6 +97,7 @@ impl Step {
             | Self::Payload(parent)
             | Self::Matches(parent, _)
             | Self::Bound(parent, ..)
+            | Self::Dropped(parent, _)
             | Self::Bytes(parent)
             | Self::Cast(parent, _)
             | Self::Probe(parent, _) => Some(parent),

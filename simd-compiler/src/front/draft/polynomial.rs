@@ -63,6 +63,14 @@ impl Polynomial {
         })
     }
 
+    /// Its quotient, if the divisor divides every coefficient.
+    pub fn divided_by(&self, divisor: i64) -> Option<Self> {
+        let term = |(atoms, &coefficient): (&Vec<Value>, &i64)| {
+            (coefficient.checked_rem(divisor)? == 0).then(|| (atoms.clone(), coefficient / divisor))
+        };
+        self.0.iter().map(term).collect::<Option<_>>().map(Self)
+    }
+
     pub fn times(&self, other: &Self) -> Self {
         let mut product = Self::default();
         for (left, a) in &self.0 {
@@ -296,6 +304,10 @@ impl Draft {
         let (low, high) = match position.step.as_constant()? {
             1 if self.graph.constant(bound).is_none() => (moving, bound),
             -1 => (bound, moving),
+            // No unsigned value steps over zero.
+            ..=-2 if self.graph.constant(bound) == Some(0) && !self.graph.ty(a).is_signed() => {
+                (bound, moving)
+            }
             _ => return None,
         };
         let is_before = self.graph.compare(Compare::Lt, low, high);

@@ -2,7 +2,7 @@
 
 use super::Inference;
 use crate::front::chain::{self, Adapter, Pieces, Ranking, Search, Terminal};
-use crate::front::library::{Item, Method, Role};
+use crate::front::library::{Amount, Item, Method, Role, SlicePart};
 use crate::front::resolve::spelling;
 use crate::front::tree::{Expr, Kind, MethodCall};
 use crate::front::{Length, Scalar, Type, TypeId};
@@ -56,7 +56,7 @@ impl<'t, 'a> Inference<'t, 'a> {
             }
             (Item::Swap, &[a, b]) => self.types.unify(a, b),
             (Item::SizeOf(_), []) => self.is(result, Scalar::Usize),
-            (Item::Ordering { .. } | Item::Erf | Item::Replace, _) => {
+            (Item::Ordering { .. } | Item::Erf | Item::Replace | Item::Take, _) => {
                 arguments.iter().for_each(|&argument| self.types.unify(argument, result));
             }
             (Item::From(scalar), _) => self.is(result, scalar),
@@ -79,6 +79,26 @@ impl<'t, 'a> Inference<'t, 'a> {
                 let parameters = arguments.iter().copied().zip(helper.parameters.iter().copied());
                 let all = parameters.chain([(result, helper.result)]);
                 self.signature_is(all.map(|(id, ty)| (id, Scalar::Primitive(ty))));
+            }
+            (Item::FromFn(length), &[function]) => {
+                let (index, element) = (self.types.scalar(Scalar::Usize), self.types.fresh());
+                self.types.require(function, Type::Function(vec![index], element));
+                self.types.require(
+                    result,
+                    Type::Sequence(element, length.map_or(Length::Assumed, Length::Fixed)),
+                );
+            }
+            (Item::FromTuple, &[tuple]) => {
+                let Type::Tuple(fields) = self.types[tuple].clone() else { return false };
+                let element = self.types.fresh();
+                fields.iter().for_each(|&field| self.types.unify(field, element));
+                self.types
+                    .require(result, Type::Sequence(element, Length::Fixed(fields.len() as u64)));
+            }
+            (Item::ToArray { length, .. }, &[slice]) => {
+                let array = Type::Sequence(self.types.item(slice), Length::Fixed(length));
+                let array = self.types.add(array);
+                self.types.require(result, Type::Optional(array));
             }
             (Item::Zip, &[left, right]) => self.zip(left, right, result),
             (Item::Present, &[payload]) => self.types.require(result, Type::Optional(payload)),
@@ -138,6 +158,7 @@ impl<'t, 'a> Inference<'t, 'a> {
         let (name, receiver) = (call.name.as_str(), call.receiver.ty);
         let is_known = self.named_method(call, expr.ty)
             || self.optional_method(name, receiver, &arguments, expr.ty)
+            || self.slice_part(call, expr.ty)
             || self.sequence_method(name, receiver, &arguments, expr.ty)
             || (!is_iterator && self.scalar_method(name, receiver, &arguments, expr.ty));
         if is_known {
@@ -292,6 +313,33 @@ impl<'t, 'a> Inference<'t, 'a> {
         true
     }
 
+    fn slice_part(&mut self, call: &MethodCall, ty: TypeId) -> bool {
+        let part = SlicePart::named(&call.name).filter(|part| part.arity() == call.arguments.len());
+        let is_slice =
+            matches!(self.types[call.receiver.ty], Type::Sequence(..) | Type::Unknown(_));
+        let Some(part) = part.filter(|_| is_slice) else { return false };
+        let element = self.types.item(call.receiver.ty);
+        let rest = self.types.add(Type::Sequence(element, Length::Dynamic));
+        let taken = match part.amount {
+            Amount::One => element,
+            Amount::Chunk | Amount::All => self.types.add(Type::Sequence(
+                element,
+                call.length_argument.clone().unwrap_or(Length::Assumed),
+            )),
+            Amount::Argument => {
+                self.is(call.arguments[0].ty, Scalar::Usize);
+                rest
+            }
+        };
+        let payload = if part.gives_rest {
+            self.types.add(Type::Tuple(part.in_order(taken, rest)))
+        } else {
+            taken
+        };
+        self.types.require(ty, Type::Optional(payload));
+        true
+    }
+
     fn sequence_method(
         &mut self,
         name: &str,
@@ -319,7 +367,7 @@ impl<'t, 'a> Inference<'t, 'a> {
                 let chunk = self.types.item(receiver);
                 return self.same(ty, chunk);
             }
-            ("first" | "last" | "first_mut" | "last_mut" | "next", []) => Type::Optional(slice().0),
+            ("last" | "next", []) => Type::Optional(slice().0),
             ("as_bytes" | "as_bytes_mut", []) => {
                 Type::Sequence(self.types.scalar(Scalar::U8), Length::Dynamic)
             }

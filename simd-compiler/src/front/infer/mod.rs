@@ -113,9 +113,12 @@ impl<'t, 'a> Inference<'t, 'a> {
                     .require(pat.ty, Type::Tuple(fields.iter().map(|field| field.ty).collect()));
                 fields.iter().for_each(|field| self.pattern(field, field.ty));
             }
-            PatKind::Array { elements, .. } => {
+            PatKind::Array { elements, rest } => {
                 let element = self.types.item(pat.ty);
-                elements.iter().for_each(|inner| self.pattern(inner, element));
+                let others = self.types.add(Type::Sequence(element, Length::Dynamic));
+                for (index, inner) in elements.iter().enumerate() {
+                    self.pattern(inner, if *rest == Some(index) { others } else { element });
+                }
             }
             PatKind::Present(payload) => {
                 self.types.require(pat.ty, Type::Optional(payload.ty));

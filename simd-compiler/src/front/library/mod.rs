@@ -5,10 +5,12 @@ mod integer;
 mod lanes;
 mod operator;
 mod operator_method;
+mod slice;
 mod small;
 
 pub use lanes::Lanes;
 pub use operator_method::OperatorMethod;
+pub use slice::{Amount, SlicePart, converted_type};
 
 use super::Scalar;
 use crate::ir::{Math, Value};
@@ -122,6 +124,17 @@ pub enum Item {
     Swap,
     /// `mem::replace`.
     Replace,
+    /// `mem::take`.
+    Take,
+    /// `array::from_fn`, with the length in its turbofish.
+    FromFn(Option<u64>),
+    /// `From::from`, to an array from a tuple.
+    FromTuple,
+    /// `try_from` or `try_into`, from a slice to an array of this length or to a reference to one.
+    ToArray {
+        length: u64,
+        is_reference: bool,
+    },
     /// `size_of`, of this type.
     SizeOf(Scalar),
     /// `iter::zip`.
@@ -138,6 +151,9 @@ pub enum Item {
 
 impl Item {
     pub fn at(path: &syn::ExprPath) -> Option<Self> {
+        if let Some(item) = slice::array_function(path) {
+            return Some(item);
+        }
         let own_type = path.qself.as_ref().map(|qself| super::resolve::spelling(&qself.ty));
         let segments = path.path.segments.iter().map(|segment| segment.ident.to_string());
         let names: Vec<String> = own_type.into_iter().chain(segments).collect();
@@ -152,6 +168,7 @@ impl Item {
             ["None"] => Self::Absent,
             ["Err"] => Self::Error,
             [.., "mem", "swap"] => Self::Swap,
+            [.., "mem", "take"] => Self::Take,
             [.., "mem", "replace"] => Self::Replace,
             ["size_of"] | [.., "mem", "size_of"] => {
                 let written = super::resolve::spelling(&path.path.segments.last()?.arguments);

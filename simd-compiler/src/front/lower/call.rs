@@ -64,6 +64,10 @@ impl<'t, 'a> Lowering<'t, 'a> {
                     _ => unknown_function(callee),
                 };
             }
+            (Item::FromFn(_) | Item::FromTuple | Item::ToArray { .. }, [argument]) => {
+                let array = self.array_function(item, path, callee, argument.clone())?;
+                return array.map_or_else(|| unknown_function(callee), Ok);
+            }
             (&Item::FromBytes { integer, is_big_endian }, [(bytes, at)]) => {
                 self.guess(Guess::Function(path, item, Vec::new()));
                 return self.join_bytes(integer, is_big_endian, bytes.clone(), at);

@@ -166,6 +166,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 Ok(())
             }
             Statement::Let { pat, value: Some(value), otherwise } => {
+                if pat.declares(&|id| self.function.variables[id.0].is_reference) {
+                    self.borrow_arrays(value);
+                }
                 let subject = self.subject(value)?;
                 let matches = self.bind(pat, subject, value)?;
                 let Some(otherwise) = otherwise else { return Ok(()) };

@@ -127,6 +127,11 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 }
             }
             Kind::Call(callee, arguments) => {
+                if let (Kind::Path(path), [place]) = (&callee.kind, arguments.as_slice())
+                    && Item::at(path) == Some(Item::Take)
+                {
+                    return self.take(path, place);
+                }
                 self.check_callee(callee)?;
                 let values = self.values(arguments)?;
                 let places = arguments.iter().zip(values).map(|(at, value)| (value, at)).collect();
@@ -389,7 +394,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 names.iter().zip(items).try_for_each(|(name, item)| self.destructure(name, item))
             }
             (_, value) => {
-                let place = self.place(name)?;
+                let place = self.assignable(name)?;
                 self.assign(&place, value, name)
             }
         }

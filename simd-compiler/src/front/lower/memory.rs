@@ -66,7 +66,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
     }
 
     /// A sequence in memory as a view, unless its elements are no lanes.
-    fn view(&mut self, place: &Place, at: &'t Expr<'a>) -> Flow<Option<View>> {
+    pub(super) fn view(&mut self, place: &Place, at: &'t Expr<'a>) -> Flow<Option<View>> {
         Ok(match *place {
             Place::Memory(ref view) if !view.extents.is_empty() => Some(view.clone()),
             Place::Host { id, .. } => {

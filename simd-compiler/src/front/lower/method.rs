@@ -9,7 +9,7 @@ use crate::front::guess::{Method, Owner};
 use crate::front::refusal::Reason;
 use crate::front::tree::Operator;
 use crate::front::tree::{Expr, Kind, MethodCall};
-use crate::front::{Length, Scalar, Type, library, unknown};
+use crate::front::{Scalar, Type, library, unknown};
 use crate::ir::{Compare, Ty, Value};
 
 /// Methods that a `Vec` or an array has only by way of its slice, so that a trait's come first.
@@ -215,7 +215,10 @@ impl<'t, 'a> Lowering<'t, 'a> {
             {
                 self.guess(Guess::Method(method_of(call, Owner::Value), receiver.ty));
             }
-            name if SLICE_METHODS.contains(&name) || matches!(name, "len" | "is_empty") => {
+            name if SLICE_METHODS.contains(&name)
+                || library::SlicePart::named(name).is_some()
+                || matches!(name, "len" | "is_empty") =>
+            {
                 let method = Method::of_slice(name, call.arguments.len());
                 self.confirm_slice_method(&sequence, method, receiver);
             }
@@ -251,18 +254,8 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 Val::group(halves.map(Val::Ref).into())
             }
             ("try_into", []) => {
-                let types = &self.function.types;
-                let Type::Optional(array) = types[at.ty] else { return Ok(None) };
-                let Type::Sequence(_, Length::Fixed(wanted)) = types[array] else {
-                    return Ok(None);
-                };
-                let (length, wanted) = (self.length(&sequence, receiver)?, self.draft.size(wanted));
-                self.exit_unless(length, Compare::Eq, wanted);
-                let zero = self.draft.size(0);
-                let whole = self.slice(&sequence, zero, wanted, at)?;
-                let Some(items) = self.items(&whole, at)? else { return Ok(None) };
-                let payload = Box::new(Val::Group { items, is_frozen: true });
-                Val::Optional { is_present: self.draft.graph.boolean(true), payload }
+                let is_reference = self.borrowed_arrays.contains(&at.extent.start);
+                return self.as_array(&sequence, at.ty, is_reference, at);
             }
             ("map", [function]) if !matches!(sequence, Place::Host { .. }) => {
                 let Some(items) = self.items(&sequence, at)? else { return Ok(None) };
@@ -311,7 +304,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
                     this.assign(&element, value, at)
                 })?
             }
-            _ => return Ok(None),
+            _ => return self.slice_part(sequence, call, at),
         }))
     }
 

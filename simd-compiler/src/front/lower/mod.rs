@@ -1,5 +1,6 @@
 //! Runs one iteration of a loop symbolically, into a draft of its graph.
 
+mod advancing;
 mod axis;
 mod call;
 mod confirm;
@@ -17,6 +18,7 @@ mod named;
 mod optional;
 mod pattern;
 mod place;
+mod slices;
 mod state;
 mod terminal;
 
@@ -163,6 +165,8 @@ pub struct Lowering<'t, 'a> {
     has_writing_guard: bool,
     /// The position, among all of the chain's items, of the one that is being consumed.
     consumed: Value,
+    /// The calls of `try_into` that are seen to give a reference.
+    borrowed_arrays: BTreeSet<Order>,
     inner_depth: usize,
     axis_depth: usize,
     /// How many `continue`s and the like have been met.
@@ -201,6 +205,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
             helper_results: HashMap::new(),
             is_own_body: false,
             has_writing_guard: false,
+            borrowed_arrays: BTreeSet::new(),
             inner_depth: 0,
             axis_depth: 0,
             jumps: 0,

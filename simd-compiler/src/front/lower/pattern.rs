@@ -89,20 +89,24 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 };
                 self.bind_parts(fields, part, by_reference, at)
             }
-            PatKind::Array { elements, has_rest } => {
+            &PatKind::Array { ref elements, rest } => {
                 let (group, by_reference) = self.whole(value);
-                let (length, wanted) =
-                    (self.length(&group, at)?, self.draft.size(elements.len() as u64));
-                let fits = self.draft.graph.compare(
-                    if *has_rest { Compare::Le } else { Compare::Eq },
-                    wanted,
-                    length,
-                );
+                let count = elements.len() - usize::from(rest.is_some());
+                let (length, wanted) = (self.length(&group, at)?, self.draft.size(count as u64));
+                let test = if rest.is_some() { Compare::Le } else { Compare::Eq };
+                let fits = self.draft.graph.compare(test, wanted, length);
                 // Elements are read whether or not the pattern matches.
                 self.exit_unless(wanted, Compare::Le, length);
                 let part = |this: &mut Self, index: usize| {
-                    let index = this.draft.size(index as u64);
-                    this.element(&group, index, at)
+                    let mut position = this.draft.size(index as u64);
+                    if rest == Some(index) {
+                        let others = this.difference(length, wanted);
+                        return this.slice(&group, position, others, at);
+                    } else if rest.is_some_and(|rest| index > rest) {
+                        let from_end = this.draft.size((elements.len() - index) as u64);
+                        position = this.difference(length, from_end);
+                    }
+                    this.element(&group, position, at)
                 };
                 let matches = self.bind_parts(elements, part, by_reference, at)?;
                 Ok(self.draft.and(fits, matches))

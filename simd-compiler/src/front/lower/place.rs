@@ -16,6 +16,12 @@ use crate::ir::{Compare, Value};
 
 impl<'t, 'a> Lowering<'t, 'a> {
     pub(super) fn place(&mut self, expr: &'t Expr<'a>) -> Flow<Place> {
+        let place = self.assignable(expr)?;
+        self.remaining(place, expr)
+    }
+
+    /// As [`Lowering::place`], but a slice that the loop shortens is its variable.
+    pub(super) fn assignable(&mut self, expr: &'t Expr<'a>) -> Flow<Place> {
         match &expr.kind {
             Kind::Variable(id) => {
                 let place = self.variable(*id, expr)?;
@@ -38,7 +44,8 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 })
             }
             Kind::Deref(pointer) => {
-                let place = self.place(pointer)?;
+                self.borrow_arrays(pointer);
+                let place = self.assignable(pointer)?;
                 self.deref(place, expr)
             }
             Kind::Field(base, member) => {
@@ -380,6 +387,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 let step = Step::Payload(id);
                 let id = self.draft.host(step, HostType::Known(scalar), quote!(), at.span());
                 self.assign_host(id, derefs, *payload, at)
+            }
+            (&Place::Host { id, derefs }, Val::Ref(part)) if self.is_part_of(&part, id) => {
+                self.shorten(id, derefs, part, at)
             }
             (_, Val::Ref(source)) if self.is_sequence(place) => match self.items(&source, at)? {
                 Some(items) => self.assign_items(place, items, at),

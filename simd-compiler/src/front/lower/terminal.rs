@@ -41,9 +41,14 @@ impl<'t, 'a> Lowering<'t, 'a> {
     pub fn iteration(&mut self, site: &Site<'t, 'a>) -> Refusable<Outcome> {
         self.restart();
 
+        let shortened = self.shortened_slices();
         let counts_items = site.source.as_ref().is_some_and(Source::filters);
         let mut outcome = Outcome { counts_items, ..Outcome::default() };
         let result = self.step(site, &mut outcome).map(|()| Val::Nothing);
+        // The run has read a slice as it was before the loop, and then found it to change.
+        if self.shortened_slices() > shortened {
+            return self.iteration(site);
+        }
         self.conclude(result, site.expr).map(|()| outcome)
     }
 

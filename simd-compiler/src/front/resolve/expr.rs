@@ -46,11 +46,7 @@ impl<'a> Resolver<'a> {
             (syn::Expr::MethodCall(call), _)
                 if call.method.to_string().starts_with("as_chunks") =>
             {
-                let length = match call.turbofish.as_ref().and_then(|list| list.args.first()) {
-                    Some(syn::GenericArgument::Const(length)) => self.length(length),
-                    Some(name) => Length::Named(quote::quote!(#name)),
-                    None => Length::Assumed,
-                };
+                let length = self.length_argument(call).unwrap_or(Length::Assumed);
                 let (element, rest) = (self.types.fresh(), self.types.fresh());
                 let chunk = self.types.add(Type::Sequence(element, length));
                 let chunks = self.types.add(Type::Sequence(chunk, Length::Dynamic));
@@ -285,8 +281,16 @@ impl<'a> Resolver<'a> {
             name,
             arguments,
             type_argument,
+            length_argument: self.length_argument(call),
             syntax: call,
         }))
+    }
+
+    fn length_argument(&self, call: &syn::ExprMethodCall) -> Option<Length> {
+        Some(match call.turbofish.as_ref()?.args.first()? {
+            syn::GenericArgument::Const(length) => self.length(length),
+            name => Length::Named(quote::quote!(#name)),
+        })
     }
 
     fn closure(&mut self, closure: &'a syn::ExprClosure) -> Kind<'a> {

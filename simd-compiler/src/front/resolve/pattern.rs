@@ -10,7 +10,7 @@ impl<'a> Resolver<'a> {
         let kind = match pat {
             syn::Pat::Paren(inner) => return self.pattern(&inner.pat),
             syn::Pat::Type(typed) => return self.typed_pattern(typed),
-            syn::Pat::Wild(_) => PatKind::Wild,
+            syn::Pat::Wild(_) | syn::Pat::Rest(_) => PatKind::Wild,
             syn::Pat::Ident(binding) => self.binding(binding),
             syn::Pat::Reference(reference) => {
                 PatKind::Reference(Box::new(self.pattern(&reference.pat)))
@@ -18,10 +18,10 @@ impl<'a> Resolver<'a> {
             syn::Pat::Tuple(tuple) if !tuple.elems.iter().any(is_rest) => {
                 PatKind::Tuple(self.patterns(&tuple.elems))
             }
-            syn::Pat::Slice(slice) if !slice.elems.iter().rev().skip(1).any(is_rest) => {
-                let has_rest = slice.elems.last().is_some_and(is_rest);
-                let elements = self.patterns(slice.elems.iter().filter(|pat| !is_rest(pat)));
-                PatKind::Array { elements, has_rest }
+            syn::Pat::Slice(slice) => {
+                let is_named_rest = |pat: &syn::Pat| matches!(pat, syn::Pat::Ident(it) if it.subpat.as_ref().is_some_and(|it| is_rest(&it.1)));
+                let rest = slice.elems.iter().position(|pat| is_rest(pat) || is_named_rest(pat));
+                PatKind::Array { elements: self.patterns(&slice.elems), rest }
             }
             syn::Pat::Lit(literal) => self.value_pattern(Kind::Literal(&literal.lit), pat),
             syn::Pat::Path(path) => self.value_pattern(Kind::Path(path), pat),
@@ -42,8 +42,7 @@ impl<'a> Resolver<'a> {
             syn::Pat::Struct(fields) => {
                 PatKind::Unsupported(self.patterns(fields.fields.iter().map(|field| &*field.pat)))
             }
-            syn::Pat::Tuple(syn::PatTuple { elems, .. })
-            | syn::Pat::Slice(syn::PatSlice { elems, .. }) => {
+            syn::Pat::Tuple(syn::PatTuple { elems, .. }) => {
                 PatKind::Unsupported(self.patterns(elems))
             }
             syn::Pat::Macro(_) | syn::Pat::Verbatim(_) => {
@@ -63,6 +62,7 @@ impl<'a> Resolver<'a> {
         let inner = self.pattern(&typed.pat);
         if let PatKind::Bind(variable, _) = inner.kind {
             self.variables[variable.0].is_plain = written::is_plain(&typed.ty);
+            self.variables[variable.0].is_reference = matches!(*typed.ty, syn::Type::Reference(_));
         }
         let (ty, names) = self.written(&typed.ty);
         Pat { kind: PatKind::Typed(Box::new(inner), names), ty, syntax: typed }
@@ -132,6 +132,7 @@ impl<'a> Resolver<'a> {
             scope: self.position..super::OPEN,
             is_mutable,
             is_plain: false,
+            is_reference: false,
             is_refutable: self.is_refutable,
             closure: None,
             literal: None,
