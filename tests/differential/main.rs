@@ -32,6 +32,7 @@ mod operations;
 mod outer_loops;
 mod pitfalls;
 mod places;
+mod pointers;
 mod quantised;
 mod records;
 mod reductions;

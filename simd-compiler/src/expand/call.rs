@@ -7,7 +7,7 @@ use quote::{format_ident, quote};
 
 use super::host::{Host, memory_name};
 use super::variants::{Compiled, Variants};
-use super::{nest, spell};
+use super::{nest, pointers, spell};
 use crate::front::draft::{Array, HostId};
 use crate::front::legality::{Arguments, Other, Plan};
 use crate::ir::{Kernel, MAX_COUNTED_TRIPS, Op};
@@ -65,10 +65,15 @@ pub fn vector_block(
         .iter()
         .map(|stream| stream.0)
         .chain(plan.arguments.tables.iter().copied());
+    let has_pointers = !plan.context.draft.pointers.is_empty();
+    let pointable = if has_pointers { host.pointable_places(&places) } else { Vec::new() };
     borrow_all(&mut host, arrays.collect(), &plan.hazards.written, &places, output);
-    for ((array, _), reach) in plan.arguments.streams.iter().zip(reaches) {
+    for ((array, _), reach) in plan.arguments.streams.iter().zip(&reaches) {
         let memory = memory_name(*array);
         host.push(quote!(__count = #reach.clip(__count, #memory.size());));
+    }
+    if has_pointers {
+        host.require(pointers::are_apart(plan, &reaches, &pointable));
     }
     for [first, second] in apart {
         host.require(quote!(#first.is_apart_from(#second, __count)));

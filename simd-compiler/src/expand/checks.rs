@@ -241,6 +241,10 @@ fn same_function(path: &syn::ExprPath, item: &Item, arguments: &[Scalar]) -> Tok
         Item::Zip => quote!(::core::iter::zip::<[(); 0], [(); 0]>),
         Item::Swap => quote!(::core::mem::swap::<#(#types)*>),
         Item::Replace => quote!(::core::mem::replace::<#(#types)*>),
+        Item::Pointer(name) => {
+            let name = format_ident!("{name}");
+            quote!(::core::ptr::#name::<#(#types)*>)
+        }
         Item::Take => quote!(::core::mem::take::<()>),
         Item::FromFn(_) => {
             let mut bare = path.clone();

@@ -262,7 +262,11 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
                 quote_spanned!(span=> __simd::are_same_bytes(#path.as_bytes(), __simd::bytes(&#path)))
             }
             // Each use of a constant may have an address of its own.
-            Probe::AsSlice if is_in_item => quote!(true),
+            Probe::AsSlice | Probe::AsPointer(_) if is_in_item => quote!(true),
+            Probe::AsPointer(name) => {
+                let slice = self.slice(id);
+                quote_spanned!(span=> ::core::ptr::eq(#path.#name(), <[_]>::as_ptr(#slice)))
+            }
             Probe::AsSlice | Probe::Len | Probe::IsEmpty => {
                 let slice = self.slice(id);
                 match probe {
@@ -433,10 +437,57 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
         }
     }
 
+    /// Notes the bytes of the places that the kernel keeps in registers, and that a raw pointer
+    /// might lead to. Gives their names, and whether each is `written`.
+    pub fn pointable_places(&mut self, written: &[HostId]) -> Vec<(Ident, bool)> {
+        let Context { draft, function, .. } = self.context;
+        let read = self.defined.iter().filter_map(|&value| match draft.input_of(value)? {
+            Input::Read(id) => Some(id),
+            _ => None,
+        });
+        let mut places = Vec::new();
+        for used in read.chain(written.iter().copied()).collect::<BTreeSet<_>>() {
+            let (mut id, is_written) = (used, written.contains(&used));
+            if let Step::Payload(whole)
+            | Step::Cast(whole, _)
+            | Step::Matches(whole, _)
+            | Step::Bound(whole, ..) = draft.hosts[id.0].step
+            {
+                id = whole;
+            }
+            let extent = match draft.hosts[id.0].step {
+                Step::Cell(array, _) => {
+                    let slice = self.slice(array);
+                    quote!(__simd::Extent::of(#slice))
+                }
+                Step::Variable(variable)
+                    if function.variables[variable.0].is_plain
+                        && !function.variables[variable.0].is_mutable =>
+                {
+                    continue;
+                }
+                Step::Field(..) if self.is_in_item(id) => {
+                    let path = self.path(id);
+                    quote!(unsafe { __simd::Place::of(&#path).extent() })
+                }
+                Step::Variable(_) | Step::Field(..) => self.extent(id, id),
+                // No run of two elements lies within a lone `static`.
+                _ => continue,
+            };
+            let name = format_ident!("__extent{}", used.0);
+            self.push(quote!(let #name = #extent;));
+            places.push((name, is_written));
+        }
+        places
+    }
+
     /// The bytes of a place that `other` may share.
     fn extent(&mut self, id: HostId, other: HostId) -> TokenStream {
         let draft = &self.context.draft;
-        let is_array = |id| draft.elements.contains_key(&Array::Host(id));
+        let is_array = |id| {
+            draft.elements.contains_key(&Array::Host(id))
+                && !draft.pointers.contains(&Array::Host(id))
+        };
         let (path, place) = (self.path(id), self.dereferenced(id));
         // The user's code uses the same places.
         if !is_array(id) {
@@ -485,6 +536,12 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
     pub fn borrow(&mut self, array: Array, is_written: bool, output: &TokenStream) {
         let access = if is_written { quote!(exclusive) } else { quote!(shared) };
         let memory = match array {
+            Array::Host(id) if self.context.draft.pointers.contains(&array) => {
+                let (pointer, span) =
+                    (self.path(id), spell::at(self.context.draft.hosts[id.0].span));
+                self.require(quote_spanned!(span=> __simd::Pointer::is_aligned(#pointer)));
+                quote_spanned!(span=> __simd::Pointer::around(#pointer))
+            }
             Array::Host(id) => {
                 let slice = if is_written { self.slice_mut(id) } else { self.slice(id) };
                 quote_spanned!(spell::at(self.context.draft.hosts[id.0].span)=> __simd::Memory::#access(#slice))

@@ -13,6 +13,7 @@ mod lanewise;
 mod named;
 mod nest;
 mod options;
+mod pointers;
 mod probe;
 mod product;
 mod render;

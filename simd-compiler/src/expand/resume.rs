@@ -100,7 +100,7 @@ impl Run<'_> {
             let mut __all = 0usize;
             loop {
                 let __wanted = ::core::primitive::usize::saturating_mul(#left, #period);
-                #(#cycles.show(__wanted);)*
+                if !(#(#cycles.show(__wanted))&&*) { break __all; }
                 let __done: ::core::primitive::usize = #tile;
                 if __done == 0 { break __all; }
                 #advance

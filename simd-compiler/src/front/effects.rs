@@ -57,11 +57,15 @@ fn writes(expr: &Expr) -> bool {
     match &expr.kind {
         Kind::Assign(..) | Kind::Format(_) | Kind::Unsupported(..) => true,
         Kind::Method(call) => {
-            WRITING.contains(&call.name.as_str()) || call.name.ends_with("_assign")
+            WRITING.contains(&call.name.as_str())
+                || call.name.ends_with("_assign")
+                || call.name.starts_with("write")
         }
         Kind::Path(path) => {
-            matches!(Item::at(path), Some(Item::Swap | Item::Replace | Item::Take))
-                || last_name(path).ends_with("_assign")
+            matches!(
+                Item::at(path),
+                Some(Item::Swap | Item::Replace | Item::Take | Item::Pointer(_))
+            ) || last_name(path).ends_with("_assign")
         }
         _ => false,
     }

@@ -74,6 +74,8 @@ pub struct Variable {
     pub is_refutable: bool,
     /// The closure that it is bound to for good.
     pub closure: Option<CallableId>,
+    /// The variable whose `as_ptr()` it is bound to for good.
+    pub points_into: Option<VariableId>,
     /// The integer literal that it is bound to for good.
     pub literal: Option<u64>,
 }

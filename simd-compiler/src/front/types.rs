@@ -23,6 +23,8 @@ pub enum Type {
     /// An `Option`, or a `Result` with any error.
     Optional(TypeId),
     Range(TypeId),
+    /// A raw pointer.
+    Pointer(TypeId),
     /// A slice's own iterator, which no adapter has wrapped.
     Elements(TypeId),
     Iterator(TypeId),
@@ -204,6 +206,7 @@ impl Type {
             Self::Sequence(part, _)
             | Self::Optional(part)
             | Self::Range(part)
+            | Self::Pointer(part)
             | Self::Elements(part)
             | Self::Iterator(part) => vec![*part],
             Self::Tuple(parts) => parts.clone(),

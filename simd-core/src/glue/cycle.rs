@@ -45,13 +45,23 @@ impl<'a, T, K> Cycle<'a, T, K> {
         self.elements.shared().size() as usize
     }
 
-    /// Brings a long run of the next `wanted` items together, unless there is one.
+    /// Brings a long run of the next `wanted` items together, unless there is one. Says whether a
+    /// kernel should run.
     #[inline(always)]
-    pub fn show(&mut self, wanted: usize) {
+    pub fn show(&mut self, wanted: usize) -> bool {
         let (length, shown) = (self.length(), self.shared().size() as usize);
-        if shown >= wanted.min(Self::CAPACITY / 2) || (wanted < LEAST_ITEMS && !is_forced()) {
-            return;
+        if shown >= wanted.min(Self::CAPACITY / 2) {
+            return true;
         }
+        let pays = wanted >= LEAST_ITEMS || is_forced();
+        if pays {
+            self.fill(wanted, length);
+        }
+        pays
+    }
+
+    #[inline(always)]
+    fn fill(&mut self, wanted: usize, length: usize) {
         // A short slice fills the tile once, for every phase.
         let is_short = length <= Self::CAPACITY / 2;
         let first = if is_short { 0 } else { self.phase };

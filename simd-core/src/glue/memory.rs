@@ -2,6 +2,8 @@
 
 use core::marker::PhantomData;
 
+use super::Extent;
+
 /// A borrowed slice as a raw pointer, from which any number of streams can start.
 pub struct Memory<'a, T> {
     start: *mut T,
@@ -45,6 +47,19 @@ impl<'a, T> Memory<'a, T> {
     #[inline(always)]
     pub fn at<Raw>(&self, position: u64) -> *mut Raw {
         self.start.wrapping_add(position as usize).cast()
+    }
+
+    /// The bytes that an access spans in `count` iterations, all of which are in bounds.
+    #[inline(always)]
+    pub fn reached(&self, reach: Reach, count: usize) -> Extent {
+        let [low, high] = reach.hull(count);
+        Extent::run(self.start.wrapping_add(low as usize), (high - low) as usize + 1)
+    }
+
+    /// All of its bytes.
+    #[inline(always)]
+    pub fn extent(&self) -> Extent {
+        Extent::run(self.start, self.len)
     }
 
     /// The same memory, under the type that `T` has been found to be.

@@ -8,6 +8,7 @@ mod guess;
 mod memory;
 mod operand;
 mod place;
+mod pointer;
 mod probe;
 mod resume;
 
@@ -28,6 +29,7 @@ pub use memory::{Memory, Reach, are_distinct, window};
 pub use operand::Collected;
 pub use operand::{AsReceiver, AsSlice, AsText, AsVector, Lane, Shrinks, bytes, read, slice};
 pub use place::{Extent, Place, Referent};
+pub use pointer::Pointer;
 pub use probe::*;
 pub use resume::*;
 

@@ -132,6 +132,11 @@ pub struct Extent {
 }
 
 impl Extent {
+    #[inline(always)]
+    pub(super) fn run<T>(start: *mut T, count: usize) -> Self {
+        Self { start: start.addr(), bytes: count.saturating_mul(size_of::<T>()) }
+    }
+
     /// Those of a sequence's elements.
     #[inline(always)]
     pub fn of<S: Contiguous + ?Sized>(sequence: &S) -> Self {
@@ -148,6 +153,7 @@ impl Extent {
     /// Whether they have no byte in common.
     #[inline(always)]
     pub fn is_apart_from(self, other: Self) -> bool {
-        self.start + self.bytes <= other.start || other.start + other.bytes <= self.start
+        self.start.saturating_add(self.bytes) <= other.start
+            || other.start.saturating_add(other.bytes) <= self.start
     }
 }

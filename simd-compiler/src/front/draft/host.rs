@@ -71,6 +71,8 @@ pub enum Probe {
     IsEmpty,
     AsSlice,
     AsBytes,
+    /// `as_ptr` or `as_mut_ptr`.
+    AsPointer(syn::Ident),
     /// No method of the user's comes before the standard library's.
     Method(Method),
     /// It is a lane itself, and no reference to one.

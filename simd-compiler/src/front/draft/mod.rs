@@ -87,6 +87,8 @@ pub struct Draft {
     pub hosts: Vec<Host>,
     pub addresses: Vec<Address>,
     pub tables: Vec<Array>,
+    /// The arrays that raw pointers lead into. Nothing bounds them, and they may overlap any other.
+    pub pointers: BTreeSet<Array>,
     pub elements: HashMap<Array, Elements>,
     /// How many inner loops have a name.
     pub loops: usize,

@@ -100,6 +100,9 @@ impl<'t, 'a> Inference<'t, 'a> {
                 let array = self.types.add(array);
                 self.types.require(result, Type::Optional(array));
             }
+            (Item::Pointer(name), [pointer, rest @ ..]) => {
+                return self.pointer_operation(&name, *pointer, rest, result);
+            }
             (Item::Zip, &[left, right]) => self.zip(left, right, result),
             (Item::Present, &[payload]) => self.types.require(result, Type::Optional(payload)),
             (Item::Error, _) => {
@@ -157,6 +160,7 @@ impl<'t, 'a> Inference<'t, 'a> {
         let arguments: Vec<TypeId> = call.arguments.iter().map(|argument| argument.ty).collect();
         let (name, receiver) = (call.name.as_str(), call.receiver.ty);
         let is_known = self.named_method(call, expr.ty)
+            || self.pointer_method(call, expr.ty)
             || self.optional_method(name, receiver, &arguments, expr.ty)
             || self.slice_part(call, expr.ty)
             || self.sequence_method(name, receiver, &arguments, expr.ty)

@@ -2,6 +2,7 @@
 
 mod calls;
 mod named;
+mod pointers;
 
 use std::collections::HashMap;
 
@@ -180,7 +181,16 @@ impl<'t, 'a> Inference<'t, 'a> {
                 }
             }
             Kind::DebugAssertions => self.is(ty, Scalar::BOOL),
-            Kind::Negate(inner) | Kind::Not(inner) | Kind::Deref(inner) | Kind::Borrow(inner) => {
+            Kind::Deref(inner) => {
+                self.visit(inner);
+                let target = if let Type::Pointer(target) = self.types[inner.ty] {
+                    target
+                } else {
+                    inner.ty
+                };
+                self.types.unify(ty, target);
+            }
+            Kind::Negate(inner) | Kind::Not(inner) | Kind::Borrow(inner) => {
                 self.visit_as(inner, ty);
             }
             Kind::Assign(operator, place, value) => {

@@ -135,7 +135,11 @@ impl Builder<'_> {
             position.step.as_constant().filter(|step| step.unsigned_abs() <= MAX_CONSTANT);
         let (mut base, mut extra) = (least, greatest.abs_diff(least));
         let mut gaps = Gaps::Unknown;
-        if let Some(record) =
+        if self.draft.pointers.contains(&array) {
+            // Only what the loop itself touches is known to be there.
+            step = step.filter(|&step| step.abs() <= 1 || self.fills_records(step.abs(), offsets));
+            gaps = if step.is_some_and(|step| step > 1) { Gaps::Readable } else { gaps };
+        } else if let Some(record) =
             step.map(i64::abs).filter(|record| (2..=MAX_WIDE_RECORD).contains(record))
         {
             let is_dense = layout.dense.contains(&array);
@@ -180,6 +184,15 @@ impl Builder<'_> {
         self.arguments
             .streams
             .push((array, Reach::of(self.draft, &position.with_offset(base), extra)));
+    }
+
+    /// Whether these addresses are a whole record, of which the kernel reads all or nothing.
+    fn fills_records(&self, record: i64, offsets: &[(i64, AddressId)]) -> bool {
+        let loaded = loaded(self.draft, self.kernel);
+        let reads = offsets.iter().filter(|(_, id)| loaded.contains(id)).count();
+        offsets.len() as i64 == record
+            && offsets[offsets.len() - 1].0 - offsets[0].0 == record - 1
+            && (reads == 0 || reads == offsets.len())
     }
 
     /// Whether the kernel stores to an array that already has values, and only at these addresses.

@@ -6,6 +6,7 @@ mod contraction;
 mod dependence;
 mod gathers;
 mod lift;
+mod pointers;
 mod reduction;
 mod sink;
 mod words;
@@ -306,6 +307,7 @@ fn read<'t, 'a>(
         return Err(in_own_order());
     }
     let accesses = dependence::accesses(lowering, &loaded);
+    pointers::check_reads(lowering, &kernel, &accesses)?;
     let axes =
         Axis::all(&mut lowering.draft, &[&lowering.findings.axes[..], &lifted.axes].concat());
     let (hazards, dependences) = if is_nest {

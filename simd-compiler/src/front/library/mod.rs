@@ -97,6 +97,16 @@ impl Method {
     }
 }
 
+/// The method of a raw pointer that does the same as this one, wherever both are allowed.
+pub fn plain_pointer_method(name: &str) -> &str {
+    match name {
+        "wrapping_add" | "wrapping_sub" | "wrapping_offset" => &name["wrapping_".len()..],
+        "read_unaligned" => "read",
+        "write_unaligned" => "write",
+        _ => name,
+    }
+}
+
 /// Something that a path may name. That is a guess, for rustc to check.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Item {
@@ -124,6 +134,8 @@ pub enum Item {
     Swap,
     /// `mem::replace`.
     Replace,
+    /// A function of `ptr` that reads or writes, as the method of this name does.
+    Pointer(String),
     /// `mem::take`.
     Take,
     /// `array::from_fn`, with the length in its turbofish.
@@ -168,6 +180,9 @@ impl Item {
             ["None"] => Self::Absent,
             ["Err"] => Self::Error,
             [.., "mem", "swap"] => Self::Swap,
+            [.., "ptr", name @ ("read" | "read_unaligned" | "write" | "write_unaligned")] => {
+                Self::Pointer(name.to_owned())
+            }
             [.., "mem", "take"] => Self::Take,
             [.., "mem", "replace"] => Self::Replace,
             ["size_of"] | [.., "mem", "size_of"] => {

@@ -21,7 +21,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
         self.draft.hosts.iter().filter(|it| matches!(it.step, Step::Dropped(_, End::Front))).count()
     }
 
-    fn dropped(&self, slice: HostId, end: End) -> Option<HostId> {
+    pub(super) fn dropped(&self, slice: HostId, end: End) -> Option<HostId> {
         self.draft.hosts.iter().position(|host| host.step == Step::Dropped(slice, end)).map(HostId)
     }
 
@@ -68,13 +68,23 @@ impl<'t, 'a> Lowering<'t, 'a> {
         let length = self.length(&Place::Host { id: slice, derefs }, at)?;
         let end = self.draft.graph.binary(Binary::Add, front, extents[0]);
         let back = self.difference(length, end);
+        self.cut(slice, End::Front, derefs, front, at)?;
+        self.cut(slice, End::Back, derefs, back, at)
+    }
+
+    /// Sets how many elements are gone from one end.
+    pub(super) fn cut(
+        &mut self,
+        slice: HostId,
+        end: End,
+        derefs: usize,
+        count: Value,
+        at: &'t Expr<'a>,
+    ) -> Flow<()> {
         self.draft.hosts[slice.0].derefs = derefs;
-        for (end, count) in [(End::Front, front), (End::Back, back)] {
-            let (ty, span) = (HostType::Known(Scalar::Usize), syn::spanned::Spanned::span(at));
-            let id = self.draft.host(Step::Dropped(slice, end), ty, quote!(), span);
-            self.assign_host(id, derefs, Val::size(count), at)?;
-        }
-        Ok(())
+        let (ty, span) = (HostType::Known(Scalar::Usize), syn::spanned::Spanned::span(at));
+        let id = self.draft.host(Step::Dropped(slice, end), ty, quote!(), span);
+        self.assign_host(id, derefs, Val::size(count), at)
     }
 
     /// An offset in lanes as one in elements, which have these extents.

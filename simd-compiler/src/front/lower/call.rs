@@ -7,7 +7,7 @@ use crate::front::library::{Body, Item, Method};
 use crate::front::limits::MAX_INLINE_DEPTH;
 use crate::front::refusal::{Callee, Limit, Reason, refusal};
 use crate::front::tree::{CallableId, CallableKind, Expr, Kind, Syntax};
-use crate::front::{Scalar, unknown};
+use crate::front::{Scalar, Type, unknown};
 use crate::ir::{Math, Op, Ty, Value};
 
 /// A value, and the expression to blame for it.
@@ -67,6 +67,15 @@ impl<'t, 'a> Lowering<'t, 'a> {
             (Item::FromFn(_) | Item::FromTuple | Item::ToArray { .. }, [argument]) => {
                 let array = self.array_function(item, path, callee, argument.clone())?;
                 return array.map_or_else(|| unknown_function(callee), Ok);
+            }
+            (Item::Pointer(name), [(pointer, at), rest @ ..]) => {
+                let Type::Pointer(target) = self.function.types[at.ty] else {
+                    return unknown_function(callee);
+                };
+                let Some(scalar) = self.scalar(target) else { return unknown_function(callee) };
+                self.guess(Guess::Function(path, item.clone(), vec![scalar]));
+                let done = self.pointer_operation(name, pointer.clone(), rest, at)?;
+                return done.map_or_else(|| unknown_function(callee), Ok);
             }
             (&Item::FromBytes { integer, is_big_endian }, [(bytes, at)]) => {
                 self.guess(Guess::Function(path, item, Vec::new()));

@@ -32,7 +32,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
     }
 
     /// The user's loop runs, since nothing can confirm a guess.
-    pub(super) fn give_up(&mut self) {
+    pub fn give_up(&mut self) {
         let never = self.draft.graph.boolean(false);
         self.guard(never);
     }

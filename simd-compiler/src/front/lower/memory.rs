@@ -254,7 +254,8 @@ impl<'t, 'a> Lowering<'t, 'a> {
         let Some((position, limits)) = self.draft.affine(view.offset) else {
             return Ok(Location::Scattered);
         };
-        if let (Array::Host(array), true) = (view.array, position.is_invariant()) {
+        let is_cell = position.is_invariant() && !self.draft.pointers.contains(&view.array);
+        if let (Array::Host(array), true) = (view.array, is_cell) {
             self.limit(limits);
             let step = Step::Cell(array, self.draft.evaluate(&position.first));
             let mut ty = self.draft.elements[&view.array].ty;
@@ -287,6 +288,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
             is_store,
             is_switched: !self.branches.is_empty(),
             is_repeated: self.inner_depth > 0,
+            is_certain: self.inner_depth == 0 && self.draft.graph.constant(self.path) == Some(1),
             expr: at,
         });
         Ok(Location::Stream(address))
@@ -302,6 +304,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
     }
 
     fn gather(&mut self, view: &View, at: &'t Expr<'a>) -> Flow<Val> {
+        if self.draft.pointers.contains(&view.array) {
+            return refuse(at, Reason::UnboundedPointer(unknown::quoted(at)));
+        }
         let Elements { ty, scalar, .. } = self.draft.elements[&view.array];
         let inner = self.describe(view.array, ty, at).unwrap_or_default();
         let length = match view.array {
@@ -337,7 +342,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
         if scalar != self.draft.elements[&view.array].scalar {
             return Err(unknown::explain(self.function, at, at.ty).into());
         }
-        if let Array::Host(id) = view.array {
+        if let Array::Host(id) = view.array
+            && !self.draft.pointers.contains(&view.array)
+        {
             self.check_writable(id, 0, at)?;
         }
         match self.locate(view, true, at)? {

@@ -37,6 +37,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
             Type::Scalar(Scalar::BOOL) if matches!(call.name.as_str(), "then" | "then_some") => {
                 self.then(call)?
             }
+            Type::Pointer(_) => self.pointer_method(call, at)?,
             Type::Scalar(_) | Type::Candidate(_) => self.scalar_method(call, at)?,
             _ => self.other_method(call, at)?,
         };
@@ -231,6 +232,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 Val::truth(self.draft.graph.compare(Compare::Eq, length, zero))
             }
             ("as_slice" | "as_mut_slice", []) => Val::Ref(sequence),
+            ("as_ptr" | "as_mut_ptr", []) => self.start_of_slice(sequence, call),
             ("as_bytes", []) => return Ok(self.bytes(&sequence, at).map(Val::Ref)),
             ("get_unchecked" | "get_unchecked_mut", [index]) => {
                 Val::Ref(self.index(sequence, index, at)?)

@@ -18,6 +18,7 @@ mod named;
 mod optional;
 mod pattern;
 mod place;
+mod pointers;
 mod slices;
 mod state;
 mod terminal;
@@ -70,6 +71,8 @@ pub struct Access<'t, 'a> {
     pub is_switched: bool,
     /// Whether it is within an inner loop, whose next round runs it again.
     pub is_repeated: bool,
+    /// Whether every iteration makes it, unless it exits.
+    pub is_certain: bool,
     pub expr: &'t Expr<'a>,
 }
 

@@ -43,6 +43,10 @@ impl<'t, 'a> Lowering<'t, 'a> {
                     None => self.outside(expr, expr)?,
                 })
             }
+            Kind::Deref(pointer) if matches!(self.function.types[pointer.ty], Type::Pointer(_)) => {
+                let pointer = self.value(pointer)?;
+                self.pointee(pointer, expr)
+            }
             Kind::Deref(pointer) => {
                 self.borrow_arrays(pointer);
                 let place = self.assignable(pointer)?;
@@ -304,6 +308,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 Some(fields.iter().enumerate().map(read).collect::<Flow<_>>()?)
             }
             Type::Sequence(_, Length::Fixed(_)) => self.items(&place, at)?,
+            Type::Pointer(_) => return Ok(self.outer_pointer(id, at)),
             _ => None,
         };
         Ok(match items {
@@ -371,6 +376,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 super::memory::refuse_scatter(at)
             }
             (Place::Temporary(_), _) => refuse(at, Reason::WriteThroughUnknownReference),
+            (&Place::Host { id, derefs }, pointer) if self.is_pointer(id) => {
+                self.move_pointer(id, derefs, pointer, at)
+            }
             (_, Val::Group { items, .. }) => self.assign_items(place, items, at),
             (Place::Memory(view), value) if view.extents.is_empty() => {
                 let lane = self.lane(value, at)?;

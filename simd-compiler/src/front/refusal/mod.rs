@@ -50,6 +50,7 @@ pub enum Reason {
     /// The first method cannot come after the second.
     AfterRepeats(String, &'static str),
     UnknownCycle,
+    UnboundedPointer(String),
     UnknownAdapter(String),
     UnknownIterator,
     PositionAfterFilter,

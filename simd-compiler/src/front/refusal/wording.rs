@@ -94,6 +94,12 @@ impl Reason {
                 format!("`{name}` cannot be vectorised after `{earlier}`"),
                 "write a `for` loop over the positions",
             ),
+            Self::UnboundedPointer(text) => fix(
+                format!(
+                    "vector code would read `{text}` where the loop may not, and a raw pointer has no length"
+                ),
+                "make a slice before the loop, with `slice::from_raw_parts`",
+            ),
             Self::UnknownCycle => fix(
                 "only the elements of a slice or an array can be cycled here",
                 "call `cycle` directly after `iter`",

@@ -40,6 +40,9 @@ impl<'a> Resolver<'a> {
                     self.types.require(node.ty, ty);
                 }
             }
+            (syn::Expr::RawAddr(_), Kind::Unsupported(_, place)) => {
+                self.types.require(node.ty, Type::Pointer(place[0].ty));
+            }
             (syn::Expr::Repeat(repeat), Kind::Repeat(element, _)) => {
                 self.types.require(node.ty, Type::Sequence(element.ty, self.length(&repeat.len)));
             }

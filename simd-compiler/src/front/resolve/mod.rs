@@ -439,6 +439,11 @@ impl<'a> Resolver<'a> {
                         self.declared_by(callable, statement);
                     }
                 }
+                Kind::Method(ref call) if call.name == "as_ptr" && !variable.is_mutable => {
+                    if let Kind::Variable(sequence) = call.receiver.kind {
+                        variable.points_into = Some(sequence);
+                    }
+                }
                 Kind::Literal(_) | Kind::Binary(..) | Kind::Negate(_) | Kind::Cast(..) => {
                     variable.is_plain = true;
                 }

@@ -135,6 +135,7 @@ impl<'a> Resolver<'a> {
             is_reference: false,
             is_refutable: self.is_refutable,
             closure: None,
+            points_into: None,
             literal: None,
         });
         self.declare(name, Meaning::Variable(id));

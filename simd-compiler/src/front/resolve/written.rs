@@ -43,7 +43,8 @@ impl<'a> Resolver<'a> {
             syn::Type::Tuple(tuple) => {
                 Type::Tuple(tuple.elems.iter().map(|part| self.read_type(part, names)).collect())
             }
-            syn::Type::Ptr(_) | syn::Type::BareFn(_) | syn::Type::TraitObject(_) => Type::Foreign,
+            syn::Type::Ptr(pointer) => Type::Pointer(self.read_type(&pointer.elem, names)),
+            syn::Type::BareFn(_) | syn::Type::TraitObject(_) => Type::Foreign,
             _ => Type::Unknown(Hints { escapes: true, ..Hints::default() }),
         };
         self.types.add(ty)

@@ -1,0 +1,44 @@
+//! The types of what is done with raw pointers.
+
+use super::Inference;
+use crate::front::library::plain_pointer_method;
+use crate::front::tree::MethodCall;
+use crate::front::{Scalar, Type, TypeId};
+
+impl Inference<'_, '_> {
+    /// Says whether the method makes a pointer, or is one of a pointer's.
+    pub(super) fn pointer_method(&mut self, call: &MethodCall, result: TypeId) -> bool {
+        let receiver = call.receiver.ty;
+        let target = match (call.name.as_str(), &self.types[receiver]) {
+            ("as_ptr" | "as_mut_ptr", &Type::Sequence(element, _)) => element,
+            ("cast", Type::Pointer(_)) => call.type_argument.unwrap_or_else(|| self.types.fresh()),
+            (name, _) => {
+                let arguments = Vec::from_iter(call.arguments.iter().map(|argument| argument.ty));
+                return self.pointer_operation(name, receiver, &arguments, result);
+            }
+        };
+        self.types.require(result, Type::Pointer(target));
+        true
+    }
+
+    pub(super) fn pointer_operation(
+        &mut self,
+        name: &str,
+        pointer: TypeId,
+        arguments: &[TypeId],
+        result: TypeId,
+    ) -> bool {
+        let Type::Pointer(target) = self.types[pointer] else { return false };
+        match (plain_pointer_method(name), arguments) {
+            (name @ ("add" | "sub" | "offset"), &[count]) => {
+                self.is(count, if name == "offset" { Scalar::Isize } else { Scalar::Usize });
+                self.types.unify(result, pointer);
+            }
+            ("cast_mut" | "cast_const", []) => self.types.unify(result, pointer),
+            ("read", []) => self.types.unify(result, target),
+            ("write", &[value]) => self.types.unify(value, target),
+            _ => return false,
+        }
+        true
+    }
+}
