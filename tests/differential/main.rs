@@ -20,6 +20,7 @@ mod control;
 mod dispatch;
 mod extremes;
 mod flattening;
+mod generic;
 mod guesses;
 mod harness;
 mod helpers;

@@ -14,8 +14,9 @@ use super::{Host, call, checks, dispatch, product, resume, spell};
 use crate::front::attributes::allowed_lints;
 use crate::front::legality::{Context, Contraction, Finish, Plan};
 use crate::front::lower::Findings;
+use crate::front::nesting;
 use crate::front::site::{Site, head};
-use crate::front::tree::{Function, Syntax};
+use crate::front::tree::{CallableId, Function, Syntax};
 use crate::ir::Kernel;
 use crate::schedule::{Decision, Verdict};
 
@@ -96,10 +97,12 @@ impl Writer<'_> {
         let expr = decision.expr;
         let report = |outcome| LoopReport { head: head(expr).span(), span: expr.span(), outcome };
         let Syntax::Expr(syntax) = expr.syntax else { unreachable!("sites are expressions") };
-        // A closure that captured the function's choice would be another kind of closure.
-        let is_nested = function.callables[1..]
-            .iter()
-            .any(|callable| callable.extent.contains(&expr.extent.start));
+        // A closure that captured the function's choice would be another kind of closure. Rayon
+        // takes any kind, and the choice must reach its threads.
+        let parallel = nesting::parallel_closures(function);
+        let is_nested = function.callables.iter().enumerate().skip(1).any(|(id, callable)| {
+            callable.extent.contains(&expr.extent.start) && !parallel.contains(&CallableId(id))
+        });
         let choose = is_nested.then(dispatch::choose);
         let (code, outcome) = match &decision.verdict {
             Verdict::Refused(error) => return report(LoopOutcome::Refused(error.clone())),

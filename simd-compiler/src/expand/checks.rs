@@ -7,7 +7,7 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::render::Edits;
-use super::{named, spell};
+use super::{named, numeric, spell};
 use crate::front::guess::{Guess, Guessed, Method, Owner, outside_name};
 use crate::front::library::Item;
 use crate::front::tree::{CallableId, Function, Order};
@@ -58,6 +58,9 @@ pub fn condition(
             &Guess::Capture(place, mention) => {
                 let (name, identity) = (capture_name(mention), identity(place));
                 quote!((#name == #identity))
+            }
+            Guess::Numeric { callee, traits, owner, lane, other } => {
+                numeric::is_meant(*callee, traits, (owner, *lane), other.as_ref())
             }
             Guess::Cast { callee, from, to, lanes } => named::cast(*callee, [from, to], *lanes),
             Guess::Discarded(path) => quote!(__simd::drops_silently(__simd::type_of!(#path))),
@@ -202,6 +205,7 @@ fn check(guess: &Guess, function: &Function) -> TokenStream {
         }
         Guess::Method(..)
         | Guess::Cast { .. }
+        | Guess::Numeric { .. }
         | Guess::Hygiene { .. }
         | Guess::Discarded(_)
         | Guess::Capture(..)

@@ -12,6 +12,7 @@ mod invariant;
 mod lanewise;
 mod named;
 mod nest;
+mod numeric;
 mod options;
 mod pointers;
 mod probe;
@@ -193,15 +194,11 @@ fn function_body(mut state: Suspended, item: &syn::ItemFn, host: &Host) -> Expan
                     &combinations,
                     options.is_strict,
                 );
-                let error = |verdict: &Verdict| {
-                    if let Verdict::Refused(error) = verdict {
-                        Some(error.clone().into())
-                    } else {
-                        None
-                    }
-                };
-                let mut errors: Vec<Error> =
-                    decisions.iter().filter_map(|decision| error(&decision.verdict)).collect();
+                let refusals = decisions.iter().flat_map(|decision| match &decision.verdict {
+                    Verdict::Refused(first) => front::unknowns::all(function, decision.expr, first),
+                    _ => Vec::new(),
+                });
+                let mut errors = Vec::from_iter(refusals.map(Error::from));
                 let refused =
                     decisions.iter().filter(|it| matches!(it.verdict, Verdict::Refused(_)));
                 let questions = questions(function, &Vec::from_iter(refused.map(|it| it.expr)));
@@ -221,7 +218,9 @@ fn function_body(mut state: Suspended, item: &syn::ItemFn, host: &Host) -> Expan
                         }),
                     };
                 }
-                if options.is_best_effort && errors.len() < decisions.len() {
+                if options.is_best_effort
+                    && decisions.iter().any(|it| !matches!(it.verdict, Verdict::Refused(_)))
+                {
                     errors.clear();
                 }
                 if decisions.is_empty() {

@@ -18,7 +18,7 @@ impl ToTokens for Spelled {
     }
 }
 
-fn name_of(callee: Callee) -> Ident {
+pub fn name_of(callee: Callee) -> Ident {
     let name = match callee {
         Callee::Path(path) => &path.path.segments.last().expect("a path has a name").ident,
         Callee::Method(call) => &call.method,

@@ -36,6 +36,15 @@ pub enum Guess<'a> {
         method: OperatorMethod,
         operands: Vec<Spelled>,
     },
+    /// The callee is the function of its name in one of these traits of `num-traits`.
+    Numeric {
+        callee: Callee<'a>,
+        traits: Vec<&'static str>,
+        owner: Spelled,
+        lane: Scalar,
+        /// The other type of a conversion.
+        other: Option<Spelled>,
+    },
     /// The path is `Default::default`, of this type or else of a candidate.
     Default(&'a syn::ExprPath, Option<Scalar>),
     /// The macro of this name is the standard library's.

@@ -26,6 +26,7 @@ pub mod site;
 pub mod tree;
 mod types;
 mod unknown;
+pub mod unknowns;
 
 use std::rc::Rc;
 

@@ -1,6 +1,6 @@
 //! Calls that stand for an operator or for `as`.
 
-use super::library::OperatorMethod;
+use super::library::{OperatorMethod, numeric};
 use super::tree::{Function, MethodCall};
 use super::{Scalar, Type, Types, spelling};
 
@@ -10,6 +10,8 @@ pub enum NamedCall {
     Operator(OperatorMethod),
     /// `casts(…)` lists it.
     Cast,
+    /// A function of `num-traits`, which only a path names here.
+    Numeric,
 }
 
 pub fn last_name(path: &syn::ExprPath) -> String {
@@ -41,6 +43,12 @@ impl Function<'_> {
         let name = last_name(path);
         if self.options.casts.contains(&name) {
             return Some(NamedCall::Cast);
+        }
+        let is_generic = matches!(self.owner_type(path), Some(Type::Candidate(_)));
+        if (is_generic && !numeric::traits_with(&name).is_empty())
+            || numeric::trait_in(path).is_some()
+        {
+            return Some(NamedCall::Numeric);
         }
         let method = OperatorMethod::named(&name, 2).or(OperatorMethod::named(&name, 1))?;
         let is_of_trait =

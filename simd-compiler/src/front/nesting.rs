@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::Type;
 use super::site::is_site;
 use super::tree::{CallableId, CallableKind, Expr, Function, Kind, Syntax};
 
@@ -51,6 +52,19 @@ fn sites<'t, 'a>(function: &'t Function<'a>, mut pending: Vec<&'t Expr<'a>>) -> 
         }
     }
     found
+}
+
+/// The closures that are written as arguments of rayon's methods. Those take closures of any kind.
+pub fn parallel_closures(function: &Function) -> Vec<CallableId> {
+    let bodies = function.callables[0].body.children().into_iter();
+    let calls = bodies.flat_map(|expr| function.reached(expr)).filter_map(Expr::method);
+    let parallel =
+        calls.filter(|call| matches!(function.types[call.receiver.ty], Type::Parallel(_)));
+    let closure = |argument: &Expr| match (&argument.kind, argument.syntax) {
+        (&Kind::Callable(id), Syntax::Expr(syn::Expr::Closure(_))) => Some(id),
+        _ => None,
+    };
+    parallel.flat_map(|call| &call.arguments).filter_map(closure).collect()
 }
 
 /// Such a closure counts where it is used.

@@ -28,6 +28,8 @@ pub enum Type {
     /// A slice's own iterator, which no adapter has wrapped.
     Elements(TypeId),
     Iterator(TypeId),
+    /// One of rayon's iterators. It is no loop of ours, but its closures may hold some.
+    Parallel(TypeId),
     Function(Vec<TypeId>, TypeId),
     Text,
     /// Known to be none of the above.
@@ -184,6 +186,7 @@ impl Types {
             | Type::Range(item)
             | Type::Elements(item)
             | Type::Iterator(item)
+            | Type::Parallel(item)
             | Type::Optional(item) => item,
             _ => {
                 let item = self.fresh();
@@ -207,6 +210,7 @@ impl Type {
             | Self::Optional(part)
             | Self::Range(part)
             | Self::Pointer(part)
+            | Self::Parallel(part)
             | Self::Elements(part)
             | Self::Iterator(part) => vec![*part],
             Self::Tuple(parts) => parts.clone(),

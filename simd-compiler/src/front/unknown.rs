@@ -2,9 +2,9 @@
 
 use quote::ToTokens;
 
-use super::refusal::{Reason, Refusal, Subject, TypeProblem, refusal};
+use super::refusal::{Callee, Reason, Refusal, Subject, TypeProblem, refusal};
 use super::tree::{Expr, Function, Kind};
-use super::{Hints, Scalar, Type, TypeId};
+use super::{Hints, Type, TypeId};
 
 /// The expression's source, short enough for a message.
 pub fn quoted(expr: &impl ToTokens) -> String {
@@ -37,25 +37,20 @@ fn origin<'t, 'a>(function: &'t Function<'a>, ty: TypeId) -> Option<&'t Expr<'a>
     found.into_iter().min_by_key(|expr| expr.extent.start)
 }
 
-/// A type that the literals beside a value allow.
-fn example(hints: &Hints) -> Scalar {
-    if hints.fallback == Some(Scalar::I32) { Scalar::U32 } else { Scalar::F32 }
-}
-
 /// Why `expr`, of type `ty`, is no lane.
 pub fn explain(function: &Function, expr: &Expr, ty: TypeId) -> Refusal {
     let text = quoted(expr);
     let Type::Unknown(hints) = &function.types[ty] else {
         return refusal(expr, Reason::Type(text, TypeProblem::NoLane));
     };
-    let (example, origin) = (example(hints), origin(function, ty));
+    let origin = origin(function, ty);
     let text = origin.map_or(text, quoted);
     let problem = match (&hints.name, &expr.kind) {
         (Some(name), _) => TypeProblem::Opaque(name.clone()),
-        _ if origin.is_some() => TypeProblem::Unknown(Subject::FieldOrItem, example),
+        _ if origin.is_some() => TypeProblem::Unknown(Subject::FieldOrItem),
         (_, Kind::Index(sequence, _)) => return explain_elements(function, sequence, ty),
-        (_, Kind::Variable(_)) => TypeProblem::Unknown(Subject::Variable, example),
-        _ => TypeProblem::Unknown(Subject::Temporary, example),
+        (_, Kind::Variable(_)) => TypeProblem::Unknown(Subject::Variable),
+        _ => TypeProblem::Unknown(Subject::Temporary),
     };
     refusal(expr, Reason::Type(text, problem))
 }
@@ -72,9 +67,22 @@ pub fn explain_elements(function: &Function, mut sequence: &Expr, element: TypeI
     };
     let problem = match &function.types[element] {
         Type::Unknown(Hints { name: Some(name), .. }) => TypeProblem::OpaqueElements(name.clone()),
-        Type::Unknown(hints) => TypeProblem::UnknownElements(subject, example(hints)),
+        Type::Unknown(_) => TypeProblem::UnknownElements(subject),
         Type::Sequence(..) => TypeProblem::RowsAreNoArrays,
         _ => TypeProblem::ElementIsNoLane,
     };
     refusal(sequence, Reason::Type(quoted(sequence), problem))
+}
+
+/// Why a call cannot be followed.
+pub fn explain_function(callee: &Expr) -> Refusal {
+    let name = quoted(callee);
+    let kind = match callee.kind {
+        Kind::Variable(_) => Callee::Variable,
+        _ if name.split("::").any(|part| part.starts_with(char::is_uppercase)) => {
+            Callee::Associated
+        }
+        _ => Callee::Free,
+    };
+    refusal(callee, Reason::UnknownFunction(name, kind))
 }

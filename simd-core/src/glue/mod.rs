@@ -6,6 +6,8 @@ mod cursor;
 mod cycle;
 mod guess;
 mod memory;
+#[cfg(feature = "num-traits")]
+pub mod numeric;
 mod operand;
 mod place;
 mod pointer;

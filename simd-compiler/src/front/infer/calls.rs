@@ -2,7 +2,7 @@
 
 use super::Inference;
 use crate::front::chain::{self, Adapter, Pieces, Ranking, Search, Terminal};
-use crate::front::library::{Amount, Item, Method, Role, SlicePart};
+use crate::front::library::{Amount, Item, Method, Role, SlicePart, numeric};
 use crate::front::resolve::spelling;
 use crate::front::tree::{Expr, Kind, MethodCall};
 use crate::front::{Length, Scalar, Type, TypeId};
@@ -147,6 +147,9 @@ impl<'t, 'a> Inference<'t, 'a> {
 
     /// The receiver is visited, and the arguments are not.
     pub(super) fn method(&mut self, expr: &'t Expr<'a>, call: &'t MethodCall<'a>) {
+        if self.parallel(call, expr.ty) {
+            return;
+        }
         let is_iterator = chain::is_iterator(&call.receiver, self.types);
         if is_iterator && (self.adapter(expr, call) || self.terminal(expr, call)) {
             return;
@@ -229,7 +232,7 @@ impl<'t, 'a> Inference<'t, 'a> {
         true
     }
 
-    fn test(&mut self, test: &'t Expr<'a>, item: TypeId) {
+    pub(super) fn test(&mut self, test: &'t Expr<'a>, item: TypeId) {
         let verdict = self.types.scalar(Scalar::BOOL);
         self.apply(test, vec![item], verdict);
     }
@@ -442,7 +445,7 @@ impl<'t, 'a> Inference<'t, 'a> {
         true
     }
 
-    fn scalar_method(
+    pub(super) fn scalar_method(
         &mut self,
         name: &str,
         receiver: TypeId,
@@ -462,6 +465,7 @@ impl<'t, 'a> Inference<'t, 'a> {
                 self.escape([ty]);
                 return true;
             }
+            ("is_zero" | "is_one", []) if numeric::IS_ON => self.is(ty, Scalar::BOOL),
             ("then_some", &[payload]) => self.types.require(ty, Type::Optional(payload)),
             ("then", &[function]) if scalar == Some(Scalar::BOOL) => {
                 let payload = self.types.fresh();

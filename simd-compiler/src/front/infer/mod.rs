@@ -2,10 +2,13 @@
 
 mod calls;
 mod named;
+mod numeric;
+mod parallel;
 mod pointers;
 
 use std::collections::HashMap;
 
+use super::library::numeric::unwrapped_cast;
 use super::tree::*;
 use super::{Hints, Length, Scalar, Type, TypeId, Types};
 
@@ -145,6 +148,9 @@ impl<'t, 'a> Inference<'t, 'a> {
                     true => self.is(expr.ty, Scalar::BOOL),
                     false => self.types.unify(expr.ty, left.ty),
                 }
+            }
+            Kind::Method(call) if unwrapped_cast(call).is_some() => {
+                self.numeric_cast(call, expr.ty)
             }
             Kind::Method(call) => {
                 self.visit(&call.receiver);

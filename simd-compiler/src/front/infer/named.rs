@@ -14,6 +14,9 @@ impl Inference<'_, '_> {
         arguments: &[TypeId],
         result: TypeId,
     ) -> bool {
+        if let Some(NamedCall::Numeric) = self.function.named_call(path) {
+            return self.numeric_function(path, arguments, result);
+        }
         let (Some(named), Some(&first)) = (self.function.named_call(path), arguments.first())
         else {
             return false;

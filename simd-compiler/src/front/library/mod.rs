@@ -3,6 +3,7 @@
 mod float;
 mod integer;
 mod lanes;
+pub mod numeric;
 mod operator;
 mod operator_method;
 mod slice;

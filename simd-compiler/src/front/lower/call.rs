@@ -5,7 +5,7 @@ use crate::front::draft::{Input, intern};
 use crate::front::guess::Spelled;
 use crate::front::library::{Body, Item, Method};
 use crate::front::limits::MAX_INLINE_DEPTH;
-use crate::front::refusal::{Callee, Limit, Reason, refusal};
+use crate::front::refusal::{Limit, Reason, refusal};
 use crate::front::tree::{CallableId, CallableKind, Expr, Kind, Syntax};
 use crate::front::{Scalar, Type, unknown};
 use crate::ir::{Math, Op, Ty, Value};
@@ -334,13 +334,5 @@ impl<'t, 'a> Lowering<'t, 'a> {
 }
 
 pub(super) fn unknown_function<T>(callee: &Expr) -> Flow<T> {
-    let name = unknown::quoted(callee);
-    let kind = match callee.kind {
-        Kind::Variable(_) => Callee::Variable,
-        _ if name.split("::").any(|part| part.starts_with(char::is_uppercase)) => {
-            Callee::Associated
-        }
-        _ => Callee::Free,
-    };
-    refuse(callee, Reason::UnknownFunction(name, kind))
+    Err(unknown::explain_function(callee).into())
 }

@@ -37,6 +37,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
             Type::Scalar(Scalar::BOOL) if matches!(call.name.as_str(), "then" | "then_some") => {
                 self.then(call)?
             }
+            _ if self.is_numeric(call) => self.numeric_method(call, at)?,
             Type::Pointer(_) => self.pointer_method(call, at)?,
             Type::Scalar(_) | Type::Candidate(_) => self.scalar_method(call, at)?,
             _ => self.other_method(call, at)?,

@@ -15,6 +15,7 @@ mod iterate;
 mod memory;
 mod method;
 mod named;
+mod numeric;
 mod optional;
 mod pattern;
 mod place;

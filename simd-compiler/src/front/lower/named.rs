@@ -44,6 +44,10 @@ impl<'t, 'a> Lowering<'t, 'a> {
         let Type::Function(operands, result) = self.function.types[callee.ty].clone() else {
             return unknown_function(callee);
         };
+        if let NamedCall::Numeric = named {
+            let value = self.numeric(Callee::Path(path), &operands, result, arguments, callee)?;
+            return value.map_or_else(|| unknown_function(callee), Ok);
+        }
         let call = Call { callee: Callee::Path(path), operands, result, at: callee };
         self.named(named, &call, arguments)?.map_or_else(|| unknown_function(callee), Ok)
     }

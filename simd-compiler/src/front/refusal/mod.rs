@@ -138,9 +138,9 @@ pub enum TypeProblem {
     /// It has a type of this name, which the macro cannot look into.
     Opaque(String),
     OpaqueElements(String),
-    /// Nothing shows its type. The scalar is one that would fit.
-    Unknown(Subject, Scalar),
-    UnknownElements(Subject, Scalar),
+    /// Nothing shows its type.
+    Unknown(Subject),
+    UnknownElements(Subject),
 }
 
 /// What kind of expression lacks a type, which decides how to give it one.

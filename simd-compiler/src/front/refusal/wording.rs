@@ -243,7 +243,7 @@ impl Reason {
             ),
             Self::TraitMethod(name) => fix(
                 format!("`{name}` comes from a trait here, and the macro cannot see what it does"),
-                "use operators, comparisons and `if` on a generic type",
+                "turn on the feature `num-traits` if it is from that crate, use operators, comparisons and `if`",
             ),
             Self::UnsupportedPattern => fix(
                 "this pattern cannot be vectorised",
@@ -338,7 +338,7 @@ impl TypeProblem {
         let elements = format!("the macro cannot tell the type of the elements of `{text}`");
         let list = |name| {
             format!(
-                "if `{name}` is a number, list what it may be: `#[vectorize(types({name} = [f32, f64]))]`; \
+                "if `{name}` is a number, list what it may be: `#[vectorize(types({name} = […]))]`; \
                 if it is a struct, keep each field in a slice of its own; if it is an enum, test it with `matches!`"
             )
         };
@@ -359,28 +359,26 @@ impl TypeProblem {
             ),
             Self::Opaque(name) => fix(unknown, list(name)),
             Self::OpaqueElements(name) => fix(format!("{elements}, `{name}`"), list(name)),
-            Self::Unknown(Subject::FieldOrItem, ty) => fix(
+            Self::Unknown(Subject::FieldOrItem) => fix(
                 unknown,
-                format!(
-                    "state its type before the loop, in a line such as `let _: {ty} = {text};`"
-                ),
+                format!("state its type before the loop, in a line such as `let _: … = {text};`"),
             ),
-            Self::Unknown(Subject::Variable, ty) => {
-                fix(unknown, format!("declare it with its type, such as `let {text}: {ty}`"))
+            Self::Unknown(Subject::Variable) => {
+                fix(unknown, format!("declare it with its type, such as `let {text}: …`"))
             }
-            Self::Unknown(Subject::Temporary, ty) => {
-                fix(unknown, format!("give it a type, such as `let value: {ty} = {text};`"))
+            Self::Unknown(Subject::Temporary) => {
+                fix(unknown, format!("give it a type, such as `let value: … = {text};`"))
             }
-            Self::UnknownElements(Subject::Temporary, ty) => fix(
+            Self::UnknownElements(Subject::Temporary) => fix(
                 elements,
                 format!(
-                    "bind them before the loop, in a line such as `let values: &[{ty}] = &{text};`"
+                    "bind them before the loop, in a line such as `let values: &[…] = &{text};`"
                 ),
             ),
-            Self::UnknownElements(_, ty) => fix(
+            Self::UnknownElements(_) => fix(
                 elements,
                 format!(
-                    "state their type before the loop, in a line such as `let _: &[{ty}] = &{text};`"
+                    "state their type before the loop, in a line such as `let _: &[…] = &{text};`"
                 ),
             ),
         }

@@ -1,0 +1,29 @@
+//! The types of the functions of `num-traits`.
+
+use super::Inference;
+use crate::front::TypeId;
+use crate::front::library::numeric;
+use crate::front::named::last_name;
+use crate::front::tree::MethodCall;
+
+impl<'t, 'a> Inference<'t, 'a> {
+    pub(super) fn numeric_function(
+        &mut self,
+        path: &syn::ExprPath,
+        arguments: &[TypeId],
+        result: TypeId,
+    ) -> bool {
+        if let Some(owner) = self.function.owner_type(path) {
+            self.types.require(*arguments.first().unwrap_or(&result), owner);
+        }
+        arguments
+            .split_first()
+            .is_none_or(|(&first, rest)| self.scalar_method(&last_name(path), first, rest, result))
+    }
+
+    /// `T::from(x).unwrap()` takes any number, so a literal has its default type.
+    pub(super) fn numeric_cast(&mut self, call: &'t MethodCall<'a>, result: TypeId) {
+        numeric::unwrapped_cast(call).into_iter().for_each(|(value, _)| self.visit(value));
+        self.types.unify(result, call.receiver.ty);
+    }
+}
