@@ -17,6 +17,7 @@ mod casts;
 mod chains;
 mod contractions;
 mod control;
+mod dependences;
 mod dispatch;
 mod extremes;
 mod flattening;
@@ -39,6 +40,7 @@ mod records;
 mod reductions;
 mod regressions;
 mod scalable;
+mod scans;
 mod slices;
 mod small_floats;
 

@@ -258,7 +258,10 @@ impl<'a> Selector<'a> {
             Inst::Permute(Permutation::Even | Permutation::Odd, ..) if ty.bits() < 32 => {
                 &[(Shuffle, 1 + crossings)]
             }
-            Inst::Permute(..) => &[(Shuffle, 1)],
+            Inst::Permute(..) | Inst::Shuffle(..) => &[(Shuffle, 1)],
+            Inst::Repeat(..) => &[(Permute, 1), (Shuffle, crossings * u64::from(ty.bits() < 32))],
+            Inst::ShiftIn(.., 2..) => &[(Permute, crossings), (Shuffle, 1)],
+            Inst::LastWhere(..) => &[(Extract, 1), (ScalarSimple, 3), (Store, 1), (Load, 1)],
             Inst::Gather(..) | Inst::GatherWords(..) if self.has(Predicates) => {
                 &[(Load, lanes), (Shuffle, lanes + 1)]
             }

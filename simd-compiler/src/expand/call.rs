@@ -163,6 +163,11 @@ pub fn borrow_all(
 fn write_back(host: &mut Host, plan: &Plan, results: Vec<proc_macro2::Ident>) {
     let mut results = results.into_iter().map(|name| quote!(#name));
     for (&place, total) in plan.totals.iter().zip(&mut results) {
+        let total = plan.findings.moduli.get(&place).map_or(total.clone(), |&modulus| {
+            let ty = spell::lane(plan.context.draft.graph.ty(modulus));
+            let modulus = host.value(modulus);
+            quote!(((#total % #modulus as ::core::primitive::u64) as #ty))
+        });
         let assignment = host.assignment(place, total);
         host.push(assignment);
     }

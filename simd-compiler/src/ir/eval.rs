@@ -30,7 +30,7 @@ fn saturate(ty: Ty, value: i128) -> u64 {
     ty.integer_bits(value.clamp(ty.min_value(), ty.max_value()))
 }
 
-fn mul_add(ty: Ty, a: u64, b: u64, c: u64) -> u64 {
+pub(super) fn mul_add(ty: Ty, a: u64, b: u64, c: u64) -> u64 {
     let [a, b, c] = [a, b, c].map(|bits| ty.float_value(bits));
     ty.float_bits(match ty {
         Ty::F32 => (a as f32).mul_add(b as f32, c as f32).into(),

@@ -2,7 +2,7 @@
 
 use super::hash::FastMap;
 use super::logic::Logic;
-use super::{Binary, Compare, Op, Ty, Unary};
+use super::{Binary, Compare, Op, Reduce, Ty, Unary};
 
 /// A node of a [`Graph`]. Operands come before their users.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -86,7 +86,7 @@ impl Graph {
         while let Some(value) = pending.pop_last() {
             match &self[value].op {
                 Op::Const(_) | Op::Param(_) => {}
-                Op::Gather(..) | Op::Previous { .. } | Op::Loop(_) => return false,
+                Op::Gather(..) | Op::Previous { .. } | Op::Scan(_) | Op::Loop(_) => return false,
                 op if op.is_leaf() => return false,
                 op => pending.extend(op.operands()),
             }
@@ -152,6 +152,16 @@ impl Graph {
     /// See [`Op::Select`].
     pub fn select(&mut self, condition: Value, then: Value, otherwise: Value) -> Value {
         self.add(Op::Select(condition, then, otherwise), self.ty(then))
+    }
+
+    /// `total ∘ input`.
+    pub fn combine(&mut self, op: Reduce, total: Value, input: Value) -> Value {
+        if let Some(binary) = op.binary() {
+            return self.binary(binary, total, input);
+        }
+        let (low, high) = if op == Reduce::Least { (input, total) } else { (total, input) };
+        let wins = self.compare(Compare::Lt, low, high);
+        self.select(wins, input, total)
     }
 
     /// See [`Op::Cast`].

@@ -1,8 +1,8 @@
 //! Runs a kernel one iteration at a time: the oracle for the passes and the planner.
 
 use super::{
-    Binary, Compare, FastMap, InnerLoop, Kernel, LoopId, Node, Op, Reduce, Scopes, StreamId,
-    Stride, Ty, Value, eval,
+    Compare, FastMap, InnerLoop, Kernel, LoopId, Node, Op, Scopes, StreamId, Stride, Ty, Value,
+    eval,
 };
 
 /// The memory of one stream.
@@ -56,8 +56,9 @@ pub fn interpret(kernel: &Kernel, arguments: &mut Arguments) -> Outcome {
     }
     let bits = vec![0; kernel.graph.values().len()];
     let (previous, rounds) = (bits.clone(), FastMap::default());
+    let scans = FastMap::default();
     let mut machine =
-        Machine { kernel, bodies: &bodies, arguments, iteration: 0, bits, previous, rounds };
+        Machine { kernel, bodies: &bodies, arguments, iteration: 0, bits, previous, rounds, scans };
     machine.run()
 }
 
@@ -78,12 +79,15 @@ struct Machine<'a> {
     bits: Vec<u64>,
     previous: Vec<u64>,
     rounds: FastMap<LoopId, Round>,
+    /// Each scan's first values, and then its totals so far.
+    scans: FastMap<Value, Vec<u64>>,
 }
 
 impl Machine<'_> {
     fn run(&mut self) -> Outcome {
         let kernel = self.kernel;
         let mut totals = vec![0; kernel.reductions.len()];
+        let mut finals = vec![0; kernel.finals.len()];
         let mut bests = vec![0; kernel.picks.len()];
         let no_winner = |payloads| [vec![u32::MAX.into()], vec![0; payloads]].concat();
         let mut winners: Vec<_> =
@@ -96,10 +100,11 @@ impl Machine<'_> {
             }
             self.store();
             self.reduce(&mut totals);
+            finals = kernel.finals.iter().map(|&value| self.get(value)).collect();
             self.pick(&mut bests, &mut winners);
             self.iteration += 1;
         }
-        Outcome { iterations: self.iteration, results: [totals, winners.concat()].concat() }
+        Outcome { iterations: self.iteration, results: [totals, finals, winners.concat()].concat() }
     }
 
     fn get(&self, value: Value) -> u64 {
@@ -131,6 +136,14 @@ impl Machine<'_> {
             }
             Op::Previous { first, .. } if self.iteration == 0 => self.get(first),
             Op::Previous { value, .. } => self.previous[value.index()],
+            Op::Scan(ref scan) => {
+                let bits = |operand: Value| self.bits[operand.index()];
+                let firsts = || scan.firsts.iter().copied().map(bits).collect();
+                let totals = self.scans.entry(value).or_insert_with(firsts);
+                let total = scan.rule.eval(graph, ty, totals[self.iteration], bits);
+                totals.push(total);
+                total
+            }
             Op::Loop(ref inner) => {
                 self.run_loop(inner);
                 0
@@ -194,7 +207,7 @@ impl Machine<'_> {
             }
             let ty = self.kernel.graph.ty(reduction.start);
             for &input in &reduction.inputs {
-                *total = combine(reduction.op, ty, *total, self.get(input));
+                *total = reduction.op.eval(ty, *total, self.get(input));
             }
         }
     }
@@ -225,20 +238,4 @@ fn read(memory: &[u8], ty: Ty, index: usize) -> u64 {
     let mut bytes = [0; 8];
     bytes[..size].copy_from_slice(&memory[index * size..][..size]);
     u64::from_le_bytes(bytes)
-}
-
-fn combine(op: Reduce, ty: Ty, total: u64, input: u64) -> u64 {
-    let binary = match op {
-        Reduce::Least if Compare::Lt.eval(ty, input, total) => return input,
-        Reduce::Greatest if Compare::Lt.eval(ty, total, input) => return input,
-        Reduce::Least | Reduce::Greatest => return total,
-        Reduce::Add => Binary::Add,
-        Reduce::Mul => Binary::Mul,
-        Reduce::And => Binary::And,
-        Reduce::Or => Binary::Or,
-        Reduce::Xor => Binary::Xor,
-        Reduce::Min => Binary::Min,
-        Reduce::Max => Binary::Max,
-    };
-    binary.eval(ty, total, input)
 }

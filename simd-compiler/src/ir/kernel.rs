@@ -1,6 +1,6 @@
 //! A whole loop: its memory, its graph, and what it leaves behind.
 
-use super::{Graph, Ty, Value};
+use super::{Binary, Compare, Graph, Ty, Value};
 
 macro_rules! ids {
     ($($(#[$doc:meta])* $name:ident,)*) => {$(
@@ -34,7 +34,7 @@ pub const MAX_WIDE_RECORD: i64 = 16;
 /// The vector part of one loop. It becomes this function:
 ///
 /// ```text
-/// unsafe fn(count: usize, streams…, tables…, params…) -> (usize, reductions…, picks…)
+/// unsafe fn(count: usize, streams…, tables…, params…) -> (usize, reductions…, finals…, picks…)
 /// ```
 ///
 /// It runs the first iterations of `0..count`, as many as it likes, and returns how many. Those
@@ -53,10 +53,13 @@ pub struct Kernel {
     pub graph: Graph,
     /// The kernel stops before the first iteration in which this holds, or sooner.
     pub exit: Option<Value>,
-    /// No two of them write one element, in any iterations that run in one step.
+    /// No two of them write one element in one step, unless both have a stride of 1 or both of −1.
+    /// Then the later iteration's is listed later.
     pub stores: Vec<Store>,
     /// Each gives one result.
     pub reductions: Vec<Reduction>,
+    /// Each gives its value in the last iteration that ran.
+    pub finals: Vec<Value>,
     /// Each gives a `u32` and then its payloads.
     pub picks: Vec<Pick>,
     /// A `u64`: iterations are independent only when they are fewer than this apart, so no step
@@ -191,9 +194,46 @@ pub enum Reduce {
     Least,
     /// `if input > total { input } else { total }` of floats. Either zero may win a tie.
     Greatest,
+    /// Sum of unsigned integers, clamped to the type.
+    SaturatingAdd,
 }
 
 impl Reduce {
+    /// The lane operation that it is, unless it is a comparison and a choice.
+    pub fn binary(self) -> Option<Binary> {
+        Some(match self {
+            Self::Add => Binary::Add,
+            Self::Mul => Binary::Mul,
+            Self::And => Binary::And,
+            Self::Or => Binary::Or,
+            Self::Xor => Binary::Xor,
+            Self::Min => Binary::Min,
+            Self::Max => Binary::Max,
+            Self::SaturatingAdd => Binary::SaturatingAdd,
+            Self::Least | Self::Greatest => return None,
+        })
+    }
+
+    /// Whether it is defined on this type.
+    pub fn accepts(self, ty: Ty) -> bool {
+        match self {
+            Self::Add | Self::Mul | Self::Min | Self::Max => ty != Ty::Bool,
+            Self::And | Self::Or | Self::Xor => !ty.is_float(),
+            Self::Least | Self::Greatest => ty.is_float(),
+            Self::SaturatingAdd => ty.is_integer() && !ty.is_signed(),
+        }
+    }
+
+    /// `total ∘ input`, on the bits of lanes.
+    pub fn eval(self, ty: Ty, total: u64, input: u64) -> u64 {
+        let (low, high) = if self == Self::Least { (input, total) } else { (total, input) };
+        match self.binary() {
+            Some(op) => op.eval(ty, total, input),
+            None if Compare::Lt.eval(ty, low, high) => input,
+            None => total,
+        }
+    }
+
     /// The bits of the input that changes no total.
     pub fn identity(self, ty: Ty) -> u64 {
         match (self, ty.is_float()) {
@@ -202,7 +242,7 @@ impl Reduce {
             (Self::Min | Self::Max, true) => ty.float_bits(f64::NAN),
             (Self::Least, _) => ty.float_bits(f64::INFINITY),
             (Self::Greatest, _) => ty.float_bits(f64::NEG_INFINITY),
-            (Self::Add | Self::Or | Self::Xor, _) => 0,
+            (Self::Add | Self::Or | Self::Xor | Self::SaturatingAdd, _) => 0,
             (Self::Mul, _) => 1,
             (Self::And, _) => ty.mask(),
             (Self::Min, _) => ty.integer_bits(ty.max_value()),
@@ -244,6 +284,7 @@ impl Kernel {
             exit: self.exit,
             stores: self.stores.clone(),
             reductions: self.reductions.clone(),
+            finals: self.finals.clone(),
             picks: self.picks.clone(),
             ..Self::default()
         };
@@ -261,6 +302,7 @@ impl Kernel {
             roots.push(&mut reduction.start);
             roots.extend(&mut reduction.inputs);
         }
+        roots.extend(&mut self.finals);
         for pick in &mut self.picks {
             roots.extend(&mut pick.mask);
             roots.extend(pick.contest.iter_mut().flat_map(|c| [&mut c.key, &mut c.start]));
@@ -269,9 +311,15 @@ impl Kernel {
         roots
     }
 
+    /// Whether an iteration does anything but test the exit.
+    pub fn has_effects(&self) -> bool {
+        self.roots().len() > usize::from(self.exit.is_some())
+    }
+
     /// The types of the results after the count of iterations.
     pub fn result_types(&self) -> Vec<Ty> {
         let mut types: Vec<Ty> = self.reductions.iter().map(|r| self.graph.ty(r.start)).collect();
+        types.extend(self.finals.iter().map(|&value| self.graph.ty(value)));
         for pick in &self.picks {
             types.push(Ty::U32);
             types.extend(pick.payloads.iter().map(|&payload| self.graph.ty(payload)));

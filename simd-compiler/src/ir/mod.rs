@@ -14,6 +14,7 @@ mod logic;
 mod op;
 mod print;
 mod rewrite;
+mod scan;
 mod scopes;
 mod small_float;
 #[cfg(test)]
@@ -27,6 +28,7 @@ pub(crate) use hash::FastMap;
 pub use interpret::{Arguments, Buffer, Outcome, interpret};
 pub use kernel::*;
 pub use op::*;
+pub use scan::{MAX_LAG_BYTES, Rule, Scan, Stroke};
 pub use scopes::Scopes;
 pub use small_float::SmallFloat;
 pub use ty::Ty;

@@ -1,6 +1,6 @@
 //! The operation set. Integer arithmetic wraps, and float arithmetic is IEEE 754's, unfused.
 
-use super::{LoopId, ParamId, SmallFloat, StreamId, TableId, Value};
+use super::{LoopId, ParamId, Scan, SmallFloat, StreamId, TableId, Value};
 
 /// An operation on one lane, whose result has the operand's type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -144,6 +144,8 @@ pub enum Op {
         /// What stands in for it at the start.
         first: Value,
     },
+    /// A number that passes from iteration to iteration, as this one leaves it.
+    Scan(Box<Scan>),
     /// See [`Unary`].
     Unary(Unary, Value),
     /// See [`Binary`].
@@ -233,6 +235,7 @@ impl Op {
             Self::MulAdd(a, b, c) | Self::Select(a, b, c) => {
                 [a, b, c].into_iter().for_each(replace)
             }
+            Self::Scan(scan) => scan.operands_mut().into_iter().for_each(replace),
             Self::Math(_, arguments) => arguments.iter_mut().for_each(replace),
             Self::Loop(inner) => {
                 let carried = inner.carried.iter_mut().flat_map(|c| [&mut c.start, &mut c.next]);

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{Graph, Kernel, Node, Op, Ty, Value};
+use super::{Graph, Kernel, Node, Op, Rule, Ty, Value};
 
 impl Display for Value {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -51,6 +51,10 @@ impl Graph {
                 return text;
             }
             Op::Previous { .. } => "previous".into(),
+            Op::Scan(scan) => match scan.rule {
+                Rule::Associative { op, .. } => format!("scan_{}", snake_case(op)),
+                Rule::Serial { .. } => "recurrence".into(),
+            },
             Op::Unary(op, _) => snake_case(op),
             Op::Binary(op, ..) => snake_case(op),
             Op::Compare(op, ..) => snake_case(op),
@@ -94,6 +98,9 @@ impl Display for Kernel {
             let order = if reduction.ordered { " in order" } else { "" };
             let (op, start) = (snake_case(reduction.op), name(reduction.start));
             writeln!(f, "reduce {op}{order} from {start}: {}", list(&reduction.inputs))?;
+        }
+        for &value in &self.finals {
+            writeln!(f, "final {}", name(value))?;
         }
         for pick in &self.picks {
             write!(f, "pick ({}){}", list(&pick.payloads), guard(pick.mask))?;

@@ -24,7 +24,9 @@ impl Scopes {
         for value in graph.values() {
             let op = &graph[value].op;
             let (mut varies, mut loops) = match *op {
-                Op::Iteration | Op::Previous { .. } | Op::Loop(_) => (true, Vec::new()),
+                Op::Iteration | Op::Previous { .. } | Op::Scan(_) | Op::Loop(_) => {
+                    (true, Vec::new())
+                }
                 Op::LoopCounter(id) => (false, vec![id]),
                 Op::LoopCarried(id, _) => (true, vec![id]),
                 Op::Load(stream, _) => {

@@ -1,6 +1,6 @@
 //! Checks that a kernel keeps the rules of the IR.
 
-use super::{Binary, Kernel, LoopId, Node, Op, ParamId, Reduce, Scopes, Stride, Ty, Unary, Value};
+use super::{Binary, Kernel, LoopId, Node, Op, ParamId, Scopes, Stride, Ty, Unary, Value};
 
 /// A broken rule of the IR, which is a fault in the compiler.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -93,6 +93,7 @@ fn is_well_formed(kernel: &Kernel, scopes: &Scopes, value: Value) -> bool {
         Op::Previous { first, .. } => {
             all_alike() && kernel.graph.is_known_before(first) && scopes.inner_loop(value).is_none()
         }
+        Op::Scan(ref scan) => scan.is_well_formed(graph, ty) && scopes.inner_loop(value).is_none(),
         Op::Unary(op, _) => all_alike() && unary_accepts(op, ty),
         Op::Binary(Binary::RoundingShr, _, amount) => {
             let amounts = 1..i128::from(ty.bits());
@@ -173,11 +174,7 @@ fn verify_effects(kernel: &Kernel, scopes: &Scopes) -> Result<(), Malformed> {
     }
     for reduction in &kernel.reductions {
         let total = ty(reduction.start);
-        let accepted = match reduction.op {
-            Reduce::Add | Reduce::Mul | Reduce::Min | Reduce::Max => total != Ty::Bool,
-            Reduce::And | Reduce::Or | Reduce::Xor => !total.is_float(),
-            Reduce::Least | Reduce::Greatest => total.is_float(),
-        };
+        let accepted = reduction.op.accepts(total);
         let alike = reduction.inputs.iter().all(|&input| ty(input) == total);
         require(accepted && alike, "a reduction's types do not fit")?;
         require(

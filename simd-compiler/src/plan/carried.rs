@@ -80,7 +80,7 @@ impl Planner<'_> {
             *self.previous.entry(node).or_insert_with(|| self.code.variable(SETUP, first))
         };
         let current = self.as_vector(value, bits, part);
-        self.code.vector(Inst::ShiftIn(before, current), self.code.ty(current))
+        self.code.vector(Inst::ShiftIn(before, current, 1), self.code.ty(current))
     }
 
     fn previous_operands(&self, node: Value) -> (Value, Value) {

@@ -24,8 +24,25 @@ enum Route {
 impl Planner<'_> {
     /// Adds the products of two narrow integers, unless it is best to widen them first.
     pub(super) fn add_products(&mut self, sum: Sum, a: Value, b: Value) -> Option<Idiom> {
-        let (machine, narrow) = (self.machine, self.graph.ty(a));
+        // A zero in one factor is enough, and the mixed routes need it in the signed one.
         let [left, right] = [a, b].map(|factor| self.facts.ranges.of(factor));
+        let (a, b) = if left.min < 0 && right.min >= 0 { (b, a) } else { (a, b) };
+        self.add_products_of(sum, self.graph.ty(a), [left, right], |planner| {
+            let right = planner.fresh_addends(b);
+            [if a == b { right.clone() } else { planner.addends(a) }, right]
+        })
+    }
+
+    /// The same for any lanes as wide as `narrow`, in these ranges. Of mixed signs, the unsigned
+    /// factor comes first.
+    pub(super) fn add_products_of(
+        &mut self,
+        sum: Sum,
+        narrow: Ty,
+        [left, right]: [Range; 2],
+        factors: impl FnOnce(&mut Self) -> [Addends; 2],
+    ) -> Option<Idiom> {
+        let machine = self.machine;
         let holds_both = |ty: &Ty| left.fits(*ty) && right.fits(*ty);
         let common = [narrow.signed(), narrow.unsigned()].into_iter().find(holds_both);
         let wide = |ty: Ty, ratio: u32| Ty::integer(ty.is_signed(), ty.bits() * ratio);
@@ -46,10 +63,7 @@ impl Planner<'_> {
             _ => return None,
         };
 
-        // A zero in one factor is enough, and the mixed routes need it in the signed one.
-        let (a, b) = if left.min < 0 && right.min >= 0 { (b, a) } else { (a, b) };
-        let right = self.fresh_addends(b);
-        let left = if a == b { right.clone() } else { self.addends(a) };
+        let [left, right] = factors(self);
         match route {
             Route::Dot(ty, wide) => {
                 let [left, right] = [left, right].map(|factor| self.retyped(&factor, ty));

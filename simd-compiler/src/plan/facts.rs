@@ -44,7 +44,7 @@ impl Facts {
             ranges: Ranges::new(graph),
             narrowest: 64,
             counts_iterations: !kernel.picks.is_empty(),
-            is_stateless: kernel.window.is_none(),
+            is_stateless: kernel.window.is_none() && kernel.finals.is_empty(),
             written_loads: FastMap::default(),
             inductions: FastMap::default(),
             loop_results: Vec::new(),
@@ -57,7 +57,7 @@ impl Facts {
             let operands = op.operands();
             match *op {
                 Op::Iteration => facts.counts_iterations = true,
-                Op::Previous { .. } => facts.is_stateless = false,
+                Op::Previous { .. } | Op::Scan(_) => facts.is_stateless = false,
                 Op::Load(stream, offset) if kernel.signature.streams[stream.0].writable => {
                     facts.written_loads.insert((stream, offset), value);
                 }

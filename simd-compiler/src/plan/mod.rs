@@ -15,6 +15,7 @@ mod carried;
 mod dots;
 mod facts;
 mod inner;
+mod linear;
 mod machine;
 mod masks;
 mod memory;
@@ -22,6 +23,7 @@ mod picks;
 mod prune;
 mod records;
 mod reductions;
+mod scans;
 mod shape;
 mod step;
 mod summary;
@@ -102,6 +104,10 @@ struct Planner<'a> {
     winners: Vec<picks::Winners>,
     counters: Vec<carried::Counter>,
     previous: FastMap<Value, Reg>,
+    /// For each scan, the totals that the lanes of the next register go on from.
+    carries: FastMap<Value, Reg>,
+    /// For each of the kernel's finals, a register whose last lane has it.
+    finals: Vec<Reg>,
     // What `Lowered` reports.
     narrowest: u32,
     idioms: BTreeSet<Idiom>,
@@ -122,6 +128,8 @@ impl<'a> Planner<'a> {
             winners: Vec::new(),
             counters: Vec::new(),
             previous: FastMap::default(),
+            carries: FastMap::default(),
+            finals: Vec::new(),
             narrowest: 64,
             idioms: BTreeSet::new(),
             accumulators: Vec::new(),
@@ -130,12 +138,14 @@ impl<'a> Planner<'a> {
 
     fn lower(mut self, shape: &Shape) -> Lowered {
         self.start_counters();
+        self.start_finals();
         self.start_picks();
         let stages = shape.stages.iter().map(|&stage| self.stage(stage)).collect();
 
         self.step = Step::outside(self.lanes);
         self.code.open_epilogue();
         let mut results = self.finish_reductions();
+        results.extend(self.finish_finals());
         results.extend(self.finish_picks());
         let finish = self.code.close();
 

@@ -12,7 +12,7 @@ use crate::vector::{Inst, Reg, RegTy, StageKind, Stmt, Terms};
 
 /// Whether taking an input twice is the same as taking it once.
 fn is_idempotent(op: Reduce) -> bool {
-    !matches!(op, Reduce::Add | Reduce::Mul | Reduce::Xor)
+    !matches!(op, Reduce::Add | Reduce::Mul | Reduce::Xor | Reduce::SaturatingAdd)
 }
 
 /// Some targets need three instructions for a minimum that a NaN loses. But a total that is a number
@@ -87,7 +87,7 @@ impl Planner<'_> {
         self.identity(reduction.op, share.ty)
     }
 
-    fn identity(&mut self, op: Reduce, ty: RegTy) -> Reg {
+    pub(super) fn identity(&mut self, op: Reduce, ty: RegTy) -> Reg {
         let lane = if let RegTy::Vector(ty) = ty { ty } else { Ty::Bool };
         self.code.emit(Inst::Const(op.identity(lane)), ty)
     }
@@ -144,30 +144,22 @@ impl Planner<'_> {
 
     /// `total ∘ input` in each lane.
     pub(super) fn combine(&mut self, op: Reduce, total: Reg, input: Reg) -> Reg {
-        let binary = match op {
-            Reduce::Add => Binary::Add,
-            Reduce::Mul => Binary::Mul,
-            Reduce::And => Binary::And,
-            Reduce::Or => Binary::Or,
-            Reduce::Xor => Binary::Xor,
-            Reduce::Min => Binary::Min,
-            Reduce::Max => Binary::Max,
-            Reduce::Least | Reduce::Greatest if self.machine.has(Capability::MinMaxSelect) => {
-                let inst = if op == Reduce::Least { Inst::Lesser } else { Inst::Greater };
-                return self.code.vector(inst(input, total), self.code.ty(total));
-            }
-            Reduce::Least | Reduce::Greatest => {
-                let (low, high) = if op == Reduce::Least { (input, total) } else { (total, input) };
-                let wins = self.code.compare(Compare::Lt, low, high);
-                return self.code.select(wins, input, total);
-            }
-        };
-        self.code.binary(binary, total, input)
+        if let Some(binary) = op.binary() {
+            return self.code.binary(binary, total, input);
+        }
+        if self.machine.has(Capability::MinMaxSelect) {
+            let inst = if op == Reduce::Least { Inst::Lesser } else { Inst::Greater };
+            return self.code.vector(inst(input, total), self.code.ty(total));
+        }
+        let (low, high) = if op == Reduce::Least { (input, total) } else { (total, input) };
+        let wins = self.code.compare(Compare::Lt, low, high);
+        self.code.select(wins, input, total)
     }
 
     /// All lanes combined, in every lane.
     pub(super) fn across_lanes(&mut self, op: Reduce, vector: Reg) -> Reg {
         let op = match op {
+            Reduce::SaturatingAdd => return self.scan_to_total(op, vector),
             _ if self.machine.has(Capability::MinMaxSelect) => op,
             Reduce::Least => Reduce::Min,
             Reduce::Greatest => Reduce::Max,

@@ -5,7 +5,7 @@ use super::machine::Machine;
 use super::reductions::needs_priming;
 use super::usage::Usage;
 use super::{Tail, Warning};
-use crate::ir::{Kernel, Op, Reduce, Reduction, Stride};
+use crate::ir::{Kernel, Op, Reduce, Reduction, StreamId, Stride};
 use crate::vector::{Alignment, StageKind};
 
 /// A step should take about this many thousandths of a cycle. That hides the latency of a float
@@ -209,7 +209,11 @@ impl Measured<'_> {
         // An element that is updated in place can be put back for its second run.
         let stored: Vec<_> =
             kernel.stores.iter().map(|store| (store.stream, store.offset)).collect();
-        if !facts.written_loads.keys().all(|place| stored.contains(place)) {
+        let is_sole = |place: &(StreamId, i64)| {
+            let is_record = kernel.signature.streams[place.0.0].record_size().is_some();
+            is_record || stored.iter().all(|other| other.0 != place.0 || other == place)
+        };
+        if !facts.written_loads.keys().all(|place| stored.contains(place) && is_sole(place)) {
             return None;
         }
         let loaded = kernel.graph.values().filter_map(|value| match kernel.graph[value].op {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::accumulators::Slots;
 use super::builder::BODY;
 use super::inner::{OpenLoop, Rounds};
+use super::linear::Deferred;
 use super::picks::Winners;
 use super::shape::StageShape;
 use super::{Idiom, Planner};
@@ -27,6 +28,10 @@ pub(super) struct Step {
     pub rivals: Vec<Vec<Winners>>,
     /// Each [`Op::Previous`](crate::ir::Op::Previous) whose value has yet to be saved.
     pub unsaved: Vec<Value>,
+    /// The parts of each scan.
+    pub scans: FastMap<Value, Vec<Reg>>,
+    /// The scans whose totals wait for the end of the stage.
+    pub deferred: Vec<Deferred>,
     /// The assignments that end the step.
     pub updates: Vec<(Reg, Reg)>,
     /// In a predicated step with an exit, the lanes before it, at the narrowest width.
@@ -44,6 +49,8 @@ impl Step {
             slots: Vec::new(),
             rivals: Vec::new(),
             unsaved: Vec::new(),
+            scans: FastMap::default(),
+            deferred: Vec::new(),
             updates: Vec::new(),
             before_exit: None,
         }
@@ -67,6 +74,7 @@ impl Planner<'_> {
         self.step.updates.clear();
         self.code.open_epilogue();
         self.merge_accumulators();
+        self.collapse_scans();
         self.merge_rivals();
         self.assign_updates();
         let leave = self.code.close();
@@ -77,9 +85,11 @@ impl Planner<'_> {
     fn body(&mut self) {
         self.leave_if_primed();
         self.lower_milestones(None);
+        self.choose_deferred_scans();
         let stop = self.kernel.exit.and_then(|exit| self.test_exit(exit));
         let mut effects = self.stores();
         effects.extend(self.reductions());
+        self.save_finals();
         self.picks();
         self.advance_counters();
         self.save_previous_values();
@@ -102,9 +112,7 @@ impl Planner<'_> {
     /// the exit, and ends with the statement that this returns.
     fn test_exit(&mut self, exit: Value) -> Option<Stmt> {
         self.idioms.insert(Idiom::EarlyExit);
-        let kernel = self.kernel;
-        let has_effects =
-            !(kernel.stores.is_empty() && kernel.reductions.is_empty() && kernel.picks.is_empty());
+        let has_effects = self.kernel.has_effects();
         let is_predicated = self.step.shape.kind == StageKind::Predicated;
         let finishes_step = has_effects && is_predicated;
         let bits = match self.facts.mask_bits(exit) {

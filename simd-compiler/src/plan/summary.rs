@@ -44,6 +44,7 @@ impl Summary {
         if !machine.is_scalable() && usage.variables + usage.temporaries > machine.registers() {
             usage.warnings.insert(Warning::Spill);
         }
+        usage.warnings.extend(kernel.graph.has_serial_scan().then_some(Warning::Recurrence));
         let step = lowered.program.main_stage().step.0;
         let cost = usage.time.div_ceil(step.into());
         let reductions = kernel.reductions.iter().zip(&lowered.accumulators);
@@ -132,6 +133,8 @@ described! {
         Records = "interleaved records",
         EarlyExit = "early exit",
         Pick = "choice of an iteration",
+        Scan = "scan",
+        LinearRecurrence = "linear recurrence",
         OuterLoop = "outer-loop vectorisation",
     }
 }
@@ -144,6 +147,7 @@ described! {
         MaskedStore = "masked store, lane by lane",
         Division = "division or square root",
         OrderedReduction = "reduction in scalar order",
+        Recurrence = "recurrence, lane by lane",
         Spill = "register spill",
     }
 }

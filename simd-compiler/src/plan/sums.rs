@@ -32,7 +32,7 @@ impl Sum {
         Self { weight: Weight { constant, ..self.weight }, ..self }
     }
 
-    fn share(self, ty: Ty) -> Share {
+    pub fn share(self, ty: Ty) -> Share {
         Share { reduction: self.reduction, ty: RegTy::Vector(ty), weight: self.weight }
     }
 }
@@ -65,6 +65,7 @@ impl Planner<'_> {
         let sum = Sum { reduction, bits: ty.bits(), weight: Weight { constant, factor } };
         match term {
             None => self.add_ones(sum),
+            Some(term) if self.add_running_sum(sum, term) => {}
             Some(term) if self.add_bit_counts(sum, term) => {}
             Some(term) if self.add_narrow_term(sum, term) => {}
             Some(_) if sum.weight == Weight::ONE => return false,

@@ -72,6 +72,7 @@ impl Planner<'_> {
                 return self.code.bitcast(gathered, ty);
             }
             Op::Previous { .. } => return self.previous(value, part),
+            Op::Scan(ref scan) => return self.scan(value, scan)[part as usize],
             Op::Unary(op, a) => Inst::Unary(op, self.number(a, part)),
             Op::Binary(op, a, b) => {
                 if let Some(half) = self.halving_add(value, part) {

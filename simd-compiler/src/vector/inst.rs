@@ -22,6 +22,9 @@ pub enum Permutation {
     Even,
     /// Likewise, the odd lanes.
     Odd,
+    /// This many last lanes of the first block, and then the first lanes of the second, on
+    /// fixed-width targets.
+    Slide(u32),
     /// Any bytes of the two blocks, numbered from 0 to 31, on fixed-width targets.
     Bytes([u8; BLOCK_BYTES]),
 }
@@ -80,8 +83,17 @@ pub enum Inst {
     /// targets. The indices are as wide as the elements, and within this many blocks of 16 bytes:
     /// a power of two, up to 16 for bytes and up to 4 for wider elements.
     Lookup(TableId, u32, Reg),
-    /// The last lane of the first register, and then all but the last lane of the second.
-    ShiftIn(Reg, Reg),
+    /// This many last lanes of the first register, and then the first lanes of the second. They
+    /// are fewer than a register has, or on a scalable target at most those of 128 bits.
+    ShiftIn(Reg, Reg, u32),
+    /// This many last lanes, of at most 16 bytes in all, over and over, on fixed-width targets.
+    Repeat(Reg, u32),
+    /// The first register's lanes at the unsigned indices in the second, on scalable targets. An
+    /// index past the last lane gives any value.
+    Shuffle(Reg, Reg),
+    /// In every lane, the last lane of the third register that the mask selects. If it selects
+    /// none, the second register, whose lanes are all alike.
+    LastWhere(Reg, Reg, Reg),
     /// A lane operation on a vector, or `Not` on a mask.
     Unary(Unary, Reg),
     /// A lane operation on vectors, or `And`, `Or` or `Xor` on masks. Integer `Div` has lanes of

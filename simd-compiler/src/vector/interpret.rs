@@ -259,6 +259,7 @@ impl Machine<'_> {
             Permutation::Zip(half) => both[lane % 2 * lanes + (half as usize * lanes + lane) / 2],
             Permutation::Even => both[2 * lane],
             Permutation::Odd => both[2 * lane + 1],
+            Permutation::Slide(count) => both[lanes - count as usize + lane],
             Permutation::Bytes(sources) => {
                 assert!(!self.program.target.is_scalable());
                 let size = BLOCK_BYTES / lanes;
@@ -381,8 +382,24 @@ impl Machine<'_> {
                 let at = |index| held.chunks(ty.bytes() as usize).nth(index as usize);
                 map(self.get(indices), &|index| read(ty, at(index).expect("it is in bounds")))
             }
-            Inst::ShiftIn(a, b) => {
-                [&self.alike(reg, a)[count - 1..], &self.alike(reg, b)[..count - 1]].concat()
+            Inst::ShiftIn(a, b, lanes) => {
+                self.both(a, b)[count - lanes as usize..][..count].to_vec()
+            }
+            Inst::Repeat(a, lanes) => {
+                assert!(!self.program.target.is_scalable() && lanes * ty.bytes() <= 16);
+                let last = self.alike(reg, a).split_off(count - lanes as usize);
+                each(&|i| last[i % last.len()])
+            }
+            Inst::Shuffle(a, indices) => {
+                assert!(self.program.target.is_scalable());
+                let (noise, a) = (self.noise(reg), self.alike(reg, a));
+                zip(self.get(indices), noise, &|at, any| a.get(at as usize).map_or(any, |&it| it))
+            }
+            Inst::LastWhere(mask, otherwise, a) => {
+                match self.mask(reg, mask).iter().rposition(|&lane| lane != 0) {
+                    Some(last) => vec![self.alike(reg, a)[last]; count],
+                    None => self.alike(reg, otherwise),
+                }
             }
             Inst::Unary(op, a) => map(self.alike(reg, a), &|a| op.eval(ty, a)),
             Inst::Binary(op, a, b) => {
@@ -528,13 +545,5 @@ fn cast(from: Ty, to: Ty, bits: u64) -> u64 {
 }
 
 fn operator(op: Reduce) -> Binary {
-    match op {
-        Reduce::Add => Binary::Add,
-        Reduce::Mul => Binary::Mul,
-        Reduce::And => Binary::And,
-        Reduce::Or => Binary::Or,
-        Reduce::Xor => Binary::Xor,
-        Reduce::Min | Reduce::Least => Binary::Min,
-        Reduce::Max | Reduce::Greatest => Binary::Max,
-    }
+    op.binary().unwrap_or(if op == Reduce::Least { Binary::Min } else { Binary::Max })
 }

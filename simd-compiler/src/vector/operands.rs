@@ -35,6 +35,7 @@ impl Inst {
             | ShiftBy(_, a, _)
             | MaskBits(a)
             | Before(a)
+            | Repeat(a, _)
             | Bitcast(a)
             | Convert(a)
             | RoundedConvert(_, a)
@@ -42,7 +43,8 @@ impl Inst {
             | Widen(_, a)
             | DecodeF16(_, a)
             | Reduce(_, a) => visit(a),
-            ShiftIn(a, b)
+            ShiftIn(a, b, _)
+            | Shuffle(a, b)
             | Permute(_, a, b)
             | Binary(_, a, b)
             | Compare(_, a, b)
@@ -60,6 +62,7 @@ impl Inst {
             }
             MulAdd(a, b, c)
             | Select(a, b, c)
+            | LastWhere(a, b, c)
             | Accumulate(
                 a,
                 Terms::Products(b, c)

@@ -48,6 +48,9 @@ impl Display for Inst {
             Self::LaneNumbers(lanes) | Self::LaneCount(lanes) | Self::Active(lanes) => {
                 write!(f, "{} {}", variant(self), lanes.0)
             }
+            Self::ShiftIn(.., count @ 2..) | Self::Repeat(_, count) => {
+                write!(f, "{} {count} of", variant(self))
+            }
             Self::Lookup(table, blocks, _) => write!(f, "Lookup t{} in {blocks} blocks", table.0),
             Self::Gather(table, _) | Self::GatherWords(table, _) => {
                 write!(f, "{} t{}", variant(self), table.0)

@@ -61,7 +61,7 @@ impl Program {
         use Inst::*;
         match inst {
             Load(access) => self.signature.streams[access.stream.0].stride != Stride::Constant(0),
-            LoadInterleaved(..) | Permute(..) => true,
+            LoadInterleaved(..) | Permute(..) | Repeat(..) | Shuffle(..) | LastWhere(..) => true,
             _ => matches!(inst, LaneNumbers(_) | Active(_) | ShiftIn(..) | Before(_)),
         }
     }

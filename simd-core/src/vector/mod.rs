@@ -57,13 +57,13 @@ pub(crate) mod generated {
     #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
     pub use super::{
         Avx2,
-        isa::blocks::{Blocks, swap_bytes},
+        isa::blocks::{Blocks, last_where, swap_bytes},
         isa::tables::Tables,
     };
     #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
     pub use super::{
         Bf16, Dotprod, I8mm, Neon,
-        isa::blocks::{Blocks, swap_bytes},
+        isa::blocks::{Blocks, last_where, swap_bytes},
         isa::tables::Tables,
     };
 }

@@ -15,6 +15,7 @@ mod memory;
 mod near_miss;
 mod nest;
 mod operations;
+mod passing;
 mod pressure;
 mod records;
 mod state;
@@ -114,6 +115,7 @@ impl Generator {
             2 => self.high_pressure_loop(),
             7 => self.near_miss(),
             7 => self.tangle(),
+            12 => self.passing(),
             8 => self.grid(),
             2 => self.unrolled_by_hand(),
         }

@@ -96,7 +96,14 @@ impl Generator {
             1 => (self.integer_type(), BODIES),
             1 if self.strict => (self.pick(&Ty::FLOATS), FLOAT_BODIES),
         };
-        let mut template = self.pick(bodies).to_owned();
+        let template = self.pick(bodies).to_owned();
+        let body = self.named_body(template, ty);
+        let range = self.pick(&["0..n", "0..n", "0..n", "(0..n).rev()", "(0..n).step_by(2)"]);
+        format!("for i in {range} {{\n{body}\n}}")
+    }
+
+    /// Fills a template that uses the names of [`BODIES`].
+    pub(super) fn named_body(&mut self, mut template: String, ty: Ty) -> String {
         for name in ["OUT", "DISTANCE", "INDEX", "CURSOR", "S", "R", "D", "E"] {
             if template.contains(name) {
                 let text = self.part(|this| this.near_miss_name(name, ty));
@@ -104,9 +111,7 @@ impl Generator {
             }
         }
         let depth = self.between(0..=1) as u32;
-        let body = self.fill(&template, ty, depth);
-        let range = self.pick(&["0..n", "0..n", "0..n", "(0..n).rev()", "(0..n).step_by(2)"]);
-        format!("for i in {range} {{\n{body}\n}}")
+        self.fill(&template, ty, depth)
     }
 
     /// An ordinary body whose stores share one slice, and whose variables outlive the iteration.

@@ -54,7 +54,13 @@ impl Printer<'_> {
                 let table = format!("&_t{}_{blocks}", table.0);
                 format!("_V::look_up::<{ty}, {blocks}>({table}, {})", Name(indices))
             }
-            Inst::ShiftIn(a, b) => call!("shift_in", [ty], a, b),
+            Inst::ShiftIn(a, b, 1) => call!("shift_in", [ty], a, b),
+            Inst::ShiftIn(a, b, count) => self.shift_in(a, b, (count * ty.bytes()) as usize),
+            Inst::Repeat(a, count) => call!("repeat_last", [ty, count], a),
+            Inst::LastWhere(mask, otherwise, a) => {
+                let [mask, otherwise, a] = [mask, otherwise, a].map(Name);
+                format!("last_where::<_V, {ty}>({mask}, {otherwise}, {a})")
+            }
             Inst::Unary(Unary::Not, a) => call!("not", [], a),
             Inst::Unary(Unary::SwapBytes, a) => format!("swap_bytes::<_V, {ty}>({})", Name(a)),
             Inst::Unary(op, a) => call!(unary(op), [ty], a),
@@ -77,7 +83,9 @@ impl Printer<'_> {
             },
             Inst::Lesser(a, b) => call!("lesser", [ty], a, b),
             Inst::Greater(a, b) => call!("greater", [ty], a, b),
-            Inst::Before(_) => unreachable!("only scalable targets have {inst:?}"),
+            Inst::Before(_) | Inst::Shuffle(..) => {
+                unreachable!("only scalable targets have {inst:?}")
+            }
             Inst::Convert(a) if ty.is_float() => call!("to_float", [self.ty(a)], a),
             Inst::Convert(a) => call!("to_integer", [ty], a),
             Inst::RoundedConvert(op, a) => call!(&format!("{}_to_integer", unary(op)), [ty], a),
@@ -101,6 +109,15 @@ impl Printer<'_> {
             Inst::EncodeF16(a, b) => call!("encode_f16", [], a, b),
             Inst::Accumulate(total, terms) => self.accumulate(total, terms),
             Inst::Reduce(op, a) => call!("reduce", [ty, operator(op)], a),
+        }
+    }
+
+    fn shift_in(&self, a: Reg, b: Reg, bytes: usize) -> String {
+        let between = call!("straddle", [], a, b);
+        match bytes {
+            BLOCK_BYTES => between,
+            ..BLOCK_BYTES => slide(between, Name(b), bytes),
+            _ => slide(Name(a), between, bytes - BLOCK_BYTES),
         }
     }
 
@@ -197,6 +214,10 @@ fn call(name: &str, generics: &[&dyn Display], regs: &[Reg]) -> String {
     text + ")"
 }
 
+fn slide(a: impl Display, b: impl Display, bytes: usize) -> String {
+    format!("_V::extract::<{}>({a}, {b})", BLOCK_BYTES - bytes)
+}
+
 fn constant(ty: Ty, bits: u64) -> String {
     format!("_V::words({:#x})", (bits & ty.mask()) * (u64::MAX / ty.mask()))
 }
@@ -266,6 +287,7 @@ pub(super) fn operator(op: Reduce) -> &'static str {
         Reduce::Max => "MAX",
         Reduce::Least => "LESSER",
         Reduce::Greatest => "GREATER",
+        Reduce::SaturatingAdd => unreachable!("the planner scans for {op:?}"),
     }
 }
 
@@ -274,6 +296,7 @@ fn permute(ty: Ty, permutation: Permutation, a: Reg, b: Reg) -> String {
         Permutation::Zip(half) => return format!("{}[{}]", call!("zip", [ty], a, b), half as u8),
         Permutation::Even => return format!("{}[0]", call!("unzip", [ty], a, b)),
         Permutation::Odd => return format!("{}[1]", call!("unzip", [ty], a, b)),
+        Permutation::Slide(count) => return slide(Name(a), Name(b), (count * ty.bytes()) as usize),
         Permutation::Bytes(sources) => sources.map(usize::from),
     };
     if let Some([first, second]) = permutation.halves() {

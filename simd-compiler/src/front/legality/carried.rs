@@ -1,9 +1,11 @@
 //! Values that pass from one iteration to the next. Each must be a kind that lanes can work out
-//! without waiting for each other: a counter, a reduction, a pick, or the previous element's value.
+//! without waiting for each other: a counter, a reduction, a pick, the previous element's value,
+//! or what `running.rs` makes a scan of.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::reduction::{self, Contender, Dependents};
+use super::running;
 use crate::front::draft::{Draft, HostId, Input, Step};
 use crate::front::lower::Mode;
 use crate::front::lower::{Lowering, Outcome, Slot};
@@ -29,6 +31,10 @@ pub struct Results {
     pub picks: Vec<(Pick, Vec<HostId>)>,
     /// What stands for the variables that hold the previous iteration's value.
     pub previous: HashMap<Value, Value>,
+    /// The other variables, in case the loop reads them as it goes.
+    pub running: Vec<running::Running>,
+    /// Those of them that only a scan gives a result.
+    pub recurrences: Vec<HostId>,
 }
 
 /// A place that the loop writes.
@@ -149,6 +155,10 @@ pub fn classify(lowering: &mut Lowering, is_strict: bool) -> Refusable<Results> 
     let unchanged = take(&mut pending, |variable| variable.next == variable.top);
     let starts = unchanged.iter().map(|variable| (variable.top, variable.start)).collect();
     results.previous = previous_values(&mut lowering.draft, replaced, starts);
+    for &Variable { host, start, top, next, .. } in pending.values() {
+        let next = lowering.draft.substitute(&[next], &results.previous)[0];
+        results.running.push(running::Running { host: Some(host), top, next, firsts: vec![start] });
+    }
     for host in pending.keys().copied().collect::<Vec<_>>() {
         results.picks.extend(contest(lowering, &mut pending, host, is_strict));
     }
@@ -175,7 +185,8 @@ pub fn classify(lowering: &mut Lowering, is_strict: bool) -> Refusable<Results> 
         let (mask, value) = reduction::assigned(&mut lowering.draft, next, top);
         let dependents = |root| Dependents::new(&lowering.draft, top, root).has(root);
         if dependents(mask) || dependents(value) {
-            return Err(recurrence(lowering, host, is_strict));
+            results.recurrences.push(host);
+            continue;
         }
         results
             .picks
@@ -317,7 +328,7 @@ fn name_and_place(lowering: &Lowering, host: HostId) -> (Running, proc_macro2::T
     }
 }
 
-fn recurrence(lowering: &Lowering, host: HostId, is_strict: bool) -> Refusal {
+pub fn recurrence(lowering: &Lowering, host: HostId, is_strict: bool) -> Refusal {
     let (running, at) = name_and_place(lowering, host);
     let rule = match lowering.host_scalar(host) {
         Some(scalar) if scalar.small().is_some() => CarryRule::NoSmallFloats,

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::arguments::Reach;
+use super::forward::LEAST_DISTANCE;
 use crate::front::Type;
 use crate::front::draft::{Address, AddressId, Affine, Array, Draft, Polynomial, Step, intern};
 use crate::front::lower::{Access, Lowering};
@@ -11,7 +12,7 @@ use crate::front::unknown;
 use crate::ir::{Binary, Compare, Op, Value};
 
 /// A dependence at a constant distance below this would leave too few lanes to be of use.
-const LEAST_DISTANCE: u64 = 8;
+const LEAST_WINDOW: u64 = 4;
 
 /// Two accesses with one step, whose distance bounds the lanes of a step at run time.
 #[derive(Clone, Copy, PartialEq)]
@@ -111,10 +112,12 @@ impl Hazards {
             // The other access touches now what the store touches this many iterations later.
             let (gap, step) = (i128::from(gap), i128::from(step));
             let ahead = gap / step;
-            if gap % step != 0 || (ahead > 0 && kind != Other::Store) {
+            // Of two stores to consecutive elements, the kernel makes the one that is ahead first.
+            let is_in_order = if kind == Other::Store { step.abs() == 1 } else { ahead > 0 };
+            if gap % step != 0 || is_in_order {
                 return Ok(());
             }
-            if ahead.unsigned_abs() < LEAST_DISTANCE.into() {
+            if ahead.unsigned_abs() < LEAST_WINDOW.into() {
                 return Err(conflict(store, other, ahead.unsigned_abs()));
             }
         }

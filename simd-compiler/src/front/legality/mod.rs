@@ -4,10 +4,14 @@ mod arguments;
 mod carried;
 mod contraction;
 mod dependence;
+mod forward;
 mod gathers;
 mod lift;
 mod pointers;
 mod reduction;
+mod residue;
+mod rule;
+mod running;
 mod sink;
 mod words;
 
@@ -69,7 +73,7 @@ pub struct Plan<'t, 'a> {
     pub limits: Vec<(Reach, Value)>,
     pub hazards: Hazards,
     pub inductions: Vec<Induction>,
-    /// The place of each reduction.
+    /// The place of each reduction, and then of each final.
     pub totals: Vec<HostId>,
     /// The places of each pick's payloads. The pick of [`Outcome::winner`] comes after these.
     pub picked: Vec<Vec<HostId>>,
@@ -136,7 +140,7 @@ impl Plan<'_, '_> {
         let graph = &self.kernel.graph;
         self.calls.is_some()
             || !self.kernel.picks.is_empty()
-            || graph.values().any(|value| graph[value].op == Op::Iteration)
+            || graph.values().any(|value| matches!(graph[value].op, Op::Iteration | Op::Scan(_)))
     }
 }
 
@@ -274,7 +278,7 @@ fn read<'t, 'a>(
     if !lifted.confirm(&mut lowering.draft, &mut results) {
         return Err(in_own_order());
     }
-    let (reductions, totals): (_, Vec<_>) = results.reductions.into_iter().unzip();
+    let (reductions, mut totals): (_, Vec<_>) = results.reductions.into_iter().unzip();
     let (mut picks, picked): (Vec<_>, _) = results.picks.into_iter().unzip();
     picks.extend(outcome.winner.map(|winner| winning_pick(&mut lowering.draft, winner)));
     let exits = carried::exits(lowering, &results.previous);
@@ -288,13 +292,23 @@ fn read<'t, 'a>(
         may_fuse: !is_strict,
         ..Kernel::default()
     };
+    lowering.draft.replace(&mut kernel, &results.previous);
+    if !is_nest {
+        results.running.extend(forward::forwarded(lowering, kernel.expected_trips));
+        for running in results.running.iter_mut().filter(|running| running.host.is_none()) {
+            running.next = lowering.draft.substitute(&[running.next], &results.previous)[0];
+        }
+        let all = (results.running, &results.recurrences[..]);
+        running::resolve(lowering, &mut kernel, &mut totals, all, is_strict)?;
+    } else if !results.recurrences.is_empty() {
+        return Err(in_own_order());
+    }
+    carried::check_unread(lowering, kernel.roots())?;
     if kernel.exit.is_some() && lowering.findings.has_unbounded_loop {
         // It might never end in a lane that the user's loop does not reach.
         lowering.cuts_loops_short = true;
         return read(lowering, site, is_strict);
     }
-    lowering.draft.replace(&mut kernel, &results.previous);
-    carried::check_unread(lowering, kernel.roots())?;
     let words = gathers::merge(lowering, &kernel);
     lowering.draft.replace(&mut kernel, &words);
     let narrow = narrow_inputs(lowering, &kernel);
@@ -409,6 +423,14 @@ fn stores(lowering: &mut Lowering) -> Vec<Store> {
         let mask = Some(mask).filter(|&mask| draft.graph.constant(mask) != Some(1));
         stores.push(Store { stream: StreamId(address.0), offset: 0, value, mask });
     }
+    // Where two meet, the one that is behind comes from the later iteration.
+    stores.sort_by_key(|store| {
+        let position = &lowering.draft.addresses[store.stream.0].position;
+        match position.step.as_constant() {
+            Some(step @ (1 | -1)) => position.first.offset().saturating_mul(-step),
+            _ => 0,
+        }
+    });
     stores
 }
 

@@ -23,6 +23,11 @@ impl Dependents {
     pub fn has(&self, value: Value) -> bool {
         self.0.contains(&value)
     }
+
+    /// All but the top value itself, operands first.
+    pub fn after(&self, top: Value) -> impl Iterator<Item = Value> {
+        self.0.iter().copied().filter(move |&value| value != top)
+    }
 }
 
 /// `next` as `if mask { value } else { old }`.
@@ -129,6 +134,7 @@ pub fn recognise(
 ) -> Option<Reduction> {
     let ty = lowering.draft.graph.ty(top);
     let (op, inputs) = match ty {
+        Ty::Bool if dependents.after(top).any(|it| is_carried(&lowering.draft, it)) => return None,
         Ty::Bool => logic(&mut lowering.draft, top, next)?,
         _ => {
             let mut chain = Chain {
@@ -138,7 +144,7 @@ pub fn recognise(
                 contenders: Vec::new(),
                 is_strict,
             };
-            for &value in dependents.0.iter().filter(|&&value| value != top) {
+            for value in dependents.after(top) {
                 let steps = chain.steps(&mut lowering.draft, value);
                 chain.known.extend(steps.map(|steps| (value, steps)));
             }
@@ -150,6 +156,11 @@ pub fn recognise(
     let op = op?;
     let ordered = is_strict && ty.is_float() && matches!(op, Reduce::Add | Reduce::Mul);
     Some(Reduction { op, start, inputs, ordered })
+}
+
+/// Whether a value brings something from another iteration.
+pub fn is_carried(draft: &Draft, value: Value) -> bool {
+    matches!(draft.graph[value].op, Op::Previous { .. } | Op::Scan(_))
 }
 
 /// A `bool` has two values, so its next one shows the operator.
@@ -185,7 +196,7 @@ impl Chain<'_> {
             }
             Op::Binary(op, a, b) if is_free(a) || is_free(b) => {
                 let (total, input) = if is_free(b) { (a, b) } else { (b, a) };
-                self.then(total, operator(op)?, input)
+                self.then(total, operator(op, draft.graph.ty(value))?, input)
             }
             Op::MulAdd(a, b, total) if is_free(a) && is_free(b) && !self.is_strict => {
                 self.then(total, Reduce::Add, draft.graph.binary(Binary::Mul, a, b))
@@ -257,7 +268,7 @@ impl Chain<'_> {
     }
 }
 
-fn operator(op: Binary) -> Option<Reduce> {
+pub fn operator(op: Binary, ty: Ty) -> Option<Reduce> {
     Some(match op {
         Binary::Add => Reduce::Add,
         Binary::Mul => Reduce::Mul,
@@ -266,6 +277,7 @@ fn operator(op: Binary) -> Option<Reduce> {
         Binary::Xor => Reduce::Xor,
         Binary::Min => Reduce::Min,
         Binary::Max => Reduce::Max,
+        Binary::SaturatingAdd if !ty.is_signed() => Reduce::SaturatingAdd,
         _ => return None,
     })
 }

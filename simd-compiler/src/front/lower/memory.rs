@@ -250,6 +250,15 @@ impl<'t, 'a> Lowering<'t, 'a> {
         }
     }
 
+    /// The type of an array's lanes.
+    pub fn lane_type(&self, array: Array) -> TypeId {
+        let mut ty = self.draft.elements[&array].ty;
+        while let Type::Sequence(element, _) = self.function.types[ty] {
+            ty = element;
+        }
+        ty
+    }
+
     fn locate(&mut self, view: &View, is_store: bool, at: &'t Expr<'a>) -> Flow<Location> {
         let Some((position, limits)) = self.draft.affine(view.offset) else {
             return Ok(Location::Scattered);
@@ -258,10 +267,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
         if let (Array::Host(array), true) = (view.array, is_cell) {
             self.limit(limits);
             let step = Step::Cell(array, self.draft.evaluate(&position.first));
-            let mut ty = self.draft.elements[&view.array].ty;
-            while let Type::Sequence(element, _) = self.function.types[ty] {
-                ty = element;
-            }
+            let ty = self.lane_type(view.array);
             let span = syn::spanned::Spanned::span(at);
             let cell = self.draft.host(step, HostType::Inferred(ty), quote!(#at), span);
             self.findings.cells.insert(cell);

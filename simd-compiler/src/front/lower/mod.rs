@@ -100,6 +100,8 @@ pub struct Findings<'t, 'a> {
     pub aliases: Vec<(Array, &'t Expr<'a>)>,
     /// Leaves whose elements, of this type, no lane can hold. They explain a later refusal.
     pub unreadable: Vec<(&'t Expr<'a>, Option<TypeId>)>,
+    /// The places whose results are sums in 64 bits, each with the modulus to reduce it by.
+    pub moduli: BTreeMap<HostId, Value>,
     pub guesses: Vec<Guessed<'a>>,
     pub inlined: Vec<CallableId>,
     /// Invariant conditions on which it depends whether an array is used.

@@ -14,7 +14,7 @@ const MAX_STATEMENTS: i64 = 64;
 pub fn roll(nest: &mut Nest) {
     let (draft, body) = (&mut nest.context.draft, &nest.body);
     let is_positional =
-        |value| matches!(draft.graph[value].op, Op::Iteration | Op::Previous { .. });
+        |value| matches!(draft.graph[value].op, Op::Iteration | Op::Previous { .. } | Op::Scan(_));
     let step = |id: AddressId| draft.addresses[id.0].position.step.as_constant();
     let Some(steps) = accessed(draft, body).into_iter().map(step).collect::<Option<Vec<_>>>()
     else {
@@ -24,6 +24,8 @@ pub fn roll(nest: &mut Nest) {
     let is_plain = nest.axes.len() == 1
         && body.exit.is_none()
         && body.picks.is_empty()
+        && body.finals.is_empty()
+        && nest.findings.moduli.is_empty()
         && nest.hazards.distances.is_empty()
         && steps.iter().any(|&step| step != 0)
         && !draft.beneath(body.roots(), |_| false).into_iter().any(is_positional);

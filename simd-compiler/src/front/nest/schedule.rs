@@ -6,8 +6,8 @@ use super::{Axis, AxisId, Interleaving, Nest, OUTERMOST, Origin};
 use crate::front::draft::{Address, Array, Draft, Input, Polynomial};
 use crate::front::legality::{self, Arguments, Layout, Plan, Reach, accessed};
 use crate::ir::{
-    Binary, Carried, Compare, InnerLoop, LoopId, MAX_COUNTED_TRIPS, Op, ParamId, Reduce, Reduction,
-    Ty, Value,
+    Binary, Carried, Compare, InnerLoop, LoopId, MAX_COUNTED_TRIPS, Op, ParamId, Reduction, Ty,
+    Value,
 };
 
 /// What becomes of each axis. Every list is outermost first.
@@ -376,23 +376,7 @@ fn reduce_along(draft: &mut Draft, reductions: &mut [Reduction], axis: Axis) {
     for (slot, &Reduction { op, start, ref inputs, .. }) in reductions.iter().enumerate() {
         let ty = graph.ty(start);
         let top = graph.add(Op::LoopCarried(axis.id, slot), ty);
-        let next = inputs.iter().fold(top, |total, &input| {
-            let binary = match op {
-                Reduce::Add => Binary::Add,
-                Reduce::Mul => Binary::Mul,
-                Reduce::And => Binary::And,
-                Reduce::Or => Binary::Or,
-                Reduce::Xor => Binary::Xor,
-                Reduce::Min => Binary::Min,
-                Reduce::Max => Binary::Max,
-                Reduce::Least | Reduce::Greatest => {
-                    let (a, b) = if op == Reduce::Least { (input, total) } else { (total, input) };
-                    let wins = graph.compare(Compare::Lt, a, b);
-                    return graph.select(wins, input, total);
-                }
-            };
-            graph.binary(binary, total, input)
-        });
+        let next = inputs.iter().fold(top, |total, &input| graph.combine(op, total, input));
         carried.push(Carried { start: graph.add(Op::Const(op.identity(ty)), ty), next });
     }
     let node = graph.add(

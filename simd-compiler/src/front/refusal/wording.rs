@@ -438,9 +438,13 @@ impl Display for Running {
 impl Display for CarryRule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-Self::NoSmallFloats => "accumulate in `f32`",
-Self::StrictReductions => "only sums, products, minima and maxima can be carried, and under `strict` not with `mul_add`",
-Self::Reductions => "only sums, products, minima, maxima and bit operations can be carried; restate it as one",
+            Self::NoSmallFloats => "accumulate in `f32`",
+            Self::StrictReductions => {
+                "under `strict`, a float sum or product can be carried only without `mul_add`, and read only after the loop"
+            }
+            Self::Reductions => {
+                "only sums, products, minima, maxima, bit operations and linear recurrences of integers can be carried; restate it as one"
+            }
         })
     }
 }

@@ -141,7 +141,7 @@ fn comparable(kernel: &Kernel, mut results: Vec<u64>) -> Vec<u64> {
             _ => {}
         }
     }
-    let mut at = kernel.reductions.len();
+    let mut at = kernel.reductions.len() + kernel.finals.len();
     for pick in &kernel.picks {
         if results[at] == u32::MAX.into() {
             results[at + 1..][..pick.payloads.len()].fill(0);

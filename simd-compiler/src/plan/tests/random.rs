@@ -42,11 +42,12 @@ impl Generator {
 
     fn effects(&mut self) {
         for _ in 0..self.rng.pick(&[1, 1, 1, 2, 3]) {
-            match self.rng.below(9) {
+            match self.rng.below(11) {
                 0..3 => self.store(),
                 3 | 4 => self.reduction(),
                 5 | 6 => self.narrow_sum(),
                 7 => self.pick(),
+                8 | 9 => self.running_total(),
                 _ => self.exit(),
             }
         }
@@ -148,6 +149,7 @@ impl Generator {
         let op = match ty {
             Ty::Bool => self.rng.pick(&[And, Or, Xor]),
             Ty::F32 | Ty::F64 => self.rng.pick(&[Add, Add, Mul, Min, Max, Least, Greatest]),
+            _ if !ty.is_signed() && self.rng.one_in(8) => SaturatingAdd,
             _ => self.rng.pick(&[Add, Mul, And, Or, Xor, Min, Max]),
         };
         let rounds = ty.is_float() && matches!(op, Add | Mul);
@@ -211,6 +213,65 @@ impl Generator {
         let scaled = self.kernel.graph.binary(Binary::Mul, centred, scale);
         let inputs = vec![self.rng.pick(&[term, term, centred, scaled])];
         self.kernel.reductions.push(Reduction { op: Reduce::Add, start, inputs, ordered: false });
+    }
+
+    /// A scan that is stored, summed or only a result.
+    fn running_total(&mut self) {
+        let ty = self.rng.pick(&NUMBERS);
+        let value = self.scan(ty, 2);
+        match self.rng.below(3) {
+            0 => {
+                let stream = self.stream(ty, true);
+                self.kernel.stores.push(Store { stream, offset: 0, value, mask: None });
+            }
+            1 if ty.is_integer() => {
+                let (start, inputs) = (self.invariant(ty), vec![value]);
+                self.kernel.reductions.push(Reduction {
+                    op: Reduce::Add,
+                    start,
+                    inputs,
+                    ordered: false,
+                });
+            }
+            _ => {}
+        }
+        let other = self.value(Ty::Bool, 1);
+        self.kernel.finals.push(self.rng.pick(&[value, value, value, other]));
+    }
+
+    fn scan(&mut self, ty: Ty, depth: u32) -> Value {
+        use Reduce::*;
+        let any_lag = 1 + self.rng.below(MAX_LAG_BYTES / ty.bytes() as usize);
+        let lag = self.rng.pick(&[1, 1, any_lag]);
+        if ty.is_float() {
+            let firsts = (0..lag).map(|at| self.kernel.graph.float(ty, at as f64)).collect();
+            let rule = Rule::Associative {
+                op: Add,
+                input: self.exact_input(Add, ty),
+                factor: self.mask(),
+            };
+            return self.add(Op::Scan(Box::new(Scan { rule, firsts })), ty);
+        }
+        let firsts = (0..lag).map(|_| self.invariant(ty)).collect();
+        let (byte, any) = (self.load(Ty::U8), self.value(ty, depth));
+        let input = self.rng.pick(&[any, self.kernel.graph.cast(byte, ty)]);
+        let op = self.rng.pick(&[Add, Mul, And, Or, Xor, Min, Max, SaturatingAdd]);
+        let rule = match self.rng.below(6) {
+            0 => Rule::Associative { op: Add, input, factor: Some(self.invariant(ty)) },
+            1 => Rule::Associative { op: Add, input, factor: Some(self.value(ty, 0)) },
+            2 => Rule::Serial {
+                inputs: vec![input],
+                strokes: vec![
+                    Stroke::Total,
+                    Stroke::Input(0),
+                    Stroke::Binary(Binary::Xor, 0, 1),
+                    Stroke::Binary(Binary::Add, 2, 1),
+                ],
+            },
+            3 | 4 if op.accepts(ty) => Rule::Associative { op, input, factor: self.mask() },
+            _ => Rule::Associative { op: Add, input, factor: None },
+        };
+        self.add(Op::Scan(Box::new(Scan { rule, firsts })), ty)
     }
 
     fn pick(&mut self) {

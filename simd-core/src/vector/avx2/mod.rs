@@ -39,6 +39,13 @@ const fn indices(lanes: [u32; 8]) -> R {
     unsafe { transmute(lanes) }
 }
 
+/// Indices for `vpermd` that repeat this many last lanes.
+const fn last_words(count: usize) -> R {
+    let mut lanes = [0; 8];
+    for_lanes!(lane in 8 => { lanes[lane] = (8 - count + lane % count) as u32; });
+    indices(lanes)
+}
+
 impl Registers for Avx2 {
     type Register = R;
 
@@ -127,6 +134,19 @@ impl Blocks for Avx2 {
                 (true, true) => vpunpckhqdq!(a, b),
                 (true, false) => vpalignr!(b, a; 8),
                 (false, true) => vpblendd!(a, b; 0b1100_1100),
+            }
+        }
+
+        fn extract<const START: i32>(a: R, b: R) -> R { vpalignr!(b, a; START) }
+
+        fn straddle(a: R, b: R) -> R { vperm2i128!(a, b; 0x21) }
+
+        fn repeat_last<T: Element, const COUNT: usize>(a: R) -> R {
+            if const { T::BITS >= 32 } {
+                vpermd!(const { last_words((COUNT * T::BYTES).div_ceil(4)) }, a)
+            } else {
+                let indices = const { transmute::<[u8; 32], R>(blocks::repetition(COUNT * T::BYTES)) };
+                vpshufb!(vpermq!(a; 0b11_10_11_10), indices)
             }
         }
 

@@ -45,6 +45,15 @@ pub trait Blocks: Arithmetic + Memory {
         a: Self::Register,
         b: Self::Register,
     ) -> Self::Register;
+    /// The bytes of `a` from `START` on, which is below 16, and then the first bytes of `b`.
+    unsafe fn extract<const START: i32>(a: Self::Register, b: Self::Register) -> Self::Register;
+
+    /// The last block of `a`, and then all but the last block of `b`.
+    unsafe fn straddle(a: Self::Register, b: Self::Register) -> Self::Register;
+
+    /// The last `COUNT` lanes of the register, which fit a block, over and over.
+    unsafe fn repeat_last<T: Element, const COUNT: usize>(a: Self::Register) -> Self::Register;
+
     /// The lanes of both registers in alternation.
     unsafe fn zip<T: Element>(a: Self::Register, b: Self::Register) -> [Self::Register; 2];
     /// The inverse of [`Blocks::zip`].
@@ -71,6 +80,13 @@ const fn flipped(bits: usize) -> Table {
     for_lanes!(byte in BLOCK => {
         table[byte] = (byte ^ bits) as u8;
     });
+    table
+}
+
+/// Indices that repeat the last `period` bytes of a block, throughout `N` bytes.
+pub const fn repetition<const N: usize>(period: usize) -> [u8; N] {
+    let mut table = [0; N];
+    for_lanes!(byte in N => { table[byte] = (BLOCK - period + byte % period) as u8; });
     table
 }
 
@@ -277,6 +293,18 @@ inlined! {
     pub fn reverse<I: Blocks, T: Element>(a: I::Register, count: usize) -> I::Register {
         let unused = I::constant::<u8>((BLOCK - count * T::BYTES) as u64);
         I::shuffle(a, I::sub::<u8>(I::repeat(const { &reversal(T::BYTES) }), unused))
+    }
+
+    /// In every lane, the last lane of `a` that a mask selects. If there is none, `otherwise`.
+    pub fn last_where<I: Blocks, T: Element>(
+        mask: I::Register,
+        otherwise: I::Register,
+        a: I::Register,
+    ) -> I::Register {
+        match I::bitmask(mask).checked_ilog2() {
+            Some(bit) => I::splat::<T>(I::lane(&a, (bit / I::BITS_PER_BYTE) as usize / T::BYTES)),
+            None => otherwise,
+        }
     }
 
     pub fn count_set<I: Blocks, T: Element>(mask: I::Register) -> usize {

@@ -126,6 +126,14 @@ impl Blocks for Neon {
             }
         }
 
+        fn extract<const START: i32>(a: R, b: R) -> R { vextq_u8::<START>(a, b) }
+
+        fn straddle(a: R, _b: R) -> R { a }
+
+        fn repeat_last<T: Element, const COUNT: usize>(a: R) -> R {
+            vqtbl1q_u8(a, Self::repeat(const { &blocks::repetition(COUNT * T::BYTES) }))
+        }
+
         fn zip<T: Element>(a: R, b: R) -> [R; 2] {
             match T::BITS {
                 8 => [vzip1q_u8(a, b), vzip2q_u8(a, b)],

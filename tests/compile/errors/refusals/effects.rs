@@ -24,7 +24,7 @@ pub fn filters_into_a_vector(x: &[i32]) -> Vec<i32> {
 #[vectorize]
 pub fn every_refusal_at_once(x: &mut [f32], y: &mut [f32]) {
     for i in 1..x.len() {
-        x[i] *= x[i - 1];
+        x[i] /= x[i - 1];
     }
     for v in y {
         eprintln!("{v}");

@@ -260,16 +260,27 @@ impl<'a> Selector<'a> {
                     Permutation::Zip(Half::High) => Op::Zip2,
                     Permutation::Even => Op::Uzp1,
                     Permutation::Odd => Op::Uzp2,
-                    Permutation::Bytes(_) => unreachable!("{inst:?} is for fixed-width targets"),
+                    Permutation::Slide(_) | Permutation::Bytes(_) => {
+                        unreachable!("{inst:?} is for fixed-width targets")
+                    }
                 };
                 self.asm.plain(op, size, &[self.var(a), self.var(b)])
             }
-            Inst::ShiftIn(a, b) if is_mask => {
+            Inst::ShiftIn(a, b, count) if is_mask => {
                 let [a, b] = [a, b].map(|mask| self.mask_bits(mask));
-                let shifted = self.shift_in(a, b, size);
+                let shifted = self.shift_in(a, b, count, size);
                 self.nonzero(shifted, size)
             }
-            Inst::ShiftIn(a, b) => self.shift_in(self.var(a), self.var(b), size),
+            Inst::ShiftIn(a, b, count) => self.shift_in(self.var(a), self.var(b), count, size),
+            Inst::Shuffle(a, indices) => {
+                let table = Operand::List(vec![self.var(a)], size);
+                self.asm.vector(Op::Tbl, size, vec![table, lanes(self.var(indices), size)])
+            }
+            Inst::LastWhere(mask, otherwise, a) => {
+                let mask = Operand::Guard(self.var(mask), View::Whole);
+                let operands = vec![mask, Operand::Again, lanes(self.var(a), size)];
+                self.asm.onto(Op::Clastb, size, self.var(otherwise), operands)
+            }
             Inst::Unary(_, a) if is_mask => self.asm.logic(Op::Not, size, &[self.var(a)]),
             Inst::Unary(op, a) => self.unary(op, a),
             Inst::Binary(op, a, b) if is_mask => self.mask_logic(op, a, b),
@@ -306,14 +317,20 @@ impl<'a> Selector<'a> {
             | Inst::Greater(..)
             | Inst::ConvertInRange(_)
             | Inst::RoundedConvert(..)
+            | Inst::Repeat(..)
             | Inst::Lookup(..) => {
                 unreachable!("{inst:?} is for fixed-width targets")
             }
         }
     }
 
-    fn shift_in(&mut self, a: Var, b: Var, size: Size) -> Var {
-        let first = self.asm.predicate(Op::Ptrue, size, vec![Operand::OneLane]);
+    fn shift_in(&mut self, a: Var, b: Var, count: u32, size: Size) -> Var {
+        let first = if count == 1 {
+            self.asm.predicate(Op::Ptrue, size, vec![Operand::OneLane])
+        } else {
+            let bounds = [0, count.into()].map(|bound| builder::whole(self.asm.integer(bound)));
+            self.asm.predicate(Op::Whilelo, size, bounds.into())
+        };
         let last = Operand::Guard(self.asm.plain(Op::Rev, size, &[first]), View::Whole);
         self.asm.onto(Op::Splice, size, a, vec![last, Operand::Again, lanes(b, size)])
     }

@@ -191,6 +191,7 @@ impl Selector<'_> {
                 product
             }
             Reduce::Least | Reduce::Greatest => unreachable!("the planner reduces by Min and Max"),
+            Reduce::SaturatingAdd => unreachable!("the planner scans for {op:?}"),
         };
         self.asm.vector(Dup, size, vec![Operand::Reg(first, View::FirstLane(size))])
     }
