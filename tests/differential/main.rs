@@ -26,6 +26,7 @@ mod guesses;
 mod harness;
 mod helpers;
 mod huge;
+mod library;
 mod loops;
 mod memory;
 mod named;

@@ -61,7 +61,7 @@ pub fn body(
     let enter = dispatch::enter(item, Some(&variants), writer.edits.block(&item.block));
     let imports = quote! {
         use #core::__private::glue as __simd;
-        use #core::__private::glue::{AsReceiver as _, AsSlice as _, AsText as _, AsVector as _, Referent as _};
+        use #core::__private::glue::{AsIterator as _, AsUnvisited as _, AsReceiver as _, AsSlice as _, AsText as _, AsVector as _, Referent as _};
     };
     (quote!(#imports #(#modules)* #ranking #enter), reports)
 }

@@ -10,7 +10,7 @@ use syn::spanned::Spanned;
 
 use super::render::Edits;
 use super::{checks, spell};
-use crate::front::chain::{Adapter, Pieces, Source};
+use crate::front::chain::{Adapter, Pieces, Source, is_from_back};
 use crate::front::guess::Method;
 use crate::front::tree::{Expr, Function, Kind, Syntax};
 
@@ -199,6 +199,7 @@ impl<'e> Chain<'e> {
                 self.pass(&iterator, passed);
                 Rebuilt { own: iterator.into_token_stream(), over_leaves }
             }
+            Source::Repeat(_) => unreachable!("only an inner chain may repeat"),
             Source::Flat { call, rows } => {
                 let (span, iterator) = (spell::at(rows.span()), self.operand(self.render(rows)));
                 let (located, length) =
@@ -376,7 +377,9 @@ impl<'e> Chain<'e> {
                     self.setup.extend(quote!(let __shortest = #shortest; #(__simd::Leaf::truncate(&mut #leaves, __shortest);)*));
                 }
                 self.setup.extend(quote!(#(__simd::Leaf::reverse(&mut #leaves);)*));
-                return Rebuilt { own: self.called(call, &own, &quote!()), over_leaves };
+                let is_terminal = call.method().is_some_and(|call| is_from_back(&call.name));
+                let own = if is_terminal { own } else { self.called(call, &own, &quote!()) };
+                return Rebuilt { own, over_leaves };
             }
             Adapter::Cycle => {
                 let leaf = spell::leaf(first);

@@ -8,7 +8,7 @@ use syn::spanned::Spanned;
 
 use super::render::Edits;
 use super::{named, numeric, spell};
-use crate::front::guess::{Guess, Guessed, Method, Owner, outside_name};
+use crate::front::guess::{Conversion, Guess, Guessed, Method, Owner, outside_name};
 use crate::front::library::Item;
 use crate::front::tree::{CallableId, Function, Order};
 use crate::front::{Candidates, Scalar, Type};
@@ -61,6 +61,16 @@ pub fn condition(
             }
             Guess::Numeric { callee, traits, owner, lane, other } => {
                 numeric::is_meant(*callee, traits, (owner, *lane), other.as_ref())
+            }
+            &Guess::Next(element) => {
+                let ty = spell::ty(&function.types, candidates, element);
+                let names = quote!(<::core::slice::Iter<'_, #ty>>::next, <::core::slice::IterMut<'_, #ty>>::next);
+                quote!(
+                    ({
+                        __simd::unexecuted! { let _ = (#names); }
+                        true
+                    })
+                )
             }
             Guess::Cast { callee, from, to, lanes } => named::cast(*callee, [from, to], *lanes),
             Guess::Discarded(path) => quote!(__simd::drops_silently(__simd::type_of!(#path))),
@@ -182,14 +192,24 @@ fn check(guess: &Guess, function: &Function) -> TokenStream {
             quote_spanned!(spell::at(path.span())=> __simd::same_type::<#path, #meant>();)
         }
         Guess::Function(path, item, arguments) => same_function(path, item, arguments),
-        Guess::Conversion { path, from, to, may_fail } => {
-            let meant = match may_fail {
-                true => quote!(<#to as ::core::convert::TryFrom<#from>>::try_from),
-                false => quote!(<#to as ::core::convert::From<#from>>::from),
+        Guess::Conversion { path, from, to, how } => {
+            let meant = match how {
+                Conversion::From => quote!(<#to as ::core::convert::From<#from>>::from),
+                Conversion::TryFrom => quote!(<#to as ::core::convert::TryFrom<#from>>::try_from),
+                Conversion::Into => quote!(<#from as ::core::convert::Into<#to>>::into),
+                Conversion::Clone => quote!(<#from as ::core::clone::Clone>::clone),
+                Conversion::Transmute => quote!(::core::mem::transmute::<#from, #to>),
             };
             quote_spanned!(spell::at(path.span())=> let _ = __simd::same_function(#meant, #path);)
         }
         Guess::Operator { callee, method, operands } => named::operator(*callee, *method, operands),
+        Guess::Alone(name, scalar) => {
+            let (name, ty) = (spell::ours(quote!(#name)), spell::scalar(*scalar));
+            quote! {
+                __simd::no_other_method!(#name, &mut #ty);
+                __simd::require_standard(__simd::borrowing_method!(#ty, #ty, #name));
+            }
+        }
         Guess::Default(path, scalar) => {
             let owner = scalar.map_or(quote!(_), spell::scalar);
             quote_spanned!(spell::at(path.span())=> let _ = __simd::same_function(<#owner as ::core::default::Default>::default, #path);)
@@ -205,6 +225,7 @@ fn check(guess: &Guess, function: &Function) -> TokenStream {
         }
         Guess::Method(..)
         | Guess::Cast { .. }
+        | Guess::Next(_)
         | Guess::Numeric { .. }
         | Guess::Hygiene { .. }
         | Guess::Discarded(_)
@@ -249,6 +270,12 @@ fn same_function(path: &syn::ExprPath, item: &Item, arguments: &[Scalar]) -> Tok
             let name = format_ident!("{name}");
             quote!(::core::ptr::#name::<#(#types)*>)
         }
+        Item::Hint(name) => {
+            let name = format_ident!("{name}");
+            quote!(::core::hint::#name::<#(#types)*>)
+        }
+        Item::Repeat { is_counted: true } => quote!(::core::iter::repeat_n::<()>),
+        Item::Repeat { is_counted: false } => quote!(::core::iter::repeat::<()>),
         Item::Take => quote!(::core::mem::take::<()>),
         Item::FromFn(_) => {
             let mut bare = path.clone();

@@ -355,6 +355,10 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
     /// The user's place. It is checked to be a slice before it is indexed.
     fn slice_mut(&mut self, id: HostId) -> TokenStream {
         let (check, path) = (self.slice(id), self.path(id));
+        if matches!(self.context.draft.hosts[id.0].ty, HostType::Inferred(ty) if matches!(self.context.function.types[ty], Type::Elements(_)))
+        {
+            return quote_spanned!(spell::at(self.context.draft.hosts[id.0].span)=> #path.__simd_unvisited());
+        }
         quote_spanned!(spell::at(self.context.draft.hosts[id.0].span)=> { let _ = #check; &mut #path[..] })
     }
 
@@ -582,7 +586,16 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
         if let Step::Dropped(slice, end) = host.step {
             let cut = if end == End::Front { quote!(drop_front) } else { quote!(drop_back) };
             let place = self.dereferenced(slice);
-            return quote_spanned!(spell::at(host.span)=> __simd::Shrinks::#cut(&mut #place, #value););
+            return match self.context.draft.hosts[slice.0].ty {
+                HostType::Inferred(ty)
+                    if matches!(self.context.function.types[ty], Type::Elements(_)) =>
+                {
+                    quote_spanned!(spell::at(host.span)=> __simd::pass_front((#place).__simd_iterator(), #value);)
+                }
+                _ => {
+                    quote_spanned!(spell::at(host.span)=> __simd::Shrinks::#cut(&mut #place, #value);)
+                }
+            };
         }
         // rustc reports the user's own assignment, and once is enough.
         if matches!(host.step, Step::Variable(id) if host.derefs == 0 && !self.context.function.variables[id.0].is_mutable)

@@ -30,7 +30,7 @@ pub fn name_of(callee: Callee) -> Ident {
 pub fn operator(callee: Callee, method: OperatorMethod, operands: &[Spelled]) -> TokenStream {
     let (name, (module, owner)) = (name_of(callee), method.owner());
     let (module, owner) = (format_ident!("{module}"), format_ident!("{owner}"));
-    let (left, right) = (&operands[0], operands.get(1));
+    let (left, right) = (&operands[0], operands.get(1).filter(|_| owner != "Ord"));
     let meant = quote!(<#left as ::core::#module::#owner<#right>>::#name);
     match callee {
         Callee::Path(path) => {
@@ -39,7 +39,10 @@ pub fn operator(callee: Callee, method: OperatorMethod, operands: &[Spelled]) ->
         // A trait of the user's with this method, for the type or a reference to it, is ambiguous.
         Callee::Method(_) => {
             let references = match (left, method) {
-                _ if module == "cmp" => quote!(),
+                _ if module == "cmp" => [quote!(&), quote!(&mut)].map(|borrow| {
+                    let right = right.map(|right| quote!(#borrow #right));
+                    quote!(let _ = __simd::same_function(<#borrow #left as ::core::cmp::#owner<#right>>::#name, <#borrow #left>::#name);)
+                }).into_iter().collect(),
                 (
                     Spelled::Lane(_),
                     OperatorMethod::Binary(_) | OperatorMethod::Neg | OperatorMethod::Not,

@@ -74,7 +74,7 @@ impl Run<'_> {
                 let rest = finish(&quote!());
                 quote!(let mut __total = 0usize; #resumed __total + #rest)
             }
-            Terminal::Fold { start, .. } => {
+            Terminal::Fold { start, .. } | Terminal::TryFold { start, .. } => {
                 let start = self.chain.operand(self.chain.render(start));
                 let rest = finish(&quote!(__total, #function));
                 quote!(let mut __total = #start; #resumed #rest)
@@ -110,7 +110,7 @@ impl Run<'_> {
                 } else {
                     self.chain.items(quote!(__done))
                 };
-                let offset = (kind == Search::Position)
+                let offset = (kind == Search::Position && name != "rposition")
                     .then(|| quote!(.map(|__position| __position + #passed)));
                 quote!(let mut __total = 0usize; #resumed let mut __rest = #own; #check let __found = #found; __found #offset)
             }
@@ -124,7 +124,7 @@ impl Run<'_> {
                     quote!(#types)
                 });
                 let result = quote_spanned!(spell::at(call.method.span())=> <#written as __simd::Collected<_>>::from_vec(__new));
-                quote!(let mut __new = __simd::Vec::new(); #resumed ::core::iter::Extend::extend(&mut __new, #own); #result)
+                quote!(let mut __new = __simd::Vec::new(); #resumed __simd::append(&mut __new, #own); #result)
             }
             Terminal::Extend { vector } => {
                 let operand = early.unwrap_or_else(|| receiver(vector, &mut self.chain));

@@ -20,6 +20,8 @@ pub enum Source<'t, 'a> {
         call: &'t Expr<'a>,
         rows: &'t Expr<'a>,
     },
+    /// `iter::repeat` or `iter::repeat_n`.
+    Repeat(&'t Expr<'a>),
     /// The bytes of a string, by value.
     Bytes {
         call: &'t Expr<'a>,
@@ -73,13 +75,29 @@ pub enum Terminal<'t, 'a> {
     Sum,
     Product,
     Count,
-    Fold { start: &'t Expr<'a>, step: &'t Expr<'a> },
+    Fold {
+        start: &'t Expr<'a>,
+        step: &'t Expr<'a>,
+    },
+    /// It ends at the first step that gives `None` or an error.
+    TryFold {
+        start: &'t Expr<'a>,
+        step: &'t Expr<'a>,
+    },
     Reduce(&'t Expr<'a>),
     ForEach(&'t Expr<'a>),
-    Extreme { is_max: bool, by: Ranking<'t, 'a> },
-    Search { kind: Search, test: &'t Expr<'a> },
+    Extreme {
+        is_max: bool,
+        by: Ranking<'t, 'a>,
+    },
+    Search {
+        kind: Search,
+        test: &'t Expr<'a>,
+    },
     Collect,
-    Extend { vector: &'t Expr<'a> },
+    Extend {
+        vector: &'t Expr<'a>,
+    },
 }
 
 /// How `min` and `max` compare items.
@@ -96,6 +114,9 @@ pub enum Search {
     All,
     Position,
     Find,
+    FindMap,
+    /// `try_for_each`, which looks for a `None` or an error.
+    Failure,
 }
 
 /// Methods that make an iterator which no kernel can follow.
@@ -103,8 +124,7 @@ const OTHER_ITERATORS: &str = "array_windows by_ref chain char_indices chars chu
     inspect into_keys into_values keys lines peekable rchunks rchunks_exact rchunks_mut \
     rchunks_exact_mut scan skip_while split split_whitespace values values_mut";
 /// Methods that run a whole iterator, and that no kernel can stand in for.
-const OTHER_TERMINALS: &str =
-    "eq find_map last partition rfind rfold rposition try_fold try_for_each unzip";
+const OTHER_TERMINALS: &str = "eq last partition unzip";
 
 /// Whether [`Source::read`] follows this method from one iterator to another.
 pub fn is_adapter(name: &str) -> bool {
@@ -119,6 +139,11 @@ pub fn is_terminal(name: &str) -> bool {
         || (takes_function(name) && !is_adapter(name))
 }
 
+/// Whether this terminal takes its items from the back.
+pub fn is_from_back(name: &str) -> bool {
+    matches!(name, "rfind" | "rfold" | "rposition")
+}
+
 pub fn is_other_iterator(name: &str) -> bool {
     OTHER_ITERATORS.split(' ').any(|other| other == name)
 }
@@ -130,7 +155,7 @@ pub fn is_other_terminal(name: &str) -> bool {
 /// Whether this method's last argument is a function that a kernel may inline.
 pub fn takes_function(name: &str) -> bool {
     let names = "map filter take_while fold reduce for_each any all position find \
-        filter_map map_while flat_map \
+        filter_map map_while flat_map find_map rfind rfold rposition try_fold try_for_each \
         min_by max_by min_by_key max_by_key";
     names.split(' ').any(|known| known == name)
 }
@@ -199,7 +224,8 @@ impl<'t, 'a> Terminal<'t, 'a> {
             ("product", []) => Self::Product,
             ("count", []) => Self::Count,
             ("collect", []) => Self::Collect,
-            ("fold", [start, step]) => Self::Fold { start, step },
+            ("try_fold", [start, step]) => Self::TryFold { start, step },
+            ("fold" | "rfold", [start, step]) => Self::Fold { start, step },
             ("reduce", [step]) => Self::Reduce(step),
             ("for_each", [body]) => Self::ForEach(body),
             ("min" | "max", []) => Self::Extreme { is_max, by: Ranking::Itself },
@@ -209,8 +235,10 @@ impl<'t, 'a> Terminal<'t, 'a> {
             }
             ("any", [test]) => Self::Search { kind: Search::Any, test },
             ("all", [test]) => Self::Search { kind: Search::All, test },
-            ("position", [test]) => Self::Search { kind: Search::Position, test },
-            ("find", [test]) => Self::Search { kind: Search::Find, test },
+            ("position" | "rposition", [test]) => Self::Search { kind: Search::Position, test },
+            ("find_map", [test]) => Self::Search { kind: Search::FindMap, test },
+            ("try_for_each", [test]) => Self::Search { kind: Search::Failure, test },
+            ("find" | "rfind", [test]) => Self::Search { kind: Search::Find, test },
             _ => return None,
         };
         Some((terminal, &call.receiver))
@@ -243,6 +271,11 @@ impl<'t, 'a> Source<'t, 'a> {
         {
             return Self::zip(read(left)?, read(right)?, expr, expr);
         }
+        if let Kind::Call(callee, _) = &expr.kind
+            && matches!(callee.kind, Kind::Path(path) if matches!(Item::at(path), Some(Item::Repeat { .. })))
+        {
+            return Ok(Self::Repeat(expr));
+        }
         let Some(call) = expr.method() else { return Self::leaf(expr, types) };
         let (receiver, name) = (&call.receiver, call.name.as_str());
         // An array's `map` runs at once, and any other adapter of a sequence is the user's own.
@@ -263,18 +296,7 @@ impl<'t, 'a> Source<'t, 'a> {
                     _ => {}
                 }
             }
-            inner.allow_after_repeats(adapter, call)?;
-            let is_position_free = matches!(adapter, Adapter::Rev) && inner.is_single();
-            if adapter.is_positional() && !is_position_free {
-                inner.require_positions(&call.syntax.method)?;
-            }
-            if matches!(adapter, Adapter::Skip(_) | Adapter::StepBy(_)) && inner.ends_early() {
-                return Err(refusal(&call.syntax.method, Reason::SkipsTakeWhile(name.to_string())));
-            }
-            if matches!(adapter, Adapter::Rev) && inner.has_short_piece() {
-                return Err(refusal(&call.syntax.method, Reason::ReversedChunks));
-            }
-            return Ok(Self::Adapted { inner, adapter, call: expr });
+            return Self::adapted(inner, adapter, expr);
         }
         match (name, call.arguments.as_slice(), Pieces::named(name)) {
             ("zip", [other], _) => {
@@ -293,6 +315,32 @@ impl<'t, 'a> Source<'t, 'a> {
             }
             _ => Self::leaf(expr, types),
         }
+    }
+
+    /// What a terminal consumes, in the order in which it does.
+    pub fn consumed(chain: &'t Expr<'a>, terminal: &'t Expr<'a>, types: &Types) -> Refusable<Self> {
+        let source = Self::read(chain, types)?;
+        match terminal.method().is_some_and(|call| is_from_back(&call.name)) {
+            true => Self::adapted(Box::new(source), Adapter::Rev, terminal),
+            false => Ok(source),
+        }
+    }
+
+    fn adapted(inner: Box<Self>, adapter: Adapter<'t, 'a>, expr: &'t Expr<'a>) -> Refusable<Self> {
+        let Some(call) = expr.method() else { unreachable!("adapters are methods") };
+        let name = &call.name;
+        inner.allow_after_repeats(adapter, call)?;
+        let is_position_free = matches!(adapter, Adapter::Rev) && inner.is_single();
+        if adapter.is_positional() && !is_position_free {
+            inner.require_positions(&call.syntax.method)?;
+        }
+        if matches!(adapter, Adapter::Skip(_) | Adapter::StepBy(_)) && inner.ends_early() {
+            return Err(refusal(&call.syntax.method, Reason::SkipsTakeWhile(name.to_string())));
+        }
+        if matches!(adapter, Adapter::Rev) && inner.has_short_piece() {
+            return Err(refusal(&call.syntax.method, Reason::ReversedChunks));
+        }
+        Ok(Self::Adapted { inner, adapter, call: expr })
     }
 
     fn leaf(expr: &'t Expr<'a>, types: &Types) -> Refusable<Self> {

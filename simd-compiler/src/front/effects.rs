@@ -3,23 +3,37 @@
 use super::library::Item;
 use super::named::last_name;
 use super::tree::{CallableId, Expr, Function, Kind, Operator};
+use super::{Type, Types};
 
 /// Methods that the macro knows, and that write through their receiver.
-const WRITING: [&str; 5] = ["clone_from_slice", "copy_from_slice", "fill", "reverse", "swap"];
+const WRITING: &str = "clone_from_slice copy_from_slice copy_within fill next reverse rotate_left \
+    rotate_right sort sort_unstable swap swap_with_slice";
 
 /// Parts of the names of those that may panic.
-const PANICKING: [&str; 10] =
-    ["chunks", "clamp", "div", "expect", "ilog", "rem", "split_at", "step_by", "unwrap", "windows"];
+const PANICKING: [&str; 12] = [
+    "isqrt",
+    "next_multiple_of",
+    "chunks",
+    "clamp",
+    "div",
+    "expect",
+    "ilog",
+    "rem",
+    "split_at",
+    "step_by",
+    "unwrap",
+    "windows",
+];
 
 impl Function<'_> {
     /// Whether evaluating or calling `expr` may assign to something.
     pub fn may_write(&self, expr: &Expr) -> bool {
-        self.any_reached(expr, &writes)
+        self.any_reached(expr, &|part| writes(part, &self.types))
     }
 
     /// Whether evaluating or calling `expr` may assign to something or panic. Overflow does not count.
     pub fn may_have_effects(&self, expr: &Expr) -> bool {
-        self.any_reached(expr, &|part| writes(part) || may_panic(part))
+        self.any_reached(expr, &|part| writes(part, &self.types) || may_panic(part))
     }
 
     /// Whether `test` holds for a part of `expr`, or of a closure or function that it names.
@@ -53,13 +67,17 @@ impl<'a> Function<'a> {
     }
 }
 
-fn writes(expr: &Expr) -> bool {
+fn writes(expr: &Expr, types: &Types) -> bool {
+    let is_lane = expr.method().is_some_and(|call| {
+        matches!(types[call.receiver.ty], Type::Scalar(_) | Type::Candidate(_))
+    });
     match &expr.kind {
         Kind::Assign(..) | Kind::Format(_) | Kind::Unsupported(..) => true,
         Kind::Method(call) => {
-            WRITING.contains(&call.name.as_str())
+            (WRITING.split(' ').any(|name| name == call.name) && !is_lane)
                 || call.name.ends_with("_assign")
                 || call.name.starts_with("write")
+                || call.name.starts_with("make_")
         }
         Kind::Path(path) => {
             matches!(

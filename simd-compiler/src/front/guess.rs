@@ -16,12 +16,12 @@ pub enum Guess<'a> {
     TypeName(&'a syn::Path, Scalar),
     /// With the types of its arguments.
     Function(&'a syn::ExprPath, Item, Vec<Scalar>),
-    /// The path is `From::from` or `TryFrom::try_from`, between these types.
+    /// The path is the standard library's conversion between these types.
     Conversion {
         path: &'a syn::ExprPath,
         from: Spelled,
         to: Spelled,
-        may_fail: bool,
+        how: Conversion,
     },
     /// What `casts(…)` lists has these types, and does what `as` does.
     Cast {
@@ -45,6 +45,10 @@ pub enum Guess<'a> {
         /// The other type of a conversion.
         other: Option<Spelled>,
     },
+    /// No method of the user's comes before this one of the lane type's, which takes `&mut self`.
+    Alone(syn::Ident, Scalar),
+    /// Only `Iterator` gives `next` to the iterators of slices with these elements.
+    Next(TypeId),
     /// The path is `Default::default`, of this type or else of a candidate.
     Default(&'a syn::ExprPath, Option<Scalar>),
     /// The macro of this name is the standard library's.
@@ -68,6 +72,15 @@ pub enum Guess<'a> {
     /// A closure's name for an item, which may mean another at the loop. It is read through
     /// [`outside_name`].
     Outside(&'a syn::ExprPath, Order),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Conversion {
+    From,
+    TryFrom,
+    Into,
+    Clone,
+    Transmute,
 }
 
 /// A lane's type, as generated code writes it.
@@ -112,7 +125,9 @@ impl Method {
     pub fn of_slice(name: &str, arity: usize) -> Self {
         let writes = name.contains("_mut")
             || name.ends_with("_from_slice")
-            || matches!(name, "fill" | "reverse" | "swap");
+            || ["copy_within", "fill", "reverse", "rotate_", "sort", "swap"]
+                .iter()
+                .any(|it| name.starts_with(it));
         let owner = if writes { Owner::MutableSlice } else { Owner::Slice };
         Self { name: name.to_owned(), arity, owner }
     }

@@ -1,5 +1,6 @@
-//! Calls that stand for an operator or for `as`.
+//! Calls that stand for an operator or for a conversion.
 
+use super::guess::Conversion;
 use super::library::{OperatorMethod, numeric};
 use super::tree::{Function, MethodCall};
 use super::{Scalar, Type, Types, spelling};
@@ -10,6 +11,13 @@ pub enum NamedCall {
     Operator(OperatorMethod),
     /// `casts(…)` lists it.
     Cast,
+    Convert(Conversion),
+    /// `Default::default`.
+    Default,
+    /// `hint::select_unpredictable`.
+    Select,
+    /// `hint::assert_unchecked`.
+    Assume,
     /// A function of `num-traits`, which only a path names here.
     Numeric,
 }
@@ -43,6 +51,20 @@ impl Function<'_> {
         let name = last_name(path);
         if self.options.casts.contains(&name) {
             return Some(NamedCall::Cast);
+        }
+        let owner = path.path.segments.iter().rev().nth(1).map(|it| it.ident.to_string());
+        let standard = match (owner.as_deref().filter(|_| path.qself.is_none()), name.as_str()) {
+            (Some("From"), "from") => Some(NamedCall::Convert(Conversion::From)),
+            (Some("Into"), "into") => Some(NamedCall::Convert(Conversion::Into)),
+            (Some("Clone"), "clone") => Some(NamedCall::Convert(Conversion::Clone)),
+            (Some("mem") | None, "transmute") => Some(NamedCall::Convert(Conversion::Transmute)),
+            (Some("Default"), "default") => Some(NamedCall::Default),
+            (Some("hint") | None, "select_unpredictable") => Some(NamedCall::Select),
+            (Some("hint") | None, "assert_unchecked") => Some(NamedCall::Assume),
+            _ => None,
+        };
+        if standard.is_some() {
+            return standard;
         }
         let is_generic = matches!(self.owner_type(path), Some(Type::Candidate(_)));
         if (is_generic && !numeric::traits_with(&name).is_empty())

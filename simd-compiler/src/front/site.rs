@@ -64,7 +64,7 @@ impl<'t, 'a> Site<'t, 'a> {
                 return Err(refusal(&head(expr), Reason::UnknownTerminal(head(expr).to_string())));
             }
         };
-        let source = Source::read(source, &function.types)?;
+        let source = Source::consumed(source, expr, &function.types)?;
         source.check_repeats(function, terminal, &head(expr))?;
         if let Some(Terminal::Collect | Terminal::Extend { .. }) = terminal {
             if source.filters() {
@@ -127,6 +127,7 @@ pub(super) fn expected_items(source: &Source, function: &Function) -> Option<u64
             Some(span.saturating_add((*is_inclusive).into()))
         }
         Source::Elements { sequence, .. } => length(sequence),
+        Source::Repeat(call) => function.constant(call.children().get(2)?),
         Source::Zip(left, right, _) => {
             [left, right].into_iter().filter_map(|side| expected_items(side, function)).min()
         }

@@ -166,6 +166,8 @@ pub enum Kind<'a> {
     Callable(CallableId),
     /// `cfg!(debug_assertions)`.
     DebugAssertions,
+    /// Any `cfg!` of the user's.
+    Configuration(&'a syn::Macro),
     Negate(Child<'a>),
     Not(Child<'a>),
     Deref(Child<'a>),
@@ -330,7 +332,7 @@ impl<'a> Expr<'a> {
         use Kind::*;
         match &self.kind {
             Literal(_) | Variable(_) | Constant(_) | ConstantPattern(_) | Path(_) | Callable(_)
-            | DebugAssertions | Default(_) | Continue(_) => vec![],
+            | DebugAssertions | Configuration(_) | Default(_) | Continue(_) => vec![],
             Negate(a)
             | Not(a)
             | Deref(a)
@@ -369,6 +371,7 @@ impl<'a> Expr<'a> {
     /// Whether it is so plain that to evaluate it can have no effect.
     pub fn is_inert(&self) -> bool {
         matches!(self.kind, Kind::Literal(_) | Kind::Path(_) | Kind::Variable(_))
+            || matches!(&self.kind, Kind::Tuple(parts) if parts.is_empty())
     }
 
     /// The value of an integer literal.

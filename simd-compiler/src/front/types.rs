@@ -32,6 +32,8 @@ pub enum Type {
     Parallel(TypeId),
     Function(Vec<TypeId>, TypeId),
     Text,
+    /// `cmp::Ordering`. Within an iteration it is its `i8`.
+    Ordering,
     /// Known to be none of the above.
     Foreign,
 }

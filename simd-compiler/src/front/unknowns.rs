@@ -2,7 +2,7 @@
 //! so that one round of errors is enough.
 
 use super::chain::Source;
-use super::library::{Item, Method};
+use super::library::{Item, is_method_of_numbers};
 use super::refusal::{Reason, Refusal, TypeProblem, refusal};
 use super::site::Site;
 use super::tree::{CallableId, Expr, Function, Kind};
@@ -130,7 +130,11 @@ impl<'t, 'a> Search<'t, 'a> {
             }
             Kind::Method(call) if matches!(function.types[call.receiver.ty], Type::Unknown(_)) => {
                 let receiver = &call.receiver;
-                if Method::named(&call.name).is_some() {
+                if matches!(receiver.kind, Kind::Method(_) | Kind::Call(..)) {
+                    // Its arguments' types follow from the receiver's.
+                    self.explained.push(function.types.root(expr.ty));
+                    children.truncate(1);
+                } else if is_method_of_numbers(&call.name) {
                     self.note_type(receiver.ty, |function| {
                         unknown::explain(function, receiver, receiver.ty)
                     });

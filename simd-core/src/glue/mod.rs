@@ -29,7 +29,10 @@ pub use half::{bf16, f16};
 pub use memory::{Memory, Reach, are_distinct, window};
 #[cfg(feature = "alloc")]
 pub use operand::Collected;
-pub use operand::{AsReceiver, AsSlice, AsText, AsVector, Lane, Shrinks, bytes, read, slice};
+pub use operand::{
+    AsIterator, AsReceiver, AsSlice, AsText, AsUnvisited, AsVector, Lane, Shrinks, bytes, read,
+    slice,
+};
 pub use place::{Extent, Place, Referent};
 pub use pointer::Pointer;
 pub use probe::*;

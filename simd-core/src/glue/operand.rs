@@ -132,6 +132,58 @@ pub trait AsSlice {
 
 impl<T> AsSlice for [T] {}
 
+macro_rules! iterators {
+    ($($(#[$only:meta])* [$($generics:tt)*] $iterator:ty;)*) => {$(
+        $(#[$only])*
+        impl<$($generics)*> sealed::Sealed for $iterator {}
+
+        /// Its elements are those that it has yet to yield.
+        $(#[$only])*
+        #[diagnostic::do_not_recommend]
+        impl<$($generics)*> Contiguous for $iterator {
+            type Element = T;
+
+            #[inline(always)]
+            fn elements(&self) -> &[T] {
+                self.as_slice()
+            }
+        }
+
+        $(#[$only])*
+        impl<$($generics)*> AsIterator for $iterator {}
+    )*};
+}
+
+iterators! {
+    [T] core::slice::Iter<'_, T>;
+    [T] core::slice::IterMut<'_, T>;
+    [T, const N: usize] core::array::IntoIter<T, N>;
+    #[cfg(feature = "alloc")] [T] alloc::vec::IntoIter<T>;
+}
+
+/// Borrows a slice's iterator as calling `next` would.
+pub trait AsIterator {
+    /// The iterator itself.
+    #[inline(always)]
+    fn __simd_iterator(&mut self) -> &mut Self {
+        self
+    }
+}
+
+/// An iterator through whose items a loop writes.
+pub trait AsUnvisited<T> {
+    /// The elements that it has yet to yield.
+    fn __simd_unvisited(&mut self) -> &mut [T];
+}
+
+impl<T> AsUnvisited<T> for core::slice::IterMut<'_, T> {
+    #[inline(always)]
+    fn __simd_unvisited(&mut self) -> &mut [T] {
+        // SAFETY: the copy has no destructor, and `self` stays borrowed while its elements are.
+        unsafe { core::ptr::read(self) }.into_slice()
+    }
+}
+
 /// A slice to which a loop assigns a part of itself.
 #[diagnostic::on_unimplemented(
     message = "`#[vectorize]` took this for a slice, but it is a `{Self}`"

@@ -147,3 +147,10 @@ pub unsafe fn grow<T>(vector: &mut alloc::vec::Vec<T>, stored: usize) {
     // SAFETY: the caller's promise.
     unsafe { vector.set_len(vector.len() + stored) }
 }
+
+/// As `extend`, which would also take references and so leave the items' type open.
+#[cfg(feature = "alloc")]
+#[inline(always)]
+pub fn append<T>(vector: &mut alloc::vec::Vec<T>, items: impl Iterator<Item = T>) {
+    vector.extend(items);
+}

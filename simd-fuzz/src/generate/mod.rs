@@ -18,6 +18,7 @@ mod operations;
 mod passing;
 mod pressure;
 mod records;
+mod spelling;
 mod state;
 mod statement;
 mod subject;
@@ -116,6 +117,7 @@ impl Generator {
             7 => self.near_miss(),
             7 => self.tangle(),
             12 => self.passing(),
+            10 => self.spelling(),
             8 => self.grid(),
             2 => self.unrolled_by_hand(),
         }

@@ -70,12 +70,24 @@ const INTEGER: &[Operation] = &[
     (1, "$T.checked_mul($bare).map_or($bare, |m| m ^ 1)"),
     (1, "(match $T.checked_sub($bare) { Some(d) => d, None => $bare })"),
     (1, "(if let Some(q) = $T.checked_div($bare) { q } else { $bare })"),
+    (1, "std::ops::Add::add($bare, $bare)"),
+    (1, "({ let (sum, carry) = $T.overflowing_add($bare); sum ^ carry as $ty })"),
+    (1, "($T.overflowing_mul($bare).1 as $ty)"),
+    (1, "$T.checked_shl($u32 & 127).or($T.checked_neg()).unwrap_or_else(|| $bare)"),
+    (
+        1,
+        "$T.checked_sub($bare).and_then(|d| d.checked_shr(3)).filter(|d| d & 1 == 0).map_or_else(|| $bare, |d| d)",
+    ),
+    (1, "($T.cmp(&$T).then($T.cmp(&$T).reverse()) as i8 as $ty)"),
+    (1, "($T >> 1 & $ty::MAX).isqrt()"),
     (1, "$ty::try_from($integer).unwrap_or($ty::MAX)"),
 ];
 
 const UNSIGNED: &[Operation] = &[
     (1, "$T.div_ceil($divisor)"),
     (1, "$T.saturating_add_signed($T.cast_signed())"),
+    (1, "($T >> 1).next_power_of_two()"),
+    (1, "($T >> 1).next_multiple_of(12)"),
     (1, "($T.is_power_of_two() as $ty)"),
     (1, "($T.is_multiple_of($bare) as $ty)"),
 ];
@@ -126,6 +138,8 @@ const FLOAT: &[Operation] = &[
     (1, "$T.powi(2)"),
     (1, "$T.powi(3)"),
     (1, "$T.fract()"),
+    (1, "($T % $T)"),
+    (1, "$T.rem_euclid($digits)"),
     (1, "$T.to_degrees()"),
 ];
 
@@ -166,6 +180,7 @@ const TEST_OF_INTEGER: &[Operation] = &[
 
 const TEST_OF_BYTE: &[Operation] = &[
     (1, "$T.is_ascii_digit()"),
+    (1, "matches!($T as char, 'a'..='f' | '_')"),
     (1, "$T.is_ascii_alphabetic()"),
     (1, "$T.is_ascii_whitespace()"),
     (1, "$T.is_ascii_uppercase()"),
@@ -180,6 +195,9 @@ const TEST_OF_FLOAT: &[Operation] = &[
     (2, "$T.is_nan()"),
     (2, "$T.is_finite()"),
     (1, "$T.is_infinite()"),
+    (1, "$T.is_normal()"),
+    (1, "$T.is_subnormal()"),
+    (1, "$T.partial_cmp(&$T).is_some_and(|order| order.is_ge())"),
     (1, "$input.is_sign_negative()"),
     (1, "($digits..$digits).contains(&$T)"),
 ];

@@ -2,7 +2,7 @@
 
 use super::Inference;
 use crate::front::chain::{self, Adapter, Pieces, Ranking, Search, Terminal};
-use crate::front::library::{Amount, Item, Method, Role, SlicePart, numeric};
+use crate::front::library::{Amount, Item, Method, Role, SlicePart, checked_operation, numeric};
 use crate::front::resolve::spelling;
 use crate::front::tree::{Expr, Kind, MethodCall};
 use crate::front::{Length, Scalar, Type, TypeId};
@@ -103,6 +103,10 @@ impl<'t, 'a> Inference<'t, 'a> {
             (Item::Pointer(name), [pointer, rest @ ..]) => {
                 return self.pointer_operation(&name, *pointer, rest, result);
             }
+            (Item::Repeat { .. }, [item, count @ ..]) => {
+                self.signature_is(count.iter().map(|&count| (count, Scalar::Usize)));
+                self.types.require(result, Type::Iterator(*item));
+            }
             (Item::Zip, &[left, right]) => self.zip(left, right, result),
             (Item::Present, &[payload]) => self.types.require(result, Type::Optional(payload)),
             (Item::Error, _) => {
@@ -162,6 +166,9 @@ impl<'t, 'a> Inference<'t, 'a> {
         }
         let arguments: Vec<TypeId> = call.arguments.iter().map(|argument| argument.ty).collect();
         let (name, receiver) = (call.name.as_str(), call.receiver.ty);
+        if let ("to_int_unchecked", Some(written)) = (name, call.type_argument) {
+            self.types.unify(expr.ty, written);
+        }
         let is_known = self.named_method(call, expr.ty)
             || self.pointer_method(call, expr.ty)
             || self.optional_method(name, receiver, &arguments, expr.ty)
@@ -252,6 +259,15 @@ impl<'t, 'a> Inference<'t, 'a> {
                 self.visit_as(start, ty);
                 self.apply(step, vec![ty, item], ty);
             }
+            Terminal::TryFold { start, step } => {
+                self.visit(start);
+                self.types.require(ty, Type::Optional(start.ty));
+                self.apply(step, vec![start.ty, item], ty);
+            }
+            Terminal::Search { kind: Search::FindMap | Search::Failure, test } => {
+                self.optional(ty);
+                self.apply(test, vec![item], ty);
+            }
             Terminal::ForEach(body) => self.apply(body, vec![item], ignored),
             Terminal::Reduce(step) => {
                 self.apply(step, vec![item, item], item);
@@ -270,7 +286,7 @@ impl<'t, 'a> Inference<'t, 'a> {
                 match kind {
                     Search::Any | Search::All => self.is(ty, Scalar::BOOL),
                     Search::Position => found = Some(self.types.scalar(Scalar::Usize)),
-                    Search::Find => found = Some(item),
+                    _ => found = Some(item),
                 }
             }
             Terminal::Extend { .. } => return false,
@@ -290,7 +306,9 @@ impl<'t, 'a> Inference<'t, 'a> {
     ) -> bool {
         let Type::Optional(payload) = self.types[receiver] else { return false };
         match (name, arguments) {
-            ("unwrap" | "expect" | "unwrap_or_default", _) => self.types.unify(ty, payload),
+            ("unwrap" | "expect" | "unwrap_or_default" | "unwrap_unchecked", _) => {
+                self.types.unify(ty, payload)
+            }
             ("unwrap_or", &[other]) => {
                 [other, ty].into_iter().for_each(|t| self.types.unify(t, payload))
             }
@@ -311,6 +329,24 @@ impl<'t, 'a> Inference<'t, 'a> {
                 self.is(ty, Scalar::BOOL);
                 self.types.require(test, Type::Function(vec![payload], ty));
             }
+            ("and_then", &[function]) => {
+                self.optional(ty);
+                self.types.require(function, Type::Function(vec![payload], ty));
+            }
+            ("filter", &[test]) => {
+                let verdict = self.types.scalar(Scalar::BOOL);
+                self.types.require(test, Type::Function(vec![payload], verdict));
+                self.types.unify(ty, receiver);
+            }
+            ("or", &[other]) => [other, ty].into_iter().for_each(|t| self.types.unify(t, receiver)),
+            ("or_else" | "unwrap_or_else", &[otherwise]) => {
+                self.types.unify(ty, if name == "or_else" { receiver } else { payload });
+                self.gives(otherwise, ty);
+            }
+            ("map_or_else", &[otherwise, function]) => {
+                self.types.require(function, Type::Function(vec![payload], ty));
+                self.gives(otherwise, ty);
+            }
             ("map_or", &[other, function]) => {
                 self.types.require(function, Type::Function(vec![payload], ty));
                 self.types.unify(other, ty);
@@ -318,6 +354,17 @@ impl<'t, 'a> Inference<'t, 'a> {
             _ => return false,
         }
         true
+    }
+
+    /// Notes the result of a function that may take an error, or nothing.
+    fn gives(&mut self, function: TypeId, ty: TypeId) {
+        match self.types[function].clone() {
+            Type::Function(parameters, result) => {
+                self.types.unify(result, ty);
+                self.escape(parameters);
+            }
+            _ => self.escape([ty]),
+        }
     }
 
     fn slice_part(&mut self, call: &MethodCall, ty: TypeId) -> bool {
@@ -421,6 +468,24 @@ impl<'t, 'a> Inference<'t, 'a> {
                 self.types.unify(value, item);
                 Type::Scalar(Scalar::BOOL)
             }
+            ("starts_with" | "ends_with" | "swap_with_slice", &[other]) if is_sequence => {
+                let (element, given) = (self.types.item(receiver), self.types.item(other));
+                self.types.unify(element, given);
+                if name.starts_with("swap") {
+                    return true;
+                }
+                Type::Scalar(Scalar::BOOL)
+            }
+            ("rotate_left" | "rotate_right", &[count]) if is_sequence => {
+                self.is(count, Scalar::Usize);
+                return true;
+            }
+            ("copy_within", &[range, to]) => {
+                self.is(to, Scalar::Usize);
+                self.types.require(range, Type::Range(to));
+                return true;
+            }
+            ("sort" | "sort_unstable", []) => return is_sequence,
             ("swap", &[a, b]) => {
                 self.signature_is([(a, Scalar::Usize), (b, Scalar::Usize)]);
                 return true;
@@ -453,6 +518,14 @@ impl<'t, 'a> Inference<'t, 'a> {
         ty: TypeId,
     ) -> bool {
         let scalar = match self.types[receiver] {
+            Type::Ordering if name.starts_with("is_") => {
+                self.is(ty, Scalar::BOOL);
+                return true;
+            }
+            Type::Ordering if matches!(name, "then" | "reverse") => {
+                arguments.iter().for_each(|&other| self.types.unify(other, receiver));
+                return self.same(ty, receiver);
+            }
             Type::Scalar(scalar) => Some(scalar),
             Type::Unknown(_) | Type::Candidate(_) => None,
             _ => return false,
@@ -477,13 +550,28 @@ impl<'t, 'a> Inference<'t, 'a> {
                 scalar.into_iter().for_each(|number| self.bytes_of(ty, number));
             }
             ("cmp" | "partial_cmp" | "total_cmp", &[other]) => self.types.unify(receiver, other),
-            (_, &[other])
-                if name.starts_with("checked_")
-                    && !name.contains("sh")
-                    && !name.contains("pow") =>
+            ("to_int_unchecked", []) => self.escape([ty]),
+            (_, []) if name.starts_with("make_ascii_") => self.is(receiver, Scalar::U8),
+            _ if checked_operation(name).is_some()
+                || matches!(name, "checked_div_euclid" | "checked_rem_euclid") =>
             {
-                self.types.unify(receiver, other);
-                self.types.require(ty, Type::Optional(receiver));
+                for &other in arguments {
+                    if name.contains("sh") {
+                        self.is(other, Scalar::U32)
+                    } else {
+                        self.types.unify(receiver, other)
+                    }
+                }
+                let flag = self.types.scalar(Scalar::BOOL);
+                let is_optional = name.starts_with("checked_");
+                self.types.require(
+                    ty,
+                    if is_optional {
+                        Type::Optional(receiver)
+                    } else {
+                        Type::Tuple(vec![receiver, flag])
+                    },
+                );
             }
             _ if OTHER_FLOAT_METHODS.split(' ').any(|other| other == name) => {
                 arguments.iter().chain([&ty]).for_each(|&other| self.types.unify(other, receiver));

@@ -186,7 +186,7 @@ impl<'t, 'a> Inference<'t, 'a> {
                     self.callable(*id);
                 }
             }
-            Kind::DebugAssertions => self.is(ty, Scalar::BOOL),
+            Kind::DebugAssertions | Kind::Configuration(_) => self.is(ty, Scalar::BOOL),
             Kind::Deref(inner) => {
                 self.visit(inner);
                 let target = if let Type::Pointer(target) = self.types[inner.ty] {

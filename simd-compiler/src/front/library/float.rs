@@ -66,6 +66,16 @@ pub(super) fn method(name: &str) -> Option<Method> {
         "is_nan" => () -> BOOL, |l, [a]| l.ne(a, a);
         "is_finite" => () -> BOOL, |l, [a]| l.against_infinity(Compare::Lt, a);
         "is_infinite" => () -> BOOL, |l, [a]| l.against_infinity(Compare::Eq, a);
+        "is_normal" => () -> BOOL, |l, [a]| {
+            let (magnitude, least) = (l.unary(Abs, a), l.least_normal());
+            let (is_large, is_finite) = (l.le(least, magnitude), l.against_infinity(Compare::Lt, a));
+            l.and(is_large, is_finite)
+        };
+        "is_subnormal" => () -> BOOL, |l, [a]| {
+            let (magnitude, least, zero) = (l.unary(Abs, a), l.least_normal(), l.float(0.0));
+            let (is_small, is_some) = (l.lt(magnitude, least), l.lt(zero, magnitude));
+            l.and(is_small, is_some)
+        };
         "is_sign_negative" => () -> BOOL, |l, [a]| l.has_sign(a);
         "is_sign_positive" => () -> BOOL, |l, [a]| {
             let has_sign = l.has_sign(a);
@@ -112,6 +122,10 @@ impl Lanes<'_> {
         let is_whole = self.lt(whole, period);
         let rest = self.select(is_whole, whole, rest);
         self.graph.binary(Binary::CopySign, rest, a)
+    }
+
+    fn least_normal(&mut self) -> Value {
+        self.float(if self.ty() == Ty::F32 { f32::MIN_POSITIVE.into() } else { f64::MIN_POSITIVE })
     }
 
     fn reciprocal(&mut self, a: Value) -> Value {

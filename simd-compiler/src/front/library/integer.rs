@@ -7,9 +7,9 @@ use crate::ir::{Ty, Unary, Value};
 
 pub(super) fn method(name: &str) -> Option<Method> {
     methods! { name;
-        "wrapping_add" => (SAME) -> SAME, |l, [a, b]| l.add(a, b);
-        "wrapping_sub" => (SAME) -> SAME, |l, [a, b]| l.sub(a, b);
-        "wrapping_mul" => (SAME) -> SAME, |l, [a, b]| l.mul(a, b);
+        "wrapping_add" | "unchecked_add" => (SAME) -> SAME, |l, [a, b]| l.add(a, b);
+        "wrapping_sub" | "unchecked_sub" => (SAME) -> SAME, |l, [a, b]| l.sub(a, b);
+        "wrapping_mul" | "unchecked_mul" => (SAME) -> SAME, |l, [a, b]| l.mul(a, b);
         "wrapping_div" => (SAME) -> SAME, |l, [a, b]| l.quotient(a, b);
         "wrapping_rem" => (SAME) -> SAME, |l, [a, b]| l.remainder(a, b);
         "wrapping_neg" => () -> SAME, |l, [a]| l.unary(Unary::Neg, a);
@@ -80,6 +80,28 @@ pub(super) fn method(name: &str) -> Option<Method> {
             let towards_zero = l.add(floor, odd);
             if l.ty().is_signed() { l.select(is_negative, towards_zero, floor) } else { floor }
         };
+        "next_multiple_of" => (SAME) -> SAME, |l, [a, b]| {
+            let rest = l.remainder(a, b);
+            let (is_whole, gap) = (l.is(rest, Eq, 0), l.sub(b, rest));
+            let raised = l.add(a, gap);
+            l.select(is_whole, a, raised)
+        };
+        "next_power_of_two" => () -> SAME, |l, [a]| {
+            let (below, ones, one) = (l.with(Sub, a, 1), l.int(l.ty().max_value()), l.int(1));
+            let zeros = l.count(Unary::LeadingZeros, below, false);
+            let (mask, is_small) = (l.shift(Shr, ones, zeros), l.is(a, Le, 1));
+            let power = l.add(mask, one);
+            l.select(is_small, one, power)
+        };
+        "isqrt" => () -> SAME, |l, [a]| {
+            // Up to here a float holds the number, and its root is never rounded up to an integer.
+            let (float, most) = if l.ty().bits() <= 16 { (Ty::F32, 1 << 16) } else { (Ty::F64, 1 << 50) };
+            let is_exact = l.is_between(a, 0, l.ty().max_value().min(most));
+            let (is_not, number) = (l.unary(Unary::Not, is_exact), l.graph.cast(a, float));
+            l.panics.push(is_not);
+            let root = l.unary(Unary::Sqrt, number);
+            l.graph.cast(root, l.ty())
+        };
         "is_negative" => () -> BOOL, |l, [a]| l.is(a, Lt, 0);
         "is_positive" => () -> BOOL, |l, [a]| {
             let zero = l.int(0);
@@ -131,7 +153,8 @@ pub(super) fn method(name: &str) -> Option<Method> {
 /// Whether the types that have this method are signed, if only one kind has it.
 pub(super) fn signedness(name: &str) -> Option<bool> {
     match name {
-        "div_ceil" | "is_power_of_two" | "is_multiple_of" => Some(false),
+        "div_ceil" | "next_multiple_of" | "next_power_of_two" | "is_power_of_two"
+        | "is_multiple_of" => Some(false),
         "signum" | "is_negative" | "is_positive" | "saturating_neg" => Some(true),
         _ if name.ends_with("abs") || name.ends_with("_unsigned") => Some(true),
         _ => name.ends_with("_signed").then_some(false),
@@ -164,7 +187,7 @@ pub(super) fn ascii_method(name: &str) -> Option<Method> {
 }
 
 impl Lanes<'_> {
-    /// The result of `checked_{name}` and whether there is one.
+    /// The result of `checked_{name}` and whether there is one. With one operand, `b` is `a`.
     pub fn checked(&mut self, name: &str, a: Value, b: Value) -> Option<(Value, Value)> {
         let mut against = |plain, saturating| {
             let (wrapped, clamped) =
@@ -175,6 +198,16 @@ impl Lanes<'_> {
             "add" => against(Add, SaturatingAdd),
             "sub" => against(Sub, SaturatingSub),
             "mul" => (self.mul(a, b), self.product_fits(a, b)),
+            "shl" | "shr" => {
+                let shifted = self.shift(if name == "shl" { Shl } else { Shr }, a, b);
+                (shifted, self.is(b, Lt, self.ty().bits().into()))
+            }
+            "neg" | "abs" => {
+                let result =
+                    if name == "neg" { self.unary(Unary::Neg, a) } else { self.magnitude(a) };
+                let test = if self.ty().is_signed() { Ne } else { Eq };
+                (result, self.is(a, test, self.ty().min_value()))
+            }
             "div" | "rem" => {
                 let result = if name == "div" { self.quotient(a, b) } else { self.remainder(a, b) };
                 let failures = std::mem::take(&mut self.panics);

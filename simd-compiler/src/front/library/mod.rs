@@ -98,6 +98,28 @@ impl Method {
     }
 }
 
+/// Whether a value that has this method is most likely a number.
+pub fn is_method_of_numbers(name: &str) -> bool {
+    Method::named(name).is_some()
+        || checked_operation(name).is_some()
+        || matches!(name, "into" | "as_")
+        || name.ends_with("e_bytes")
+}
+
+/// For `checked_add`, `overflowing_shl` and their kin: the operation, and whether the result is an `Option`.
+pub fn checked_operation(name: &str) -> Option<(&str, bool)> {
+    match name.split_once('_')? {
+        (
+            "checked",
+            it @ ("add" | "sub" | "mul" | "div" | "rem" | "shl" | "shr" | "neg" | "abs"),
+        ) => Some((it, true)),
+        ("overflowing", it @ ("add" | "sub" | "mul" | "shl" | "shr" | "neg" | "abs")) => {
+            Some((it, false))
+        }
+        _ => None,
+    }
+}
+
 /// The method of a raw pointer that does the same as this one, wherever both are allowed.
 pub fn plain_pointer_method(name: &str) -> &str {
     match name {
@@ -137,6 +159,12 @@ pub enum Item {
     Replace,
     /// A function of `ptr` that reads or writes, as the method of this name does.
     Pointer(String),
+    /// A function of `hint`.
+    Hint(&'static str),
+    /// `iter::repeat` or `iter::repeat_n`.
+    Repeat {
+        is_counted: bool,
+    },
     /// `mem::take`.
     Take,
     /// `array::from_fn`, with the length in its turbofish.
@@ -183,6 +211,9 @@ impl Item {
             [.., "mem", "swap"] => Self::Swap,
             [.., "ptr", name @ ("read" | "read_unaligned" | "write" | "write_unaligned")] => {
                 Self::Pointer(name.to_owned())
+            }
+            [.., "iter", name @ ("repeat" | "repeat_n")] => {
+                Self::Repeat { is_counted: name == "repeat_n" }
             }
             [.., "mem", "take"] => Self::Take,
             [.., "mem", "replace"] => Self::Replace,

@@ -26,6 +26,10 @@ pub enum OperatorMethod {
     Assign(Operator),
     Neg,
     Not,
+    /// `cmp` or `partial_cmp`.
+    Compare {
+        is_partial: bool,
+    },
 }
 
 impl OperatorMethod {
@@ -36,6 +40,7 @@ impl OperatorMethod {
         };
         match (name, name.strip_suffix("_assign"), operands) {
             ("neg", _, 1) => Some(Self::Neg),
+            ("cmp" | "partial_cmp", _, 2) => Some(Self::Compare { is_partial: name != "cmp" }),
             ("not", _, 1) => Some(Self::Not),
             (_, Some(stem), 2) => find(&TRAITS, stem).map(Self::Assign),
             (_, None, 2) => find(&TRAITS, name).or(find(&COMPARISONS, name)).map(Self::Binary),
@@ -48,7 +53,10 @@ impl OperatorMethod {
         let name = |operator| TRAITS.iter().find(|it| it.1 == operator).map_or("", |it| it.0);
         match self {
             Self::Binary(Eq | Ne) => ("cmp", "PartialEq".to_owned()),
-            Self::Binary(Lt | Le | Gt | Ge) => ("cmp", "PartialOrd".to_owned()),
+            Self::Compare { is_partial: false } => ("cmp", "Ord".to_owned()),
+            Self::Binary(Lt | Le | Gt | Ge) | Self::Compare { .. } => {
+                ("cmp", "PartialOrd".to_owned())
+            }
             Self::Binary(operator) => ("ops", name(operator).to_owned()),
             Self::Assign(operator) => ("ops", format!("{}Assign", name(operator))),
             Self::Neg => ("ops", "Neg".to_owned()),

@@ -8,12 +8,12 @@ use quote::quote;
 use super::call::unknown_function;
 use super::state::View;
 use super::{Flow, Guess, Lowering, Place, Slot, Val, refuse};
-use crate::front::draft::{Array, End, HostId, HostType, Step};
+use crate::front::draft::{Array, End, HostId, HostType, Input, Step};
 use crate::front::library::Item;
 use crate::front::refusal::Reason;
-use crate::front::tree::{Expr, Kind};
-use crate::front::{Scalar, Type, unknown};
-use crate::ir::{Binary, Value};
+use crate::front::tree::{Expr, Kind, MethodCall};
+use crate::front::{Scalar, Type, TypeId, unknown};
+use crate::ir::{Binary, Compare, Ty, Value};
 
 impl<'t, 'a> Lowering<'t, 'a> {
     /// How many slices any run has found to be shortened.
@@ -94,6 +94,37 @@ impl<'t, 'a> Lowering<'t, 'a> {
             let quotient = self.draft.polynomial(offset)?.divided_by(extent)?;
             Some(self.draft.evaluate(&quotient))
         })
+    }
+
+    /// `next` of a slice's iterator outside the loop. The user's loop takes over at its end.
+    pub(super) fn next_element(
+        &mut self,
+        call: &'t MethodCall<'a>,
+        element: TypeId,
+        at: &'t Expr<'a>,
+    ) -> Flow<Option<Val>> {
+        let Place::Host { id, derefs } = self.assignable(&call.receiver)? else { return Ok(None) };
+        let array = Array::Host(id);
+        let Some(inner) = self.describe(array, element, at) else {
+            return Err(unknown::explain_elements(self.function, &call.receiver, element).into());
+        };
+        self.guess(Guess::Next(element));
+        let (length, zero, one) = (
+            self.draft.input(Input::Length(array), Ty::U64),
+            self.draft.size(0),
+            self.draft.size(1),
+        );
+        let index = self
+            .dropped(id, End::Front)
+            .and_then(|it| self.last_value(Slot::Host(it)))
+            .unwrap_or(zero);
+        self.exit_unless(index, Compare::Lt, length);
+        let all =
+            Place::Memory(View { array, offset: zero, extents: [vec![length], inner].concat() });
+        let payload = Box::new(Val::Ref(self.element(&all, index, at)?));
+        let next = self.draft.graph.binary(Binary::Add, index, one);
+        self.cut(id, End::Front, derefs, next, &call.receiver)?;
+        Ok(Some(Val::Optional { is_present: self.draft.graph.boolean(true), payload }))
     }
 
     /// `mem::take`, of a number or of a slice.

@@ -2,8 +2,8 @@
 
 use super::{Flow, Guess, Label, Lowering, Place, Val, refuse};
 use crate::front::draft::{Input, intern};
-use crate::front::guess::Spelled;
-use crate::front::library::{Body, Item, Method};
+use crate::front::guess::{Conversion, Spelled};
+use crate::front::library::{Body, Item, Method, checked_operation};
 use crate::front::limits::MAX_INLINE_DEPTH;
 use crate::front::refusal::{Limit, Reason, refusal};
 use crate::front::tree::{CallableId, CallableKind, Expr, Kind, Syntax};
@@ -92,7 +92,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 path,
                 from: self.parameters(callee, &lanes).pop().unwrap_or(Spelled::Lane(from)),
                 to: Spelled::Lane(to),
-                may_fail: item != Item::From(to),
+                how: if item == Item::From(to) { Conversion::From } else { Conversion::TryFrom },
             },
             _ => Guess::Function(path, item.clone(), lanes.iter().map(|lane| lane.1).collect()),
         });
@@ -303,15 +303,23 @@ impl<'t, 'a> Lowering<'t, 'a> {
                     bytes.into_iter().map(|byte| Val::Lane(byte, Scalar::U8)).collect(),
                 ));
             }
-            (_, &[(other, same)])
-                if same == scalar && scalar.is_integer() && name.starts_with("checked_") =>
-            {
-                let operation = name.strip_prefix("checked_")?;
+            (_, [] | [_]) if scalar.is_integer() && checked_operation(name).is_some() => {
+                let (operation, is_optional) = checked_operation(name)?;
+                let expected = match operation {
+                    "neg" | "abs" => None,
+                    "shl" | "shr" => Some(Scalar::U32),
+                    _ => Some(scalar),
+                };
+                let is_signed = scalar.lane().is_signed();
+                (rest.first().map(|it| it.1) == expected && (is_signed || operation != "abs"))
+                    .then_some(())?;
+                let other = rest.first().map_or(receiver, |it| it.0);
                 let (result, is_present) =
                     self.lanes(scalar, |lanes| lanes.checked(operation, receiver, other))?;
-                return Some(Val::Optional {
-                    is_present,
-                    payload: Box::new(Val::Lane(result, scalar)),
+                let result = Val::Lane(result, scalar);
+                return Some(match is_optional {
+                    true => Val::Optional { is_present, payload: Box::new(result) },
+                    false => Val::group(vec![result, Val::truth(self.draft.not(is_present))]),
                 });
             }
             _ => {}

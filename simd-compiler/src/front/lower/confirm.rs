@@ -60,7 +60,25 @@ impl<'t, 'a> Lowering<'t, 'a> {
             && callable.extent.start < self.position
             && let Syntax::Expr(syn::Expr::Path(path)) = callee.syntax
         {
-            self.guess(Guess::Callee(path, id));
+            // A check before a closure cannot name what that declares, which only a macro could hide.
+            let extent = |it: CallableId| &self.function.callables[it.0].extent;
+            let is_named = |it: &CallableId| self.function.callables[it.0].declaration.is_some();
+            let around = self
+                .calls
+                .iter()
+                .map(|call| call.0)
+                .filter(is_named)
+                .rfind(|&it| extent(it).start < self.position);
+            let is_closure = |it: CallableId| {
+                matches!(self.function.callables[it.0].kind, CallableKind::Closure { .. })
+            };
+            if !around
+                .is_some_and(|it| is_closure(it) && extent(it).contains(&callable.extent.start))
+            {
+                self.guess(Guess::Callee(path, id));
+            } else if self.function.is_obscured(callee.extent.start) {
+                self.give_up();
+            }
         }
     }
 

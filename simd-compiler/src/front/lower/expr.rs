@@ -4,11 +4,12 @@ use quote::quote;
 
 use super::{Flow, Guess, Lowering, Place, Val, refuse};
 use crate::front::draft::{HostType, Step};
+use crate::front::guess::Conversion;
 use crate::front::library::Item;
 use crate::front::limits::{MAX_OPERATIONS, MAX_UNROLLED, MAX_VISITS};
 use crate::front::refusal::{Limit, Reason, Refusal, refusal};
-use crate::front::tree::{Expr, Kind, Operator};
-use crate::front::{Scalar, Type, unknown};
+use crate::front::tree::{Expr, Kind, Operator, Syntax};
+use crate::front::{Scalar, Type, spelling, unknown};
 use crate::ir::{Op, Ty, Unary, Value};
 
 impl<'t, 'a> Lowering<'t, 'a> {
@@ -55,6 +56,18 @@ impl<'t, 'a> Lowering<'t, 'a> {
             Kind::Path(path) if Item::at(path) == Some(Item::Absent) => {
                 self.guess(Guess::Function(path, Item::Absent, Vec::new()));
                 Ok(self.absent())
+            }
+            Kind::Path(_) | Kind::ConstantPattern(_)
+                if matches!(self.function.types[expr.ty], Type::Ordering) =>
+            {
+                self.ordering_constant(expr)
+            }
+            // A `char` is followed as long as it is a byte.
+            Kind::Cast(byte, _) if matches!(expr.syntax, Syntax::Expr(syn::Expr::Cast(cast)) if spelling(&cast.ty) == "char") => {
+                self.operand(byte).map(|(value, scalar)| Val::Lane(value, scalar))
+            }
+            Kind::Configuration(call) => {
+                Ok(Val::truth(self.outside_truth(quote!((const { #call })), expr)))
             }
             Kind::Constant(index) if self.scalar(expr.ty).is_some() || !self.can_name(expr) => {
                 self.constant(*index, expr)
@@ -108,7 +121,12 @@ impl<'t, 'a> Lowering<'t, 'a> {
             Kind::Convert(inner, path) => {
                 let (to, (value, from)) = (self.scalar_of(expr)?, self.operand(inner)?);
                 let types = (self.spelled(inner.ty, from), self.spelled(expr.ty, to));
-                self.guess(Guess::Conversion { path, from: types.0, to: types.1, may_fail: false });
+                self.guess(Guess::Conversion {
+                    path,
+                    from: types.0,
+                    to: types.1,
+                    how: Conversion::From,
+                });
                 let converted = self.lanes(from, |lanes| lanes.convert(value, to));
                 converted.map_or_else(|| no_operator(expr, from), |value| Ok(Val::Lane(value, to)))
             }
@@ -185,6 +203,11 @@ impl<'t, 'a> Lowering<'t, 'a> {
     fn literal(&mut self, literal: &syn::Lit, at: &'t Expr<'a>) -> Flow<Val> {
         if let syn::Lit::Str(_) = literal {
             return Ok(Val::Unusable);
+        }
+        if let syn::Lit::Char(letter) = literal
+            && let Ok(byte) = u8::try_from(letter.value())
+        {
+            return Ok(Val::Lane(self.draft.graph.integer(Ty::U8, byte.into()), Scalar::U8));
         }
         let scalar = self.scalar_of(at)?;
         let digits = match literal {
@@ -301,12 +324,24 @@ impl<'t, 'a> Lowering<'t, 'a> {
         right: &'t Expr<'a>,
         at: &'t Expr<'a>,
     ) -> Flow<Val> {
+        if !matches!(operator, Operator::Eq | Operator::Ne) {
+            return refuse(at, Reason::ComparedSequences);
+        }
+        if let Type::Sequence(element, _) = self.function.types[left.ty]
+            && self.scalar(element).is_some()
+        {
+            let sides = [self.target(left)?, self.target(right)?];
+            let equal = self.are_equal(&sides, at)?;
+            return Ok(Val::truth(if operator == Operator::Eq {
+                equal
+            } else {
+                self.draft.not(equal)
+            }));
+        }
         let mut items = |side| {
             let place = self.target(side)?;
             match self.read(&place, side)? {
-                Val::Group { items, .. } if matches!(operator, Operator::Eq | Operator::Ne) => {
-                    Ok(items)
-                }
+                Val::Group { items, .. } => Ok(items),
                 _ => refuse(at, Reason::ComparedSequences),
             }
         };

@@ -33,6 +33,7 @@ pub enum Leaf {
 pub(super) enum Walk<'t, 'a> {
     /// A leaf of the vectorised loop, whose items in this iteration are known.
     Items(Vec<Val>),
+    Repeated(Val),
     Flattened(Box<Flattened<'t, 'a>>),
     /// The items of a walk of this length, over and over.
     Cycled(Box<Self>, Value),
@@ -91,6 +92,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
             | Source::Flat { call: at, rows: sequence } => {
                 Walk::Items(self.cursor_leaf(self.item_type(at), None, pace, sequence))
             }
+            Source::Repeat(call) => return refuse(call, Reason::UnknownIterator),
             Source::Bytes { call, text } => {
                 let bytes = self.cursor_leaf(self.item_type(call), None, pace, text).into_iter();
                 Walk::Items(bytes.map(|byte| self.copied(byte, call)).collect::<Flow<_>>()?)
@@ -310,6 +312,24 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 let walk = if is_by_value { Walk::Values } else { Walk::Elements };
                 (walk(place, sequence), Some(length))
             }
+            Source::Repeat(call) => {
+                let Kind::Call(callee, arguments) = &call.kind else {
+                    unreachable!("it is a call")
+                };
+                let (Kind::Path(path), [item, count @ ..]) = (&callee.kind, &arguments[..]) else {
+                    return refuse(call, Reason::ArgumentCount);
+                };
+                self.guess(Guess::Function(
+                    path,
+                    Item::Repeat { is_counted: !count.is_empty() },
+                    Vec::new(),
+                ));
+                let (item, scalar) = self.operand(item)?;
+                (
+                    Walk::Repeated(Val::Lane(item, scalar)),
+                    count.first().map(|it| self.size_of(it)).transpose()?,
+                )
+            }
             Source::Flat { call, rows } => {
                 let inner = self.inner_walk(&Source::read(rows, &self.function.types)?)?;
                 self.adapt(Box::new(inner.0), inner.1, Adapter::FlatMap(None), call)?
@@ -486,6 +506,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
             Walk::Items(items) => {
                 items[self.draft.graph.constant(index).unwrap_or(0) as usize].clone()
             }
+            Walk::Repeated(item) => item.clone(),
             Walk::Flattened(flattened) => self.flattened_item(flattened, index, owner)?,
             Walk::Cycled(inner, length) => {
                 let index = self.lanes(Scalar::Usize, |lanes| lanes.remainder(index, *length));

@@ -9,24 +9,13 @@ use crate::front::guess::{Method, Owner};
 use crate::front::refusal::Reason;
 use crate::front::tree::Operator;
 use crate::front::tree::{Expr, Kind, MethodCall};
-use crate::front::{Scalar, Type, library, unknown};
+use crate::front::{Length, Scalar, Type, library, unknown};
 use crate::ir::{Compare, Ty, Value};
 
 /// Methods that a `Vec` or an array has only by way of its slice, so that a trait's come first.
-const SLICE_METHODS: [&str; 12] = [
-    "clone_from_slice",
-    "contains",
-    "copy_from_slice",
-    "fill",
-    "get",
-    "get_mut",
-    "get_unchecked",
-    "get_unchecked_mut",
-    "reverse",
-    "split_at",
-    "split_at_mut",
-    "swap",
-];
+const SLICE_METHODS: &str = "clone_from_slice contains copy_from_slice copy_within ends_with fill get \
+    get_mut get_unchecked get_unchecked_mut reverse rotate_left rotate_right sort sort_unstable \
+    split_at split_at_mut starts_with swap swap_with_slice";
 
 impl<'t, 'a> Lowering<'t, 'a> {
     pub(super) fn method(&mut self, call: &'t MethodCall<'a>, at: &'t Expr<'a>) -> Flow<Val> {
@@ -38,6 +27,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 self.then(call)?
             }
             _ if self.is_numeric(call) => self.numeric_method(call, at)?,
+            Type::Ordering => self.ordering_method(call)?,
             Type::Pointer(_) => self.pointer_method(call, at)?,
             Type::Scalar(_) | Type::Candidate(_) => self.scalar_method(call, at)?,
             _ => self.other_method(call, at)?,
@@ -61,6 +51,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 self.is_in_range(value, bounds, *is_inclusive, at)
                     .map(|within| Some(Val::truth(within)))
             }
+            (&Type::Elements(element), _, []) if call.name == "next" => {
+                self.next_element(call, element, at)
+            }
             (Type::Optional(_), ..) => self.optional_method(call, at),
             (Type::Sequence(..) | Type::Text, ..) => self.sequence_method(call, at),
             (Type::Unknown(_), ..)
@@ -68,7 +61,11 @@ impl<'t, 'a> Lowering<'t, 'a> {
             {
                 self.sequence_method(call, at)
             }
-            (Type::Unknown(_), ..) if library::Method::named(&call.name).is_some() => {
+            // What stands in the way is the earlier call.
+            (Type::Unknown(_), Kind::Method(_) | Kind::Call(..), _) => {
+                self.operand(&call.receiver).map(|_| None)
+            }
+            (Type::Unknown(_), ..) if library::is_method_of_numbers(&call.name) => {
                 self.operand(&call.receiver).map(|_| None)
             }
             _ => Ok(None),
@@ -87,8 +84,27 @@ impl<'t, 'a> Lowering<'t, 'a> {
     }
 
     fn scalar_method(&mut self, call: &'t MethodCall<'a>, at: &'t Expr<'a>) -> Flow<Option<Val>> {
+        if let Some(case) = call.name.strip_prefix("make_ascii_") {
+            return self.change_case(call, case, at);
+        }
         let receiver = self.value(&call.receiver)?;
         self.apply_method(receiver, call, at)
+    }
+
+    /// `make_ascii_lowercase` or `make_ascii_uppercase`.
+    fn change_case(
+        &mut self,
+        call: &'t MethodCall<'a>,
+        case: &str,
+        at: &'t Expr<'a>,
+    ) -> Flow<Option<Val>> {
+        let place = self.assigned(&call.receiver)?;
+        let (place, old) = (self.peel(place.clone()), self.lane(Val::Ref(place), at)?);
+        let Some(new) = self.lane_method(&format!("to_ascii_{case}"), &[old], at) else {
+            return Ok(None);
+        };
+        self.guess(Guess::Alone(call.syntax.method.clone(), old.1));
+        self.assign(&place, new, &call.receiver).map(|()| Some(Val::Nothing))
     }
 
     fn apply_method(
@@ -109,6 +125,10 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 return Ok(self
                     .lanes(scalar, |lanes| lanes.convert(value, to))
                     .map(|it| Val::Lane(it, to)));
+            }
+            ("to_int_unchecked", _) if scalar.is_float() => {
+                let to = self.scalar_of(at)?;
+                self.lanes(scalar, |lanes| lanes.cast(value, to)).map(|it| Val::Lane(it, to))
             }
             ("try_into", &Type::Optional(payload)) => {
                 let to = self
@@ -217,7 +237,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
             {
                 self.guess(Guess::Method(method_of(call, Owner::Value), receiver.ty));
             }
-            name if SLICE_METHODS.contains(&name)
+            name if SLICE_METHODS.split(' ').any(|it| it == name)
                 || library::SlicePart::named(name).is_some()
                 || matches!(name, "len" | "is_empty") =>
             {
@@ -307,11 +327,34 @@ impl<'t, 'a> Lowering<'t, 'a> {
                     this.assign(&element, value, at)
                 })?
             }
+            ("clone", [])
+                if self.is_spelled(receiver.ty)
+                    && matches!(
+                        self.function.types[receiver.ty],
+                        Type::Sequence(_, Length::Fixed(_))
+                    ) =>
+            {
+                self.guess(Guess::Method(method_of(call, Owner::Borrowed), receiver.ty));
+                return Ok(self.items(&sequence, at)?.map(Val::group));
+            }
+            ("starts_with" | "ends_with", [part])
+                if matches!(self.function.types[receiver.ty], Type::Sequence(..)) =>
+            {
+                let part = self.target(part)?;
+                Val::truth(self.has_at_end(&sequence, part, call.name == "ends_with", at)?)
+            }
+            (
+                "rotate_left" | "rotate_right" | "sort" | "sort_unstable" | "copy_within"
+                | "swap_with_slice",
+                _,
+            ) => {
+                return self.rearrange(&sequence, call, at);
+            }
             _ => return self.slice_part(sequence, call, at),
         }))
     }
 
-    fn for_each_element(
+    pub(super) fn for_each_element(
         &mut self,
         sequence: &Place,
         at: &'t Expr<'a>,
@@ -328,7 +371,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
 
 /// Whether the method is made of others, or gives more than one lane.
 fn is_composite(name: &str) -> bool {
-    matches!(name, "sin_cos" | "log") || name.ends_with("e_bytes") || name.starts_with("checked_")
+    matches!(name, "sin_cos" | "log")
+        || name.ends_with("e_bytes")
+        || library::checked_operation(name).is_some()
 }
 
 pub(super) fn method_of(call: &MethodCall, owner: Owner) -> Method {

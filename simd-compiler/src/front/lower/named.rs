@@ -2,8 +2,8 @@
 
 use super::call::{Argument, unknown_function};
 use super::{Flow, Guess, Lowering, Place, Val};
-use crate::front::guess::{Callee, Spelled};
-use crate::front::library::OperatorMethod;
+use crate::front::guess::{Callee, Conversion, Spelled};
+use crate::front::library::{Item, OperatorMethod};
 use crate::front::named::NamedCall;
 use crate::front::tree::{Expr, Kind, MethodCall};
 use crate::front::{Scalar, Type, TypeId, unknown};
@@ -75,7 +75,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
     }
 
     /// The place that a method of `&mut self` changes. A variable that is not `mut` refers to it.
-    fn assigned(&mut self, receiver: &'t Expr<'a>) -> Flow<Place> {
+    pub(super) fn assigned(&mut self, receiver: &'t Expr<'a>) -> Flow<Place> {
         let place = self.place(receiver)?;
         if let Some(value) = self.held(&place) {
             self.is_reference(&value, receiver);
@@ -88,12 +88,59 @@ impl<'t, 'a> Lowering<'t, 'a> {
         }
     }
 
+    /// The functions of the standard traits and of `hint` that take lanes.
+    fn standard_function(
+        &mut self,
+        named: NamedCall,
+        call: &Call<'t, 'a>,
+        lanes: &[(Value, Scalar)],
+        mut operands: Vec<Spelled>,
+    ) -> Flow<Option<Val>> {
+        let Callee::Path(path) = call.callee else { return Ok(None) };
+        if let NamedCall::Assume = named {
+            self.guess(Guess::Function(path, Item::Hint("assert_unchecked"), Vec::new()));
+            return Ok(Some(Val::Nothing));
+        }
+        let explain = || unknown::explain(self.function, call.at, call.result);
+        let to = self.scalar(call.result).ok_or_else(explain)?;
+        Ok(match (named, lanes) {
+            (NamedCall::Default, []) => {
+                self.guess(Guess::Default(path, Some(to)));
+                Some(self.zero(to))
+            }
+            (NamedCall::Convert(how), &[(value, from)]) => {
+                let types = (operands.remove(0), self.spelled(call.result, to));
+                self.guess(Guess::Conversion { path, from: types.0, to: types.1, how });
+                let is_bitwise = from != Scalar::BOOL
+                    && to != Scalar::BOOL
+                    && from.lane().bits() == to.lane().bits();
+                match how {
+                    Conversion::Transmute => {
+                        is_bitwise.then(|| self.draft.graph.bitcast(value, to.lane()))
+                    }
+                    _ => self.lanes(from, |lanes| lanes.convert(value, to)),
+                }
+                .map(|value| Val::Lane(value, to))
+            }
+            _ => None,
+        })
+    }
+
     fn named(
         &mut self,
         named: NamedCall,
         call: &Call<'t, 'a>,
         arguments: Vec<Argument<'t, 'a>>,
     ) -> Flow<Option<Val>> {
+        if let (NamedCall::Select, Callee::Path(path), [(test, at), (then, _), (otherwise, _)]) =
+            (named, call.callee, &arguments[..])
+        {
+            self.guess(Guess::Function(path, Item::Hint("select_unpredictable"), vec![Scalar::U8]));
+            let test = self.truth(test.clone(), at)?;
+            let (then, otherwise) =
+                (self.settled(then.clone(), at)?, self.settled(otherwise.clone(), at)?);
+            return Ok(Some(self.merge(test, then, otherwise)));
+        }
         let lanes = arguments.iter().map(|(value, at)| self.lane(value.clone(), at));
         let lanes = lanes.collect::<Flow<Vec<_>>>()?;
         let types = call.operands.iter().zip(&lanes).map(|(&ty, lane)| self.spelled(ty, lane.1));
@@ -109,7 +156,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 let cast = self.lanes(from, |lanes| lanes.cast(value, to)).filter(|_| is_plain);
                 return Ok(cast.map(|value| Val::Lane(value, to)));
             }
-            _ => return Ok(None),
+            _ => return self.standard_function(named, call, &lanes, operands),
         };
         self.guess(Guess::Operator { callee, method, operands });
         Ok(match (method, lanes.as_slice(), &arguments[0]) {
@@ -121,6 +168,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
                     (self.peel(place.clone()), self.operate(operator, a, b, call.at)?);
                 self.assign(&place, new, name)?;
                 Some(Val::Nothing)
+            }
+            (OperatorMethod::Compare { is_partial }, &[a, b], _) => {
+                Some(self.ordering(a, b, is_partial, call.at)?)
             }
             (OperatorMethod::Neg, &[(a, scalar)], _) => {
                 self.lanes(scalar, |lanes| lanes.negate(a)).map(|it| Val::Lane(it, scalar))

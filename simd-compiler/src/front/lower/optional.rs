@@ -27,7 +27,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
         let is_lazy =
             |argument: &Expr| argument.is_inert() || matches!(argument.kind, Kind::Callable(_));
         Ok(Some(match (call.name.as_str(), call.arguments.as_slice()) {
-            ("unwrap" | "expect", arguments) if arguments.iter().all(Expr::is_inert) => {
+            ("unwrap" | "expect" | "unwrap_unchecked", arguments)
+                if arguments.iter().all(Expr::is_inert) =>
+            {
                 self.branch(is_present, |_| Ok(payload), Self::leave_loop)?
             }
             ("ok" | "ok_or", arguments) if arguments.iter().all(Expr::is_inert) => {
@@ -67,6 +69,52 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 let zero = self.zero(self.scalar_of(at)?);
                 self.branch(is_present, |_| Ok(payload), |_| Ok(zero))?
             }
+            ("and_then", [function]) => {
+                let absent = self.absent();
+                self.branch(
+                    is_present,
+                    |this| this.call(function, vec![(payload, at)]),
+                    |_| Ok(absent),
+                )?
+            }
+            ("filter", [test]) => {
+                let (fails, item) =
+                    (Val::truth(self.draft.graph.boolean(false)), payload.clone().borrowed());
+                let passes = self.branch(
+                    is_present,
+                    |this| {
+                        let verdict = this.call(test, vec![(item, at)])?;
+                        this.truth(verdict, test).map(Val::truth)
+                    },
+                    |_| Ok(fails),
+                )?;
+                Val::Optional { is_present: self.truth(passes, test)?, payload: Box::new(payload) }
+            }
+            ("or", [other]) => {
+                let other = self.value(other)?;
+                let own = Val::Optional {
+                    is_present: self.draft.graph.boolean(true),
+                    payload: Box::new(payload),
+                };
+                self.merge(is_present, own, other)
+            }
+            ("or_else", [otherwise]) => {
+                let own = Val::Optional {
+                    is_present: self.draft.graph.boolean(true),
+                    payload: Box::new(payload),
+                };
+                self.branch(is_present, |_| Ok(own), |this| this.instead(otherwise))?
+            }
+            ("unwrap_or_else", [otherwise]) => self.branch(
+                is_present,
+                |this| this.settled(payload, at),
+                |this| this.instead(otherwise).and_then(|value| this.settled(value, at)),
+            )?,
+            ("map_or_else", [otherwise, function]) => self.branch(
+                is_present,
+                |this| this.call(function, vec![(payload, at)]),
+                |this| this.instead(otherwise),
+            )?,
             ("map_or", [other, function]) => {
                 let other = self.value(other)?;
                 self.branch(
@@ -77,6 +125,13 @@ impl<'t, 'a> Lowering<'t, 'a> {
             }
             _ => return Ok(None),
         }))
+    }
+
+    /// Calls the function for an absent value. That of a `Result` takes the error, which no lane holds.
+    fn instead(&mut self, function: &'t Expr<'a>) -> Flow<Val> {
+        let id = self.function.callable_named(function);
+        let count = id.map_or(0, |id| self.function.callables[id.0].parameters.len());
+        self.call(function, vec![(Val::Unusable, function); count])
     }
 
     /// `then_some` and `then`.

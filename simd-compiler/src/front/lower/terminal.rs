@@ -80,7 +80,10 @@ impl<'t, 'a> Lowering<'t, 'a> {
             (Ok(_), _) => Ok(()),
             (Err(Stop::Left), _) => Err(refusal(&head(at), Reason::NoSecondIteration)),
             (Err(Stop::Refused(error)), Some(&(leaf, element)))
-                if matches!(error.reason, Reason::Type(..)) =>
+                if matches!(
+                    error.reason,
+                    Reason::Type(..) | Reason::WriteThroughUnknownReference
+                ) =>
             {
                 Err(unknown::explain_elements(self.function, leaf, element.unwrap_or(leaf.ty)))
             }
@@ -136,7 +139,10 @@ impl<'t, 'a> Lowering<'t, 'a> {
     /// The type of a terminal's running result.
     pub fn accumulator_type(&self, terminal: Terminal, at: &Expr) -> TypeId {
         match (terminal, &self.function.types[at.ty]) {
-            (Terminal::Reduce(_) | Terminal::Extreme { .. }, &Type::Optional(item)) => item,
+            (
+                Terminal::Reduce(_) | Terminal::Extreme { .. } | Terminal::TryFold { .. },
+                &Type::Optional(item),
+            ) => item,
             _ => at.ty,
         }
     }
@@ -172,6 +178,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 outcome.winner = Some(self.contest(is_max, by, item, at)?);
                 Ok(())
             }
+            Terminal::Fold { start, .. } if matches!(start.kind, Kind::Borrow(_)) => {
+                refuse(&head(at), Reason::ReducesReferences)
+            }
             Terminal::Reduce(_) if has_reference(&item) => {
                 refuse(&head(at), Reason::ReducesReferences)
             }
@@ -183,7 +192,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
         }
     }
 
-    fn verdict(
+    pub(super) fn verdict(
         &mut self,
         kind: Search,
         test: &'t Expr<'a>,
@@ -192,7 +201,11 @@ impl<'t, 'a> Lowering<'t, 'a> {
     ) -> Flow<Value> {
         let item = if kind == Search::Find { item.borrowed() } else { item };
         let verdict = self.call(test, vec![(item, at)])?;
-        self.truth(verdict, test)
+        match kind {
+            Search::FindMap => Ok(self.unpack(verdict, test)?.0),
+            Search::Failure => self.unpack(verdict, test).map(|it| self.draft.not(it.0)),
+            _ => self.truth(verdict, test),
+        }
     }
 
     /// One step of a terminal that folds its items into `total`.
@@ -210,6 +223,11 @@ impl<'t, 'a> Lowering<'t, 'a> {
         let new = match terminal {
             Terminal::Fold { step, .. } | Terminal::Reduce(step) => {
                 self.call(step, vec![(old, at), (item, at)])?
+            }
+            Terminal::TryFold { step, .. } => {
+                let next = self.call(step, vec![(old, at), (item, at)])?;
+                let (goes_on, next) = self.unpack(next, step)?;
+                self.branch(goes_on, |_| Ok(next), Self::leave_loop)?
             }
             Terminal::Count => {
                 let (count, one) = (self.lane(old, at)?.0, self.draft.size(1));
@@ -273,7 +291,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
         Ok(Val::group(items.collect::<Flow<_>>()?))
     }
 
-    fn contest(
+    pub(super) fn contest(
         &mut self,
         is_max: bool,
         by: Ranking<'t, 'a>,
@@ -375,9 +393,18 @@ impl<'t, 'a> Lowering<'t, 'a> {
         chain: &'t Expr<'a>,
         at: &'t Expr<'a>,
     ) -> Flow<Val> {
-        let (walk, length) = self.inner_walk(&Source::read(chain, &self.function.types)?)?;
+        let (walk, length) =
+            self.inner_walk(&Source::consumed(chain, at, &self.function.types)?)?;
+        let keeps_an_item = match terminal {
+            Terminal::Extreme { by: Ranking::Itself, .. } => walk.drops_items(),
+            Terminal::Search { kind, .. } => matches!(kind, Search::Position | Search::Find),
+            _ => matches!(terminal, Terminal::Extreme { .. } | Terminal::Reduce(_)),
+        };
+        if keeps_an_item {
+            return self.kept_item(terminal, (&walk, length), at);
+        }
         let slot = Slot::Accumulator(at.extent.start);
-        let start = self.start_of(terminal, &walk, at)?;
+        let start = self.start_of(terminal, at)?;
         let total = Place::Local(slot, Vec::new());
         let result = self.scoped(|this| {
             this.state.insert(slot, start);
@@ -399,12 +426,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
         })
     }
 
-    fn start_of(
-        &mut self,
-        terminal: Terminal<'t, 'a>,
-        walk: &Walk<'t, 'a>,
-        at: &'t Expr<'a>,
-    ) -> Flow<Val> {
+    fn start_of(&mut self, terminal: Terminal<'t, 'a>, at: &'t Expr<'a>) -> Flow<Val> {
         use crate::ir::Reduce;
         let identity = match terminal {
             Terminal::Fold { start, .. } => return self.value(start),
@@ -414,7 +436,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
             }
             Terminal::Product => Reduce::Mul,
             Terminal::Search { kind: Search::All, .. } => Reduce::And,
-            Terminal::Extreme { is_max, by: Ranking::Itself } if !walk.drops_items() => {
+            Terminal::Extreme { is_max, by: Ranking::Itself } => {
                 if is_max {
                     Reduce::Max
                 } else {
@@ -435,7 +457,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
 }
 
 impl Walk<'_, '_> {
-    fn drops_items(&self) -> bool {
+    pub(super) fn drops_items(&self) -> bool {
         use crate::front::chain::Adapter::{Filter, FilterMap, MapWhile, TakeWhile};
         match self {
             Self::Adapted(inner, adapter, _) => {
@@ -449,7 +471,7 @@ impl Walk<'_, '_> {
     }
 }
 
-fn has_reference(value: &Val) -> bool {
+pub(super) fn has_reference(value: &Val) -> bool {
     match value {
         Val::Group { items, .. } => items.iter().any(has_reference),
         other => matches!(other, Val::Ref(_)),

@@ -179,7 +179,7 @@ impl Reason {
                 fix(format!("this literal is used as a `{scalar}`"), "write it as one")
             }
             Self::ComparedSequences => fix(
-                "only short arrays and tuples can be compared here, for equality",
+                "slices, arrays and tuples of numbers can be compared here only for equality",
                 "compare the elements",
             ),
             Self::MixedTypes(scalar, other) => {
@@ -293,10 +293,9 @@ impl Reason {
             Self::NoSecondIteration => {
                 fix("this loop never reaches a second iteration", "write it without a loop")
             }
-            Self::ReducesReferences => fix(
-                "`reduce` would carry a reference from item to item",
-                "add `copied()` before it",
-            ),
+            Self::ReducesReferences => {
+                fix("this would carry a reference from item to item", "add `copied()` before it")
+            }
             Self::SmallFloatSum(scalar) => fix(
                 format!("`{scalar}` adds up in a type of its own choosing"),
                 "map the items to `f32` first",

@@ -151,6 +151,9 @@ impl<'a> Resolver<'a> {
             E::Array(array) => Kind::Array(self.children(&array.elems)),
             E::Repeat(repeat) => Kind::Repeat(self.child(&repeat.expr), self.child(&repeat.len)),
             E::Unsafe(block) => Kind::Block(self.block(&block.block)),
+            E::Const(block) => {
+                self.left_alone_if(true, |this| Kind::Block(this.block(&block.block)))
+            }
             E::Closure(closure) => self.closure(closure),
             E::Try(attempt) => Kind::Try(self.child(&attempt.expr)),
             E::Macro(call) => self.macro_call(&call.mac),
@@ -371,6 +374,7 @@ impl<'a> Resolver<'a> {
                 elements: this.children(elements),
                 length: length.as_ref().map(|length| this.child(length)),
             },
+            Some(Known::Configuration) => Kind::Configuration(call),
             Some(Known::Panic(message)) => Kind::Panic(this.message(message, call)),
             Some(Known::Format(message)) => Kind::Format(this.message(message, call)),
             None => Kind::Unsupported(

@@ -18,6 +18,7 @@ pub enum Known {
     Vec { elements: Vec<Expr>, length: Option<Expr> },
     Panic(Message),
     Format(Message),
+    Configuration,
 }
 
 /// The arguments of a macro that formats.
@@ -141,6 +142,7 @@ impl Visit<'_> for Macros {
             Known::Assert { condition: Condition::Compares(_, a, b), message, .. } => {
                 [a, b].into_iter().chain(&message.values).collect()
             }
+            Known::Configuration => Vec::new(),
             Known::Vec { elements, length } => elements.iter().chain(length).collect(),
             Known::Panic(message) | Known::Format(message) => message.values.iter().collect(),
         };
@@ -171,6 +173,7 @@ fn parse(call: &syn::Macro) -> Option<Known> {
         "assert" | "debug_assert" => assertion(None),
         "assert_eq" | "debug_assert_eq" => assertion(Some(Operator::Eq)),
         "assert_ne" | "debug_assert_ne" => assertion(Some(Operator::Ne)),
+        "cfg" => Some(Known::Configuration),
         "matches" => matches.parse2(call.tokens.clone()).ok(),
         "vec" => vec.parse2(call.tokens.clone()).ok(),
         "panic" | "unreachable" | "todo" | "unimplemented" => Some(Known::Panic(message())),
