@@ -40,7 +40,15 @@ pub struct Chain<'e> {
 }
 
 /// Makes a chain from the code for each leaf.
-pub type OverLeaves = Box<dyn Fn(&dyn Fn(usize) -> TokenStream) -> TokenStream>;
+pub type OverLeaves = Box<dyn Fn(&dyn Fn(usize) -> TokenStream, Closures) -> TokenStream>;
+
+/// What a chain over the leaves does with the user's closures.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Closures {
+    Takes,
+    /// A later chain takes them.
+    Borrows,
+}
 
 pub struct Rebuilt {
     /// The user's calls, on the operands.
@@ -56,6 +64,8 @@ pub enum Role {
     Receiver,
     /// As anything that `IntoIterator` takes.
     Iterable,
+    /// As the receiver of a search, which leaves the iterator where it is for later use.
+    Borrowed,
 }
 
 /// The items of a part of a chain that a kernel has run.
@@ -158,7 +168,7 @@ impl<'e> Chain<'e> {
         self.setup.extend(quote!(let mut #name = #code;));
         self.leaves += 1;
         self.shares.push(self.share);
-        Box::new(move |leaf| leaf(index))
+        Box::new(move |leaf, _| leaf(index))
     }
 
     /// Notes how many items the leaves from `first` on have together, as things stand.
@@ -167,16 +177,28 @@ impl<'e> Chain<'e> {
         self.setup.extend(quote!(let #name = #shortest;));
     }
 
-    fn pass(&mut self, iterator: &Ident, Passed { count, is_from_back }: &Passed) {
+    fn pass(&mut self, iterator: &impl ToTokens, Passed { count, is_from_back }: &Passed) {
         let pass = if *is_from_back { quote!(pass_back) } else { quote!(pass_front) };
         self.resume.extend(quote!(__simd::#pass(&mut #iterator, #count);));
+    }
+
+    /// Makes an operand of the user's iterator. Gives its place, and that again with the user's span.
+    fn iterator(&mut self, expr: &Expr, role: Role) -> [TokenStream; 2] {
+        let (code, span) = (self.render(expr), spell::at(expr.span()));
+        let name = self.operand(match role {
+            Role::Receiver => code,
+            Role::Iterable => quote_spanned!(span=> ::core::iter::IntoIterator::into_iter(#code)),
+            Role::Borrowed => quote_spanned!(span=> #code.__simd_receiver()),
+        });
+        let located = Ident::new(&name.to_string(), span);
+        [name, located].map(|it| if role == Role::Borrowed { quote!((*#it)) } else { quote!(#it) })
     }
 
     fn source(&mut self, source: &Source, role: Role, passed: &Passed) -> Rebuilt {
         match *source {
             Source::Counter(range) => {
-                let (span, range) = (spell::at(range.span()), self.operand(self.render(range)));
-                let located = Ident::new(&range.to_string(), span);
+                let span = spell::at(range.span());
+                let [range, located] = self.iterator(range, role);
                 let over_leaves = self.leaf(quote_spanned!(span=> __simd::counter(&#located)));
                 match passed {
                     Passed { count, is_from_back: false } => {
@@ -184,20 +206,16 @@ impl<'e> Chain<'e> {
                     }
                     _ => self.pass(&range, passed),
                 }
-                Rebuilt { own: range.into_token_stream(), over_leaves }
+                Rebuilt { own: range, over_leaves }
             }
             Source::Elements { iterable, .. } => {
-                let (mut code, span) = (self.render(iterable), spell::at(iterable.span()));
-                if role == Role::Iterable {
-                    code = quote_spanned!(span=> ::core::iter::IntoIterator::into_iter(#code));
-                }
-                let iterator = self.operand(code);
-                let located = Ident::new(&iterator.to_string(), span);
+                let span = spell::at(iterable.span());
+                let [iterator, located] = self.iterator(iterable, role);
                 // Either the leaf or the iterator yields the items, and the kernel comes first.
                 let over_leaves =
                     self.leaf(quote_spanned!(span=> unsafe { __simd::elements(&mut #located) }));
                 self.pass(&iterator, passed);
-                Rebuilt { own: iterator.into_token_stream(), over_leaves }
+                Rebuilt { own: iterator, over_leaves }
             }
             Source::Repeat(_) => unreachable!("only an inner chain may repeat"),
             Source::Flat { call, rows } => {
@@ -401,10 +419,22 @@ impl<'e> Chain<'e> {
                 let Some(method) = call.method() else { unreachable!("adapters are methods") };
                 let function =
                     method.syntax.args.first().map(|it| self.edits.expr(it)).unwrap_or_default();
+                let owner = adapter.function().filter(|it| self.function.owns_captures(it));
+                let borrowed =
+                    owner.map(|_| match syn::parse2::<syn::ExprClosure>(function.clone()) {
+                        Ok(closure) => {
+                            syn::ExprClosure { capture: None, ..closure }.into_token_stream()
+                        }
+                        Err(_) => quote!(&#function),
+                    });
                 let (own, name) =
                     (self.called(call, &own, &function), method.syntax.method.clone());
-                let over_leaves = Box::new(move |leaf: &dyn Fn(usize) -> TokenStream| {
-                    let inner = over_leaves(leaf);
+                let over_leaves = Box::new(move |leaf: &dyn Fn(usize) -> TokenStream, closures| {
+                    let inner = over_leaves(leaf, closures);
+                    let function = borrowed
+                        .as_ref()
+                        .filter(|_| closures == Closures::Borrows)
+                        .unwrap_or(&function);
                     quote!(::core::iter::Iterator::#name(#inner, #function))
                 });
                 return Rebuilt { own, over_leaves };
@@ -460,8 +490,8 @@ fn whole(count: TokenStream, size: u64) -> TokenStream {
 }
 
 fn zipped(left: OverLeaves, right: OverLeaves) -> OverLeaves {
-    Box::new(move |leaf| {
-        let (left, right) = (left(leaf), right(leaf));
+    Box::new(move |leaf, closures| {
+        let (left, right) = (left(leaf, closures), right(leaf, closures));
         quote!(::core::iter::zip(#left, #right))
     })
 }

@@ -200,7 +200,7 @@ fn check(guess: &Guess, function: &Function) -> TokenStream {
                 Conversion::Clone => quote!(<#from as ::core::clone::Clone>::clone),
                 Conversion::Transmute => quote!(::core::mem::transmute::<#from, #to>),
             };
-            quote_spanned!(spell::at(path.span())=> let _ = __simd::same_function(#meant, #path);)
+            quote_spanned!(spell::at(path.span())=> __simd::same_function(#meant, #path);)
         }
         Guess::Operator { callee, method, operands } => named::operator(*callee, *method, operands),
         Guess::Alone(name, scalar) => {
@@ -212,7 +212,7 @@ fn check(guess: &Guess, function: &Function) -> TokenStream {
         }
         Guess::Default(path, scalar) => {
             let owner = scalar.map_or(quote!(_), spell::scalar);
-            quote_spanned!(spell::at(path.span())=> let _ = __simd::same_function(<#owner as ::core::default::Default>::default, #path);)
+            quote_spanned!(spell::at(path.span())=> __simd::same_function(<#owner as ::core::default::Default>::default, #path);)
         }
         // A name from a glob may not shadow another macro.
         Guess::Macro(name) => {
@@ -221,7 +221,11 @@ fn check(guess: &Guess, function: &Function) -> TokenStream {
         }
         Guess::Binding(name) => {
             let name = syn::Ident::new(&name.to_string(), spell::at(name.span()));
-            quote!({ let #name = __simd::Decoy; let _ = #name; })
+            quote_spanned!(name.span()=> {
+                let __matched = ::core::marker::PhantomData;
+                match __simd::value_of(__matched) { #name if true => { let _ = #name; } _ => {} }
+                __simd::binds(__matched, __simd::Decoy);
+            })
         }
         Guess::Method(..)
         | Guess::Cast { .. }
@@ -281,7 +285,7 @@ fn same_function(path: &syn::ExprPath, item: &Item, arguments: &[Scalar]) -> Tok
             let mut bare = path.clone();
             bare.path.segments.iter_mut().for_each(|it| it.arguments = syn::PathArguments::None);
             let meant = quote!(::core::array::from_fn::<(), 0, fn(::core::primitive::usize)>);
-            return quote_spanned!(spell::at(path.span())=> let _ = __simd::same_function(#meant, #bare););
+            return quote_spanned!(spell::at(path.span())=> __simd::same_function(#meant, #bare););
         }
         Item::FromTuple | Item::ToArray { .. } => named::to_array(path, &types),
         Item::SizeOf(scalar) => {
@@ -291,5 +295,5 @@ fn same_function(path: &syn::ExprPath, item: &Item, arguments: &[Scalar]) -> Tok
         Item::Erf => quote!(__simd::erf::<#(#types)*>),
         _ => return quote!(),
     };
-    quote_spanned!(spell::at(path.span())=> let _ = __simd::same_function(#meant, #path);)
+    quote_spanned!(spell::at(path.span())=> __simd::same_function(#meant, #path);)
 }

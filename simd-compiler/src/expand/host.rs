@@ -308,7 +308,7 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
     fn require_reference(&mut self, id: HostId) {
         if self.context.draft.hosts[id.0].derefs > 0 && self.references.insert(id) {
             let place = self.place(id);
-            self.require(quote!(!#place.is_raw_pointer()));
+            self.require(quote!(!#place.holds_raw_pointer()));
         }
     }
 

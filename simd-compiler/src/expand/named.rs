@@ -34,7 +34,7 @@ pub fn operator(callee: Callee, method: OperatorMethod, operands: &[Spelled]) ->
     let meant = quote!(<#left as ::core::#module::#owner<#right>>::#name);
     match callee {
         Callee::Path(path) => {
-            quote_spanned!(spell::at(path.span())=> let _ = __simd::same_function(#meant, #path);)
+            quote_spanned!(spell::at(path.span())=> __simd::same_function(#meant, #path);)
         }
         // A trait of the user's with this method, for the type or a reference to it, is ambiguous.
         Callee::Method(_) => {
@@ -47,12 +47,12 @@ pub fn operator(callee: Callee, method: OperatorMethod, operands: &[Spelled]) ->
                     Spelled::Lane(_),
                     OperatorMethod::Binary(_) | OperatorMethod::Neg | OperatorMethod::Not,
                 ) => quote! {
-                    let _ = __simd::same_function(<&#left as ::core::ops::#owner<#right>>::#name, <&#left>::#name);
+                    __simd::same_function(<&#left as ::core::ops::#owner<#right>>::#name, <&#left>::#name);
                     __simd::no_other_method!(#name, &mut #left);
                 },
                 _ => quote!(__simd::no_other_method!(#name, &mut #left);),
             };
-            quote_spanned!(name.span()=> let _ = __simd::same_function(#meant, <#left>::#name); #references)
+            quote_spanned!(name.span()=> __simd::same_function(#meant, <#left>::#name); #references)
         }
     }
 }

@@ -113,7 +113,7 @@ impl Suspended {
             }
             let (module, path) = (format_ident!("{name}_scope"), from_child(&path));
             let globs = inner.iter().chain(&route.outer_globs).map(from_child);
-            quote!(mod #module { use super::*; #(use #globs::*;)* pub(super) use #path as #name; } use #module::#name;)
+            quote!(mod #module { pub(super) use super::*; #(pub(super) use #globs::*;)* pub(super) use #path as #name; } use #module::#name;)
         };
         let imports = spell::ours(questions.iter().zip(&names).map(import).collect());
         let globs = questions.first().into_iter().flat_map(|(_, route)| &route.outer_globs);

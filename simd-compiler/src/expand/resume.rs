@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
-use super::chain::{Chain, Rebuilt, Role};
+use super::chain::{Chain, Closures, Rebuilt, Role};
 use super::render::Edits;
 use super::terminal;
 use crate::front::legality::Plan;
@@ -17,6 +17,7 @@ pub type Vector<'v> = &'v dyn Fn(&TokenStream, &TokenStream) -> TokenStream;
 pub struct Run<'r> {
     pub chain: Chain<'r>,
     pub rebuilt: Rebuilt,
+    pub role: Role,
     vector: Vector<'r>,
 }
 
@@ -46,12 +47,12 @@ pub fn site(
     let receiver = site
         .terminal
         .and_then(|terminal| terminal::early_receiver(terminal, site.expr, &mut chain));
-    let is_consumed = site.terminal.is_some_and(|terminal| !terminal.is_extend());
-    let rebuilt = chain.read(source, if is_consumed { Role::Receiver } else { Role::Iterable });
-    let mut run = Run { chain, rebuilt, vector };
+    let role = terminal::role(site.terminal, source);
+    let rebuilt = chain.read(source, role);
+    let mut run = Run { chain, rebuilt, role, vector };
     let body = match (syntax, site.terminal) {
         (syn::Expr::ForLoop(each), _) => {
-            let peels = peels && !source.may_overrun(function);
+            let peels = peels && !source.may_overrun(function) && !source.owns_captures(function);
             run.for_loop(each, peels, can_repeat(site.expr, function))
         }
         (syn::Expr::MethodCall(call), Some(terminal)) => {
@@ -134,7 +135,17 @@ impl Run<'_> {
     /// The chain over what `leaf` makes of each leaf's name.
     pub fn over(&self, leaf: impl Fn(&Ident) -> TokenStream) -> TokenStream {
         let leaves = self.chain.leaves();
-        (self.rebuilt.over_leaves)(&|index| leaf(&leaves[index]))
+        (self.rebuilt.over_leaves)(&|index| leaf(&leaves[index]), Closures::Takes)
+    }
+
+    /// The chain over references to the leaves, which may be made again.
+    pub fn borrowed(&self) -> TokenStream {
+        let leaves = self.chain.leaves();
+        let leaf = |index: usize| {
+            let leaf = &leaves[index];
+            quote!(&mut #leaf)
+        };
+        (self.rebuilt.over_leaves)(&leaf, Closures::Borrows)
     }
 
     fn for_loop(&self, each: &syn::ExprForLoop, peels: bool, can_repeat: bool) -> TokenStream {
@@ -145,8 +156,7 @@ impl Run<'_> {
             let resumed = self.resumed(quote!(), self.kernels());
             return quote!(#resumed #original);
         }
-        let (setup, advanced, borrowed) =
-            (&self.chain.setup, self.advanced(), self.over(|leaf| quote!(&mut #leaf)));
+        let (setup, advanced, borrowed) = (&self.chain.setup, self.advanced(), self.borrowed());
         let peeled = quote! {
             #setup
             let mut __retry = <__simd::Retry as ::core::default::Default>::default();

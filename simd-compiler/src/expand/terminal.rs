@@ -4,14 +4,28 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
-use super::chain::{Chain, with_operands};
+use super::chain::{Chain, Role, with_operands};
 use super::resume::Run;
 use super::{checks, spell};
 use crate::front::Type;
-use crate::front::chain::{self, Ranking, Search, Terminal};
+use crate::front::chain::{self, Ranking, Search, Source, Terminal};
 use crate::front::draft::Array;
 use crate::front::legality::Plan;
 use crate::front::tree::{Expr, Kind};
+
+/// How a `for` loop, or else this terminal, uses its source.
+pub fn role(terminal: Option<Terminal>, source: &Source) -> Role {
+    match (terminal, source) {
+        (None | Some(Terminal::Extend { .. }), _) => Role::Iterable,
+        (
+            Some(Terminal::Search { .. }),
+            Source::Counter(iterator) | Source::Elements { iterable: iterator, .. },
+        ) if matches!(iterator.kind, Kind::Variable(_) | Kind::Field(..) | Kind::Deref(_)) => {
+            Role::Borrowed
+        }
+        _ => Role::Receiver,
+    }
+}
 
 /// Borrows the receiver of `extend` before the chain's operands, unless the order cannot matter.
 /// Then it is borrowed last, since they may read it.
@@ -99,10 +113,14 @@ impl Run<'_> {
                 self.on_leaves(finish(&function), vector)
             }
             Terminal::Search { kind, .. } => {
-                let (name, found) = (&call.method, with_operands(call, &quote!(__rest), &function));
+                let (rest, binding) = match self.role {
+                    Role::Borrowed => (own, quote!()),
+                    _ => (quote!(__rest), quote!(let mut __rest = #own;)),
+                };
+                let (name, found) = (&call.method, with_operands(call, &rest, &function));
                 let decoy = Ident::new(&name.to_string(), spell::at(name.span()));
                 let check = checks::require_standard(
-                    quote!(__simd::search_method!(__rest, #decoy)),
+                    quote!(__simd::search_method!(#rest, #decoy)),
                     name.span(),
                 );
                 let passed = if plans[0].outcome.counts_items {
@@ -112,7 +130,7 @@ impl Run<'_> {
                 };
                 let offset = (kind == Search::Position && name != "rposition")
                     .then(|| quote!(.map(|__position| __position + #passed)));
-                quote!(let mut __total = 0usize; #resumed let mut __rest = #own; #check let __found = #found; __found #offset)
+                quote!(let mut __total = 0usize; #resumed #binding #check let __found = #found; __found #offset)
             }
             Terminal::Collect => {
                 let (count, filled) =
@@ -192,8 +210,7 @@ impl Run<'_> {
 
     /// A fold that starts from the first item.
     fn reduce(&self, step: &TokenStream) -> TokenStream {
-        let (borrowed, rest) =
-            (self.over(|leaf| quote!(&mut #leaf)), self.over(|leaf| quote!(#leaf)));
+        let (borrowed, rest) = (self.borrowed(), self.over(|leaf| quote!(#leaf)));
         let advanced = self.advanced();
         quote! {
             let __first = ::core::iter::Iterator::next(&mut #borrowed);

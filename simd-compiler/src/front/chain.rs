@@ -244,10 +244,6 @@ impl<'t, 'a> Terminal<'t, 'a> {
         Some((terminal, &call.receiver))
     }
 
-    pub fn is_extend(self) -> bool {
-        matches!(self, Self::Extend { .. })
-    }
-
     /// As [`Terminal::named`], where what it consumes is known to be an iterator.
     pub fn of(expr: &'t Expr<'a>, types: &Types) -> Option<(Self, &'t Expr<'a>)> {
         Self::named(expr).filter(|(terminal, chain)| match terminal {
@@ -345,6 +341,10 @@ impl<'t, 'a> Source<'t, 'a> {
 
     fn leaf(expr: &'t Expr<'a>, types: &Types) -> Refusable<Self> {
         match types[expr.ty] {
+            // Its owner would see how far it has got.
+            Type::Range(_) | Type::Elements(_) if matches!(expr.kind, Kind::Borrow(_)) => {
+                Err(refusal(expr, Reason::BorrowedIterator))
+            }
             Type::Range(_) => Ok(Self::Counter(expr)),
             Type::Sequence(..) | Type::Elements(_) | Type::Unknown(_) => {
                 Ok(Self::Elements { iterable: expr, sequence: expr })
@@ -393,6 +393,13 @@ impl<'t, 'a> Source<'t, 'a> {
         self.any(&|part| {
             matches!(part, Self::Adapted { adapter, .. }
                 if adapter.function().is_some_and(|it| function.may_have_effects(it)))
+        })
+    }
+
+    pub fn owns_captures(&self, function: &Function) -> bool {
+        self.any(&|part| {
+            matches!(part, Self::Adapted { adapter, .. }
+                if adapter.function().is_some_and(|it| function.owns_captures(it)))
         })
     }
 

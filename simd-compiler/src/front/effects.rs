@@ -2,7 +2,7 @@
 
 use super::library::Item;
 use super::named::last_name;
-use super::tree::{CallableId, Expr, Function, Kind, Operator};
+use super::tree::{CallableId, CallableKind, Expr, Function, Kind, Operator};
 use super::{Type, Types};
 
 /// Methods that the macro knows, and that write through their receiver.
@@ -34,6 +34,35 @@ impl Function<'_> {
     /// Whether evaluating or calling `expr` may assign to something or panic. Overflow does not count.
     pub fn may_have_effects(&self, expr: &Expr) -> bool {
         self.any_reached(expr, &|part| writes(part, &self.types) || may_panic(part))
+    }
+
+    /// Whether it may matter which of a place and a value is evaluated first. The borrow checker
+    /// lets one change what the other reads only through a variable that both name.
+    pub fn may_interfere(&self, place: &Expr, value: &Expr) -> bool {
+        let is_indirect = |part: &Expr| match &part.kind {
+            Kind::Index(_, index) => self.any_reached(index, &|it| {
+                !matches!(
+                    it.kind,
+                    Kind::Variable(_) | Kind::Literal(_) | Kind::Binary(..) | Kind::Cast(..)
+                )
+            }),
+            kind => matches!(kind, Kind::Method(_) | Kind::Call(..)) || writes(part, &self.types),
+        };
+        let is_indirect = self.any_reached(place, &is_indirect);
+        self.any_reached(place, &|part| {
+            let Kind::Variable(id) = part.kind else { return false };
+            (is_indirect || self.variables[id.0].is_mutable)
+                && self.any_reached(
+                    value,
+                    &|it| matches!(it.kind, Kind::Variable(other) if other == id),
+                )
+        })
+    }
+
+    /// Whether it is a closure that owns its captures, so that it cannot be made or passed twice.
+    pub fn owns_captures(&self, expr: &Expr) -> bool {
+        let kind = self.callable_named(expr).map(|id| self.callables[id.0].kind);
+        kind == Some(CallableKind::Closure { moves: true })
     }
 
     /// Whether `test` holds for a part of `expr`, or of a closure or function that it names.

@@ -61,11 +61,31 @@ pub fn retype<From, To, L: Lane>(lane: &From) -> To {
     unsafe { core::mem::transmute_copy(lane) }
 }
 
+/// Compiles only if `Self` is `Meant`.
+#[diagnostic::on_unimplemented(
+    message = "`#[vectorize]` took this name for a function that it knows, but it is another",
+    label = "an item or an import gives this name another meaning",
+    note = "rename it, or put `#[scalar]` on the statement"
+)]
+pub trait IsFunction<Meant> {}
+
+impl<T> IsFunction<T> for T {}
+
 /// Compiles only if both name one function.
 #[inline(always)]
-pub fn same_function<F>(written: F, _meant: F) -> F {
-    written
-}
+pub fn same_function<Meant, Written: IsFunction<Meant>>(_: Meant, _: Written) {}
+
+/// Compiles only if `Self` is `Matched`.
+#[diagnostic::on_unimplemented(
+    message = "`#[vectorize]` took this name for a new variable, but it is a constant",
+    note = "write the constant's name in capitals, or put `#[scalar]` on the statement"
+)]
+pub trait IsBinding<Matched> {}
+
+impl<T> IsBinding<T> for T {}
+
+/// Compiles only if no pattern has settled this type.
+pub fn binds<Matched, Any: IsBinding<Matched>>(_: PhantomData<Matched>, _: Any) {}
 
 /// Compiles only if `Self` is `Meant`.
 #[diagnostic::on_unimplemented(

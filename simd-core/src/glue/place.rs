@@ -89,9 +89,9 @@ pub trait Referent: Sized {
         self
     }
 
-    /// It is not.
+    /// It does not.
     #[inline(always)]
-    fn is_raw_pointer(self) -> bool {
+    fn holds_raw_pointer(self) -> bool {
         false
     }
 }
@@ -110,9 +110,9 @@ macro_rules! pointers {
         }
 
         impl<P: ?Sized> Place<$raw> {
-            /// It is.
+            /// It does.
             #[inline(always)]
-            pub fn is_raw_pointer(self) -> bool {
+            pub fn holds_raw_pointer(self) -> bool {
                 true
             }
         }

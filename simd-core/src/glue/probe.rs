@@ -52,6 +52,11 @@ macro_rules! __simd_owner_method {
             fn $name($($this)*, $(_: $parameter),*) -> __glue::Decoy { __glue::Decoy }
         }
         impl<M, L: __glue::Precedes<__glue::family::$family, M>> __Decoy<M> for L {}
+        // It comes before a slice's `&mut self` methods, and after all those of a `Vec` or an array.
+        trait __LastDecoy {
+            fn $name(&self, $(_: $parameter),*) -> __glue::Decoy { __glue::Decoy }
+        }
+        impl<T> __LastDecoy for [T] {}
         let found = ::core::marker::PhantomData;
         $crate::__simd_unexecuted! {
             let place = __glue::Place::of(&$receiver);
@@ -105,7 +110,7 @@ macro_rules! __simd_borrowing_method {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __simd_search_method {
-    ($iterator:ident, $name:ident) => {{
+    ($iterator:tt, $name:ident) => {{
         use $crate::__private::glue as __glue;
         trait __Decoy {
             fn $name(&self, _: impl ::core::ops::Fn(()) -> bool) -> __glue::Decoy {
@@ -174,7 +179,6 @@ pub trait Owns<Family> {}
 
 impl<Family, L: Deref<Target: Owns<Family>>> Precedes<Family, ()> for L {}
 impl<T, const N: usize> Precedes<family::Shared, Decoy> for [T; N] {}
-impl<T, const N: usize> Precedes<family::Mutable, Decoy> for [T; N] {}
 #[cfg(feature = "alloc")]
 impl<T> Precedes<family::Extend, Decoy> for alloc::vec::Vec<T> {}
 
@@ -182,7 +186,6 @@ impl<T> Owns<family::Shared> for [T] {}
 impl<T> Owns<family::Shared> for &[T] {}
 impl Owns<family::Shared> for str {}
 impl Owns<family::Shared> for &str {}
-impl<T> Owns<family::Mutable> for [T] {}
 impl<T> Owns<family::Mutable> for &mut [T] {}
 #[cfg(feature = "alloc")]
 impl<T> Owns<family::Extend> for &mut alloc::vec::Vec<T> {}

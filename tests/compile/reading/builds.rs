@@ -46,4 +46,19 @@ cases! {
     "mod facade { pub use simd_core as simd; }
     #[lanewise(crate = crate::facade::simd)] fn twice(v: i32) -> i32 { v * 2 }
     #[vectorize(crate = crate::facade::simd)] fn f(x: &mut [i32]) { for v in x { *v = twice(*v); } }"
+
+    iterator_used_after_a_search: "f(x.iter())"
+    "#[vectorize] fn f(mut it: std::slice::Iter<i32>) -> (bool, bool, usize) { (it.any(|&v| v == 5), it.all(|&v| v < 100), it.len()) }"
+
+    range_used_after_a_search: "f(x)"
+    "#[vectorize] fn f(x: &[i32]) -> (Option<usize>, Option<usize>) { let mut r = 0..x.len(); let a = r.find(|&i| x[i] == 50); (a, r.next()) }"
+
+    search_through_a_reference: "f(&mut x.iter())"
+    "#[vectorize] fn f(it: &mut std::slice::Iter<i32>) -> (Option<usize>, usize) { (it.position(|&v| v == 5), it.len()) }"
+
+    maximum_after_a_closure_that_owns_a_table: "f(x)"
+    "#[vectorize] fn f(x: &[i32]) -> Option<i32> { let t: Vec<i32> = vec![1, 2, 3, 4]; x.iter().map(move |v| t[(v & 3) as usize]).max() }"
+
+    edge_after_a_closure_that_owns_a_table: "f(x)"
+    "#[vectorize] fn f(x: &[i32]) -> Vec<i32> { let t: Vec<i32> = vec![1, 2, 3, 4]; let mut o = vec![0i32; 300]; for (i, k) in (0..300usize).map(move |i| (i, t[i & 3])) { o[i] = x[i.saturating_sub(1)] + k; } o }"
 }

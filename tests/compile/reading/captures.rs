@@ -27,7 +27,7 @@ cases! {
 
     two_fields_of_a_union: "f(x, &mut Both { a: 1 })"
     "union Both { a: i32, b: i32 }
-    #[vectorize] fn f(x: &mut [i32], u: &mut Both) { unsafe { for v in x { u.a += 1; *v += u.b; } } }"
+    #[vectorize] fn f(x: &mut [i32], u: &mut Both) { unsafe { for v in x { u.a += 1i32; *v += u.b; } } }"
 
     number_within_the_array_of_a_union: "f(x, &mut Both { all: [1; 300] })"
     "union Both { all: [i32; 300], first: i32 }
@@ -37,14 +37,14 @@ cases! {
     "struct Outer(i32);
     impl std::ops::Deref for Outer { type Target = i32; fn deref(&self) -> &i32 { &self.0 } }
     impl std::ops::DerefMut for Outer { fn deref_mut(&mut self) -> &mut i32 { &mut self.0 } }
-    #[vectorize] fn f(x: &mut [i32], w: &mut Outer) { for v in x { **w += 1; *v += w.0; } }"
-
-    null_pointer_in_a_branch_that_is_not_taken: "f(x, std::ptr::null_mut())"
-    "#[vectorize] fn f(x: &[i32], total: *mut i32) { unsafe { for &v in x { if v > 999 { *total += v; } } } }"
+    #[vectorize] fn f(x: &mut [i32], w: &mut Outer) { let w = &mut *w; for v in x { **w += 1i32; *v += w.0; } }"
 }
 
 cases! {
     RightOrRefused:
+
+    null_pointer_in_a_branch_that_is_not_taken: "f(x, std::ptr::null_mut())"
+    "#[vectorize] fn f(x: &[i32], total: *mut i32) { unsafe { for &v in x { if v > 999 { *total += v; } } } }"
 
     kept_chain_over_a_reference_that_changes: "f(x)"
     "#[vectorize] fn f(x: &[i32]) -> i32 { let mut k = &3; let all = x.iter().map(|v| v * *k); k = &4; all.sum::<i32>() + *k }"

@@ -85,6 +85,12 @@ cases! {
         }
         0
     }"
+
+    closure_drops_what_it_owns: "f(x)"
+    r#"#[vectorize] fn f(x: &[i32]) -> Option<i32> { let l = (Loud("a"), 3i32); let r = x.iter().map(move |v| { let _ = &l; v * 2 }).max(); note(1); r }"#
+
+    reference_that_leaves_the_place_alone: "f(x)"
+    "#[vectorize] fn f(x: &[i32]) -> (Vec<i32>, i32) { let mut o = vec![0i32; 300]; let mut s: i32 = 0; for (i, v) in x.iter().enumerate() { o[i] += { s += v; v }; } (o, s) }"
 }
 
 cases! {
@@ -92,4 +98,7 @@ cases! {
 
     place_comes_before_a_reference: "f(&x.to_vec(), x)"
     "#[vectorize] fn f(from: &[i32], x: &mut [i32]) { let mut j = 0; for v in &from[..200] { x[j] += { j += 1; v }; } }"
+
+    iterator_that_is_only_borrowed: "f(x)"
+    "#[vectorize] fn f(x: &[i32]) -> (i32, usize) { let mut it = x.iter(); let mut s = 0; for v in &mut it { if *v > 70 { break; } s += v; } (s, it.len()) }"
 }

@@ -53,6 +53,11 @@ cases! {
     impl std::iter::Sum for Count { fn sum<I: Iterator<Item = Self>>(all: I) -> Self { Count(all.count() as i32) } }
     #[vectorize(types(T = [i32]))]
     fn f<T: Copy + std::iter::Sum>(x: &[T]) -> T { x.iter().copied().sum() }"
+
+    reverse_of_a_trait_for_arrays: "f(&mut [[1, 2, 3]; 100])"
+    "trait R { fn reverse(&mut self); }
+    impl R for [i32; 3] { fn reverse(&mut self) { self[0] = -self[0] } }
+    #[vectorize] fn f(p: &mut [[i32; 3]]) -> Vec<[i32; 3]> { for q in p.iter_mut() { q.reverse(); } p.to_vec() }"
 }
 
 cases! {

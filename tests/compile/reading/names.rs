@@ -92,4 +92,12 @@ cases! {
 
     declaration_that_is_configured_out: "f(x)"
     "#[vectorize] fn f(x: &[i32]) -> i32 { let mut last = 0; for &v in x { #[cfg(any())] let last; last = v; } last }"
+
+    constant_in_lower_case: "f(x)"
+    "const limit: i32 = 4;
+    #[vectorize] fn f(x: &mut [i32]) { for v in x { *v = match *v { limit => 0, _ => 1 }; } }"
+
+    maximum_imported_as_minimum: "f(x)"
+    "use std::cmp::max as min;
+    #[vectorize] fn f(x: &mut [i32]) { for v in x { *v = min(*v, 3); } }"
 }

@@ -25,7 +25,7 @@ fn assert_rejected(function: &str, read: &str, real: &str) {
     compile(&host(), &plain, &["--crate-type=lib", "--emit=metadata"])
         .unwrap_or_else(|errors| panic!("{errors}"));
     let errors = build(real).expect_err("the misreading is rejected");
-    assert!(errors.contains("Memory<") || errors.contains("`#[vectorize]` took"), "{errors}");
+    assert!(errors.contains("error[E0308]") || errors.contains("`#[vectorize]` took"), "{errors}");
 }
 
 #[test]

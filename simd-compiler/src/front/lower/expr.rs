@@ -414,7 +414,11 @@ impl<'t, 'a> Lowering<'t, 'a> {
         let is_a_name = matches!(name.kind, Kind::Variable(_));
         let is_element =
             matches!(&name.kind, Kind::Deref(pointer) if matches!(pointer.kind, Kind::Variable(_)));
-        if !is_a_name && !is_element && self.is_reference(&right, value) {
+        if !is_a_name
+            && !is_element
+            && self.function.may_interfere(name, value)
+            && self.is_reference(&right, value)
+        {
             return refuse(value, Reason::OrderOfOperands);
         }
         let right = self.lane(right, value)?;

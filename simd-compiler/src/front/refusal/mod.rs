@@ -53,6 +53,7 @@ pub enum Reason {
     UnboundedPointer(String),
     UnknownAdapter(String),
     UnknownIterator,
+    BorrowedIterator,
     PositionAfterFilter,
     RunningValueUsed(Running),
     GatherOfWritten(String),

@@ -115,6 +115,10 @@ impl Reason {
                 "the macro cannot see how this iterator makes its items",
                 "write the chain here, starting from a slice or a range",
             ),
+            Self::BorrowedIterator => fix(
+                "an iterator that is only borrowed cannot be vectorised",
+                "give the loop the iterator itself, or a slice",
+            ),
             Self::PositionAfterFilter => fix(
                 "after `filter`, an item's position depends on the items before it",
                 "filter last",

@@ -103,14 +103,9 @@ impl<'a> Resolver<'a> {
     /// Declares the imports from `first` on.
     fn declare_imports(&mut self, first: usize) {
         let imports = self.imports[first..].to_vec();
-        // A glob may bring in the name of a function from an outer block.
+        // A glob may hide a name from an outer block.
         if imports.iter().any(|import| import.name.is_none()) {
             self.obscure();
-            let functions =
-                self.names.iter().filter(|name| matches!(name.meaning, Meaning::Function(_)));
-            for name in Vec::from_iter(functions.map(|name| name.ident.clone())) {
-                self.declare(&name, Meaning::Elsewhere);
-            }
         }
         for name in imports.iter().filter_map(|import| import.name.as_ref()) {
             self.declare(name, Meaning::Elsewhere);
