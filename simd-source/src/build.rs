@@ -1,0 +1,92 @@
+//! Which crate is being compiled, and how.
+
+use std::path::PathBuf;
+
+use crate::Configuration;
+
+/// One run of the compiler.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Build {
+    /// The crate's first file.
+    pub root: PathBuf,
+    /// What `#[cfg]` tests.
+    pub configuration: Configuration,
+    /// Whether imports start at the crate's root, as in the 2015 edition.
+    pub has_absolute_imports: bool,
+    /// Whether fields are laid out at random, so that two like structs may differ.
+    pub has_random_layout: bool,
+}
+
+impl Build {
+    /// From the command line of rustc or rustdoc. `None` unless it names a file to compile.
+    pub fn from_arguments(arguments: impl IntoIterator<Item = String>) -> Option<Self> {
+        let expanded = |argument: String| match argument.strip_prefix('@') {
+            Some(file) => Vec::from_iter(
+                std::fs::read_to_string(file).unwrap_or_default().lines().map(str::to_owned),
+            ),
+            None => vec![argument],
+        };
+        let all: Vec<String> = arguments.into_iter().flat_map(expanded).collect();
+        let root = all.iter().find(|it| !it.starts_with('-') && it.ends_with(".rs"))?;
+        let mut options = Vec::from_iter(values(&all, "--cfg").map(str::to_owned));
+        options.extend(all.iter().any(|it| it == "--test").then(|| "test".to_owned()));
+        options.extend(target_options(values(&all, "--target").last()));
+        let setting = |name| values(&all, "-C").filter_map(move |it| it.strip_prefix(name));
+        let is_optimised = all.iter().any(|it| it == "-O")
+            || setting("opt-level=").last().is_some_and(|level| level != "0");
+        let has_assertions = setting("debug-assertions")
+            .last()
+            .map_or(!is_optimised, |it| !matches!(it, "=off" | "=no" | "=n" | "=false"));
+        options.extend(has_assertions.then(|| "debug_assertions".to_owned()));
+        let features = setting("target-feature=").flat_map(|list| list.split(','));
+        let features = features.filter_map(|feature| feature.strip_prefix('+'));
+        options.extend(features.map(|feature| format!("target_feature={feature:?}")));
+        Some(Self {
+            root: root.into(),
+            configuration: Configuration::guessed(options),
+            has_absolute_imports: values(&all, "--edition").last().is_none_or(|it| it == "2015"),
+            has_random_layout: values(&all, "-Z").any(|it| it.starts_with("randomize-layout")),
+        })
+    }
+}
+
+/// The values of an option, which may follow it at once, after a `=` or as the next argument.
+fn values<'a>(all: &'a [String], option: &'a str) -> impl Iterator<Item = &'a str> {
+    all.iter().enumerate().filter_map(move |(index, it)| match it.strip_prefix(option)? {
+        "" => all.get(index + 1).map(String::as_str),
+        rest if option.starts_with("--") => rest.strip_prefix('='),
+        rest => Some(rest),
+    })
+}
+
+/// A guess at the options that a target sets.
+fn target_options(triple: Option<&str>) -> Vec<String> {
+    use std::env::consts::{ARCH, OS};
+    let arch = triple.and_then(|triple| triple.split('-').next()).unwrap_or(ARCH);
+    let os = triple.map_or(OS, |triple| {
+        let known = ["android", "linux", "windows", "darwin", "ios"];
+        known.into_iter().find(|os| triple.contains(os)).unwrap_or("unknown")
+    });
+    let (os, family) = match os {
+        "darwin" => ("macos", "unix"),
+        "windows" | "unknown" => (os, os),
+        _ => (os, "unix"),
+    };
+    let (width, features): (_, &[&str]) = match arch {
+        "x86_64" => ("64", &["sse", "sse2"]),
+        "aarch64" => ("64", &["neon"]),
+        _ => ("32", &[]),
+    };
+    let pairs = [
+        ("target_arch", arch),
+        ("target_os", os),
+        ("target_family", family),
+        ("target_endian", "little"),
+        ("target_pointer_width", width),
+        ("target_has_atomic", "ptr"),
+        ("target_has_atomic", width),
+        ("panic", "unwind"),
+    ];
+    let pairs = pairs.into_iter().chain(features.iter().map(|&it| ("target_feature", it)));
+    pairs.map(|(key, value)| format!("{key}={value:?}")).chain([family.to_owned()]).collect()
+}

@@ -1,0 +1,60 @@
+//! Conditional compilation.
+
+use std::collections::HashSet;
+
+use crate::lexer::{Class, Token, tokens};
+
+/// The options that `#[cfg]` tests.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Configuration {
+    /// Each as `rustc --print cfg` writes it.
+    options: HashSet<String>,
+    /// Whether those that rustc sets by itself are only guessed.
+    is_guessed: bool,
+}
+
+impl Configuration {
+    /// From what `rustc --print cfg` says.
+    pub fn printed(lines: &str) -> Self {
+        Self { options: lines.lines().map(str::to_owned).collect(), is_guessed: false }
+    }
+
+    pub(crate) fn guessed(options: impl IntoIterator<Item = String>) -> Self {
+        Self { options: options.into_iter().collect(), is_guessed: true }
+    }
+
+    /// Whether a predicate holds, such as `all(unix, feature = "std")`.
+    pub fn holds(&self, predicate: &str) -> bool {
+        self.evaluate(predicate, &tokens(predicate, 0..predicate.len()))
+    }
+
+    /// Whether [`Configuration::holds`] may be wrong about it.
+    pub(crate) fn is_guess(&self, predicate: &str) -> bool {
+        let is_builtin = |word: &str| {
+            word.starts_with("target_")
+                || matches!(word, "unix" | "windows" | "debug_assertions" | "panic" | "clippy")
+        };
+        self.is_guessed && crate::words(predicate).any(is_builtin)
+    }
+
+    fn evaluate(&self, text: &str, predicate: &[Token]) -> bool {
+        match predicate {
+            [name, list] if list.class == Class::Group(b'(') => {
+                let operands = tokens(text, list.inside());
+                let mut results = split(&operands).map(|operand| self.evaluate(text, operand));
+                match name.text {
+                    "all" => results.all(|holds| holds),
+                    "any" => results.any(|holds| holds),
+                    _ => !results.any(|holds| holds),
+                }
+            }
+            [only] if only.text == "true" => true,
+            _ => self.options.contains(&String::from_iter(predicate.iter().map(|it| it.text))),
+        }
+    }
+}
+
+/// The parts between commas.
+pub fn split<'l, 't>(list: &'l [Token<'t>]) -> impl Iterator<Item = &'l [Token<'t>]> {
+    list.split(|it| it.text == ",").filter(|part| !part.is_empty())
+}

@@ -1,0 +1,218 @@
+//! A crate's scopes and items.
+
+use std::collections::HashMap;
+use std::ops::{Index, Range};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use crate::Build;
+use crate::attributes::Attributes;
+use crate::imports::Import;
+
+/// An item of a [`Crate`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ItemId(pub(crate) usize);
+
+/// A module or a block of a [`Crate`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ScopeId(pub(crate) usize);
+
+pub const ROOT: ScopeId = ScopeId(0);
+
+/// The keyword of an item.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "they are Rust's own")]
+pub enum Kind {
+    Alias,
+    /// Brackets within a function that are part of no item.
+    Block,
+    Constant,
+    Enum,
+    ExternCrate,
+    Function,
+    Impl,
+    /// Or an `extern` block, whose items are as little known.
+    MacroCall,
+    MacroDefinition,
+    Module,
+    Static,
+    Struct,
+    Trait,
+    Union,
+    Use,
+}
+
+/// Something that the configuration keeps.
+#[derive(Debug)]
+pub struct Item {
+    /// What it is.
+    pub kind: Kind,
+    /// Without `r#`.
+    pub name: String,
+    /// Where its own names are looked up.
+    pub scope: ScopeId,
+    /// The `impl` or the trait that it is in.
+    pub owner: Option<ItemId>,
+    /// Those of an `impl` or a trait.
+    pub members: Vec<ItemId>,
+    pub(crate) attributes: Attributes,
+    /// The module that can see it, with all those within.
+    pub(crate) visible_in: ScopeId,
+    /// The scope that its brackets make, if they were read.
+    pub(crate) inner: Option<ScopeId>,
+    pub(crate) file: usize,
+    pub(crate) whole: Range<usize>,
+    pub(crate) bytes: Range<usize>,
+    pub(crate) body: Option<Range<usize>>,
+}
+
+#[derive(Debug, Default)]
+pub struct Scope {
+    pub parent: Option<ScopeId>,
+    /// A block has none, and the root an empty one.
+    pub name: Option<String>,
+    /// The `mod` that declares it.
+    pub declaration: Option<ItemId>,
+    pub items: Vec<ItemId>,
+    pub imports: Vec<Import>,
+    /// The calls of macros, and the items with attributes that may be macros.
+    pub writers: Vec<ItemId>,
+    /// Whether its file could not be read.
+    pub is_unknown: bool,
+}
+
+#[derive(Debug)]
+pub struct File {
+    /// Canonical.
+    pub path: PathBuf,
+    pub modified: Option<SystemTime>,
+    pub text: String,
+    /// One, unless `#[path]` makes several modules of it.
+    pub scopes: Vec<ScopeId>,
+}
+
+/// The items of all the files that a build compiles.
+#[derive(Debug, Default)]
+pub struct Crate {
+    pub(crate) build: Build,
+    pub(crate) files: Vec<File>,
+    pub(crate) scopes: Vec<Scope>,
+    pub(crate) items: Vec<Item>,
+    /// Members too.
+    pub(crate) by_name: HashMap<String, Vec<ItemId>>,
+    /// Each `impl` under every word of its header.
+    pub(crate) impls: HashMap<String, Vec<ItemId>>,
+    /// For a name, the guessed predicates that decide which items and imports have it.
+    pub(crate) premises: HashMap<String, Vec<String>>,
+}
+
+impl Item {
+    /// Whether no attribute may have rewritten it.
+    pub fn is_as_written(&self) -> bool {
+        !self.attributes.may_rewrite
+    }
+
+    /// Whether it has an attribute of this name.
+    pub fn has_attribute(&self, name: &str) -> bool {
+        self.attributes.names.iter().any(|own| own == name)
+    }
+
+    /// Whether it derives a trait of this name.
+    pub fn derives(&self, name: &str) -> bool {
+        self.attributes.derives.iter().any(|own| own == name)
+    }
+
+    /// The operands of its `repr`s, without spaces.
+    pub fn representations(&self) -> &[String] {
+        &self.attributes.representations
+    }
+}
+
+impl Index<ItemId> for Crate {
+    type Output = Item;
+
+    fn index(&self, id: ItemId) -> &Item {
+        &self.items[id.0]
+    }
+}
+
+impl Crate {
+    /// How it is compiled.
+    pub fn build(&self) -> &Build {
+        &self.build
+    }
+
+    /// Its files, the root first.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.files.iter().map(|file| file.path.as_path())
+    }
+
+    /// An item's source, from after its visibility on.
+    pub fn text(&self, id: ItemId) -> &str {
+        &self.files[self[id].file].text[self[id].bytes.clone()]
+    }
+
+    /// The inside of an item's last brackets, or the value of a constant or a static.
+    pub fn body(&self, id: ItemId) -> Option<&str> {
+        Some(&self.files[self[id].file].text[self[id].body.clone()?])
+    }
+
+    /// An item's source up to the bracket or the `=` before its body, or else up to its `;`.
+    pub fn header(&self, id: ItemId) -> &str {
+        let Item { file, bytes, body, .. } = &self[id];
+        &self.files[*file].text[bytes.start..body.as_ref().map_or(bytes.end, |it| it.start) - 1]
+    }
+
+    /// The items and members of this name, wherever they are.
+    pub fn named(&self, name: &str) -> &[ItemId] {
+        self.by_name.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// The `impl`s whose header has this word.
+    pub fn impls_with(&self, word: &str) -> &[ItemId] {
+        self.impls.get(word).map_or(&[], Vec::as_slice)
+    }
+
+    /// The member of an `impl` or a trait that has this name.
+    pub fn member(&self, owner: ItemId, name: &str) -> Option<ItemId> {
+        self[owner].members.iter().copied().find(|&member| self[member].name == name)
+    }
+
+    /// The scope itself, and each around it.
+    pub(crate) fn outwards(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
+        std::iter::successors(Some(scope), |scope| self.scopes[scope.0].parent)
+    }
+
+    /// The module that a scope is, or that it is a block of.
+    pub(crate) fn module_of(&self, scope: ScopeId) -> ScopeId {
+        self.outwards(scope).find(|it| self.scopes[it.0].name.is_some()).unwrap_or(ROOT)
+    }
+
+    pub(crate) fn parent_module(&self, scope: ScopeId) -> Option<ScopeId> {
+        Some(self.module_of(self.scopes[self.module_of(scope).0].parent?))
+    }
+
+    pub(crate) fn is_within(&self, scope: ScopeId, outer: ScopeId) -> bool {
+        self.outwards(scope).any(|it| it == outer)
+    }
+
+    /// Whether code in a scope may name an item.
+    pub fn is_visible(&self, id: ItemId, from: ScopeId) -> bool {
+        self.is_within(from, self[id].visible_in)
+    }
+
+    /// Whether code in a scope may name a field of an item. `visibility` is what stands in the
+    /// brackets after `pub`, which is nothing if there are none.
+    pub fn is_field_visible(&self, id: ItemId, visibility: Option<&str>, from: ScopeId) -> bool {
+        self.is_within(from, self.visible_in(self[id].scope, visibility))
+    }
+
+    /// `pub(in path)` is taken for private.
+    pub(crate) fn visible_in(&self, scope: ScopeId, visibility: Option<&str>) -> ScopeId {
+        match visibility {
+            Some("" | "crate") => ROOT,
+            Some("super") => self.parent_module(scope).unwrap_or(ROOT),
+            _ => self.module_of(scope),
+        }
+    }
+}

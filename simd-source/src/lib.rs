@@ -1,0 +1,28 @@
+//! Finds the items of a crate in its source files, and what its paths name.
+//!
+//! All of the macro's reading of files happens here. It parses no expression and no type: it cuts a
+//! file into items, so that the few which a loop needs can be parsed. Whatever it cannot be sure of,
+//! it does not answer.
+//!
+//! This crate serves `simd-compiler` and the report, and has no stable interface.
+#![forbid(unsafe_code)]
+
+mod attributes;
+mod build;
+mod cfg;
+mod imports;
+mod item;
+mod lexer;
+mod load;
+mod locate;
+mod names;
+mod outline;
+#[cfg(test)]
+mod tests;
+
+pub use build::Build;
+pub use cfg::Configuration;
+pub use item::{Crate, Item, ItemId, Kind, ScopeId};
+pub use lexer::words;
+pub use locate::{Location, Position};
+pub use names::{Lookup, Namespace, Resolution, Target};

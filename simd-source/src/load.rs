@@ -1,0 +1,222 @@
+//! Walks a crate's modules from its root, as rustc does.
+
+use std::fs;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::SystemTime;
+
+use crate::attributes::Attributes;
+use crate::imports::imports;
+use crate::item::{File, Scope};
+use crate::outline::{Entry, outline};
+use crate::{Build, Crate, Item, ItemId, Kind, ScopeId, words};
+
+/// Modules and blocks that nest more deeply are not read. It also ends a file that includes itself.
+const MAX_DEPTH: usize = 48;
+
+/// The name under which the premises of glob imports and of macros' calls stand.
+pub const ANY_NAME: &str = "*";
+
+/// Where the items being read are.
+#[derive(Clone)]
+struct Place<'t> {
+    file: usize,
+    text: &'t str,
+    scope: ScopeId,
+    owner: Option<ItemId>,
+    /// Where the files of its modules are.
+    directory: PathBuf,
+    /// What a `#[path]` is relative to.
+    path_base: PathBuf,
+    depth: usize,
+}
+
+fn modified(path: &Path) -> Option<SystemTime> {
+    fs::metadata(path).and_then(|it| it.modified()).ok()
+}
+
+impl Crate {
+    /// The crate, which is read again only if one of its files has changed since the last call.
+    pub fn shared(build: &Build) -> Arc<Self> {
+        static LAST: Mutex<Option<Arc<Crate>>> = Mutex::new(None);
+        let mut last = LAST.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_current = |known: &Self| {
+            known.build == *build && known.files.iter().all(|it| it.modified == modified(&it.path))
+        };
+        last.take_if(|known| !is_current(known));
+        last.get_or_insert_with(|| Arc::new(Self::load(build))).clone()
+    }
+
+    /// Reads a crate. A module whose file cannot be read may hold anything.
+    pub fn load(build: &Build) -> Self {
+        let mut this = Self { build: build.clone(), ..Self::default() };
+        let root = this.scope(None, Some(String::new()));
+        this.module_file(root, &build.root, None, 0);
+        this
+    }
+
+    /// A crate of one file, which has this text whatever stands at its root's path.
+    pub fn of_text(build: &Build, text: String) -> Self {
+        let mut this = Self { build: build.clone(), ..Self::default() };
+        let root = this.scope(None, Some(String::new()));
+        this.module_text(root, &build.root, text, None, 0);
+        this
+    }
+
+    fn scope(&mut self, parent: Option<ScopeId>, name: Option<String>) -> ScopeId {
+        self.scopes.push(Scope { parent, name, ..Scope::default() });
+        ScopeId(self.scopes.len() - 1)
+    }
+
+    /// `folder` holds the module's own modules, unless they stand beside its file.
+    fn module_file(&mut self, scope: ScopeId, path: &Path, folder: Option<&str>, depth: usize) {
+        match fs::read_to_string(path) {
+            Ok(text) => self.module_text(scope, path, text, folder, depth),
+            Err(_) => self.scopes[scope.0].is_unknown = true,
+        }
+    }
+
+    fn module_text(
+        &mut self,
+        scope: ScopeId,
+        path: &Path,
+        mut text: String,
+        folder: Option<&str>,
+        depth: usize,
+    ) {
+        if text.starts_with('\u{FEFF}') {
+            text.remove(0);
+        }
+        let canonical = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let file = self.files.iter().position(|it| it.path == canonical).unwrap_or_else(|| {
+            let (modified, text) = (modified(path), text.clone());
+            self.files.push(File { path: canonical, modified, text, scopes: Vec::new() });
+            self.files.len() - 1
+        });
+        self.files[file].scopes.push(scope);
+        let has_shebang = text.starts_with("#!") && !text.starts_with("#![");
+        let start = text.find('\n').filter(|_| has_shebang).unwrap_or(0);
+        let path_base = path.parent().unwrap_or(path).to_owned();
+        let directory = path_base.join(folder.unwrap_or_default());
+        let place = Place { file, text: &text, scope, owner: None, directory, path_base, depth };
+        self.entries(&place, start..text.len());
+    }
+
+    fn entries(&mut self, place: &Place, bytes: Range<usize>) {
+        let (found, mut own) = (outline(place.text, bytes), Attributes::default());
+        own.read(place.text, &found.inner_attributes, &self.build.configuration);
+        self.note_premises(ANY_NAME, &own);
+        if place.depth > MAX_DEPTH {
+            self.scopes[place.scope.0].is_unknown = true;
+        } else if !own.is_excluded {
+            found.entries.into_iter().for_each(|entry| self.entry(place, entry));
+        }
+    }
+
+    fn note_premises(&mut self, name: &str, attributes: &Attributes) {
+        if !attributes.premises.is_empty() {
+            self.premises.entry(name.to_owned()).or_default().extend(attributes.premises.clone());
+        }
+    }
+
+    fn entry(&mut self, place: &Place, entry: Entry) {
+        let (text, scope) = (place.text, place.scope);
+        let mut attributes = Attributes::default();
+        attributes.read(text, &entry.attributes, &self.build.configuration);
+        let visible_in = self.visible_in(scope, entry.visibility);
+        if matches!(entry.kind, Kind::Use | Kind::ExternCrate) {
+            for import in imports(text, entry.bytes, visible_in) {
+                self.note_premises(import.name.as_deref().unwrap_or(ANY_NAME), &attributes);
+                self.scopes[scope.0].imports.extend((!attributes.is_excluded).then_some(import));
+            }
+            return;
+        }
+        match (entry.kind, &entry.body) {
+            _ if attributes.premises.is_empty() => {}
+            (Kind::Impl, Some(body)) => {
+                for member in outline(text, body.clone()).entries {
+                    self.note_premises(member.name, &attributes);
+                }
+            }
+            (Kind::MacroCall, Some(body)) => {
+                words(&text[body.clone()]).for_each(|word| self.note_premises(word, &attributes));
+            }
+            _ => self.note_premises(entry.name, &attributes),
+        }
+        if attributes.is_excluded {
+            return;
+        }
+        let id = ItemId(self.items.len());
+        attributes.may_rewrite |= place.owner.is_some_and(|it| !self[it].is_as_written());
+        match place.owner {
+            Some(owner) => self.items[owner.0].members.push(id),
+            None => self.scopes[scope.0].items.push(id),
+        }
+        if place.owner.is_none() && (attributes.may_rewrite || entry.kind == Kind::MacroCall) {
+            self.scopes[scope.0].writers.push(id);
+        }
+        self.by_name.entry(entry.name.to_owned()).or_default().push(id);
+        self.items.push(Item {
+            kind: entry.kind,
+            name: entry.name.to_owned(),
+            scope,
+            owner: place.owner,
+            members: Vec::new(),
+            attributes,
+            visible_in,
+            inner: None,
+            file: place.file,
+            whole: entry.whole,
+            bytes: entry.bytes,
+            body: entry.body,
+        });
+        self.contents(&Place { depth: place.depth + 1, ..place.clone() }, id);
+    }
+
+    fn contents(&mut self, place: &Place, id: ItemId) {
+        match (self[id].kind, self[id].body.clone()) {
+            (Kind::Module, body) => self.module(place, id, body),
+            (kind @ (Kind::Impl | Kind::Trait), Some(body)) => {
+                let header = &place.text[self[id].bytes.start..body.start];
+                for word in words(header).filter(|_| kind == Kind::Impl) {
+                    let impls = self.impls.entry(word.to_owned()).or_default();
+                    impls.extend((impls.last() != Some(&id)).then_some(id));
+                }
+                self.entries(&Place { owner: Some(id), ..place.clone() }, body);
+            }
+            // Only a block that holds an attribute can hold a function that has ours.
+            (Kind::Function | Kind::Block | Kind::Constant | Kind::Static, Some(body))
+                if place.text[body.clone()].contains('#') =>
+            {
+                let scope = self.scope(Some(place.scope), None);
+                self.items[id.0].inner = Some(scope);
+                self.entries(&Place { scope, owner: None, ..place.clone() }, body);
+            }
+            _ => {}
+        }
+    }
+
+    fn module(&mut self, place: &Place, id: ItemId, body: Option<Range<usize>>) {
+        let (name, path) = (self[id].name.clone(), self[id].attributes.path.clone());
+        let scope = self.scope(Some(place.scope), Some(name.clone()));
+        self.items[id.0].inner = Some(scope);
+        self.scopes[scope.0].declaration = Some(id);
+        self.scopes[scope.0].is_unknown = !self[id].is_as_written();
+        let path = path.map(|path| place.path_base.join(path));
+        let flat = place.directory.join(format!("{name}.rs"));
+        match (body, path) {
+            (Some(body), path) => {
+                let directory = path.unwrap_or_else(|| place.directory.join(name));
+                let path_base = directory.clone();
+                self.entries(&Place { scope, directory, path_base, ..place.clone() }, body);
+            }
+            (None, Some(path)) => self.module_file(scope, &path, None, place.depth),
+            _ if flat.is_file() => self.module_file(scope, &flat, Some(&name), place.depth),
+            _ => {
+                let path = place.directory.join(name).join("mod.rs");
+                self.module_file(scope, &path, None, place.depth);
+            }
+        }
+    }
+}

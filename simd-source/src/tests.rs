@@ -1,0 +1,131 @@
+use std::fs;
+
+use super::*;
+
+fn load(files: &[(&str, &str)], arguments: &[&str]) -> (tempfile::TempDir, Crate) {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in files {
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+    let root = folder.path().join(files[0].0).display().to_string();
+    let arguments = [root.as_str()].into_iter().chain(arguments.iter().copied()).map(str::to_owned);
+    let source = Crate::load(&Build::from_arguments(arguments).unwrap());
+    (folder, source)
+}
+
+/// The body of the function that a path names beside `fn here`, or the foreign path.
+fn meaning(source: &Crate, path: &str) -> Option<String> {
+    let path = Vec::from_iter(path.split("::").map(str::to_owned));
+    let scope = source[source.named("here")[0]].scope;
+    Some(match Lookup::new(source).resolve(scope, &path, Namespace::Values)?.target {
+        Target::Item(id, _) => source.body(id)?.trim().to_owned(),
+        Target::Foreign(path) => path.join("::"),
+        Target::Module(_) => return None,
+    })
+}
+
+#[track_caller]
+fn check(text: &str, path: &str, expected: Option<&str>) {
+    let (_folder, source) =
+        load(&[("lib.rs", text)], &["--edition=2024", "--cfg", "feature=\"on\""]);
+    assert_eq!(meaning(&source, path).as_deref(), expected);
+}
+
+#[test]
+fn brackets_in_strings_and_comments_do_not_count() {
+    let text = r####"
+        fn a<'x>(_: &'x u8) -> A<{ 1 }> { ('}', '\'', '"', b'{', "\"}", r#"}"\"#, 'é') /* } /* } */ } */ } // }
+        const B: bool = 1 < 2; fn f() { 1 } fn here() {}"####;
+    check(text, "f", Some("1"));
+}
+
+#[test]
+fn items_come_before_imports_by_glob() {
+    let others = "mod a { pub fn f() { 1 } fn g() { 2 } } mod b { pub use crate::a::{self as c, f as g}; } fn here() {}";
+    check(&format!("{others} use a::*;"), "f", Some("1"));
+    check(&format!("{others} use a::*; fn f() {{ 3 }}"), "f", Some("3"));
+    check(&format!("{others} use a::*; use b::*;"), "g", Some("1"));
+    check(others, "b::c::f", Some("1"));
+    check("use std::cmp::{max, min as least}; fn here() {}", "least", Some("std::cmp::min"));
+}
+
+#[test]
+fn globs_may_lead_in_circles() {
+    check("mod a { pub use crate::*; } pub use a::*; fn here() {}", "f", Some("f"));
+}
+
+#[test]
+fn a_macro_may_hide_a_glob() {
+    let others = "mod a { pub fn f() { 1 } } use a::*; fn here() {}";
+    check(&format!("{others} macro_rules! m {{ () => {{ fn f() {{}} }} }} m!();"), "f", None);
+    check(
+        &format!("{others} macro_rules! m {{ ($n:ident) => {{ fn $n() {{}} }} }} m!(f);"),
+        "f",
+        None,
+    );
+    check(
+        &format!("{others} macro_rules! m {{ ($n:ident) => {{ fn $n() {{}} }} }} m!(g);"),
+        "f",
+        Some("1"),
+    );
+    check(&format!("{others} include!(\"more.rs\");"), "f", None);
+    check("#[rewrite] fn f() { 1 } fn here() {}", "f", None);
+}
+
+#[test]
+fn a_block_comes_before_its_module() {
+    check(
+        "fn f() { 1 } fn main() { if true { fn f() { 2 } #[inline] fn here() {} } }",
+        "f",
+        Some("2"),
+    );
+}
+
+#[test]
+fn only_what_is_configured_counts() {
+    let twins = |predicate| {
+        format!(
+            "#[cfg({predicate})] fn f() {{ 1 }} #[cfg(not({predicate}))] fn f() {{ 2 }} fn here() {{}}"
+        )
+    };
+    check(&twins("feature = \"on\""), "f", Some("1"));
+    check(&twins("any(test, feature = \"off\")"), "f", Some("2"));
+    let (_folder, source) = load(&[("lib.rs", &twins("target_feature = \"fma\""))], &[]);
+    let lookup = Lookup::new(&source);
+    lookup.resolve(item::ROOT, &["f".to_owned()], Namespace::Values).unwrap();
+    assert_eq!(lookup.premises(), ["not(target_feature = \"fma\")"]);
+}
+
+#[test]
+fn files_are_found_as_rustc_finds_them() {
+    let files = [
+        (
+            "lib.rs",
+            "mod a; #[cfg(test)] mod off; #[cfg_attr(all(), path = \"x/y.rs\")] mod e; fn here() {}",
+        ),
+        ("a.rs", "\u{FEFF}pub mod b; pub mod c { pub mod d; } #[path = \"z.rs\"] pub mod z;"),
+        ("a/b/mod.rs", "pub fn f() { 1 }"),
+        ("a/c/d.rs", "pub fn f() { 2 }"),
+        ("z.rs", "pub fn f() { 3 }"),
+        ("x/y.rs", "pub mod g;"),
+        ("x/g.rs", "pub fn f() { 4 }"),
+        ("off.rs", ""),
+    ];
+    let (_folder, source) = load(&files, &["--edition", "2021"]);
+    let found =
+        ["a::b::f", "a::c::d::f", "a::z::f", "e::g::f"].map(|it| meaning(&source, it).unwrap());
+    assert_eq!(found, ["1", "2", "3", "4"]);
+    assert_eq!(source.files().count(), files.len() - 1);
+}
+
+#[test]
+fn a_private_module_is_reached_through_its_export() {
+    let text = "mod a { mod b { pub struct S; pub struct T; } pub use self::b::S; } fn here() {}";
+    let (_folder, source) = load(&[("lib.rs", text)], &["--edition=2018"]);
+    let path =
+        |name| Lookup::new(&source).path_to(source.named(name)[0], item::ROOT, Namespace::Types);
+    assert_eq!(path("S").unwrap(), ["crate", "a", "S"]);
+    assert_eq!(path("T"), None);
+}
