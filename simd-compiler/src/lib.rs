@@ -16,10 +16,11 @@ mod schedule;
 mod stage;
 pub mod vector;
 
-pub use simd_targets as target;
+pub use {simd_source as source, simd_targets as target};
 
 pub use expand::{
     Error, Expansion, Guard, Host, KernelReport, LoopOutcome, LoopReport, VariantReport, lanewise,
     not_lanewise, resume, vectorize,
 };
+pub use front::items::Sources;
 pub use front::refusal::{Reason, Refusal, Wording};

@@ -1,8 +1,12 @@
 //! The attributes that `simd-core` re-exports: a thin shell over `simd-compiler`.
 
-use proc_macro::{Span, TokenStream};
+use proc_macro::{Delimiter, Span, TokenStream, TokenTree};
 use proc_macro_crate::{FoundCrate, crate_name};
-use simd_compiler::Host;
+use simd_compiler::source::{Build, Position};
+use simd_compiler::{Host, Sources};
+
+/// About how many of a function's names are used to find it, those of its signature first.
+const MAX_POSITIONS: usize = 16;
 
 /// Compiles the function's loops to vector code, and picks the best variant for the CPU at run time.
 ///
@@ -26,7 +30,8 @@ use simd_compiler::Host;
 /// loops alone.
 #[proc_macro_attribute]
 pub fn vectorize(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    simd_compiler::vectorize(arguments.into(), item.into(), &host()).into_tokens().into()
+    let host = Host { sources: sources(item.clone()), ..host() };
+    simd_compiler::vectorize(arguments.into(), item.into(), &host).into_tokens().into()
 }
 
 /// Lets vectorised loops in any module call this free function, which stays an ordinary one too.
@@ -41,7 +46,12 @@ pub fn lanewise(arguments: TokenStream, item: TokenStream) -> TokenStream {
 #[doc(hidden)]
 #[proc_macro]
 pub fn resume_expansion(input: TokenStream) -> TokenStream {
-    simd_compiler::resume(input.into(), &host()).into()
+    let is_function = |token: &TokenTree| matches!(token, TokenTree::Group(it) if it.delimiter() == Delimiter::Brace);
+    let function = match input.clone().into_iter().find(is_function) {
+        Some(TokenTree::Group(function)) => function.stream(),
+        _ => TokenStream::new(),
+    };
+    simd_compiler::resume(input.into(), &Host { sources: sources(function), ..host() }).into()
 }
 
 #[doc(hidden)]
@@ -59,6 +69,30 @@ fn host() -> Host {
     let site = Span::call_site();
     // Only a span's `Debug` form tells two expansions of one macro apart.
     host.location = format!("{:?} {} {site:?}", std::env::var("CARGO_CRATE_NAME"), site.file());
-    host.file = site.local_file();
     host
+}
+
+/// The crate that rustc is compiling, and where in it a function's tokens were written. Those that a
+/// macro was given are elsewhere than the macro's own.
+fn sources(function: TokenStream) -> Sources {
+    let arguments = std::env::args_os().map(|argument| argument.to_string_lossy().into_owned());
+    let (mut pending, mut positions) = (vec![function], Vec::new());
+    while let Some(tokens) = pending.pop().filter(|_| positions.len() < MAX_POSITIONS) {
+        for token in tokens {
+            match token {
+                TokenTree::Group(group) => pending.insert(0, group.stream()),
+                TokenTree::Ident(name) => positions.extend(position(name.span())),
+                _ => {}
+            }
+        }
+    }
+    Sources {
+        build: Build::from_arguments(arguments),
+        positions,
+        has_complex: cfg!(feature = "num-complex"),
+    }
+}
+
+fn position(span: Span) -> Option<Position> {
+    Some(Position { file: span.local_file()?, line: span.line(), column: span.column() })
 }

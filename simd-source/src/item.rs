@@ -1,6 +1,6 @@
 //! A crate's scopes and items.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::{Index, Range};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -77,6 +77,8 @@ pub struct Scope {
     pub imports: Vec<Import>,
     /// The calls of macros, and the items with attributes that may be macros.
     pub writers: Vec<ItemId>,
+    /// Whether it is under an attribute that may be a macro.
+    pub may_be_rewritten: bool,
     /// Whether its file could not be read.
     pub is_unknown: bool,
 }
@@ -102,6 +104,9 @@ pub struct Crate {
     pub(crate) by_name: HashMap<String, Vec<ItemId>>,
     /// Each `impl` under every word of its header.
     pub(crate) impls: HashMap<String, Vec<ItemId>>,
+    pub(crate) renamed: HashSet<String>,
+    /// The definitions and the calls of macros.
+    pub(crate) macros: Vec<ItemId>,
     /// For a name, the guessed predicates that decide which items and imports have it.
     pub(crate) premises: HashMap<String, Vec<String>>,
 }
@@ -144,7 +149,17 @@ impl Crate {
 
     /// Its files, the root first.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.files.iter().map(|file| file.path.as_path())
+        self.files[1..].iter().map(|file| file.path.as_path())
+    }
+
+    /// The module of the items that stand in for other crates'.
+    pub fn library(&self) -> ScopeId {
+        ScopeId(1)
+    }
+
+    /// Whether an import gives another name to something of this name.
+    pub fn is_renamed(&self, name: &str) -> bool {
+        self.renamed.contains(name)
     }
 
     /// An item's source, from after its visibility on.

@@ -15,6 +15,7 @@ mod item;
 mod lexer;
 mod load;
 mod locate;
+mod macros;
 mod names;
 mod outline;
 #[cfg(test)]

@@ -8,7 +8,8 @@ use std::time::SystemTime;
 
 use crate::attributes::Attributes;
 use crate::imports::imports;
-use crate::item::{File, Scope};
+use crate::item::{File, ROOT, Scope};
+use crate::macros::is_transparent;
 use crate::outline::{Entry, outline};
 use crate::{Build, Crate, Item, ItemId, Kind, ScopeId, words};
 
@@ -38,34 +39,36 @@ fn modified(path: &Path) -> Option<SystemTime> {
 
 impl Crate {
     /// The crate, which is read again only if one of its files has changed since the last call.
-    pub fn shared(build: &Build) -> Arc<Self> {
+    pub fn shared(build: &Build, library: &str) -> Arc<Self> {
         static LAST: Mutex<Option<Arc<Crate>>> = Mutex::new(None);
         let mut last = LAST.lock().unwrap_or_else(PoisonError::into_inner);
         let is_current = |known: &Self| {
             known.build == *build && known.files.iter().all(|it| it.modified == modified(&it.path))
         };
         last.take_if(|known| !is_current(known));
-        last.get_or_insert_with(|| Arc::new(Self::load(build))).clone()
+        last.get_or_insert_with(|| Arc::new(Self::load(build, library))).clone()
     }
 
-    /// Reads a crate. A module whose file cannot be read may hold anything.
-    pub fn load(build: &Build) -> Self {
-        let mut this = Self { build: build.clone(), ..Self::default() };
-        let root = this.scope(None, Some(String::new()));
-        this.module_file(root, &build.root, None, 0);
+    /// Reads a crate. A module whose file cannot be read may hold anything. The items of `library`
+    /// stand in for those of other crates, and no path leads to them.
+    pub fn load(build: &Build, library: &str) -> Self {
+        let mut this = Self { build: build.clone(), ..Self::empty(library) };
+        this.module_file(ROOT, &build.root, None, 0);
         this
     }
 
-    /// A crate of one file, which has this text whatever stands at its root's path.
-    pub fn of_text(build: &Build, text: String) -> Self {
-        let mut this = Self { build: build.clone(), ..Self::default() };
+    /// A crate of which nothing is known.
+    pub fn empty(library: &str) -> Self {
+        let mut this = Self::default();
         let root = this.scope(None, Some(String::new()));
-        this.module_text(root, &build.root, text, None, 0);
+        let scope = this.scope(Some(root), Some(String::new()));
+        this.module_text(scope, Path::new(""), library.to_owned(), None, 0);
         this
     }
 
     fn scope(&mut self, parent: Option<ScopeId>, name: Option<String>) -> ScopeId {
-        self.scopes.push(Scope { parent, name, ..Scope::default() });
+        let may_be_rewritten = parent.is_some_and(|it| self.scopes[it.0].may_be_rewritten);
+        self.scopes.push(Scope { parent, name, may_be_rewritten, ..Scope::default() });
         ScopeId(self.scopes.len() - 1)
     }
 
@@ -128,6 +131,9 @@ impl Crate {
         if matches!(entry.kind, Kind::Use | Kind::ExternCrate) {
             for import in imports(text, entry.bytes, visible_in) {
                 self.note_premises(import.name.as_deref().unwrap_or(ANY_NAME), &attributes);
+                let is_renamed =
+                    |last: &&String| import.name.as_ref().is_some_and(|it| it != *last);
+                self.renamed.extend(import.path.last().filter(is_renamed).cloned());
                 self.scopes[scope.0].imports.extend((!attributes.is_excluded).then_some(import));
             }
             return;
@@ -148,6 +154,7 @@ impl Crate {
             return;
         }
         let id = ItemId(self.items.len());
+        attributes.may_rewrite |= self.scopes[scope.0].may_be_rewritten;
         attributes.may_rewrite |= place.owner.is_some_and(|it| !self[it].is_as_written());
         match place.owner {
             Some(owner) => self.items[owner.0].members.push(id),
@@ -155,6 +162,10 @@ impl Crate {
         }
         if place.owner.is_none() && (attributes.may_rewrite || entry.kind == Kind::MacroCall) {
             self.scopes[scope.0].writers.push(id);
+        }
+        let is_statement = self.scopes[scope.0].name.is_none() && is_transparent(entry.name);
+        if matches!(entry.kind, Kind::MacroCall | Kind::MacroDefinition) && !is_statement {
+            self.macros.push(id);
         }
         self.by_name.entry(entry.name.to_owned()).or_default().push(id);
         self.items.push(Item {
@@ -202,7 +213,7 @@ impl Crate {
         let scope = self.scope(Some(place.scope), Some(name.clone()));
         self.items[id.0].inner = Some(scope);
         self.scopes[scope.0].declaration = Some(id);
-        self.scopes[scope.0].is_unknown = !self[id].is_as_written();
+        self.scopes[scope.0].may_be_rewritten = !self[id].is_as_written();
         let path = path.map(|path| place.path_base.join(path));
         let flat = place.directory.join(format!("{name}.rs"));
         match (body, path) {

@@ -26,8 +26,13 @@ pub struct Location {
     pub writer: Option<ItemId>,
 }
 
+impl Location {
+    /// The root of the crate.
+    pub const ROOT: Self = Self { scope: crate::item::ROOT, owner: None, writer: None };
+}
+
 impl Crate {
-    /// Finds a function by the positions of some of its tokens, that of its attribute first. With
+    /// Finds a function by the positions of some of its tokens, its first ones first. With
     /// no positions, it must be the only one of its name.
     pub fn locate(&self, name: &str, positions: &[Position]) -> Option<Location> {
         let location =

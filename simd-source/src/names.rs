@@ -2,32 +2,12 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use crate::imports::{GLOBAL, Import};
 use crate::item::ROOT;
 use crate::load::ANY_NAME;
 use crate::{Crate, ItemId, Kind, ScopeId, words};
-
-/// The standard macros that declare no name, but for those in their input.
-const TRANSPARENT_MACROS: &[&str] = &[
-    "assert",
-    "assert_eq",
-    "assert_ne",
-    "compile_error",
-    "debug_assert",
-    "debug_assert_eq",
-    "debug_assert_ne",
-    "eprint",
-    "eprintln",
-    "panic",
-    "print",
-    "println",
-    "todo",
-    "unimplemented",
-    "unreachable",
-    "write",
-    "writeln",
-];
 
 /// The most steps of one lookup, since globs may lead in circles.
 const MAX_STEPS: usize = 10_000;
@@ -62,14 +42,14 @@ pub struct Resolution {
 }
 
 /// Looks paths up, and gathers the guesses about `#[cfg]` that the answers rest on.
-pub struct Lookup<'c> {
-    source: &'c Crate,
-    premises: RefCell<BTreeSet<&'c str>>,
+pub struct Lookup {
+    source: Arc<Crate>,
+    premises: RefCell<BTreeSet<String>>,
 }
 
 /// One lookup.
-struct Search<'l, 'c> {
-    lookup: &'l Lookup<'c>,
+struct Search<'l> {
+    lookup: &'l Lookup,
     active: Vec<(ScopeId, String, Namespace)>,
     steps: usize,
     is_certain: bool,
@@ -81,21 +61,21 @@ struct Unknown;
 /// `None` if nothing has the name.
 type Found = Result<Option<Target>, Unknown>;
 
-impl<'c> Lookup<'c> {
+impl Lookup {
     /// With no premises yet.
-    pub fn new(source: &'c Crate) -> Self {
+    pub fn new(source: Arc<Crate>) -> Self {
         Self { source, premises: RefCell::default() }
     }
 
     /// The predicates of `#[cfg]` that must hold for the answers so far to be right.
-    pub fn premises(&self) -> Vec<&'c str> {
-        self.premises.borrow().iter().copied().collect()
+    pub fn premises(&self) -> Vec<String> {
+        self.premises.borrow().iter().cloned().collect()
     }
 
     /// Notes that it matters which items have this name.
     pub fn rely_on(&self, name: &str) {
         let premises = self.source.premises.get(name).into_iter().flatten();
-        self.premises.borrow_mut().extend(premises.map(String::as_str));
+        self.premises.borrow_mut().extend(premises.cloned());
     }
 
     /// What a path names in a scope. A path that begins with `::` has an empty first segment.
@@ -117,7 +97,7 @@ impl<'c> Lookup<'c> {
 
     /// Whether the methods of a trait can be called in a scope.
     pub fn is_in_scope(&self, id: ItemId, scope: ScopeId) -> bool {
-        let source = self.source;
+        let source = &*self.source;
         let is_it = |found: Option<Resolution>| {
             found.is_some_and(|found| found.target == Target::Item(id, Vec::new()))
         };
@@ -133,7 +113,7 @@ impl<'c> Lookup<'c> {
     /// A path by which code in a scope can name an item, and which no local name can hide unless the
     /// item is in a block itself.
     pub fn path_to(&self, id: ItemId, from: ScopeId, space: Namespace) -> Option<Vec<String>> {
-        let (source, item) = (self.source, &self.source[id]);
+        let (source, item) = (&*self.source, &self.source[id]);
         let is_it = |scope, path: &[String]| {
             let found = self.resolve(scope, path, space);
             found.is_some_and(|it| it.target == Target::Item(id, Vec::new()))
@@ -157,9 +137,9 @@ impl<'c> Lookup<'c> {
     }
 }
 
-impl Search<'_, '_> {
+impl Search<'_> {
     fn path(&mut self, scope: ScopeId, path: &[String], space: Namespace) -> Found {
-        let source = self.lookup.source;
+        let source = &*self.lookup.source;
         let space_at =
             |index: usize| if index + 1 == path.len() { space } else { Namespace::Types };
         let mut target = match path.first().ok_or(Unknown)?.as_str() {
@@ -211,6 +191,7 @@ impl Search<'_, '_> {
         if self.active.contains(&key) {
             return Ok(None);
         }
+        self.is_certain &= !self.lookup.source.scopes[scope.0].may_be_rewritten;
         self.lookup.rely_on(name);
         self.active.push(key);
         let found = self.declared(scope, name, space).and_then(|declared| match declared {
@@ -230,7 +211,7 @@ impl Search<'_, '_> {
         name: &str,
         space: Namespace,
     ) -> Result<Option<(Target, ScopeId)>, Unknown> {
-        let source = self.lookup.source;
+        let source = &*self.lookup.source;
         let is_here = |&&id: &&ItemId| {
             source[id].scope == scope && source[id].owner.is_none() && source.is_in(id, space)
         };
@@ -269,7 +250,7 @@ impl Search<'_, '_> {
 
     /// Two globs that have one name are an error, so the first that certainly has it decides.
     fn globbed(&mut self, scope: ScopeId, name: &str, space: Namespace, from: ScopeId) -> Found {
-        let source = self.lookup.source;
+        let source = &*self.lookup.source;
         let (was_certain, mut is_unknown, mut is_certain) = (self.is_certain, false, true);
         self.lookup.rely_on(ANY_NAME);
         let is_open = |it: &&Import| it.name.is_none() && source.is_within(from, it.visible_in);
@@ -333,72 +314,4 @@ impl Crate {
             _ => false,
         }
     }
-
-    /// The input of a macro's call, and the text of each of the crate's macros that it may lead to.
-    pub(crate) fn macro_sources(&self, call: ItemId) -> Vec<&str> {
-        let (mut all, mut next) = (vec![call], 0);
-        while let Some(&id) = all.get(next) {
-            next += 1;
-            for name in self.text(id).split('!').filter_map(last_word) {
-                let is_new =
-                    |it: &&ItemId| self[**it].kind == Kind::MacroDefinition && !all.contains(it);
-                all.extend(Vec::from_iter(self.named(name).iter().filter(is_new)));
-            }
-        }
-        all.into_iter().filter_map(|id| self.body(id)).collect()
-    }
-
-    /// Whether a macro's call may write this word.
-    pub fn may_write(&self, call: ItemId, word: &str) -> bool {
-        let has_it = |text: &str| text.contains(word) && words(text).any(|it| it == word);
-        self.macro_sources(call).into_iter().any(has_it)
-    }
-
-    /// Whether a macro's call may declare or import a name: it writes the name after a keyword that
-    /// declares, or is given the name and declares or imports what it is given.
-    fn may_declare(&self, call: ItemId, name: &str) -> bool {
-        if self[call].kind != Kind::MacroCall || TRANSPARENT_MACROS.contains(&&*self[call].name) {
-            return false;
-        }
-        if self[call].name == "include" {
-            return true;
-        }
-        let sources = self.macro_sources(call);
-        let is_given =
-            sources.iter().any(|text| text.contains(name) && words(text).any(|it| it == name));
-        let declares = |text: &&str| {
-            let mut pairs = text.split_whitespace().zip(text.split_whitespace().skip(1));
-            pairs.any(|(before, next)| {
-                let is_name = next.starts_with('$') || words(next).next() == Some(name);
-                match last_word(before) {
-                    Some("use") => is_given || text.contains("::*"),
-                    Some(
-                        "fn" | "const" | "static" | "mut" | "ref" | "struct" | "enum" | "union"
-                        | "type" | "trait" | "mod",
-                    ) => is_given && is_name,
-                    _ => false,
-                }
-            })
-        };
-        sources.iter().any(declares)
-    }
-
-    /// Whether the source shows all that a macro's call, or an item's attribute, may write.
-    fn is_readable(&self, writer: ItemId) -> bool {
-        let is_known = |name: &str| {
-            matches!(name, "" | "thread_local" | "vec" | "matches" | "stringify" | "concat")
-                || TRANSPARENT_MACROS.contains(&name)
-                || self.named(name).iter().any(|&id| self[id].kind == Kind::MacroDefinition)
-        };
-        let calls_known =
-            |text: &str| text.split('!').rev().skip(1).filter_map(last_word).all(is_known);
-        self[writer].kind == Kind::MacroCall
-            && is_known(&self[writer].name)
-            && self.macro_sources(writer).into_iter().all(calls_known)
-    }
-}
-
-/// The word that a text ends in.
-fn last_word(text: &str) -> Option<&str> {
-    text.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next().filter(|it| !it.is_empty())
 }

@@ -1,8 +1,9 @@
 use std::fs;
+use std::sync::Arc;
 
 use super::*;
 
-fn load(files: &[(&str, &str)], arguments: &[&str]) -> (tempfile::TempDir, Crate) {
+fn load(files: &[(&str, &str)], arguments: &[&str]) -> (tempfile::TempDir, Arc<Crate>) {
     let folder = tempfile::tempdir().unwrap();
     for (name, text) in files {
         let path = folder.path().join(name);
@@ -11,15 +12,15 @@ fn load(files: &[(&str, &str)], arguments: &[&str]) -> (tempfile::TempDir, Crate
     }
     let root = folder.path().join(files[0].0).display().to_string();
     let arguments = [root.as_str()].into_iter().chain(arguments.iter().copied()).map(str::to_owned);
-    let source = Crate::load(&Build::from_arguments(arguments).unwrap());
+    let source = Arc::new(Crate::load(&Build::from_arguments(arguments).unwrap(), ""));
     (folder, source)
 }
 
 /// The body of the function that a path names beside `fn here`, or the foreign path.
-fn meaning(source: &Crate, path: &str) -> Option<String> {
+fn meaning(source: &Arc<Crate>, path: &str) -> Option<String> {
     let path = Vec::from_iter(path.split("::").map(str::to_owned));
     let scope = source[source.named("here")[0]].scope;
-    Some(match Lookup::new(source).resolve(scope, &path, Namespace::Values)?.target {
+    Some(match Lookup::new(source.clone()).resolve(scope, &path, Namespace::Values)?.target {
         Target::Item(id, _) => source.body(id)?.trim().to_owned(),
         Target::Foreign(path) => path.join("::"),
         Target::Module(_) => return None,
@@ -93,7 +94,7 @@ fn only_what_is_configured_counts() {
     check(&twins("feature = \"on\""), "f", Some("1"));
     check(&twins("any(test, feature = \"off\")"), "f", Some("2"));
     let (_folder, source) = load(&[("lib.rs", &twins("target_feature = \"fma\""))], &[]);
-    let lookup = Lookup::new(&source);
+    let lookup = Lookup::new(source.clone());
     lookup.resolve(item::ROOT, &["f".to_owned()], Namespace::Values).unwrap();
     assert_eq!(lookup.premises(), ["not(target_feature = \"fma\")"]);
 }
@@ -124,8 +125,9 @@ fn files_are_found_as_rustc_finds_them() {
 fn a_private_module_is_reached_through_its_export() {
     let text = "mod a { mod b { pub struct S; pub struct T; } pub use self::b::S; } fn here() {}";
     let (_folder, source) = load(&[("lib.rs", text)], &["--edition=2018"]);
-    let path =
-        |name| Lookup::new(&source).path_to(source.named(name)[0], item::ROOT, Namespace::Types);
+    let path = |name| {
+        Lookup::new(source.clone()).path_to(source.named(name)[0], item::ROOT, Namespace::Types)
+    };
     assert_eq!(path("S").unwrap(), ["crate", "a", "S"]);
     assert_eq!(path("T"), None);
 }

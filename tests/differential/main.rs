@@ -17,8 +17,10 @@ mod casts;
 mod chains;
 mod contractions;
 mod control;
+mod crate_items;
 mod dependences;
 mod dispatch;
+mod domain;
 mod extremes;
 mod flattening;
 mod generic;
@@ -44,6 +46,7 @@ mod scalable;
 mod scans;
 mod slices;
 mod small_floats;
+mod structs;
 
 use simd_core::__private::trace;
 use simd_core::{Target, with_target};

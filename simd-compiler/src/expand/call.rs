@@ -150,13 +150,16 @@ pub fn borrow_all(
     places: &[HostId],
     output: &TokenStream,
 ) {
-    let id = |array: &Array| if let Array::Host(id) = array { Some(*id) } else { None };
+    let draft = host.draft();
+    let id =
+        |array: &Array| if let Array::Host(id) = draft.whole(*array) { Some(id) } else { None };
     let changed: Vec<HostId> =
         written.iter().filter_map(id).chain(places.iter().copied()).collect();
     host.require_unaliased(&Vec::from_iter(arrays.iter().filter_map(id)), &changed);
     host.borrow_rows(arrays.iter().filter_map(id), &changed);
     for array in arrays {
-        host.borrow(array, written.contains(&array), output);
+        let is_written = written.iter().any(|&other| draft.whole(other) == draft.whole(array));
+        host.borrow(array, is_written, output);
     }
 }
 

@@ -7,7 +7,7 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::render::Edits;
-use super::{named, numeric, spell};
+use super::{named, numeric, records, spell};
 use crate::front::guess::{Conversion, Guess, Guessed, Method, Owner, outside_name};
 use crate::front::library::Item;
 use crate::front::tree::{CallableId, Function, Order};
@@ -73,6 +73,8 @@ pub fn condition(
                 )
             }
             Guess::Cast { callee, from, to, lanes } => named::cast(*callee, [from, to], *lanes),
+            &Guess::Layout(ty) => records::has_layout(&function.types, candidates, ty),
+            Guess::NoInherent(scalar, name) => records::lacks_method(*scalar, name),
             Guess::Discarded(path) => quote!(__simd::drops_silently(__simd::type_of!(#path))),
             Guess::Hygiene { binding, mention, is_visible } if binding != "self" => {
                 let item = spell::ours(quote!(#mention));
@@ -102,7 +104,8 @@ pub fn condition(
             _ => return None,
         })
     };
-    guesses.iter().filter_map(holds).reduce(|a, b| quote!(#a && #b))
+    let premises = function.reader.and_then(|reader| reader.premises());
+    guesses.iter().filter_map(holds).chain(premises).reduce(|a, b| quote!(#a && #b))
 }
 
 /// Whether the method is the standard library's on a value of this type, or on references to one.
@@ -191,6 +194,22 @@ fn check(guess: &Guess, function: &Function) -> TokenStream {
             let meant = spell::scalar(*scalar);
             quote_spanned!(spell::at(path.span())=> __simd::same_type::<#path, #meant>();)
         }
+        &Guess::Type(written, meant) => {
+            let meant = spell::ty(&function.types, Candidates { all: &[], chosen: &[] }, meant);
+            let is_inferred = |tokens: &TokenStream| {
+                crate::front::identifiers(tokens.clone()).iter().any(|it| it == "_")
+            };
+            let written = quote::ToTokens::to_token_stream(written);
+            match is_inferred(&meant) && (is_inferred(&written) || meant.to_string() == "_") {
+                true => quote!(),
+                false => {
+                    quote_spanned!(spell::at(written.span())=> __simd::same_type::<#written, #meant>();)
+                }
+            }
+        }
+        Guess::Item(written, meant, arguments) => {
+            records::same_item(&function.types, written, meant, arguments)
+        }
         Guess::Function(path, item, arguments) => same_function(path, item, arguments),
         Guess::Conversion { path, from, to, how } => {
             let meant = match how {
@@ -228,6 +247,8 @@ fn check(guess: &Guess, function: &Function) -> TokenStream {
             })
         }
         Guess::Method(..)
+        | Guess::Layout(_)
+        | Guess::NoInherent(..)
         | Guess::Cast { .. }
         | Guess::Next(_)
         | Guess::Numeric { .. }

@@ -9,9 +9,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 
-use super::{checks, invariant, lanewise, spell};
-use crate::front::draft::{Array, End, HostId, HostType, Input, Probe, Step};
+use super::{checks, invariant, lanewise, records, spell};
+use crate::front::draft::{Array, Draft, End, HostId, HostType, Input, Probe, Step};
 use crate::front::guess::Owner;
+use crate::front::layout::Layout;
 use crate::front::legality::{Context, Reach};
 use crate::front::lower::Leaf;
 use crate::front::{Scalar, Type};
@@ -25,6 +26,10 @@ pub struct Host<'c, 't, 'a> {
     rows: BTreeMap<HostId, Ident>,
     /// The places that are known to be no raw pointers.
     references: BTreeSet<HostId>,
+    /// The arrays of records that are borrowed.
+    records: BTreeSet<Array>,
+    /// Whether the place being named is about to be written.
+    is_writing: bool,
 }
 
 pub fn memory_name(array: Array) -> Ident {
@@ -45,6 +50,8 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
             defined: BTreeSet::new(),
             rows: BTreeMap::new(),
             references: BTreeSet::new(),
+            records: BTreeSet::new(),
+            is_writing: false,
         };
         for &index in &context.consulted {
             let name = &context.candidates.all[index].name;
@@ -52,6 +59,10 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
             host.require(quote!(__simd::is_same_type::<#name, #chosen>()));
         }
         host
+    }
+
+    pub fn draft(&self) -> &'c Draft {
+        &self.context.draft
     }
 
     pub fn push(&mut self, code: TokenStream) {
@@ -143,6 +154,10 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
     fn input(&mut self, input: Input) -> TokenStream {
         match input {
             Input::Read(id) => self.read(id),
+            Input::Length(lanes @ Array::Host(id)) if self.context.draft.whole(lanes) != lanes => {
+                let memory = self.lanes(id, false);
+                quote!(#memory.size())
+            }
             Input::Length(Array::Host(id)) => {
                 let slice = self.slice(id);
                 quote!(<[_]>::len(#slice) as _)
@@ -194,6 +209,22 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
                 quote_spanned!(span=> #number as #to)
             }
             Step::Dropped(..) => return quote!(0),
+            Step::Measure(ty, Some(field)) => {
+                records::offset_of(&self.context.function.types, self.context.candidates, ty, field)
+            }
+            Step::Measure(ty, None) => {
+                let ty = self.spell(ty);
+                quote!(::core::mem::size_of::<#ty>())
+            }
+            Step::Cell(lanes, index)
+                if matches!(self.context.draft.hosts[lanes.0].step, Step::Lanes(..)) =>
+            {
+                let (memory, index) = (self.lanes(lanes, false), self.value(index));
+                quote!(*match #memory.checked(#index) {
+                    ::core::option::Option::Some(__lane) => __lane,
+                    ::core::option::Option::None => break '__vector 0,
+                })
+            }
             Step::Probe(place, ref probe) => self.probe(place, probe, span),
             Step::Matches(subject, _) => {
                 return self.matched(subject, &host.tokens, quote!(true), quote!(false));
@@ -244,11 +275,15 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
     fn probe(&mut self, id: HostId, probe: &Probe, span: Span) -> TokenStream {
         let (path, is_in_item) = (self.path(id), self.is_in_item(id));
         let mut is_plain = || {
-            let (place, ty) = (self.place(id), self.scalar(self.context.draft.hosts[id.0].ty).0);
+            let (place, ty) = (self.place(id), self.written(id));
             (quote!(#place.is::<#ty>()), ty)
         };
         match probe {
             Probe::IsPlain => is_plain().0,
+            Probe::IsRecord => {
+                let ty = self.written(id);
+                quote_spanned!(span=> { __simd::unexecuted! { __simd::read::<#ty, _, _>(&{ #path }); } true })
+            }
             Probe::Method(method) if method.owner == Owner::Value => {
                 let (is_plain, ty) = is_plain();
                 let is_standard = checks::is_standard_on(method, &ty);
@@ -278,6 +313,35 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
                 }
             }
         }
+    }
+
+    fn written(&self, id: HostId) -> TokenStream {
+        match self.context.draft.hosts[id.0].ty {
+            HostType::Inferred(ty) => self.spell(ty),
+            HostType::Known(scalar) => spell::scalar(scalar),
+        }
+    }
+
+    /// The memory of an array of records, whose type rustc confirms.
+    fn records(&mut self, whole: Array, is_written: bool, output: &TokenStream) -> TokenStream {
+        let Context { draft, function, candidates, .. } = self.context;
+        let (memory, element) = (self.memory(whole, is_written, output), draft.elements[&whole].ty);
+        let layout = Layout::of(&function.types, element, &|index| candidates.chosen[index]);
+        let (ty, freeze) = (
+            self.spell(element),
+            layout.is_none_or(|it| it.has_padding).then(|| quote!(.frozen())),
+        );
+        quote!(#memory.of::<#ty>() #freeze)
+    }
+
+    /// A [`Step::Lanes`], borrowed for one expression.
+    fn lanes(&mut self, id: HostId, is_written: bool) -> TokenStream {
+        let (whole, lane) = (self.context.draft.whole(Array::Host(id)), self.written(id));
+        let (memory, ty) = (
+            self.memory(whole, is_written, &quote!()),
+            self.spell(self.context.draft.elements[&whole].ty),
+        );
+        quote!(#memory.of::<#ty>().lanes::<#lane>())
     }
 
     /// The root of a place that is reached through fields alone.
@@ -354,12 +418,19 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
 
     /// The user's place. It is checked to be a slice before it is indexed.
     fn slice_mut(&mut self, id: HostId) -> TokenStream {
-        let (check, path) = (self.slice(id), self.path(id));
+        let (check, path) = (self.slice(id), self.writing(|this| this.path(id)));
         if matches!(self.context.draft.hosts[id.0].ty, HostType::Inferred(ty) if matches!(self.context.function.types[ty], Type::Elements(_)))
         {
             return quote_spanned!(spell::at(self.context.draft.hosts[id.0].span)=> #path.__simd_unvisited());
         }
         quote_spanned!(spell::at(self.context.draft.hosts[id.0].span)=> { let _ = #check; &mut #path[..] })
+    }
+
+    fn writing(&mut self, name: impl FnOnce(&mut Self) -> TokenStream) -> TokenStream {
+        let outer = std::mem::replace(&mut self.is_writing, true);
+        let place = name(self);
+        self.is_writing = outer;
+        place
     }
 
     fn path(&mut self, id: HostId) -> TokenStream {
@@ -374,6 +445,29 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
             Step::Field(parent, member) => {
                 let parent = self.path(*parent);
                 quote_spanned!(span=> #parent.#member)
+            }
+            &Step::Private(parent, offset) => {
+                let (record, field, path) =
+                    (self.written(parent), self.written(id), self.path(parent));
+                let offset = proc_macro2::Literal::u64_unsuffixed(offset);
+                let is_pointer = matches!(self.context.draft.hosts[parent.0].step, Step::Variable(id) if !self.context.function.variables[id.0].is_mutable);
+                let star = is_pointer.then(|| quote!(*));
+                // The record's layout is confirmed before the block is entered.
+                match self.is_writing {
+                    true => {
+                        quote_spanned!(span=> (*unsafe { __simd::field_mut::<#record, #field>(&mut #star #path, #offset) }))
+                    }
+                    false => {
+                        quote_spanned!(span=> (*unsafe { __simd::field::<#record, #field>(__simd::read::<#record, _, _>(&#path), #offset) }))
+                    }
+                }
+            }
+            Step::Getter(parent, name) => {
+                let (record, path) = (self.written(*parent), self.path(*parent));
+                let value =
+                    quote_spanned!(span=> <#record>::#name(__simd::read::<#record, _, _>(&#path)));
+                let is_lane = matches!(host.ty, HostType::Inferred(ty) if matches!(self.context.function.types[ty], Type::Scalar(_) | Type::Candidate(_)));
+                if is_lane { value } else { quote!((*#value)) }
             }
             Step::Bound(subject, _, name) => {
                 let part = self.matched(
@@ -420,6 +514,10 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
             | Step::Cast(whole, _) => whole,
             _ => id,
         };
+        let whole = |id: HostId| match draft.whole(Array::Host(whole(id))) {
+            Array::Host(records) => records,
+            _ => id,
+        };
         let written: BTreeSet<HostId> = written.iter().copied().map(whole).collect();
         let used: BTreeSet<HostId> =
             read.map(whole).chain(borrowed.iter().chain(&written).copied()).collect();
@@ -461,6 +559,7 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
             }
             let extent = match draft.hosts[id.0].step {
                 Step::Cell(array, _) => {
+                    let Array::Host(array) = draft.whole(Array::Host(array)) else { continue };
                     let slice = self.slice(array);
                     quote!(__simd::Extent::of(#slice))
                 }
@@ -474,7 +573,8 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
                     let path = self.path(id);
                     quote!(unsafe { __simd::Place::of(&#path).extent() })
                 }
-                Step::Variable(_) | Step::Field(..) => self.extent(id, id),
+                Step::Variable(_) | Step::Field(..) | Step::Private(..) => self.extent(id, id),
+                Step::Getter(parent, _) => self.extent(parent, parent),
                 // No run of two elements lies within a lone `static`.
                 _ => continue,
             };
@@ -536,10 +636,9 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
         }
     }
 
-    /// Defines [`memory_name`] as the array's lanes. `Array::Output` is `output`.
-    pub fn borrow(&mut self, array: Array, is_written: bool, output: &TokenStream) {
+    fn memory(&mut self, array: Array, is_written: bool, output: &TokenStream) -> TokenStream {
         let access = if is_written { quote!(exclusive) } else { quote!(shared) };
-        let memory = match array {
+        match array {
             Array::Host(id) if self.context.draft.pointers.contains(&array) => {
                 let (pointer, span) =
                     (self.path(id), spell::at(self.context.draft.hosts[id.0].span));
@@ -556,13 +655,27 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
             }
             Array::Output => output.clone(),
             Array::Buffer(..) => unreachable!("a nest makes its own buffers"),
-        };
-        let elements = self.context.draft.elements[&array];
-        let (name, ty, scalar) =
-            (memory_name(array), self.spell(elements.ty), spell::scalar(elements.scalar));
+        }
+    }
+
+    /// Defines [`memory_name`] as the array's lanes. `Array::Output` is `output`.
+    pub fn borrow(&mut self, array: Array, is_written: bool, output: &TokenStream) {
+        let (elements, whole) =
+            (self.context.draft.elements[&array], self.context.draft.whole(array));
+        let (name, scalar) = (memory_name(array), spell::scalar(elements.scalar));
         let flatten = (0..elements.depth).map(|_| quote!(.flatten()));
         let retype = (!self.context.consulted.is_empty()).then(|| quote!(.retype()));
-        self.push(quote!(let #name: __simd::Memory<'_, #ty> = #memory;));
+        if whole == array {
+            let (memory, ty) = (self.memory(array, is_written, output), self.spell(elements.ty));
+            self.push(quote!(let #name: __simd::Memory<'_, #ty> = #memory;));
+        } else {
+            let records = memory_name(whole);
+            if self.records.insert(whole) {
+                let memory = self.records(whole, is_written, output);
+                self.push(quote!(let #records = #memory;));
+            }
+            self.push(quote!(let #name = #records.lanes::<#scalar>();));
+        }
         // A `Deref` on the way may give another slice each time, and gathers trust the length.
         let draft = &self.context.draft;
         let is_length = |&value: &Value| draft.input_of(value) == Some(Input::Length(array));
@@ -603,9 +716,14 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
             return quote!(let _ = #value;);
         }
         let Step::Cell(array, index) = host.step else {
-            let place = self.dereferenced(id);
+            let place = self.writing(|this| this.dereferenced(id));
             return quote_spanned!(spell::at(host.span)=> #place = #value;);
         };
+        if let Step::Lanes(..) = self.context.draft.hosts[array.0].step {
+            let (memory, index) = (self.lanes(array, true), self.value(index));
+            // The layout is confirmed, so a field of this type is there.
+            return quote!(if let ::core::option::Option::Some(__lane) = #memory.checked(#index) { unsafe { *__lane = #value }; });
+        }
         let depth = self.context.draft.elements[&Array::Host(array)].depth;
         let lanes =
             (0..depth).fold(self.slice_mut(array), |it, _| quote!(<[_]>::as_flattened_mut(#it)));

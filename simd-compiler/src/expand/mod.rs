@@ -17,6 +17,7 @@ mod options;
 mod pointers;
 mod probe;
 mod product;
+mod records;
 mod render;
 mod report;
 mod resume;
@@ -26,7 +27,6 @@ mod track_caller;
 mod variants;
 
 use std::collections::HashMap;
-use std::path::PathBuf;
 use std::rc::Rc;
 
 pub use error::Error;
@@ -39,11 +39,16 @@ use render::Edits;
 pub use report::{Guard, KernelReport, LoopOutcome, LoopReport, VariantReport};
 use syn::parse::Parser;
 
+use crate::front::items::{Reader, Sources};
 use crate::front::refusal::{Limit, Reason, refusal};
 use crate::front::tree::{Expr, Function, Kind};
-use crate::front::{self, Helper, Helpers, limits};
+use crate::front::{self, Helper, Helpers, Surroundings, limits};
 use crate::schedule::{self, Verdict};
 use crate::target::Arch;
+
+/// What a `#[lanewise]` function is read with.
+const HELPER: Surroundings =
+    Surroundings { candidates: &[], casts: &[], reader: None, is_helper: true };
 
 /// Where an expansion happens.
 #[derive(Clone)]
@@ -54,8 +59,8 @@ pub struct Host {
     pub arch: Option<Arch>,
     /// The attribute's position and expansion, which tell two helpers with one text apart.
     pub location: String,
-    /// The file that holds the attribute, if it can be read.
-    pub file: Option<PathBuf>,
+    /// Where the rest of the crate is.
+    pub sources: Sources,
     /// `#[lanewise]` functions by name, for a tool that cannot ask rustc what a path means. With
     /// `None`, an expansion that needs one becomes a macro call that resumes it.
     pub helpers: Option<Vec<syn::ItemFn>>,
@@ -67,7 +72,7 @@ impl Default for Host {
             core: syn::parse_quote!(::simd_core),
             arch: None,
             location: String::new(),
-            file: None,
+            sources: Sources::default(),
             helpers: Some(Vec::new()),
         }
     }
@@ -92,6 +97,10 @@ impl Expansion {
             .map(|error| error.worded().into_compile_error())
             .chain([self.tokens])
             .collect()
+    }
+
+    fn refused(&self) -> usize {
+        self.loops.iter().filter(|it| matches!(it.outcome, LoopOutcome::Refused(_))).count()
     }
 
     fn failed(tokens: TokenStream, error: impl Into<Error>) -> Self {
@@ -129,7 +138,7 @@ pub fn vectorize(arguments: TokenStream, item: TokenStream, host: &Host) -> Expa
         Ok(function) => function,
         Err(error) => return Expansion::failed(item, error),
     };
-    if track_caller::may_inherit(&function, host.file.as_deref()) {
+    if track_caller::may_inherit(&function, &host.sources) {
         // It changes nothing, and tells the rest of the expansion that the attribute may be there.
         function.attrs.push(syn::parse_quote!(#[cfg_attr(any(), track_caller)]));
     }
@@ -179,65 +188,84 @@ fn function_body(mut state: Suspended, item: &syn::ItemFn, host: &Host) -> Expan
         Ok(options) => options,
         Err(error) => return Expansion::failed(TokenStream::new(), error),
     };
-    let (combinations, item) = (options.combinations(), &front::inline_kept_chains(item));
+    let item = &front::inline_kept_chains(item);
+    let reader = Reader::new(host.sources.clone(), &item.sig.ident);
     loop {
-        let attempt = front::read(
-            item,
-            &state.helpers,
-            &options.candidates,
-            &options.casts,
-            false,
-            |function| {
-                let decisions = schedule::decide(
-                    function,
-                    &options.candidates,
-                    &combinations,
-                    options.is_strict,
-                );
-                let refusals = decisions.iter().flat_map(|decision| match &decision.verdict {
-                    Verdict::Refused(first) => front::unknowns::all(function, decision.expr, first),
-                    _ => Vec::new(),
-                });
-                let mut errors = Vec::from_iter(refusals.map(Error::from));
-                let refused =
-                    decisions.iter().filter(|it| matches!(it.verdict, Verdict::Refused(_)));
-                let questions = questions(function, &Vec::from_iter(refused.map(|it| it.expr)));
-                if let Some(&(last, _)) = questions.last() {
-                    let core = options.core.as_ref().unwrap_or(&host.core);
-                    return match host.helpers {
-                        _ if state.helpers.0.len() + questions.len() > limits::MAX_HELPERS => {
-                            Ok(Expansion::failed(
-                                TokenStream::new(),
-                                refusal(last, Reason::PastLimit(Limit::Helpers)),
-                            ))
-                        }
-                        Some(_) => Err(Vec::from_iter(questions.iter().map(|it| it.0.clone()))),
-                        None => Ok(Expansion {
-                            tokens: state.ask(&questions, core),
-                            ..Expansion::default()
-                        }),
-                    };
-                }
-                if options.is_best_effort
-                    && decisions.iter().any(|it| !matches!(it.verdict, Verdict::Refused(_)))
+        let attempt = |reader, may_ask| {
+            let Options { candidates, casts, .. } = &options;
+            let surroundings = Surroundings { candidates, casts, reader, is_helper: false };
+            let expand =
+                |function: &Function| attempt(&state, (item, function), &options, host, may_ask);
+            front::read(item, &state.helpers, surroundings, expand)
+                .unwrap_or_else(|error| Attempt::Done(Expansion::failed(TokenStream::new(), error)))
+        };
+        let paths = match attempt(Some(&reader), true) {
+            Attempt::Asks(paths) => paths,
+            Attempt::Done(seeing) if seeing.refused() == 0 || !reader.is_open() => return seeing,
+            // What the crate's source adds must not cost a loop that needs none of it.
+            Attempt::Done(seeing) => match attempt(None, false) {
+                Attempt::Done(blind)
+                    if blind.errors.is_empty() && blind.refused() < seeing.refused() =>
                 {
-                    errors.clear();
+                    return blind;
                 }
-                if decisions.is_empty() {
-                    errors.push(refusal(&item.sig.ident, Reason::NoLoop).into());
-                }
-                let (tokens, loops) = body::body(item, function, &decisions, &options, host);
-                Ok(Expansion { tokens, errors, loops })
+                _ => return seeing,
             },
-        );
-        match attempt {
-            Ok(Ok(expansion)) => return expansion,
-            Ok(Err(paths)) => {
-                state.helpers.0.extend(known_helpers(paths, host, &mut HashMap::new()).0)
-            }
-            Err(error) => return Expansion::failed(TokenStream::new(), error),
+        };
+        state.helpers.0.extend(known_helpers(paths, host, &mut HashMap::new()).0);
+    }
+}
+
+enum Attempt {
+    Done(Expansion),
+    /// These paths must be looked up among [`Host::helpers`] first.
+    Asks(Vec<syn::Path>),
+}
+
+fn attempt(
+    state: &Suspended,
+    (item, function): (&syn::ItemFn, &Function),
+    options: &Options,
+    host: &Host,
+    may_ask: bool,
+) -> Attempt {
+    let combinations = options.combinations();
+    let decisions =
+        schedule::decide(function, &options.candidates, &combinations, options.is_strict);
+    let (mut refused, mut errors) = (Vec::new(), Vec::new());
+    for decision in &decisions {
+        if let Verdict::Refused(first) = &decision.verdict {
+            refused.push(decision.expr);
+            errors.extend(
+                front::unknowns::all(function, decision.expr, first).into_iter().map(Error::from),
+            );
         }
     }
+    let questions = if may_ask { questions(function, &refused) } else { Vec::new() };
+    if let Some(&(last, _)) = questions.last() {
+        let core = options.core.as_ref().unwrap_or(&host.core);
+        return match host.helpers {
+            _ if state.helpers.0.len() + questions.len() > limits::MAX_HELPERS => {
+                Attempt::Done(Expansion::failed(
+                    TokenStream::new(),
+                    refusal(last, Reason::PastLimit(Limit::Helpers)),
+                ))
+            }
+            Some(_) => Attempt::Asks(questions.iter().map(|it| it.0.clone()).collect()),
+            None => Attempt::Done(Expansion {
+                tokens: state.ask(&questions, core),
+                ..Expansion::default()
+            }),
+        };
+    }
+    if options.is_best_effort && refused.len() < decisions.len() {
+        errors.clear();
+    }
+    if decisions.is_empty() {
+        errors.push(refusal(&item.sig.ident, Reason::NoLoop).into());
+    }
+    let (tokens, loops) = body::body(item, function, &decisions, options, host);
+    Attempt::Done(Expansion { tokens, errors, loops })
 }
 
 /// The paths to look up next. Asking may fail for a path that is no function's, so those of the
@@ -277,7 +305,7 @@ fn known_helpers(
         // A recursive call finds this.
         known.insert(name.clone(), None);
         let item = host.helpers.as_ref()?.iter().find(|item| item.sig.ident == *name)?.clone();
-        let wanted = front::read(&item, &Helpers::default(), &[], &[], true, |function| {
+        let wanted = front::read(&item, &Helpers::default(), HELPER, |function| {
             Vec::from_iter(distinct(function, |_| true).iter().map(|it| it.0.clone()))
         });
         let helpers = known_helpers(wanted.ok()?, host, known);
@@ -328,7 +356,7 @@ fn helper_items(state: Suspended, item: &syn::ItemFn) -> Expansion {
         Ok(parsed) => parsed,
         Err(error) => return Expansion::failed(TokenStream::new(), error),
     };
-    let exports = front::read(item, &state.helpers, &[], &[], true, |function| {
+    let exports = front::read(item, &state.helpers, HELPER, |function| {
         match distinct(function, |path| !path.is_ident(&item.sig.ident) && !is_library_name(path)) {
             questions if questions.is_empty() => Ok(lanewise::exports(item, function, key, &core)),
             questions => Err(state.ask_beside(&questions, &core)),

@@ -1,7 +1,7 @@
 //! Names for types and targets that mean the same in any of the user's scopes.
 
-use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
-use quote::{format_ident, quote};
+use proc_macro2::{Delimiter, Group, Ident, Literal, Span, TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote};
 
 use crate::front::{Candidates, Length, Scalar, Type, TypeId, Types};
 use crate::ir::Ty;
@@ -18,14 +18,48 @@ pub fn lane(ty: Ty) -> TokenStream {
 
 /// A lane type or an array of them, with candidates under the user's names.
 pub fn ty(types: &Types, candidates: Candidates, id: TypeId) -> TokenStream {
+    let name = |index: usize| candidates.all.get(index).map(|it| &it.name);
+    with_candidates(types, id, &|index| name(index).map_or(quote!(_), |name| quote!(#name)))
+}
+
+/// As [`ty`], with the types that are chosen for the candidates.
+pub fn chosen(types: &Types, candidates: Candidates, id: TypeId) -> TokenStream {
+    with_candidates(types, id, &|index| scalar(candidates.chosen[index]))
+}
+
+fn with_candidates(
+    types: &Types,
+    id: TypeId,
+    candidate: &dyn Fn(usize) -> TokenStream,
+) -> TokenStream {
+    let ty = |id| with_candidates(types, id, candidate);
     match &types[id] {
         &Type::Scalar(own) => scalar(own),
-        &Type::Candidate(index) => quote::ToTokens::to_token_stream(&candidates.all[index].name),
+        &Type::Candidate(index) => candidate(index),
+        Type::Tuple(parts) => {
+            let parts = parts.iter().copied().map(ty);
+            quote!((#(#parts,)*))
+        }
+        Type::Record(record) => {
+            let argument = |(&id, &is_constant): (&TypeId, &bool)| match (&types[id], is_constant) {
+                (Type::Sequence(_, Length::Fixed(value)), true) => {
+                    Literal::u64_unsuffixed(*value).into_token_stream()
+                }
+                (Type::Sequence(_, Length::Named(value)), true) => value.clone(),
+                (_, false) if types.all_records(id, &|_| true) || types.record(id).is_some() => {
+                    ty(id)
+                }
+                _ => quote!(_),
+            };
+            let arguments =
+                record.arguments.iter().zip(&record.definition.parameters).map(argument);
+            record.definition.path.as_ref().map_or(quote!(_), |path| quote!(#path<#(#arguments),*>))
+        }
         Type::Sequence(element, length) => {
-            let element = ty(types, candidates, *element);
+            let element = ty(*element);
             match length {
                 Length::Fixed(length) => {
-                    let length = proc_macro2::Literal::u64_unsuffixed(*length);
+                    let length = Literal::u64_unsuffixed(*length);
                     quote!([#element; #length])
                 }
                 Length::Named(length) => quote!([#element; #length]),

@@ -10,6 +10,7 @@ use super::{checks, spell};
 use crate::front::Type;
 use crate::front::chain::{self, Ranking, Search, Source, Terminal};
 use crate::front::draft::Array;
+use crate::front::items::Meaning;
 use crate::front::legality::Plan;
 use crate::front::tree::{Expr, Kind};
 
@@ -183,6 +184,27 @@ impl Run<'_> {
             (&context.function.types, quote!(::core::iter::Iterator), self.kernels());
         let Some(total) = plans[0].outcome.total else { unreachable!("a sum has a total") };
         let ty = spell::ty(types, context.candidates, total);
+        let meanings = context.function.meanings.values();
+        let sum = meanings
+            .filter_map(|it| {
+                if let Meaning::Sum(_, sum, by_value) = *it { Some((sum, by_value)) } else { None }
+            })
+            .find(|it| it.0 == total);
+        if let Some((_, takes_values)) = sum {
+            // The type's `Sum` has been read, and is this fold.
+            let item = if takes_values { quote!(#ty) } else { quote!(&#ty) };
+            let resumed = self.resumed(quote!(), quote!({ let mut __total: #ty = #iterator::sum(::core::iter::empty::<#item>()); let __done = #kernels; __partial = ::core::option::Option::Some(__total); __done }));
+            let plain = with_operands(call, &quote!(__rest), &quote!());
+            return quote! {
+                let mut __partial = ::core::option::Option::None;
+                #resumed
+                let __rest = #own;
+                match __partial {
+                    ::core::option::Option::Some(__total) if __done != 0 => #iterator::fold(__rest, __total, |__total, __item| __total + *__simd::read::<#ty, _, _>(&__item)),
+                    _ => #plain,
+                }
+            };
+        }
         let start = quote!(let mut __total: #ty = #iterator::#name(::core::iter::empty::<#ty>()););
         let joined = |rest: &TokenStream| {
             let rest = quote!(#iterator::map(#rest, |__item| *__simd::read::<#ty, _, _>(&__item)));

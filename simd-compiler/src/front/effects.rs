@@ -1,5 +1,6 @@
 //! What evaluating an expression may do beside giving its value, as far as its syntax shows.
 
+use super::items::Meaning;
 use super::library::Item;
 use super::named::last_name;
 use super::tree::{CallableId, CallableKind, Expr, Function, Kind, Operator};
@@ -78,9 +79,13 @@ impl<'a> Function<'a> {
         while let Some(&part) = parts.get(next) {
             next += 1;
             parts.extend(part.children());
-            if let Some(id) = self.callable_named(part).filter(|id| !visited.contains(id)) {
-                visited.push(id);
-                parts.extend(self.callables[id.0].body.children());
+            let callees =
+                self.meanings.get(&part.extent.start).into_iter().flat_map(Meaning::callees);
+            for id in self.callable_named(part).into_iter().chain(callees.map(|it| it.id)) {
+                if !visited.contains(&id) {
+                    visited.push(id);
+                    parts.extend(self.callables[id.0].body.children());
+                }
             }
         }
         parts

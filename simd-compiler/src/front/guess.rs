@@ -14,6 +14,14 @@ pub struct Guessed<'a> {
 #[derive(Clone, PartialEq)]
 pub enum Guess<'a> {
     TypeName(&'a syn::Path, Scalar),
+    /// The type is this one of the crate's.
+    Type(&'a syn::Type, TypeId),
+    /// The first path names the crate's function that the second does, with these generic arguments.
+    Item(&'a syn::ExprPath, &'a syn::ExprPath, Vec<TypeId>),
+    /// The number has no method of this name of its own.
+    NoInherent(Scalar, String),
+    /// The records of this type are laid out as the macro works out.
+    Layout(TypeId),
     /// With the types of its arguments.
     Function(&'a syn::ExprPath, Item, Vec<Scalar>),
     /// The path is the standard library's conversion between these types.

@@ -23,6 +23,19 @@ pub const MAX_INNER_DEPTH: usize = 4;
 pub const MAX_UNROLLED: u64 = 16;
 /// Each takes one level of rustc's macro recursion, which ends at 128.
 pub const MAX_HELPERS: usize = 100;
+/// The source of one helper's body.
+pub const MAX_HELPER_BYTES: usize = 16 << 10;
+/// That of all the helpers of a function, once for each type that they are used with.
+pub const MAX_NEEDED_BYTES: usize = 192 << 10;
+/// The part of that which loops may use that hold other loops, and so need no kernel.
+pub const MAX_OPTIONAL_BYTES: usize = 24 << 10;
+/// The source of a constant whose value is worked out, and the integers of one that is a table.
+pub const MAX_VALUE_BYTES: usize = 2 << 10;
+pub const MAX_KNOWN_ELEMENTS: usize = 256;
+/// The source of a private table and of what computes it, which is declared again.
+pub const MAX_TABLE_BYTES: usize = 64 << 10;
+/// Structs within structs, and aliases or constants that name others.
+pub const MAX_RECORD_DEPTH: usize = 16;
 pub const MAX_TYPE_COMBINATIONS: usize = 32;
 
 /// Refuses input that would take the parser too long or too deep.

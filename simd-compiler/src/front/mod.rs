@@ -11,7 +11,9 @@ mod effects;
 pub mod flattening;
 pub mod guess;
 mod infer;
+pub mod items;
 mod kept;
+pub mod layout;
 pub mod legality;
 pub mod library;
 pub mod limits;
@@ -87,13 +89,22 @@ impl Helpers {
     }
 }
 
+/// What a function is read with.
+#[derive(Clone, Copy, Default)]
+pub struct Surroundings<'s> {
+    pub candidates: &'s [Candidate],
+    pub casts: &'s [String],
+    /// Without one, nothing of the rest of the crate is seen.
+    pub reader: Option<&'s items::Reader>,
+    /// Whether the function is `#[lanewise]`, so that all of it may be inlined.
+    pub is_helper: bool,
+}
+
 /// Reads a function and gives it to `then`.
 pub fn read<R>(
     item: &syn::ItemFn,
     helpers: &Helpers,
-    candidates: &[Candidate],
-    casts: &[String],
-    is_helper: bool,
+    Surroundings { candidates, casts, reader, is_helper }: Surroundings,
     then: impl FnOnce(&Function) -> R,
 ) -> Refusable<R> {
     let mut macros = Macros::default();
@@ -102,8 +113,11 @@ pub fn read<R>(
         syn::visit::Visit::visit_item_fn(&mut macros, &helper.item);
     }
     let names: Vec<String> = candidates.iter().map(|candidate| spelling(&candidate.name)).collect();
-    let mut function = resolve::resolve(item, &macros, helpers, &names, is_helper)?;
-    function.options = tree::Named { candidates: names.clone(), casts: casts.to_vec() };
+    let parameters =
+        (0..candidates.len()).filter(|&index| candidates[index].is_parameter).collect();
+    let options = tree::Named { candidates: names.clone(), parameters, casts: casts.to_vec() };
+    let empty = Function { options, reader, ..Function::default() };
+    let mut function = resolve::resolve(empty, item, (&macros, helpers), &names, is_helper)?;
     infer::infer(&mut function);
     Ok(then(&function))
 }

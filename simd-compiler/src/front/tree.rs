@@ -1,15 +1,18 @@
 //! The function as a small tree, with names resolved and a type on every node.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
+use std::rc::Rc;
 
+use simd_source::ItemId;
 use syn::ext::IdentExt;
 
 use super::guess::Guess;
+use super::items::{Definition, Home, Meaning, Mention, Origin, Reader};
 use super::{Scalar, TypeId, Types};
 
 /// A position in a walk over the function, in source order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Order(pub usize);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -19,12 +22,13 @@ pub struct VariableId(pub usize);
 pub struct CallableId(pub usize);
 
 /// An annotated function, with the helpers that it may inline.
+#[derive(Default)]
 pub struct Function<'a> {
     /// The function itself is the first.
-    pub callables: Vec<Callable<'a>>,
+    pub callables: Vec<Rc<Callable<'a>>>,
     pub variables: Vec<Variable>,
     /// The values of the `const` items in the function.
-    pub constants: Vec<Expr<'a>>,
+    pub constants: Vec<Rc<Expr<'a>>>,
     /// The named items and imports in the function, each with its scope.
     pub items: Vec<(syn::Ident, Range<Order>)>,
     pub types: Types,
@@ -34,12 +38,38 @@ pub struct Function<'a> {
     pub options: Named,
     /// By the position of a name: the bindings of other macro expansions that are spelled like it.
     pub namesakes: HashMap<Order, Vec<Guess<'a>>>,
+    /// The next position.
+    pub end: Order,
+    /// Without one, nothing of the rest of the crate is seen.
+    pub reader: Option<&'a Reader>,
+    pub generics: Option<&'a syn::Generics>,
+    /// The names that its own `use`s bring in. A glob has none.
+    pub imported: Vec<Option<String>>,
+    /// By position, what the crate's source says of the nodes that it has a say in.
+    pub mentions: HashMap<Order, Mention>,
+    pub meanings: HashMap<Order, Meaning>,
+    /// What rustc must confirm of those nodes.
+    pub witnesses: HashMap<Order, Guess<'a>>,
+    /// The calls of a trait's method that one of the number's own would come before.
+    pub trait_methods: HashMap<Order, (TypeId, String)>,
+    /// Each `!=` that calls `eq`.
+    pub negated: HashSet<Order>,
+    /// Arrays whose length is a helper's constant parameter, which is not yet known.
+    pub open_lengths: Vec<(TypeId, TypeId)>,
+    /// What has been read of the crate.
+    pub origin: Option<Rc<Origin>>,
+    pub parsed: HashMap<ItemId, Option<&'a syn::Item>>,
+    pub signatures: HashMap<ItemId, Option<&'a syn::ItemFn>>,
+    pub definitions: HashMap<ItemId, Option<Rc<Definition>>>,
+    pub values: HashMap<ItemId, Option<Rc<[i128]>>>,
 }
 
 /// The names that the attribute's options list.
 #[derive(Default)]
 pub struct Named {
     pub candidates: Vec<String>,
+    /// The positions of the candidates that are generic parameters.
+    pub parameters: Vec<usize>,
     pub casts: Vec<String>,
 }
 
@@ -82,7 +112,10 @@ pub struct Variable {
 
 pub struct Callable<'a> {
     pub kind: CallableKind,
+    pub home: Home,
     pub parameters: Vec<Pat<'a>>,
+    /// Which of them are written as references.
+    pub references: Vec<bool>,
     pub result: TypeId,
     pub result_names: TypeNames<'a>,
     pub body: Block<'a>,
@@ -160,6 +193,8 @@ pub enum Kind<'a> {
     Constant(usize),
     /// A constant, a static or a function from elsewhere.
     Path(&'a syn::ExprPath),
+    /// A path that only the crate's source explains, and that generated code cannot repeat.
+    Item,
     /// The name of a constant from elsewhere, as a pattern.
     ConstantPattern(&'a syn::Ident),
     /// A closure, or the name of a function whose body we have.
@@ -189,6 +224,8 @@ pub enum Kind<'a> {
         is_inclusive: bool,
     },
     Tuple(Vec<Expr<'a>>),
+    /// The fields that are written, their values, and what gives the others.
+    Struct(Vec<&'a syn::Member>, Vec<Expr<'a>>, Option<Child<'a>>),
     Array(Vec<Expr<'a>>),
     Repeat(Child<'a>, Child<'a>),
     /// `vec![…]`: the elements, or the element and the length.
@@ -271,6 +308,8 @@ pub enum PatKind<'a> {
     /// Its type is the written one.
     Typed(Box<Pat<'a>>, TypeNames<'a>),
     Tuple(Vec<Pat<'a>>),
+    /// With the position at which its name is confirmed.
+    Struct(Order, Vec<syn::Member>, Vec<Pat<'a>>),
     /// The one at the position `rest` stands for all that the others leave.
     Array {
         elements: Vec<Pat<'a>>,
@@ -332,7 +371,8 @@ impl<'a> Expr<'a> {
         use Kind::*;
         match &self.kind {
             Literal(_) | Variable(_) | Constant(_) | ConstantPattern(_) | Path(_) | Callable(_)
-            | DebugAssertions | Configuration(_) | Default(_) | Continue(_) => vec![],
+            | Item | DebugAssertions | Configuration(_) | Default(_) | Continue(_) => vec![],
+            Struct(_, values, rest) => values.iter().chain(rest.as_deref()).collect(),
             Negate(a)
             | Not(a)
             | Deref(a)
@@ -414,9 +454,11 @@ impl Pat<'_> {
         match &self.kind {
             Bind(id, within) => test(*id) || within.as_ref().is_some_and(|pat| pat.declares(test)),
             Reference(inner) | Typed(inner, _) | Present(inner) => inner.declares(test),
-            Tuple(parts) | Array { elements: parts, .. } | Or(parts) | Unsupported(parts) => {
-                parts.iter().any(|part| part.declares(test))
-            }
+            Tuple(parts)
+            | Struct(_, _, parts)
+            | Array { elements: parts, .. }
+            | Or(parts)
+            | Unsupported(parts) => parts.iter().any(|part| part.declares(test)),
             Wild | Absent | Value(_) | Range { .. } => false,
         }
     }
@@ -425,7 +467,17 @@ impl Pat<'_> {
 impl Function<'_> {
     /// The value of an integer expression, where the function's own text gives it.
     pub fn constant(&self, expr: &Expr) -> Option<u64> {
+        match self.meanings.get(&expr.extent.start) {
+            Some(Meaning::Constant(constant)) => {
+                return constant.values.as_ref()?[0].try_into().ok();
+            }
+            Some(&Meaning::Length(_, length)) => return length,
+            Some(_) => return None,
+            None => {}
+        }
         match &expr.kind {
+            Kind::Binary(Operator::Sub, a, b) => self.constant(a)?.checked_sub(self.constant(b)?),
+            Kind::Binary(Operator::Div, a, b) => self.constant(a)?.checked_div(self.constant(b)?),
             Kind::Variable(id) => self.variables[id.0].literal,
             Kind::Constant(index) => self.constants[*index].integer_literal(),
             Kind::Binary(Operator::Add, a, b) => self.constant(a)?.checked_add(self.constant(b)?),

@@ -12,6 +12,7 @@ mod operand;
 mod place;
 mod pointer;
 mod probe;
+mod record;
 mod resume;
 
 #[cfg(feature = "alloc")]
@@ -27,6 +28,8 @@ pub use guess::*;
 #[cfg(feature = "half")]
 pub use half::{bf16, f16};
 pub use memory::{Memory, Reach, are_distinct, window};
+#[cfg(feature = "num-complex")]
+pub use num_complex::Complex;
 #[cfg(feature = "alloc")]
 pub use operand::Collected;
 pub use operand::{
@@ -36,6 +39,7 @@ pub use operand::{
 pub use place::{Extent, Place, Referent};
 pub use pointer::Pointer;
 pub use probe::*;
+pub use record::{field, field_mut, is_plain_data, same_field};
 pub use resume::*;
 
 pub use crate::__private::{

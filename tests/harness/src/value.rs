@@ -141,3 +141,16 @@ impl<T: Observe, E: Observe> Observe for Result<T, E> {
         }
     }
 }
+
+impl<T: Observe> Observe for std::num::Wrapping<T> {
+    fn observe(&self, values: &mut Vec<Value>) {
+        self.0.observe(values);
+    }
+}
+
+impl<T: Observe> Observe for num_complex::Complex<T> {
+    fn observe(&self, values: &mut Vec<Value>) {
+        self.re.observe(values);
+        self.im.observe(values);
+    }
+}

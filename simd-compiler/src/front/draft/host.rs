@@ -44,6 +44,14 @@ pub enum Step {
     /// The running result of a chain.
     Accumulator,
     Field(HostId, syn::Member),
+    /// A field at this offset, which is private to another module.
+    Private(HostId, u64),
+    /// A private field, through a method that does nothing but give it.
+    Getter(HostId, syn::Ident),
+    /// The bytes of an array of records, as lanes of this type.
+    Lanes(Array, Scalar),
+    /// The size of a type, or the offset of one of its fields.
+    Measure(TypeId, Option<usize>),
     /// An element that is no lane, at an invariant index.
     Row(HostId, Value),
     /// A lane at an invariant position.
@@ -77,6 +85,8 @@ pub enum Probe {
     Method(Method),
     /// It is a lane itself, and no reference to one.
     IsPlain,
+    /// It is the record that it was taken for, or leads to one.
+    IsRecord,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,8 +102,18 @@ impl Step {
             | Self::Outside(_)
             | Self::Exported(..)
             | Self::IsHelper(..)
+            | Self::Measure(..)
             | Self::Accumulator => None,
+            Self::Lanes(whole, _) => {
+                if let Array::Host(parent) = whole {
+                    Some(parent)
+                } else {
+                    None
+                }
+            }
             Self::Field(parent, _)
+            | Self::Private(parent, _)
+            | Self::Getter(parent, _)
             | Self::Row(parent, _)
             | Self::Cell(parent, _)
             | Self::Payload(parent)
@@ -129,6 +149,12 @@ impl Draft {
             Input::Power(base, exponent) => vec![base, exponent],
             _ => Vec::new(),
         }
+    }
+
+    /// The array of records that some lanes are part of, or else the array itself.
+    pub fn whole(&self, array: Array) -> Array {
+        let Array::Host(id) = array else { return array };
+        if let Step::Lanes(whole, _) = self.hosts[id.0].step { whole } else { array }
     }
 
     /// The place, its parent, and so on up to its root.

@@ -90,6 +90,8 @@ pub struct Draft {
     /// The arrays that raw pointers lead into. Nothing bounds them, and they may overlap any other.
     pub pointers: BTreeSet<Array>,
     pub elements: HashMap<Array, Elements>,
+    /// The lanes of records that also hold other things than numbers, which must not be rewritten.
+    pub opaque_gaps: BTreeSet<Array>,
     /// How many inner loops have a name.
     pub loops: usize,
     /// The bound of each inner loop that has one.

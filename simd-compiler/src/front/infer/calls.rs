@@ -10,7 +10,7 @@ use crate::front::{Length, Scalar, Type, TypeId};
 /// Methods of floats that no kernel runs, but whose types tell us about the code around them.
 const OTHER_FLOAT_METHODS: &str = "acos acosh asin asinh atan atanh cbrt cosh log sinh tan";
 
-impl<'t, 'a> Inference<'t, 'a> {
+impl<'a> Inference<'_, 'a> {
     pub(super) fn path(&mut self, path: &syn::ExprPath, ty: TypeId) {
         match Item::at(path) {
             Some(Item::Constant(scalar, _)) => self.is(ty, scalar),
@@ -25,8 +25,13 @@ impl<'t, 'a> Inference<'t, 'a> {
     }
 
     /// Calls `callee`, which is not yet visited, with arguments of these types.
-    pub(super) fn apply(&mut self, callee: &'t Expr<'a>, arguments: Vec<TypeId>, result: TypeId) {
+    pub(super) fn apply(&mut self, callee: &Expr<'a>, arguments: Vec<TypeId>, result: TypeId) {
         let is_known = match callee.kind {
+            Kind::Path(_) | Kind::Item if self.seen_call(callee, &arguments, result) => {
+                self.types.require(callee.ty, Type::Function(arguments.clone(), result));
+                true
+            }
+            Kind::Item => false,
             Kind::Path(path) => {
                 self.types.require(callee.ty, Type::Function(arguments.clone(), result));
                 self.named_function(path, &arguments, result)
@@ -150,12 +155,18 @@ impl<'t, 'a> Inference<'t, 'a> {
     }
 
     /// The receiver is visited, and the arguments are not.
-    pub(super) fn method(&mut self, expr: &'t Expr<'a>, call: &'t MethodCall<'a>) {
+    pub(super) fn method(&mut self, expr: &Expr<'a>, call: &MethodCall<'a>) {
         if self.parallel(call, expr.ty) {
             return;
         }
         let is_iterator = chain::is_iterator(&call.receiver, self.types);
-        if is_iterator && (self.adapter(expr, call) || self.terminal(expr, call)) {
+        let mut is_chained = false;
+        if is_iterator {
+            self.repeated(Vec::new(), |this| {
+                is_chained = this.adapter(expr, call) || this.terminal(expr, call)
+            });
+        }
+        if is_chained {
             return;
         }
         call.arguments.iter().for_each(|argument| self.visit(argument));
@@ -188,7 +199,7 @@ impl<'t, 'a> Inference<'t, 'a> {
 
     /// The type of a part of a sequence that is `size` long.
     pub(super) fn piece(&mut self, sequence: TypeId, size: &Expr) -> TypeId {
-        let (element, function) = (self.types.item(sequence), self.function);
+        let (element, function) = (self.types.item(sequence), &*self.function);
         let length = match function.looks_constant(size) {
             true => Length::Piece(function.constant(size)),
             false => Length::Dynamic,
@@ -196,7 +207,7 @@ impl<'t, 'a> Inference<'t, 'a> {
         self.types.add(Type::Sequence(element, length))
     }
 
-    fn adapter(&mut self, expr: &'t Expr<'a>, call: &'t MethodCall<'a>) -> bool {
+    fn adapter(&mut self, expr: &Expr<'a>, call: &MethodCall<'a>) -> bool {
         let item = self.types.item(call.receiver.ty);
         let mut adapted = item;
         match (Adapter::named(&call.name, &call.arguments), call.arguments.as_slice()) {
@@ -239,12 +250,12 @@ impl<'t, 'a> Inference<'t, 'a> {
         true
     }
 
-    pub(super) fn test(&mut self, test: &'t Expr<'a>, item: TypeId) {
+    pub(super) fn test(&mut self, test: &Expr<'a>, item: TypeId) {
         let verdict = self.types.scalar(Scalar::BOOL);
         self.apply(test, vec![item], verdict);
     }
 
-    fn terminal(&mut self, expr: &'t Expr<'a>, call: &'t MethodCall<'a>) -> bool {
+    fn terminal(&mut self, expr: &Expr<'a>, call: &MethodCall<'a>) -> bool {
         let Some((terminal, _)) = Terminal::named(expr) else { return false };
         let (item, ty, ignored) = (self.types.item(call.receiver.ty), expr.ty, self.types.fresh());
         if let Some(written) = call.type_argument {
@@ -252,6 +263,10 @@ impl<'t, 'a> Inference<'t, 'a> {
         }
         let mut found = None;
         match terminal {
+            Terminal::Sum if self.is_record(item) => {
+                self.types.unify(ty, item);
+                self.sum(expr);
+            }
             Terminal::Sum | Terminal::Product => self.types.unify(ty, item),
             Terminal::Count => self.is(ty, Scalar::Usize),
             Terminal::Collect => self.types.require(ty, Type::Sequence(item, Length::Assumed)),
@@ -505,7 +520,7 @@ impl<'t, 'a> Inference<'t, 'a> {
         true
     }
 
-    fn same(&mut self, a: TypeId, b: TypeId) -> bool {
+    pub(super) fn same(&mut self, a: TypeId, b: TypeId) -> bool {
         self.types.unify(a, b);
         true
     }

@@ -1,45 +1,80 @@
 //! Type inference for a whole function, from what its syntax shows.
 
 mod calls;
+mod members;
 mod named;
 mod numeric;
 mod parallel;
 mod pointers;
+mod records;
+mod seen;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::library::numeric::unwrapped_cast;
+use simd_source::ItemId;
+
+use super::items::Home;
 use super::tree::*;
 use super::{Hints, Length, Scalar, Type, TypeId, Types};
 
 /// Gives the function's nodes their types.
 pub fn infer(function: &mut Function) {
     let mut types = std::mem::take(&mut function.types);
+    let own_constants = function.constants.clone();
     let mut inference = Inference {
+        result: function.callables[0].result,
         function,
         types: &mut types,
         fields: HashMap::new(),
         paths: HashMap::new(),
         breakables: HashMap::new(),
-        result: function.callables[0].result,
         is_last_round: false,
+        home: Home::Own,
+        demand: Demand::Signature,
+        instances: HashMap::new(),
+        completed: HashSet::new(),
+        used: Vec::new(),
+        depth: 0,
     };
     // What a method means can depend on a type that only later code shows.
-    for is_last_round in [false, true] {
-        inference.is_last_round = is_last_round;
-        function.constants.iter().for_each(|constant| inference.visit(constant));
-        for (index, callable) in function.callables.iter().enumerate() {
-            if !matches!(callable.kind, CallableKind::Closure { .. }) {
+    let mut may_learn = true;
+    for round in 0.. {
+        let known = inference.function.meanings.len();
+        inference.is_last_round = !may_learn || round == MAX_ROUNDS;
+        own_constants.iter().for_each(|constant| inference.visit(constant));
+        for index in 0..inference.function.callables.len() {
+            if !matches!(inference.function.callables[index].kind, CallableKind::Closure { .. }) {
+                inference.demand = if index == 0 { Demand::Signature } else { Demand::Needed };
                 inference.callable(CallableId(index));
             }
         }
+        if inference.is_last_round {
+            break;
+        }
+        may_learn = inference.function.meanings.len() > known;
     }
+    inference.completed.clear();
+    std::mem::take(&mut inference.used).into_iter().for_each(|ty| inference.complete(ty, 0));
     types.apply_fallbacks();
     function.types = types;
 }
 
+/// The most rounds in which the meanings of calls are learnt.
+const MAX_ROUNDS: usize = 4;
+
+/// How much of a called function is read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Demand {
+    /// No loop calls it.
+    Signature,
+    /// A loop does, which holds other loops and so may do without a kernel.
+    Optional,
+    Needed,
+}
+
 struct Inference<'t, 'a> {
-    function: &'t Function<'a>,
+    function: &'t mut Function<'a>,
     types: &'t mut Types,
     fields: HashMap<(TypeId, &'a syn::Member), TypeId>,
     paths: HashMap<String, TypeId>,
@@ -48,14 +83,23 @@ struct Inference<'t, 'a> {
     result: TypeId,
     /// What is still unknown now is taken to escape.
     is_last_round: bool,
+    home: Home,
+    demand: Demand,
+    /// The crate's functions that have been read, by the types of their generic parameters.
+    instances: HashMap<(ItemId, Vec<String>), CallableId>,
+    /// The types in loops, and those of them whose fields have all been read.
+    used: Vec<TypeId>,
+    completed: HashSet<TypeId>,
+    /// How many of the crate's functions are being read, one within another.
+    depth: usize,
 }
 
-impl<'t, 'a> Inference<'t, 'a> {
+impl<'a> Inference<'_, 'a> {
     fn is(&mut self, ty: TypeId, scalar: Scalar) {
         self.types.require(ty, Type::Scalar(scalar));
     }
 
-    fn visit_as(&mut self, expr: &'t Expr<'a>, ty: TypeId) {
+    fn visit_as(&mut self, expr: &Expr<'a>, ty: TypeId) {
         self.types.unify(expr.ty, ty);
         self.visit(expr);
     }
@@ -78,14 +122,30 @@ impl<'t, 'a> Inference<'t, 'a> {
     }
 
     fn callable(&mut self, id: CallableId) {
-        let callable = &self.function.callables[id.0];
+        let callable = self.function.callables[id.0].clone();
+        let outer = (self.result, std::mem::replace(&mut self.home, callable.home.clone()));
+        self.result = callable.result;
         callable.parameters.iter().for_each(|parameter| self.pattern(parameter, parameter.ty));
-        let outer = std::mem::replace(&mut self.result, callable.result);
         self.block(&callable.body, callable.result);
-        self.result = outer;
+        (self.result, self.home) = outer;
     }
 
-    fn block(&mut self, block: &'t Block<'a>, ty: TypeId) {
+    /// Visits code that a loop may hold. `parts` are what that loop runs.
+    fn repeated<'e>(&mut self, mut parts: Vec<&'e Expr<'a>>, visit: impl FnOnce(&mut Self)) {
+        let (outer, mut holds_loop) = (self.demand, false);
+        while let Some(part) = parts.pop().filter(|_| !holds_loop) {
+            holds_loop = matches!(part.kind, Kind::For(..) | Kind::While(..));
+            parts.extend(part.children());
+        }
+        let is_optional = holds_loop && outer != Demand::Needed;
+        if matches!(self.home, Home::Own) {
+            self.demand = if is_optional { Demand::Optional } else { Demand::Needed };
+        }
+        visit(self);
+        self.demand = outer;
+    }
+
+    fn block(&mut self, block: &Block<'a>, ty: TypeId) {
         for statement in &block.statements {
             match statement {
                 Statement::Let { pat, value, otherwise } => {
@@ -102,7 +162,7 @@ impl<'t, 'a> Inference<'t, 'a> {
         }
     }
 
-    fn pattern(&mut self, pat: &'t Pat<'a>, ty: TypeId) {
+    fn pattern(&mut self, pat: &Pat<'a>, ty: TypeId) {
         self.types.unify(pat.ty, ty);
         match &pat.kind {
             PatKind::Wild | PatKind::Absent => {}
@@ -116,6 +176,12 @@ impl<'t, 'a> Inference<'t, 'a> {
                 self.types
                     .require(pat.ty, Type::Tuple(fields.iter().map(|field| field.ty).collect()));
                 fields.iter().for_each(|field| self.pattern(field, field.ty));
+            }
+            PatKind::Struct(_, names, parts) => {
+                for (name, part) in names.iter().zip(parts) {
+                    let field = self.field_type(pat.ty, name);
+                    self.pattern(part, field.unwrap_or(part.ty));
+                }
             }
             PatKind::Array { elements, rest } => {
                 let element = self.types.item(pat.ty);
@@ -140,13 +206,20 @@ impl<'t, 'a> Inference<'t, 'a> {
     }
 
     /// Long chains of operators and methods recurse through here, so its frame is kept small.
-    fn visit(&mut self, expr: &'t Expr<'a>) {
+    fn visit(&mut self, expr: &Expr<'a>) {
+        if self.is_last_round && self.demand != Demand::Signature {
+            self.used.push(expr.ty);
+        }
         match &expr.kind {
             Kind::Binary(operator, left, right) => {
-                self.operands(*operator, left, right);
-                match operator.is_comparison() {
-                    true => self.is(expr.ty, Scalar::BOOL),
-                    false => self.types.unify(expr.ty, left.ty),
+                self.visit(left);
+                self.visit(right);
+                if !self.binary_operator(expr, *operator, [left.ty, right.ty]) {
+                    self.operands(*operator, left, right);
+                    match operator.is_comparison() {
+                        true => self.is(expr.ty, Scalar::BOOL),
+                        false => self.types.unify(expr.ty, left.ty),
+                    }
                 }
             }
             Kind::Method(call) if unwrapped_cast(call).is_some() => {
@@ -154,15 +227,15 @@ impl<'t, 'a> Inference<'t, 'a> {
             }
             Kind::Method(call) => {
                 self.visit(&call.receiver);
-                self.method(expr, call);
+                if !self.seen_method(expr, call) {
+                    self.method(expr, call);
+                }
             }
             _ => self.value(expr),
         }
     }
 
-    fn operands(&mut self, operator: Operator, left: &'t Expr<'a>, right: &'t Expr<'a>) {
-        self.visit(left);
-        self.visit(right);
+    fn operands(&mut self, operator: Operator, left: &Expr<'a>, right: &Expr<'a>) {
         if matches!(operator, Operator::And | Operator::Or) {
             self.is(left.ty, Scalar::BOOL);
         }
@@ -171,19 +244,35 @@ impl<'t, 'a> Inference<'t, 'a> {
         }
     }
 
-    fn value(&mut self, expr: &'t Expr<'a>) {
+    fn value(&mut self, expr: &Expr<'a>) {
         let ty = expr.ty;
         match &expr.kind {
             Kind::Literal(literal) => self.literal(literal, ty),
             Kind::Variable(id) => self.types.unify(ty, self.function.variables[id.0].ty),
-            Kind::Constant(index) => self.types.unify(ty, self.function.constants[*index].ty),
+            Kind::Constant(index) => {
+                let value = self.function.constants[*index].clone();
+                if matches!(self.home, Home::Crate(_)) && !value.mentions_constant_from(*index) {
+                    self.visit(&value);
+                }
+                self.types.unify(ty, value.ty);
+            }
+            Kind::Item | Kind::Path(_) if self.seen_value(expr) => {}
+            Kind::Item => self.escape([ty]),
+            Kind::Struct(names, values, rest) => {
+                for (name, value) in names.iter().zip(values) {
+                    let field = self.field_type(ty, name);
+                    self.visit_as(value, field.unwrap_or(value.ty));
+                }
+                rest.iter().for_each(|rest| self.visit_as(rest, ty));
+            }
             Kind::ConstantPattern(name) => self.shared_path(name.to_string(), ty),
             Kind::Path(path) => self.path(path, ty),
             Kind::Callable(id) => {
                 let signature = self.signature(*id);
                 self.types.require(ty, signature);
                 if matches!(self.function.callables[id.0].kind, CallableKind::Closure { .. }) {
-                    self.callable(*id);
+                    let closure = self.function.callables[id.0].clone();
+                    self.repeated(closure.body.children(), |this| this.callable(*id));
                 }
             }
             Kind::DebugAssertions | Kind::Configuration(_) => self.is(ty, Scalar::BOOL),
@@ -196,11 +285,23 @@ impl<'t, 'a> Inference<'t, 'a> {
                 };
                 self.types.unify(ty, target);
             }
-            Kind::Negate(inner) | Kind::Not(inner) | Kind::Borrow(inner) => {
-                self.visit_as(inner, ty);
+            Kind::Negate(inner) | Kind::Not(inner) => {
+                self.visit(inner);
+                let operator =
+                    if matches!(expr.kind, Kind::Not(_)) { ("Not", "not") } else { ("Neg", "neg") };
+                if !self.overloaded(expr, operator, &[inner.ty], ty) {
+                    self.types.unify(inner.ty, ty);
+                }
             }
+            Kind::Borrow(inner) => self.visit_as(inner, ty),
             Kind::Assign(operator, place, value) => {
-                self.operands(operator.unwrap_or(Operator::Eq), place, value);
+                self.visit(place);
+                self.visit(value);
+                if !operator
+                    .is_some_and(|it| self.assigning_operator(expr, it, [place.ty, value.ty]))
+                {
+                    self.operands(operator.unwrap_or(Operator::Eq), place, value);
+                }
             }
             Kind::Cast(value, _) => self.cast(value, ty),
             Kind::Convert(value, _) => {
@@ -215,6 +316,9 @@ impl<'t, 'a> Inference<'t, 'a> {
             Kind::Index(base, index) => {
                 self.visit(base);
                 self.visit(index);
+                if self.is_record(base.ty) {
+                    return self.indexing(expr, [base.ty, index.ty]);
+                }
                 if let (
                     Kind::Range { start: None, end: Some(size), is_inclusive: false },
                     Type::Sequence(..),
@@ -257,7 +361,7 @@ impl<'t, 'a> Inference<'t, 'a> {
         }
     }
 
-    fn control(&mut self, expr: &'t Expr<'a>) {
+    fn control(&mut self, expr: &Expr<'a>) {
         let ty = expr.ty;
         self.breakables.insert(expr.extent.start, ty);
         match &expr.kind {
@@ -285,12 +389,13 @@ impl<'t, 'a> Inference<'t, 'a> {
                 self.visit(source);
                 let item = self.types.item(source.ty);
                 self.pattern(pat, item);
-                self.loop_body(body);
+                self.used.extend(self.is_last_round.then_some(item));
+                self.repeated(body.children(), |this| this.loop_body(body));
             }
-            Kind::While(condition, body) => {
-                condition.iter().for_each(|condition| self.condition(condition));
-                self.loop_body(body);
-            }
+            Kind::While(condition, body) => self.repeated(body.children(), |this| {
+                condition.iter().for_each(|condition| this.condition(condition));
+                this.loop_body(body);
+            }),
             Kind::Break(destination, Some(value)) => {
                 let taker = destination.and_then(|position| self.breakables.get(&position));
                 self.visit_as(value, *taker.unwrap_or(&value.ty));
@@ -309,22 +414,22 @@ impl<'t, 'a> Inference<'t, 'a> {
         }
     }
 
-    fn loop_body(&mut self, body: &'t Block<'a>) {
+    fn loop_body(&mut self, body: &Block<'a>) {
         let unit = self.types.fresh();
         self.block(body, unit);
     }
 
-    fn condition(&mut self, condition: &'t Expr<'a>) {
+    fn condition(&mut self, condition: &Expr<'a>) {
         self.visit(condition);
         self.is(condition.ty, Scalar::BOOL);
     }
 
-    fn size(&mut self, size: &'t Expr<'a>) {
+    fn size(&mut self, size: &Expr<'a>) {
         self.visit(size);
         self.is(size.ty, Scalar::Usize);
     }
 
-    fn sequence(&mut self, elements: &'t [Expr<'a>], length: Length, ty: TypeId) {
+    fn sequence(&mut self, elements: &[Expr<'a>], length: Length, ty: TypeId) {
         let element = self.types.fresh();
         self.types.require(ty, Type::Sequence(element, length));
         elements.iter().for_each(|each| self.visit_as(each, element));
@@ -352,7 +457,7 @@ impl<'t, 'a> Inference<'t, 'a> {
     }
 
     /// A literal under a cast takes the target's type where it can, also from the end of a block.
-    fn cast(&mut self, value: &'t Expr<'a>, to: TypeId) {
+    fn cast(&mut self, value: &Expr<'a>, to: TypeId) {
         self.visit(value);
         let mut operand = value;
         while let Kind::Negate(inner)
@@ -368,13 +473,14 @@ impl<'t, 'a> Inference<'t, 'a> {
         }
     }
 
-    fn field(&mut self, base: &'t Expr<'a>, member: &'a syn::Member, ty: TypeId) {
+    fn field(&mut self, base: &Expr<'a>, member: &'a syn::Member, ty: TypeId) {
         self.visit(base);
         let known = match (&self.types[base.ty], member) {
             (Type::Tuple(fields), syn::Member::Unnamed(index)) => {
                 fields.get(index.index as usize).copied()
             }
             (Type::Range(bound), _) => Some(*bound),
+            (Type::Record(_), _) => self.field_type(base.ty, member),
             _ => None,
         };
         if known.is_none() {

@@ -6,7 +6,7 @@ use crate::front::library::numeric;
 use crate::front::named::last_name;
 use crate::front::tree::MethodCall;
 
-impl<'t, 'a> Inference<'t, 'a> {
+impl<'a> Inference<'_, 'a> {
     pub(super) fn numeric_function(
         &mut self,
         path: &syn::ExprPath,
@@ -22,7 +22,7 @@ impl<'t, 'a> Inference<'t, 'a> {
     }
 
     /// `T::from(x).unwrap()` takes any number, so a literal has its default type.
-    pub(super) fn numeric_cast(&mut self, call: &'t MethodCall<'a>, result: TypeId) {
+    pub(super) fn numeric_cast(&mut self, call: &MethodCall<'a>, result: TypeId) {
         numeric::unwrapped_cast(call).into_iter().for_each(|(value, _)| self.visit(value));
         self.types.unify(result, call.receiver.ty);
     }

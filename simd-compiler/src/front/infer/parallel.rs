@@ -5,9 +5,9 @@ use crate::front::chain::Pieces;
 use crate::front::tree::MethodCall;
 use crate::front::{Scalar, Type, TypeId};
 
-impl<'t, 'a> Inference<'t, 'a> {
+impl<'a> Inference<'_, 'a> {
     /// Says whether the call makes or uses such an iterator. If so, it has visited the arguments.
-    pub(super) fn parallel(&mut self, call: &'t MethodCall<'a>, result: TypeId) -> bool {
+    pub(super) fn parallel(&mut self, call: &MethodCall<'a>, result: TypeId) -> bool {
         let (name, receiver) = (call.name.as_str(), call.receiver.ty);
         let pieces = name.strip_prefix("par_").and_then(Pieces::named);
         let item = match (name, call.arguments.as_slice(), &self.types[receiver]) {
@@ -25,7 +25,7 @@ impl<'t, 'a> Inference<'t, 'a> {
         true
     }
 
-    fn parallel_method(&mut self, call: &'t MethodCall<'a>, item: TypeId, result: TypeId) -> bool {
+    fn parallel_method(&mut self, call: &MethodCall<'a>, item: TypeId, result: TypeId) -> bool {
         let (name, mut made) = (call.name.as_str(), self.types.fresh());
         match (name.trim_start_matches("try_"), call.arguments.as_slice()) {
             ("map" | "for_each", [function]) => self.apply(function, vec![item], made),

@@ -142,7 +142,7 @@ impl Builder<'_> {
         } else if let Some(record) =
             step.map(i64::abs).filter(|record| (2..=MAX_WIDE_RECORD).contains(record))
         {
-            let is_dense = layout.dense.contains(&array);
+            let is_dense = layout.dense.contains(&self.draft.whole(array));
             let padding = record - 1 - (extra % record as u64) as i64;
             let is_aligned = is_dense || position.first.is_aligned_to(record);
             let below = match () {
@@ -198,8 +198,13 @@ impl Builder<'_> {
     /// Whether the kernel stores to an array that already has values, and only at these addresses.
     fn has_all_stores(&self, array: Array, offsets: &[(i64, AddressId)]) -> bool {
         let stored = self.kernel.stores.iter().map(|store| AddressId(store.stream.0));
-        let mut stored = stored.filter(|id| self.draft.addresses[id.0].array == array).peekable();
-        array != Array::Output
+        let mut stored = stored
+            .filter(|id| {
+                self.draft.whole(self.draft.addresses[id.0].array) == self.draft.whole(array)
+            })
+            .peekable();
+        self.draft.whole(array) != Array::Output
+            && !self.draft.opaque_gaps.contains(&array)
             && stored.peek().is_some()
             && stored.all(|id| offsets.iter().any(|&(_, own)| own == id))
     }

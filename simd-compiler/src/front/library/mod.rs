@@ -234,7 +234,7 @@ impl Item {
         })
     }
 
-    fn associated(scalar: Scalar, name: &str) -> Option<Self> {
+    pub fn associated(scalar: Scalar, name: &str) -> Option<Self> {
         let ty = scalar.lane();
         Some(match name {
             "from" => Self::From(scalar),

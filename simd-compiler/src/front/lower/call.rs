@@ -3,6 +3,7 @@
 use super::{Flow, Guess, Label, Lowering, Place, Val, refuse};
 use crate::front::draft::{Input, intern};
 use crate::front::guess::{Conversion, Spelled};
+use crate::front::items::Home;
 use crate::front::library::{Body, Item, Method, checked_operation};
 use crate::front::limits::MAX_INLINE_DEPTH;
 use crate::front::refusal::{Limit, Reason, refusal};
@@ -14,7 +15,7 @@ use crate::ir::{Math, Op, Ty, Value};
 pub(super) type Argument<'t, 'a> = (Val, &'t Expr<'a>);
 
 impl<'t, 'a> Lowering<'t, 'a> {
-    fn body_of(&self, callee: &Expr) -> Option<CallableId> {
+    pub(super) fn body_of(&self, callee: &Expr) -> Option<CallableId> {
         match callee.kind {
             Kind::Borrow(ref place) => self.body_of(place),
             _ => self.function.callable_named(callee),
@@ -24,7 +25,11 @@ impl<'t, 'a> Lowering<'t, 'a> {
     /// Refuses an unknown function before its arguments, whose types it would have decided.
     pub(super) fn check_callee(&self, callee: &'t Expr<'a>) -> Flow<()> {
         let is_known = matches!(callee.kind, Kind::Path(path) if Item::at(path).is_some() || self.function.named_call(path).is_some());
-        if is_known || self.body_of(callee).is_some() { Ok(()) } else { unknown_function(callee) }
+        if is_known || self.body_of(callee).is_some() || self.passed_function(callee).is_some() {
+            Ok(())
+        } else {
+            unknown_function(callee)
+        }
     }
 
     pub(super) fn call(
@@ -32,6 +37,16 @@ impl<'t, 'a> Lowering<'t, 'a> {
         callee: &'t Expr<'a>,
         arguments: Vec<Argument<'t, 'a>>,
     ) -> Flow<Val> {
+        if let Some(result) = self.call_parameter(callee, &arguments) {
+            return result;
+        }
+        if let Some(meaning) = self.meaning(callee) {
+            let result = match self.function.types[callee.ty] {
+                Type::Function(_, result) => result,
+                _ => callee.ty,
+            };
+            return self.apply_meaning(meaning, callee, arguments, result);
+        }
         if let Some(id) = self.body_of(callee) {
             return self.call_body(id, callee, arguments);
         }
@@ -108,7 +123,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
         arguments: Vec<Argument<'t, 'a>>,
     ) -> Flow<Val> {
         let callable = &self.function.callables[id.0];
-        if self.helper.is_none() {
+        if self.is_own() {
             self.helper_results.clear();
         }
         let is_pure = matches!(callable.kind, CallableKind::Lanewise(_)) && self.inner_depth == 0;
@@ -148,12 +163,13 @@ impl<'t, 'a> Lowering<'t, 'a> {
         if callable.parameters.len() != arguments.len() {
             return refuse(callee, Reason::ArgumentCount);
         }
-        let outer = self.helper;
-        self.confirm_callee(id, callee);
+        if !matches!(callable.home, Home::Crate(_)) {
+            self.confirm_callee(id, callee);
+        }
         if let CallableKind::Lanewise(key) = callable.kind {
             self.confirm_helper(key, callee);
-            self.helper = Some(key);
         }
+        let outer = std::mem::replace(&mut self.home, callable.home.clone());
         intern(&mut self.findings.inlined, id);
         let is_literal = matches!(callee.syntax, Syntax::Expr(syn::Expr::Closure(_)));
         self.calls.push((id, !is_literal));
@@ -168,7 +184,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
             })
         });
         self.calls.pop();
-        self.helper = outer;
+        self.home = outer;
         result
     }
 

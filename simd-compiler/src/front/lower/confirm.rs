@@ -22,9 +22,14 @@ impl<'t, 'a> Lowering<'t, 'a> {
 
     /// A `#[lanewise]` function's guesses are confirmed where it is defined.
     pub(super) fn guess_within(&mut self, within: Option<CallableId>, guess: Guess<'a>) {
-        if self.helper.is_none() {
+        if self.is_own() {
             intern(&mut self.findings.guesses, Guessed { guess, within });
         }
+    }
+
+    /// Notes a guess that names nothing of the user's scopes, and so holds or fails for a helper too.
+    pub(super) fn premise(&mut self, guess: Guess<'a>) {
+        intern(&mut self.findings.guesses, Guessed { guess, within: None });
     }
 
     pub(super) fn guess_names(&mut self, names: &TypeNames<'a>) {
@@ -86,7 +91,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
     /// the helpers that it calls, which it confirms itself.
     pub(super) fn confirm_helper(&mut self, key: HelperKey, callee: &'t Expr<'a>) {
         self.guard_on(Step::Exported(key, HelperKey::IS_CONFIRMED.to_owned()), quote!(), callee);
-        if self.helper.is_some() {
+        if !self.is_own() {
             return;
         }
         match callee.syntax {

@@ -5,6 +5,7 @@ use quote::quote;
 use super::{Flow, Guess, Lowering, Place, Val, refuse};
 use crate::front::draft::{HostType, Step};
 use crate::front::guess::Conversion;
+use crate::front::items::Obstacle;
 use crate::front::library::Item;
 use crate::front::limits::{MAX_OPERATIONS, MAX_UNROLLED, MAX_VISITS};
 use crate::front::refusal::{Limit, Reason, Refusal, refusal};
@@ -18,6 +19,11 @@ impl<'t, 'a> Lowering<'t, 'a> {
         self.visits += 1;
         if self.visits > MAX_VISITS || self.draft.graph.values().len() > 3 * MAX_OPERATIONS {
             return Err(too_large(expr).into());
+        }
+        if !self.function.meanings.is_empty()
+            && let Some(value) = self.seen_value(expr)?
+        {
+            return Ok(value);
         }
         match &expr.kind {
             Kind::Binary(operator, left, right) => self.binary(*operator, left, right, expr),
@@ -52,6 +58,12 @@ impl<'t, 'a> Lowering<'t, 'a> {
         match &expr.kind {
             Kind::Literal(literal) if !matches!(literal, syn::Lit::ByteStr(_)) => {
                 self.literal(literal, expr)
+            }
+            Kind::Path(_)
+                if self.function.types.fields(expr.ty).is_some_and(|it| it.is_empty())
+                    && !self.is_own() =>
+            {
+                Ok(Val::group(Vec::new()))
             }
             Kind::Path(path) if Item::at(path) == Some(Item::Absent) => {
                 self.guess(Guess::Function(path, Item::Absent, Vec::new()));
@@ -88,6 +100,17 @@ impl<'t, 'a> Lowering<'t, 'a> {
             }
             Kind::Borrow(place) => Ok(Val::Ref(self.place(place)?)),
             Kind::Callable(_) => Ok(Val::Unusable),
+            Kind::Item => super::seen::refuse_call(expr, Obstacle::Unwritten),
+            Kind::Struct(names, values, rest) => {
+                self.confirm_name(expr.extent.start);
+                let positions = names
+                    .iter()
+                    .map(|name| self.function.types.position(expr.ty, name).unwrap_or(usize::MAX));
+                let values =
+                    Vec::from_iter(positions).into_iter().zip(self.values(values)?).collect();
+                let rest = rest.as_deref().map(|rest| self.target(rest)).transpose()?;
+                self.construct(expr.ty, values, rest, expr)
+            }
             Kind::DebugAssertions => {
                 Ok(Val::truth(self.outside_truth(quote!(::core::cfg!(debug_assertions)), expr)))
             }
@@ -151,7 +174,14 @@ impl<'t, 'a> Lowering<'t, 'a> {
                     return self.take(path, place);
                 }
                 self.check_callee(callee)?;
-                let values = self.values(arguments)?;
+                let takes = self
+                    .body_of(callee)
+                    .map_or(&[][..], |id| &self.function.callables[id.0].references);
+                let value = |(index, argument)| match takes.get(index) {
+                    Some(true) => self.reference(argument),
+                    _ => self.value(argument),
+                };
+                let values = arguments.iter().enumerate().map(value).collect::<Flow<Vec<_>>>()?;
                 let places = arguments.iter().zip(values).map(|(at, value)| (value, at)).collect();
                 self.call(callee, places)
             }

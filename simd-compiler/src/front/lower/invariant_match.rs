@@ -27,7 +27,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
     ) -> Flow<Option<Value>> {
         let pattern = pat.syntax.to_token_stream();
         let Some(subject) = self.opaque(value) else { return Ok(None) };
-        if self.helper.is_some() || sets_binding_mode(pattern.clone()) {
+        if !self.is_own() || sets_binding_mode(pattern.clone()) {
             return Ok(None);
         }
         // The pattern's names are repeated at the loop.

@@ -157,7 +157,10 @@ impl<'t, 'a> Lowering<'t, 'a> {
             let findings = &this.findings;
             let host_accesses = findings.accesses.iter().filter(|access| {
                 access.is_store
-                    || matches!(this.draft.addresses[access.address.0].array, Array::Host(_))
+                    || matches!(
+                        this.draft.whole(this.draft.addresses[access.address.0].array),
+                        Array::Host(_)
+                    )
             });
             findings.exits.len()
                 + findings.cells.len()
@@ -258,30 +261,35 @@ impl<'t, 'a> Lowering<'t, 'a> {
         let is_dense = step.is_some_and(|step| {
             Some(step.abs()) == width.unwrap_or(Some(1)) && (step > 0 || share == 1)
         });
-        let items = match element.and_then(|element| self.describe(array, element, at)) {
-            Some(inner) => {
-                let (first, step) =
-                    (self.draft.input(Input::First(leaf), Ty::U64), self.leaf_step(step));
-                let width = width.map(|width| match width {
-                    Some(width) => self.known(Input::Width(leaf), Ty::U64, width.into()),
-                    None => self.draft.input(Input::Width(leaf), Ty::U64),
-                });
-                let item = |number| {
-                    let number = self.item_number(share, number);
-                    let position = self.draft.stepped(first, step, number);
-                    let offset = inner.iter().fold(position, |size, &extent| {
-                        self.draft.graph.binary(Binary::Mul, size, extent)
-                    });
-                    let extents = width.into_iter().chain(inner.clone()).collect();
-                    Val::Ref(Place::Memory(View { array, offset, extents }))
+        let inner = element.and_then(|element| self.describe(array, element, at));
+        let records = element.filter(|&element| self.holds_records(element));
+        let mut items = vec![Val::Unusable; share as usize];
+        if inner.is_some() || records.is_some() {
+            let (first, step) =
+                (self.draft.input(Input::First(leaf), Ty::U64), self.leaf_step(step));
+            let width = width.map(|width| match width {
+                Some(width) => self.known(Input::Width(leaf), Ty::U64, width.into()),
+                None => self.draft.input(Input::Width(leaf), Ty::U64),
+            });
+            for (number, item) in (0..share).zip(&mut items) {
+                let number = self.item_number(share, number);
+                let position = self.draft.stepped(first, step, number);
+                let place = match (&inner, records) {
+                    (Some(inner), _) => {
+                        let offset = inner.iter().fold(position, |size, &extent| {
+                            self.draft.graph.binary(Binary::Mul, size, extent)
+                        });
+                        let extents = width.into_iter().chain(inner.clone()).collect();
+                        Some(Place::Memory(View { array, offset, extents }))
+                    }
+                    _ => records.and_then(|ty| self.records(array, ty, position, width, at).ok()),
                 };
-                (0..share).map(item).collect()
+                *item = place.map_or(Val::Unusable, Val::Ref);
             }
-            None => {
-                self.findings.unreadable.push((at, element));
-                vec![Val::Unusable; share as usize]
-            }
-        };
+        }
+        if items.contains(&Val::Unusable) {
+            self.findings.unreadable.push((at, element));
+        }
         self.leaves.push(Leaf::Cursor { is_dense });
         items
     }
@@ -572,7 +580,12 @@ impl<'t, 'a> Lowering<'t, 'a> {
                     _ => {
                         // An item that is no lane may have a `Clone` of the user's.
                         let clones = call.method().is_some_and(|call| call.name == "cloned");
-                        if clones && item == Val::Unusable {
+                        let is_record =
+                            |ty| self.function.types.fields(ty).is_some() || self.holds_records(ty);
+                        let is_own = self.item_type(call).is_some_and(|ty| {
+                            is_record(ty) && !self.function.types.derives(ty, "Clone")
+                        });
+                        if clones && (item == Val::Unusable || is_own) {
                             self.give_up();
                         }
                         self.copied(item, call)?

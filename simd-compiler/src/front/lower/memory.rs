@@ -7,6 +7,7 @@ use super::{Access, Flow, Lowering, Place, Slot, Val, refuse};
 use crate::front::draft::{
     self, Address, AddressId, Array, Elements, HostId, HostType, Input, Step, intern,
 };
+use crate::front::items::Home;
 use crate::front::refusal::Reason;
 use crate::front::tree::{Expr, Kind};
 use crate::front::{Length, Scalar, Type, TypeId, unknown};
@@ -33,22 +34,35 @@ impl<'t, 'a> Lowering<'t, 'a> {
     pub(super) fn describe(&mut self, array: Array, ty: TypeId, at: &Expr) -> Option<Vec<Value>> {
         let (mut extents, mut inner) = (Vec::new(), ty);
         while let Type::Sequence(element, length) = &self.function.types[inner] {
-            extents.push(match length {
-                Length::Fixed(length) => self.draft.size(*length),
-                Length::Named(name) if self.helper.is_none() => {
-                    let (step, ty) =
-                        (Step::Outside(name.to_string()), HostType::Known(Scalar::Usize));
-                    let id =
-                        self.draft.host(step, ty, quote!((#name)), syn::spanned::Spanned::span(at));
-                    self.draft.input(Input::Read(id), Ty::U64)
-                }
-                _ => return None,
-            });
+            extents.push(self.extent(length, at)?);
             inner = *element;
         }
         let elements = Elements { ty, scalar: self.scalar(inner)?, depth: extents.len() };
         self.draft.elements.insert(array, elements);
         Some(extents)
+    }
+
+    /// The length of an array.
+    pub(super) fn extent(&mut self, length: &Length, at: &Expr) -> Option<Value> {
+        match length {
+            Length::Fixed(length) => Some(self.draft.size(*length)),
+            Length::Named(name) if !matches!(self.home, Home::Lanewise(_)) => {
+                let (step, ty) = (Step::Outside(name.to_string()), HostType::Known(Scalar::Usize));
+                let id =
+                    self.draft.host(step, ty, quote!((#name)), syn::spanned::Spanned::span(at));
+                Some(self.draft.input(Input::Read(id), Ty::U64))
+            }
+            _ => None,
+        }
+    }
+
+    /// A sequence in memory as a run of records, if that is what its elements are.
+    fn run(&mut self, sequence: &Place, at: &'t Expr<'a>) -> Flow<Option<Place>> {
+        let &Place::Host { id, .. } = sequence else { return Ok(None) };
+        let ((element, length), first) = (self.host_sequence(id, at)?, self.draft.size(0));
+        self.holds_records(element)
+            .then(|| self.records(Array::Host(id), element, first, Some(length), at))
+            .transpose()
     }
 
     /// The element type and the length of a sequence outside the loop.
@@ -83,6 +97,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
         match (self.held(sequence), sequence) {
             (Some(Val::Group { items, .. }), _) => Ok(self.draft.size(items.len() as u64)),
             (_, Place::Memory(view)) if !view.extents.is_empty() => Ok(view.extents[0]),
+            (_, &Place::Records(super::records::Records { length: Some(length), .. })) => {
+                Ok(length)
+            }
             (_, &Place::Host { id, .. }) => Ok(self.host_sequence(id, at)?.1),
             (_, Place::Chosen(options, _)) if !options.is_empty() => self.length(&options[0], at),
             _ => Err(unknown::explain(self.function, at, at.ty).into()),
@@ -99,11 +116,12 @@ impl<'t, 'a> Lowering<'t, 'a> {
         let length = self.length(&sequence, at)?;
         let Kind::Range { start, end, is_inclusive } = &index.kind else {
             let index = self.size_of(index)?;
-            let index = if matches!(sequence, Place::Host { .. } | Place::Memory(_)) {
-                self.away_from_edges(index)
-            } else {
-                index
-            };
+            let index =
+                if matches!(sequence, Place::Host { .. } | Place::Memory(_) | Place::Records(_)) {
+                    self.away_from_edges(index)
+                } else {
+                    index
+                };
             if let Some(element) = self.follow(&sequence, index, at)? {
                 return Ok(element);
             }
@@ -191,6 +209,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
         }
         match (sequence, self.held(sequence), self.draft.graph.constant(index)) {
             (&Place::Host { id, .. }, ..) => self.row(id, index, at),
+            (Place::Records(run), ..) if run.length.is_some() => {
+                self.part_of_run(run, index, None, at)
+            }
             (Place::Chosen(options, choice), ..) => {
                 let elements = options.iter().map(|option| self.element(option, index, at));
                 Ok(Place::Chosen(elements.collect::<Flow<_>>()?, *choice))
@@ -209,8 +230,13 @@ impl<'t, 'a> Lowering<'t, 'a> {
 
     fn row(&mut self, rows: HostId, index: Value, at: &'t Expr<'a>) -> Flow<Place> {
         let ty = self.host_sequence(rows, at)?.0;
-        if self.draft.is_invariant(index) {
-            return Ok(self.host(Step::Row(rows, index), HostType::Inferred(ty), quote!(), at));
+        if self.draft.is_invariant(index) && !(self.holds_records(ty) && self.is_plain(ty)) {
+            let row = self.host(Step::Row(rows, index), HostType::Inferred(ty), quote!(), at);
+            self.note_rows(Array::Host(rows), at);
+            return Ok(row);
+        }
+        if self.holds_records(ty) {
+            return self.records(Array::Host(rows), ty, index, None, at);
         }
         Err(unknown::explain_elements(self.function, at, ty).into())
     }
@@ -233,6 +259,12 @@ impl<'t, 'a> Lowering<'t, 'a> {
             self.advance(&mut view, start);
             view.extents[0] = count;
             return Ok(Place::Memory(view));
+        }
+        if let Place::Records(run) = sequence {
+            return self.part_of_run(run, start, Some(count), at);
+        }
+        if let Some(run) = self.run(sequence, at)? {
+            return self.slice(&run, start, count, at);
         }
         let constant = |value| self.draft.graph.constant(value).map(|value| value as usize);
         if let (Some(Val::Group { items, .. }), Some(start), Some(count)) =
@@ -263,20 +295,24 @@ impl<'t, 'a> Lowering<'t, 'a> {
         let Some((position, limits)) = self.draft.affine(view.offset) else {
             return Ok(Location::Scattered);
         };
-        let is_cell = position.is_invariant() && !self.draft.pointers.contains(&view.array);
+        let is_outside = matches!(self.draft.whole(view.array), Array::Host(_));
+        let is_cell =
+            is_outside && position.is_invariant() && !self.draft.pointers.contains(&view.array);
         if let (Array::Host(array), true) = (view.array, is_cell) {
             self.limit(limits);
             let step = Step::Cell(array, self.draft.evaluate(&position.first));
             let ty = self.lane_type(view.array);
             let span = syn::spanned::Spanned::span(at);
-            let cell = self.draft.host(step, HostType::Inferred(ty), quote!(#at), span);
+            let is_part = self.draft.whole(view.array) != view.array;
+            let ty = if is_part { self.draft.hosts[array.0].ty } else { HostType::Inferred(ty) };
+            let cell = self.draft.host(step, ty, quote!(#at), span);
             self.findings.cells.insert(cell);
             self.findings
                 .switches
                 .extend(self.branches.iter().map(|&condition| (condition, view.array)));
             return Ok(Location::Cell(cell));
         }
-        if let Array::Host(_) = view.array {
+        if is_outside {
             if !is_store && !position.only_grows() && !self.may_limit() {
                 return Ok(Location::Scattered);
             }
@@ -302,11 +338,24 @@ impl<'t, 'a> Lowering<'t, 'a> {
 
     pub(super) fn load(&mut self, view: &View, at: &'t Expr<'a>) -> Flow<Val> {
         let slot = match self.locate(view, false, at)? {
+            Location::Cell(id) if self.promised_element(view).is_some() => {
+                let (scalar, value) = (
+                    self.draft.elements[&view.array].scalar,
+                    self.promised_element(view).unwrap_or_default(),
+                );
+                return Ok(Val::Lane(self.known(Input::Read(id), scalar.lane(), value), scalar));
+            }
             Location::Cell(id) => Slot::Host(id),
             Location::Stream(address) => Slot::Memory(address),
             Location::Scattered => return self.gather(view, at),
         };
         Ok(self.current(slot).unwrap_or(Val::Unusable))
+    }
+
+    /// What the crate's source says that a constant table holds at a constant position.
+    fn promised_element(&self, view: &View) -> Option<i128> {
+        let Array::Host(table) = view.array else { return None };
+        self.promised.get(&table)?.get(self.draft.graph.constant(view.offset)? as usize).copied()
     }
 
     fn gather(&mut self, view: &View, at: &'t Expr<'a>) -> Flow<Val> {
@@ -316,7 +365,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
         let Elements { ty, scalar, .. } = self.draft.elements[&view.array];
         let inner = self.describe(view.array, ty, at).unwrap_or_default();
         let length = match view.array {
-            Array::Host(id) => self.host_sequence(id, at)?.1,
+            Array::Host(id) if self.draft.whole(view.array) == view.array => {
+                self.host_sequence(id, at)?.1
+            }
             other => self.draft.input(Input::Length(other), Ty::U64),
         };
         let lanes = inner

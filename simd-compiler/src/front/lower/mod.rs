@@ -22,7 +22,9 @@ mod pattern;
 mod place;
 mod pointers;
 mod rearrange;
+mod records;
 mod searches;
+mod seen;
 mod slices;
 mod state;
 mod terminal;
@@ -41,9 +43,10 @@ pub use terminal::{Outcome, Winner};
 
 use super::draft::{AddressId, Array, Draft, HostId, HostType, Input, Limit};
 use super::guess::{Guess, Guessed};
+use super::items::Home;
 use super::library::Lanes;
 use super::refusal::{Reason, Refusal, refusal};
-use super::tree::{CallableId, Expr, Function, HelperKey, Order};
+use super::tree::{CallableId, Expr, Function, Order};
 use super::{Candidates, Scalar, Type, TypeId};
 use crate::ir::{LoopId, Value};
 
@@ -164,8 +167,12 @@ pub struct Lowering<'t, 'a> {
     targets: Vec<Target>,
     /// The callables being inlined, and whether each is called by name.
     calls: Vec<(CallableId, bool)>,
-    /// The `#[lanewise]` function whose names the current code uses.
-    helper: Option<HelperKey>,
+    /// Whose names the current code uses.
+    home: Home,
+    /// The closures and functions that were passed to helpers.
+    functions: Vec<(&'t Expr<'a>, Home)>,
+    /// The integers that the crate's source gives to constants and tables outside the loop.
+    promised: HashMap<HostId, std::rc::Rc<[i128]>>,
     /// What helpers gave, for their arguments and path, within the current call of one.
     helper_results: HashMap<(CallableId, Vec<Value>), Val>,
     /// Whether this is a `#[lanewise]` function's own body, whose parameters may be anything.
@@ -210,7 +217,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
             branches: Vec::new(),
             targets: Vec::new(),
             calls: Vec::new(),
-            helper: None,
+            home: Home::Own,
+            functions: Vec::new(),
+            promised: HashMap::new(),
             helper_results: HashMap::new(),
             is_own_body: false,
             has_writing_guard: false,

@@ -22,7 +22,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 self.guess_names(names);
                 self.declare(inner);
             }
-            PatKind::Tuple(parts) | PatKind::Array { elements: parts, .. } => {
+            PatKind::Tuple(parts)
+            | PatKind::Struct(_, _, parts)
+            | PatKind::Array { elements: parts, .. } => {
                 parts.iter().for_each(|part| self.declare(part));
             }
             _ => {}
@@ -89,6 +91,15 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 };
                 self.bind_parts(fields, part, by_reference, at)
             }
+            PatKind::Struct(position, names, parts) => {
+                self.confirm_name(*position);
+                let (record, by_reference) = self.whole(value);
+                let part = |this: &mut Self, index: usize| {
+                    let field = this.function.types.position(pat.ty, &names[index]);
+                    this.member(record.clone(), pat.ty, field.unwrap_or(usize::MAX), at)
+                };
+                self.bind_parts(parts, part, by_reference, at)
+            }
             &PatKind::Array { ref elements, rest } => {
                 let (group, by_reference) = self.whole(value);
                 let count = elements.len() - usize::from(rest.is_some());
@@ -121,6 +132,12 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 Ok(self.draft.not(is_present))
             }
             PatKind::Value(expected) => {
+                if self.function.types.fields(expected.ty).is_some() {
+                    // A constant in a pattern has a derived `PartialEq`.
+                    let both = [value, self.value(expected)?];
+                    let is_equal = self.compare_fields(Operator::Eq, both, at)?;
+                    return self.truth(is_equal, at);
+                }
                 let (actual, expected) = (self.lane(value, at)?, self.operand(expected)?);
                 self.test(Operator::Eq, actual, expected, at)
             }

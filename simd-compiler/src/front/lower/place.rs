@@ -5,7 +5,8 @@ use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
 
 use super::{Flow, Guess, Lowering, Place, Slot, Val, refuse};
-use crate::front::draft::{Array, HostId, HostType, Input, Step};
+use crate::front::draft::{Array, HostId, HostType, Input, Probe, Step};
+use crate::front::items::Home;
 use crate::front::library::Item;
 use crate::front::limits::MAX_UNROLLED;
 use crate::front::refusal::Reason;
@@ -22,6 +23,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
 
     /// As [`Lowering::place`], but a slice that the loop shortens is its variable.
     pub(super) fn assignable(&mut self, expr: &'t Expr<'a>) -> Flow<Place> {
+        if let Some(place) = self.seen_place(expr)? {
+            return Ok(place);
+        }
         match &expr.kind {
             Kind::Variable(id) => {
                 let place = self.variable(*id, expr)?;
@@ -65,7 +69,15 @@ impl<'t, 'a> Lowering<'t, 'a> {
                     );
                     self.guard(is_same);
                 }
-                let field = self.field(place, member, expr.ty, expr)?;
+                let field = match self
+                    .function
+                    .types
+                    .record(base.ty)
+                    .and(self.function.types.position(base.ty, member))
+                {
+                    Some(position) => self.member(place, base.ty, position, expr)?,
+                    None => self.field(place, member, expr.ty, expr)?,
+                };
                 self.confirm_capture(&field, expr);
                 Ok(field)
             }
@@ -153,15 +165,22 @@ impl<'t, 'a> Lowering<'t, 'a> {
 
     /// Whether the code beside the loop can repeat the name of an item.
     pub(super) fn can_name(&self, item: &Expr) -> bool {
-        self.helper.is_none() && self.function.means_the_same(item, self.position)
+        self.is_own() && self.function.means_the_same(item, self.position)
     }
 
     /// Something that is named outside the loop.
     pub(super) fn outside(&mut self, name: &impl ToTokens, at: &'t Expr<'a>) -> Flow<Place> {
         self.confirm_hygiene(at);
         let (ty, mut tokens) = (HostType::Inferred(at.ty), name.to_token_stream());
-        if let Some(key) = self.helper {
-            return Ok(self.host(Step::Exported(key, spelling(name)), ty, tokens, at));
+        match self.home {
+            Home::Own => {}
+            Home::Lanewise(key) => {
+                return Ok(self.host(Step::Exported(key, spelling(name)), ty, tokens, at));
+            }
+            // The resolver has spelt its paths out.
+            Home::Crate(_) => {
+                return Ok(self.host(Step::Outside(tokens.to_string()), ty, tokens, at));
+            }
         }
         let renamed = if let Kind::Path(path) = at.kind { self.name_of(path, at) } else { None };
         match renamed {
@@ -221,9 +240,13 @@ impl<'t, 'a> Lowering<'t, 'a> {
             (Place::Host { id, .. }, _) => {
                 Ok(self.host(Step::Field(id, member.clone()), HostType::Inferred(ty), quote!(), at))
             }
-            (base @ (Place::Local(..) | Place::Temporary(_)), syn::Member::Unnamed(index)) => {
-                self.part(base, index.index as usize, at)
-            }
+            (
+                base @ (Place::Local(..)
+                | Place::Temporary(_)
+                | Place::Records(_)
+                | Place::Chosen(..)),
+                syn::Member::Unnamed(index),
+            ) => self.part(base, index.index as usize, at),
             _ => refuse(at, Reason::VaryingField),
         }
     }
@@ -231,6 +254,13 @@ impl<'t, 'a> Lowering<'t, 'a> {
     /// One item of a group.
     pub(super) fn part(&mut self, group: Place, index: usize, at: &'t Expr<'a>) -> Flow<Place> {
         match (self.held(&group), group) {
+            (_, Place::Records(records)) if records.length.is_none() => {
+                self.member(Place::Records(records.clone()), records.ty, index, at)
+            }
+            (_, Place::Chosen(options, choice)) => {
+                let options = options.into_iter().map(|option| self.part(option, index, at));
+                Ok(Place::Chosen(options.collect::<Flow<_>>()?, choice))
+            }
             (Some(Val::Group { items, is_frozen: false }), Place::Local(slot, mut path))
                 if index < items.len() =>
             {
@@ -247,7 +277,11 @@ impl<'t, 'a> Lowering<'t, 'a> {
     pub(super) fn read(&mut self, place: &Place, at: &'t Expr<'a>) -> Flow<Val> {
         match place {
             Place::Local(..) | Place::Temporary(_) => Ok(self.held(place).unwrap_or(Val::Unusable)),
-            Place::Host { id, .. } => self.read_host(*id, at),
+            &Place::Host { id, derefs } => match self.read_outer_record(id, derefs, at)? {
+                Some(record) => Ok(record),
+                None => self.read_host(id, at),
+            },
+            Place::Records(records) => self.read_records(records, at),
             Place::Memory(view) if view.extents.is_empty() => self.load(view, at),
             Place::Memory(view) => match self.items(place, at)? {
                 Some(items) => Ok(Val::group(items)),
@@ -317,7 +351,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
         })
     }
 
-    fn is_accumulator(&self, id: HostId) -> bool {
+    pub(super) fn is_accumulator(&self, id: HostId) -> bool {
         self.draft.ancestry(id).any(|id| self.draft.hosts[id.0].step == Step::Accumulator)
     }
 
@@ -326,6 +360,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
         let host = &self.draft.hosts[id.0];
         match host.step {
             _ if self.units.contains(&Input::Read(id)) => Some(1),
+            _ if self.promised.contains_key(&id) => Some(self.promised[&id][0]),
             Step::Variable(variable) => self.function.variables[variable.0].literal.map(i128::from),
             Step::Outside(_) | Step::Exported(..) => {
                 match Item::at(&syn::parse2(host.tokens.clone()).ok()?)? {
@@ -340,6 +375,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
     /// The lane that a value is or refers to.
     pub(super) fn lane(&mut self, value: Val, at: &'t Expr<'a>) -> Flow<(Value, Scalar)> {
         let place = self.peel(Place::Temporary(Box::new(value)));
+        let place = self.tag_of(&place, at)?.unwrap_or(place);
         match self.read(&place, at)? {
             Val::Lane(value, scalar) => Ok((value, scalar)),
             _ => Err(unknown::explain(self.function, at, at.ty).into()),
@@ -379,14 +415,23 @@ impl<'t, 'a> Lowering<'t, 'a> {
             (&Place::Host { id, derefs }, pointer) if self.is_pointer(id) => {
                 self.move_pointer(id, derefs, pointer, at)
             }
-            (_, Val::Group { items, .. }) => self.assign_items(place, items, at),
+            (_, Val::Group { items, .. }) => match self.assign_record(place, &items, at)? {
+                true => Ok(()),
+                false => self.assign_items(place, items, at),
+            },
             (Place::Memory(view), value) if view.extents.is_empty() => {
                 let lane = self.lane(value, at)?;
                 self.store(view, lane, at)
             }
-            (&Place::Host { id, derefs }, value @ Val::Lane(..)) => {
-                self.assign_host(id, derefs, value, at)
-            }
+            (&Place::Host { id, derefs }, value @ Val::Lane(..)) => match self.tag_of(place, at)? {
+                Some(tag) => {
+                    if derefs == 0 {
+                        self.probe(place, Probe::IsPlain, at);
+                    }
+                    self.assign(&tag, value, at)
+                }
+                None => self.assign_host(id, derefs, value, at),
+            },
             (&Place::Host { id, derefs }, Val::Optional { is_present, payload })
                 if self.draft.graph.constant(is_present) == Some(1) =>
             {
@@ -417,6 +462,12 @@ impl<'t, 'a> Lowering<'t, 'a> {
 
     fn assign_items(&mut self, place: &Place, items: Vec<Val>, at: &'t Expr<'a>) -> Flow<()> {
         let fields = match place {
+            Place::Records(run)
+                if run.length.and_then(|it| self.draft.graph.constant(it))
+                    != Some(items.len() as u64) =>
+            {
+                return Self::refuse_value(at);
+            }
             Place::Host { id, .. } => match self.draft.hosts[id.0].ty {
                 HostType::Inferred(ty) => match &self.function.types[ty] {
                     Type::Tuple(fields) => Some(fields),
@@ -463,10 +514,18 @@ impl<'t, 'a> Lowering<'t, 'a> {
         {
             return refuse(at, Reason::WriteIntoEnum);
         }
+        if let Some(Step::Getter(_, name)) = self
+            .draft
+            .ancestry(id)
+            .map(|id| &self.draft.hosts[id.0].step)
+            .find(|it| matches!(it, Step::Getter(..)))
+        {
+            return refuse(at, Reason::PrivateField(String::new(), name.to_string()));
+        }
         let root = self.draft.ancestry(id).last().map(|root| &self.draft.hosts[root.0].step);
         let variable = match root {
             Some(&Step::Variable(variable)) => &self.function.variables[variable.0],
-            Some(Step::Accumulator) => return Ok(()),
+            Some(Step::Accumulator | Step::Lanes(..)) => return Ok(()),
             _ => {
                 return refuse(at, Reason::WriteToStatic);
             }

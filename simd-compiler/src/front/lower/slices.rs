@@ -17,7 +17,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
     fn array_length(&mut self, ty: TypeId, at: &Expr) -> Option<Value> {
         match &self.function.types[ty] {
             &Type::Sequence(_, Length::Fixed(length)) => Some(self.draft.size(length)),
-            Type::Sequence(_, Length::Named(name)) if self.helper.is_none() => {
+            Type::Sequence(_, Length::Named(name)) if self.is_own() => {
                 let (step, ty) = (Step::Outside(name.to_string()), HostType::Known(Scalar::Usize));
                 let id =
                     self.draft.host(step, ty, quote!((#name)), syn::spanned::Spanned::span(at));

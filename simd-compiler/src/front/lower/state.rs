@@ -24,6 +24,8 @@ pub enum Val {
         is_present: Value,
         payload: Box<Val>,
     },
+    /// A closure or a function that was passed to a helper, by its number.
+    Function(usize),
     /// `()`, or a variable before its first assignment.
     Nothing,
     /// Something that lanes cannot hold. It is an error only if it is used.
@@ -40,6 +42,7 @@ pub enum Place {
         derefs: usize,
     },
     Memory(View),
+    Records(super::records::Records),
     /// One of these, by an index that is not a constant.
     Chosen(Vec<Place>, Value),
 }
@@ -127,6 +130,14 @@ impl Val {
             Self::Optional { is_present, payload } => {
                 Self::Optional { is_present, payload: Box::new(payload.frozen()) }
             }
+            other => other,
+        }
+    }
+
+    /// The same, now that it is known to be no reference.
+    pub fn thawed(self) -> Self {
+        match self {
+            Self::Group { items, .. } => Self::group(items.into_iter().map(Self::thawed).collect()),
             other => other,
         }
     }

@@ -221,6 +221,11 @@ impl<'t, 'a> Lowering<'t, 'a> {
         }
         let old = self.read(total, at)?;
         let new = match terminal {
+            Terminal::Sum if self.function.meanings.contains_key(&at.extent.start) => {
+                let (meaning, item) =
+                    (&self.function.meanings[&at.extent.start], self.owned(item, at)?);
+                self.apply_meaning(meaning, at, vec![(old, at), (item, at)], at.ty)?
+            }
             Terminal::Fold { step, .. } | Terminal::Reduce(step) => {
                 self.call(step, vec![(old, at), (item, at)])?
             }
@@ -264,6 +269,16 @@ impl<'t, 'a> Lowering<'t, 'a> {
         let Type::Sequence(element, _) = self.function.types[vector.ty] else {
             return refuse(&head(at), Reason::CollectsOtherThanVec);
         };
+        if self.holds_records(element) && self.is_plain(element) {
+            let (iteration, item) = (self.draft.iteration(), self.owned(item, at)?);
+            let place = self.records(Array::Output, element, iteration, None, at)?;
+            let item = if let Place::Memory(view) = &place {
+                self.whole_element(item, &view.extents, at)?
+            } else {
+                item
+            };
+            return self.assign(&place, item, at);
+        }
         let Some(extents) = self.describe(Array::Output, element, at) else {
             return Err(unknown::explain_elements(self.function, at, element).into());
         };
@@ -276,7 +291,12 @@ impl<'t, 'a> Lowering<'t, 'a> {
 
     /// The lanes of an item that fills an element with these extents. rustc confirms the extents, so
     /// no lane of the `Vec` is left uninitialised, whatever was misread.
-    fn whole_element(&mut self, item: Val, extents: &[Value], at: &'t Expr<'a>) -> Flow<Val> {
+    pub(super) fn whole_element(
+        &mut self,
+        item: Val,
+        extents: &[Value],
+        at: &'t Expr<'a>,
+    ) -> Flow<Val> {
         let Some((&extent, inner)) = extents.split_first() else {
             return self.lane(item, at).map(|(lane, scalar)| Val::Lane(lane, scalar));
         };

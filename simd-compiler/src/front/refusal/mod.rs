@@ -61,6 +61,11 @@ pub enum Reason {
     Uncounted,
     WinnerWrites,
     InexactUnderStrict(String),
+    Unseen(String, super::items::Obstacle),
+    InHelper(String, Box<Reason>),
+    /// The type, where it is known, and the field.
+    PrivateField(String, String),
+    PrivateType(String),
     RecursiveCall,
     GenericHelper,
     ArgumentCount,

@@ -3,6 +3,7 @@
 use std::fmt::{self, Display};
 
 use super::{Callee, CarryRule, Limit, Reason, Running, Subject, TypeProblem};
+use crate::front::items::Obstacle;
 use crate::front::limits::{
     MAX_EXPRESSION_DEPTH, MAX_HELPERS, MAX_INLINE_DEPTH, MAX_INNER_DEPTH, MAX_NESTING,
     MAX_OPERATIONS, MAX_RUN, MAX_TOKENS, MAX_TYPE_COMBINATIONS, MAX_UNROLLED,
@@ -80,6 +81,41 @@ impl Reason {
             Self::UnknownFunction(name, callee) => {
                 fix(format!("the macro cannot see what `{name}` does"), callee.fix())
             }
+            Self::Unseen(name, obstacle) => match obstacle {
+                Obstacle::Unwritten => fix(
+                    format!(
+                        "the macro cannot see what `{name}` does here: another crate or a macro declares it"
+                    ),
+                    "write it out in this crate, or name a conversion in `casts(…)`",
+                ),
+                Obstacle::Ambiguous => fix(
+                    format!("the macro cannot be sure which function `{name}` calls here"),
+                    "write the types of its operands, or call it as `Type::name(…)`",
+                ),
+                Obstacle::TooLarge => fix(
+                    format!("`{name}` leads to more source than the macro reads"),
+                    "put the attribute on the function that does the work",
+                ),
+                Obstacle::Rewritten => fix(
+                    format!("an attribute or a macro may change what `{name}` does"),
+                    "call a plain function",
+                ),
+            },
+            Self::InHelper(name, reason) => {
+                let Wording { problem, help } = reason.wording();
+                Wording { problem: format!("in `{name}`, {problem}"), help }
+            }
+            Self::PrivateField(ty, field) => fix(
+                format!(
+                    "`{field}` is private to the module of {}, where no kernel can reach it",
+                    if ty.is_empty() { "its type".into() } else { format!("`{ty}`") }
+                ),
+                "make the field `pub(crate)`",
+            ),
+            Self::PrivateType(ty) => fix(
+                format!("the type `{ty}` cannot be named in this function"),
+                "make it and its module `pub(crate)`",
+            ),
             Self::SkipsTakeWhile(name) => fix(
                 format!("`{name}` would pass over items that `take_while` must test"),
                 "call `take_while` last",

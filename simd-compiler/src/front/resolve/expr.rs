@@ -5,6 +5,7 @@ use syn::{BinOp, UnOp};
 
 use super::macros::{Condition, Known, Message};
 use super::{Breakable, Meaning, Resolver};
+use crate::front::items::Mention;
 use crate::front::tree::*;
 use crate::front::{Length, Scalar, Type, attributes_of, has_attribute, library};
 
@@ -43,8 +44,16 @@ impl<'a> Resolver<'a> {
             (syn::Expr::RawAddr(_), Kind::Unsupported(_, place)) => {
                 self.types.require(node.ty, Type::Pointer(place[0].ty));
             }
+            (_, Kind::Struct(..)) => {
+                if let Some(&Mention::Constructor(ty)) =
+                    self.function.mentions.get(&node.extent.start)
+                {
+                    self.types.unify(node.ty, ty);
+                }
+            }
             (syn::Expr::Repeat(repeat), Kind::Repeat(element, _)) => {
-                self.types.require(node.ty, Type::Sequence(element.ty, self.length(&repeat.len)));
+                let array = self.array(element.ty, &repeat.len);
+                self.types.unify(node.ty, array);
             }
             (syn::Expr::MethodCall(call), _)
                 if call.method.to_string().starts_with("as_chunks") =>
@@ -91,7 +100,8 @@ impl<'a> Resolver<'a> {
         let spelling = super::spelling(path);
         let owner = spelling.strip_suffix("::default")?;
         let candidate = self.candidates.iter().position(|name| name == owner).map(Type::Candidate);
-        Some((path, candidate.or(Scalar::named(owner).map(Type::Scalar))?))
+        let lane = Scalar::named(owner).filter(|_| !self.is_in_crate());
+        Some((path, candidate.or(lane.map(Type::Scalar))?))
     }
 
     fn child(&mut self, expr: &'a syn::Expr) -> Child<'a> {
@@ -157,14 +167,28 @@ impl<'a> Resolver<'a> {
             E::Closure(closure) => self.closure(closure),
             E::Try(attempt) => Kind::Try(self.child(&attempt.expr)),
             E::Macro(call) => self.macro_call(&call.mac),
-            E::Struct(literal) => {
-                let fields = literal.fields.iter().map(|field| &field.expr);
-                Kind::Unsupported("a struct", self.children(fields.chain(literal.rest.as_deref())))
-            }
+            E::Struct(literal) => self.struct_literal(literal),
             E::Await(wait) => Kind::Unsupported("`.await`", self.children([&*wait.base])),
             E::RawAddr(raw) => Kind::Unsupported("a raw pointer", self.children([&*raw.expr])),
             _ => self.control(expr),
         }
+    }
+
+    fn struct_literal(&mut self, literal: &'a syn::ExprStruct) -> Kind<'a> {
+        let position = Order(self.position.0 - 1);
+        let ty = self.struct_type(&literal.path, position).filter(|_| {
+            literal.qself.is_none() && literal.fields.iter().all(|it| it.attrs.is_empty())
+        });
+        let values = self.children(literal.fields.iter().map(|field| &field.expr));
+        let rest = self.optional_child(&literal.rest);
+        let Some(ty) = ty else {
+            return Kind::Unsupported(
+                "a struct that the crate does not declare",
+                values.into_iter().chain(rest.map(|it| *it)).collect(),
+            );
+        };
+        self.function.mentions.insert(position, Mention::Constructor(ty));
+        Kind::Struct(literal.fields.iter().map(|field| &field.member).collect(), values, rest)
     }
 
     fn control(&mut self, expr: &'a syn::Expr) -> Kind<'a> {
@@ -292,9 +316,15 @@ impl<'a> Resolver<'a> {
         }))
     }
 
-    fn length_argument(&self, call: &syn::ExprMethodCall) -> Option<Length> {
+    fn length_argument(&mut self, call: &syn::ExprMethodCall) -> Option<Length> {
         Some(match call.turbofish.as_ref()?.args.first()? {
             syn::GenericArgument::Const(length) => self.length(length),
+            syn::GenericArgument::Type(syn::Type::Path(name)) => {
+                match self.named_length(&name.path) {
+                    None if self.is_in_crate() => return None,
+                    length => length.unwrap_or_else(|| Length::Named(quote::quote!(#name))),
+                }
+            }
             name => Length::Named(quote::quote!(#name)),
         })
     }
@@ -318,7 +348,7 @@ impl<'a> Resolver<'a> {
         Kind::Callable(id)
     }
 
-    fn path(&mut self, path: &'a syn::ExprPath) -> Kind<'a> {
+    pub(super) fn path(&mut self, path: &'a syn::ExprPath) -> Kind<'a> {
         let local = path.path.get_ident().filter(|_| path.qself.is_none());
         if let Some(mention) = local {
             self.note_namesakes(mention, Order(self.position.0 - 1));
@@ -329,7 +359,7 @@ impl<'a> Resolver<'a> {
             Some(&Meaning::Function(id)) => Kind::Callable(id),
             _ => match self.helpers.get(&super::spelling(path)) {
                 Some(Some(helper)) => Kind::Callable(self.lanewise(helper)),
-                _ => Kind::Path(path),
+                _ => self.seen_path(path).unwrap_or(Kind::Path(path)),
             },
         }
     }
@@ -337,21 +367,31 @@ impl<'a> Resolver<'a> {
     /// An expression that is called, and so may name a `#[lanewise]` function.
     fn callee(&mut self, expr: &'a syn::Expr) -> Child<'a> {
         let callee = self.child(expr);
-        if let Kind::Path(path) = callee.kind
+        let is_lanewise =
+            match (self.function.mentions.get(&callee.extent.start), self.function.reader) {
+                (Some(&Mention::Item(id, _)), Some(reader)) => {
+                    reader.source()[id].has_attribute("lanewise")
+                }
+                _ => matches!(callee.kind, Kind::Path(_)),
+            };
+        if let Syntax::Expr(syn::Expr::Path(path)) = callee.syntax
+            && is_lanewise
+            && !self.is_in_crate()
             && self.may_be_inlined
             && !self.is_left_alone
             && may_be_lanewise(path)
             && self.helpers.get(&super::spelling(path)).is_none()
             && let Some(route) = self.route(&path.path)
         {
-            self.wanted.push((&path.path, route));
+            self.function.wanted.push((&path.path, route));
         }
         callee
     }
 
     pub(super) fn macro_call(&mut self, call: &'a syn::Macro) -> Kind<'a> {
         let syntax = Syntax::Other(call);
-        self.left_alone_if(true, |this| match this.macros.get(call) {
+        let known = self.macros.get(call).filter(|_| !self.is_own_macro(call));
+        self.left_alone_if(true, |this| match known {
             Some(Known::Matches(value, pat, guard)) => this.scoped(|this| {
                 let (value, pat) = (this.child(value), this.refutable_pattern(pat));
                 Kind::Matches(value, pat, guard.as_ref().map(|guard| this.child(guard)))
@@ -394,7 +434,7 @@ impl<'a> Resolver<'a> {
         }
         for count in self.mentions(message.counted_names.clone(), call) {
             if let Kind::Variable(id) = count.kind {
-                self.types.require(self.variables[id.0].ty, Type::Scalar(Scalar::Usize));
+                self.types.require(self.function.variables[id.0].ty, Type::Scalar(Scalar::Usize));
             }
         }
         values

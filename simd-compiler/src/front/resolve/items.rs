@@ -1,15 +1,17 @@
 //! The items of a block, and the imports by which a helper is named.
 
+use std::rc::Rc;
+
 use super::{Meaning, Resolver};
 use crate::front::attributes::{has_attribute, may_change_code};
-use crate::front::tree::{CallableKind, Route};
+use crate::front::tree::{CallableKind, Kind, Route, Syntax};
 
 /// One leaf of a `use` item.
 #[derive(Clone)]
 pub struct Import {
     /// A glob has none.
-    name: Option<syn::Ident>,
-    path: syn::Path,
+    pub name: Option<syn::Ident>,
+    pub path: syn::Path,
     /// Whether it stands directly in the function's body, and so reaches all of it.
     is_outermost: bool,
 }
@@ -39,9 +41,11 @@ impl<'a> Resolver<'a> {
                     functions.push((id, statement, function));
                 }
                 syn::Item::Const(constant) if !may_change_code(&constant.attrs) => {
-                    self.declare(&constant.ident, Meaning::Constant(self.constants.len()));
-                    constants.push((self.constants.len(), constant));
-                    self.constants.push(None);
+                    let index = self.function.constants.len();
+                    self.declare(&constant.ident, Meaning::Constant(index));
+                    constants.push((index, constant));
+                    let unread = self.node(Syntax::Other(constant), |_| Kind::Panic(Vec::new()));
+                    self.function.constants.push(Rc::new(unread));
                 }
                 syn::Item::Type(alias) => self.declare(&alias.ident, Meaning::Alias(&alias.ty)),
                 syn::Item::Fn(syn::ItemFn { sig: syn::Signature { ident, .. }, .. })
@@ -63,7 +67,7 @@ impl<'a> Resolver<'a> {
             let value = self.left_alone_if(true, |this| this.expr(&constant.expr));
             let ty = self.written(&constant.ty).0;
             self.types.unify(value.ty, ty);
-            self.constants[index] = Some(value);
+            self.function.constants[index] = Rc::new(value);
         }
         for (id, statement, function) in functions {
             let generics = &function.sig.generics;
@@ -97,6 +101,9 @@ impl<'a> Resolver<'a> {
             syn::UseTree::Rename(leaf) => push(&leaf.ident).and(Some(leaf.rename.clone())),
             syn::UseTree::Glob(_) => None,
         };
+        self.function
+            .imported
+            .push(name.as_ref().and(path.segments.last()).map(|it| it.ident.to_string()));
         self.imports.push(Import { name, path, is_outermost: self.blocks == 1 });
     }
 
@@ -134,7 +141,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// The path with the function's own named imports written out, unless it leads to a local item.
-    fn unimported(&self, path: &syn::Path) -> Option<syn::Path> {
+    pub(super) fn unimported(&self, path: &syn::Path) -> Option<syn::Path> {
         let (mut path, mut imports) = (path.clone(), Vec::from_iter(&self.imports));
         loop {
             let first = &path.segments.first()?.ident;
@@ -153,7 +160,7 @@ impl<'a> Resolver<'a> {
 }
 
 /// Whether no attribute may remove or rewrite the function or one of its parameters.
-fn is_as_written(function: &syn::ItemFn) -> bool {
+pub(super) fn is_as_written(function: &syn::ItemFn) -> bool {
     let is_changed =
         |input: &syn::FnArg| matches!(input, syn::FnArg::Typed(it) if may_change_code(&it.attrs));
     !may_change_code(&function.attrs) && !function.sig.inputs.iter().any(is_changed)

@@ -1,6 +1,6 @@
 //! The arguments of the standard macros that loops use.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::ToTokens;
@@ -123,9 +123,11 @@ pub enum Condition {
 
 /// Owns what was parsed, so that the tree can borrow it as it borrows the function.
 #[derive(Default)]
-pub struct Macros(HashMap<*const syn::Macro, Box<Known>>);
+pub struct Macros(BTreeMap<*const syn::Macro, Box<Known>>);
 
 impl Macros {
+    pub const NONE: &Self = &Self(BTreeMap::new());
+
     pub fn get(&self, call: &syn::Macro) -> Option<&Known> {
         self.0.get(&std::ptr::from_ref(call)).map(|known| &**known)
     }

@@ -1,19 +1,26 @@
 //! From syntax to the tree: scopes, items and functions.
 
+mod evaluate;
 mod expr;
+mod instances;
 mod items;
 mod macros;
 mod pattern;
+mod records;
+mod seen;
 mod written;
 
 use std::collections::HashMap;
+use std::rc::Rc;
 
+pub use instances::{Owner, Signature};
 pub use macros::{Macros, identifiers, names_in};
 use quote::ToTokens;
 use syn::ext::IdentExt;
 
 use super::attributes::may_change_code;
 use super::guess::Guess;
+use super::items::Home;
 use super::limits::MAX_EXPRESSION_DEPTH;
 use super::refusal::{Limit, Reason, Refusable, Refusal, refusal};
 use super::tree::*;
@@ -56,19 +63,13 @@ struct Breakable<'a> {
     position: Order,
 }
 
-struct Resolver<'a> {
+pub struct Resolver<'a> {
+    function: Function<'a>,
+    types: Types,
+    home: Home,
     macros: &'a Macros,
     helpers: &'a Helpers,
     candidates: &'a [String],
-    types: Types,
-    variables: Vec<Variable>,
-    /// A slot is empty while its function is declared but not yet read.
-    callables: Vec<Option<Callable<'a>>>,
-    constants: Vec<Option<Expr<'a>>>,
-    items: Vec<(syn::Ident, std::ops::Range<Order>)>,
-    wanted: Vec<(&'a syn::Path, Route)>,
-    obscurers: Vec<Obscurer>,
-    namesakes: HashMap<Order, Vec<Guess<'a>>>,
     /// Those in scope.
     imports: Vec<items::Import>,
     /// How many blocks are open.
@@ -89,72 +90,32 @@ struct Resolver<'a> {
     bindings: Vec<*const syn::PatIdent>,
     /// Within a loop, a closure, a nested function or a method's arguments.
     may_be_inlined: bool,
+    /// How many references and smart pointers the types that were read have had.
+    pointers: usize,
+    /// How many aliases and constants are being read, one within another.
+    definitions: usize,
+    /// Whether the type being read begins an expression's path, where arguments are inferred.
+    is_in_expression: bool,
 }
 
-/// Reads a function. `candidates` are the names in `types(…)`.
+/// Reads a function into `function`, which has only its options yet. `candidates` are the names in `types(…)`.
 pub fn resolve<'a>(
+    mut function: Function<'a>,
     item: &'a syn::ItemFn,
-    macros: &'a Macros,
-    helpers: &'a Helpers,
+    (macros, helpers): (&'a Macros, &'a Helpers),
     candidates: &'a [String],
     is_helper: bool,
 ) -> Refusable<Function<'a>> {
-    let mut resolver = Resolver {
-        macros,
-        helpers,
-        candidates,
-        types: Types::default(),
-        variables: Vec::new(),
-        callables: vec![None],
-        constants: Vec::new(),
-        items: Vec::new(),
-        wanted: Vec::new(),
-        obscurers: Vec::new(),
-        namesakes: HashMap::new(),
-        imports: Vec::new(),
-        blocks: 0,
-        names: Vec::new(),
-        first_local: 0,
-        unseen: HashMap::new(),
-        lanewise: HashMap::new(),
-        breakables: Vec::new(),
-        position: Order(0),
-        depth: 0,
-        too_deep: None,
-        is_left_alone: false,
-        is_refutable: false,
-        bindings: Vec::new(),
-        may_be_inlined: is_helper,
-    };
-    resolver.function(CallableId(0), item, CallableKind::Function);
-    let Resolver {
-        types,
-        variables,
-        callables,
-        constants,
-        items,
-        wanted,
-        obscurers,
-        namesakes,
-        too_deep,
-        ..
-    } = resolver;
-    let callables = callables.into_iter().flatten().collect();
-    let constants = constants.into_iter().flatten().collect();
-    too_deep.map_or(
-        Ok(Function {
-            callables,
-            variables,
-            constants,
-            items,
-            types,
-            wanted,
-            obscurers,
-            options: Named::default(),
-            namesakes,
-        }),
-        Err,
-    )
+    let mut types = Types::default();
+    function.generics = Some(&item.sig.generics);
+    let too_deep = Resolver::resume(&mut function, &mut types, Home::Own, |this| {
+        (this.macros, this.helpers, this.candidates) = (macros, helpers, candidates);
+        this.may_be_inlined = is_helper;
+        let id = this.reserve_callable();
+        this.function(id, item, CallableKind::Function);
+        this.too_deep.take()
+    });
+    too_deep.map_or(Ok(Function { types, ..function }), Err)
 }
 
 /// A path's text, without spaces.
@@ -177,6 +138,44 @@ fn is_spelled_alike(a: &syn::Ident, b: &syn::Ident) -> bool {
 }
 
 impl<'a> Resolver<'a> {
+    /// Adds to a function, with no local name in scope.
+    pub fn resume<R>(
+        function: &mut Function<'a>,
+        types: &mut Types,
+        home: Home,
+        read: impl FnOnce(&mut Self) -> R,
+    ) -> R {
+        let mut resolver = Self {
+            position: function.end,
+            function: std::mem::take(function),
+            types: std::mem::take(types),
+            home,
+            macros: Macros::NONE,
+            helpers: const { &Helpers(Vec::new()) },
+            candidates: &[],
+            imports: Vec::new(),
+            blocks: 0,
+            names: Vec::new(),
+            first_local: 0,
+            unseen: HashMap::new(),
+            lanewise: HashMap::new(),
+            breakables: Vec::new(),
+            depth: 0,
+            too_deep: None,
+            is_left_alone: false,
+            is_refutable: false,
+            bindings: Vec::new(),
+            may_be_inlined: false,
+            pointers: 0,
+            definitions: 0,
+            is_in_expression: false,
+        };
+        let result = read(&mut resolver);
+        (*function, *types) =
+            (Function { end: resolver.position, ..resolver.function }, resolver.types);
+        result
+    }
+
     fn declare(&mut self, ident: &syn::Ident, meaning: Meaning<'a>) {
         self.names.push(Name { ident: ident.clone(), text: ident.unraw().to_string(), meaning });
     }
@@ -214,17 +213,17 @@ impl<'a> Resolver<'a> {
         let guesses: Vec<_> =
             foreign.take(if has_own { usize::MAX } else { 1 }).map(guess).collect();
         if !guesses.is_empty() {
-            self.namesakes.insert(position, guesses);
+            self.function.namesakes.insert(position, guesses);
         }
     }
 
     /// Notes that any name may be declared here. The block fills in its extent when it ends.
     fn obscure(&mut self) {
-        self.obscurers.push(Obscurer { block: OPEN..OPEN, position: self.position });
+        self.function.obscurers.push(Obscurer { block: OPEN..OPEN, position: self.position });
     }
 
     fn declared_by(&mut self, id: CallableId, statement: &'a syn::Stmt) {
-        if let Some(callable) = &mut self.callables[id.0] {
+        if let Some(callable) = Rc::get_mut(&mut self.function.callables[id.0]) {
             callable.declaration.get_or_insert(statement);
         }
     }
@@ -234,8 +233,10 @@ impl<'a> Resolver<'a> {
         let result = within(self);
         for name in self.names.drain(outer..) {
             match name.meaning {
-                Meaning::Variable(variable) => self.variables[variable.0].scope.end = self.position,
-                _ => self.items.push((name.ident, start..self.position)),
+                Meaning::Variable(variable) => {
+                    self.function.variables[variable.0].scope.end = self.position
+                }
+                _ => self.function.items.push((name.ident, start..self.position)),
             }
         }
         result
@@ -273,9 +274,21 @@ impl<'a> Resolver<'a> {
         result
     }
 
+    /// An empty function, until its own is read.
     fn reserve_callable(&mut self) -> CallableId {
-        self.callables.push(None);
-        CallableId(self.callables.len() - 1)
+        let (parameters, references, result_names, body, declaration) = Default::default();
+        self.function.callables.push(Rc::new(Callable {
+            kind: CallableKind::Function,
+            home: self.home.clone(),
+            parameters,
+            references,
+            result: self.types.fresh(),
+            result_names,
+            body,
+            extent: OPEN..OPEN,
+            declaration,
+        }));
+        CallableId(self.function.callables.len() - 1)
     }
 
     fn callable(
@@ -294,8 +307,16 @@ impl<'a> Resolver<'a> {
         let (parameters, body) = self.scoped(parts);
         self.breakables = breakables;
         let extent = start..self.position;
-        self.callables[id.0] = Some(Callable {
+        let is_reference = |pat: &Pat| match &pat.kind {
+            PatKind::Typed(inner, _) => {
+                matches!(inner.kind, PatKind::Bind(id, _) if self.function.variables[id.0].is_reference)
+            }
+            _ => false,
+        };
+        self.function.callables[id.0] = Rc::new(Callable {
             kind,
+            home: self.home.clone(),
+            references: parameters.iter().map(is_reference).collect(),
             parameters,
             result,
             result_names,
@@ -308,7 +329,9 @@ impl<'a> Resolver<'a> {
     fn function(&mut self, id: CallableId, item: &'a syn::ItemFn, kind: CallableKind) {
         let outer = std::mem::replace(&mut self.first_local, self.names.len());
         self.callable(id, kind, &item.sig.output, |this| {
-            this.generics(&item.sig.generics);
+            if !this.is_in_crate() {
+                this.generics(&item.sig.generics);
+            }
             let parameters = item.sig.inputs.iter().map(|input| this.parameter(input)).collect();
             (parameters, this.block(&item.block))
         });
@@ -322,6 +345,8 @@ impl<'a> Resolver<'a> {
                 let name = syn::Ident::new("self", receiver.self_token.span);
                 let variable = self.declare_variable(&name, receiver.mutability.is_some());
                 let ty = self.written(&receiver.ty).0;
+                self.function.variables[variable.0].is_reference =
+                    instances::is_reference(&receiver.ty);
                 Pat { kind: PatKind::Bind(variable, None), ty, syntax: receiver }
             }
         }
@@ -338,9 +363,11 @@ impl<'a> Resolver<'a> {
         let unseen = std::mem::take(&mut self.unseen);
         let candidates = std::mem::take(&mut self.candidates);
         let helpers = std::mem::replace(&mut self.helpers, &helper.helpers);
-        let (wanted, imports) = (self.wanted.len(), std::mem::take(&mut self.imports));
+        let (wanted, imports) = (self.function.wanted.len(), std::mem::take(&mut self.imports));
+        let home = std::mem::replace(&mut self.home, Home::Lanewise(helper.key));
         self.function(id, &helper.item, CallableKind::Lanewise(helper.key));
-        self.wanted.truncate(wanted);
+        self.home = home;
+        self.function.wanted.truncate(wanted);
         self.imports = imports;
         (self.names, self.unseen, self.candidates, self.helpers) =
             (names, unseen, candidates, helpers);
@@ -348,7 +375,8 @@ impl<'a> Resolver<'a> {
     }
 
     fn block(&mut self, block: &'a syn::Block) -> Block<'a> {
-        let (start, imports, obscurers) = (self.position, self.imports.len(), self.obscurers.len());
+        let (start, imports, obscurers) =
+            (self.position, self.imports.len(), self.function.obscurers.len());
         self.blocks += 1;
         let block = self.scoped(|this| {
             this.items(block);
@@ -369,7 +397,8 @@ impl<'a> Resolver<'a> {
         });
         self.blocks -= 1;
         self.imports.truncate(imports);
-        for own in self.obscurers[obscurers..].iter_mut().filter(|it| it.block.end == OPEN) {
+        for own in self.function.obscurers[obscurers..].iter_mut().filter(|it| it.block.end == OPEN)
+        {
             own.block = start..self.position;
         }
         block
@@ -396,13 +425,18 @@ impl<'a> Resolver<'a> {
             }
             syn::Stmt::Macro(call) => {
                 let syntax = Syntax::Other(call);
-                if self.macros.get(&call.mac).is_none() {
+                if self.macros.get(&call.mac).is_none() || self.is_own_macro(&call.mac) {
                     self.obscure();
                 }
                 let expr = self.node(syntax, |this| this.macro_call(&call.mac));
                 Statement::Expr(self.conditional_on(&call.attrs, expr))
             }
             syn::Stmt::Item(syn::Item::Fn(_) | syn::Item::Const(_) | syn::Item::Verbatim(_)) => {
+                return None;
+            }
+            syn::Stmt::Item(syn::Item::Use(import))
+                if self.is_in_crate() && !may_change_code(&import.attrs) =>
+            {
                 return None;
             }
             syn::Stmt::Item(item) => {
@@ -424,13 +458,14 @@ impl<'a> Resolver<'a> {
             && !may_change_code(&local.attrs)
         {
             let literal = match value.kind {
-                Kind::Variable(other) => self.variables[other.0].literal,
-                Kind::Constant(index) => {
-                    self.constants[index].as_ref().and_then(Expr::integer_literal)
+                Kind::Variable(other) => self.function.variables[other.0].literal,
+                Kind::Constant(index) => self.function.constants[index].integer_literal(),
+                Kind::Path(path) if self.function.mentions.contains_key(&value.extent.start) => {
+                    self.value_of(&path.path).and_then(|value| value.try_into().ok())
                 }
                 _ => value.integer_literal(),
             };
-            let variable = &mut self.variables[id.0];
+            let variable = &mut self.function.variables[id.0];
             variable.literal = literal.filter(|_| !variable.is_mutable);
             match value.kind {
                 Kind::Callable(callable) if !variable.is_mutable => {
@@ -460,7 +495,7 @@ impl<'a> Resolver<'a> {
     /// Notes that code which we cannot see uses this variable.
     fn escape(&mut self, mention: &Expr) {
         if let Kind::Variable(id) = mention.kind {
-            self.types.escape(self.variables[id.0].ty);
+            self.types.escape(self.function.variables[id.0].ty);
         }
     }
 

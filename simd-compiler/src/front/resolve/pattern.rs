@@ -24,7 +24,7 @@ impl<'a> Resolver<'a> {
                 PatKind::Array { elements: self.patterns(&slice.elems), rest }
             }
             syn::Pat::Lit(literal) => self.value_pattern(Kind::Literal(&literal.lit), pat),
-            syn::Pat::Path(path) => self.value_pattern(Kind::Path(path), pat),
+            syn::Pat::Path(path) => self.path_pattern(path, pat),
             syn::Pat::Range(range) => PatKind::Range {
                 start: self.optional_child(&range.start),
                 end: self.optional_child(&range.end),
@@ -32,6 +32,14 @@ impl<'a> Resolver<'a> {
             },
             syn::Pat::Or(or) => PatKind::Or(self.patterns(&or.cases)),
             syn::Pat::TupleStruct(variant) => {
+                let has_rest = variant.elems.iter().rev().skip(1).any(is_rest);
+                let names = (0..variant.elems.len()).map(syn::Member::from).collect();
+                if let Some(pattern) = (!has_rest)
+                    .then(|| self.struct_pattern(&variant.path, names, &variant.elems, pat))
+                    .flatten()
+                {
+                    return pattern;
+                }
                 let mut fields = self.patterns(&variant.elems);
                 match (super::spelling(&variant.path).as_str(), fields.as_slice()) {
                     ("Some" | "Ok", [_]) => PatKind::Present(Box::new(fields.remove(0))),
@@ -40,7 +48,16 @@ impl<'a> Resolver<'a> {
                 }
             }
             syn::Pat::Struct(fields) => {
-                PatKind::Unsupported(self.patterns(fields.fields.iter().map(|field| &*field.pat)))
+                let names = fields.fields.iter().map(|field| field.member.clone()).collect();
+                let parts = || fields.fields.iter().map(|field| &*field.pat);
+                let is_plain = fields.fields.iter().all(|field| field.attrs.is_empty());
+                if let Some(pattern) = is_plain
+                    .then(|| self.struct_pattern(&fields.path, names, parts(), pat))
+                    .flatten()
+                {
+                    return pattern;
+                }
+                PatKind::Unsupported(self.patterns(parts()))
             }
             syn::Pat::Tuple(syn::PatTuple { elems, .. }) => {
                 PatKind::Unsupported(self.patterns(elems))
@@ -54,6 +71,25 @@ impl<'a> Resolver<'a> {
         Pat { kind, ty: self.types.fresh(), syntax: pat }
     }
 
+    fn struct_pattern(
+        &mut self,
+        path: &'a syn::Path,
+        names: Vec<syn::Member>,
+        parts: impl IntoIterator<Item = &'a syn::Pat>,
+        syntax: &'a syn::Pat,
+    ) -> Option<Pat<'a>> {
+        let (position, is_standard) =
+            (self.position, ["Some", "Ok", "Err"].iter().any(|name| path.is_ident(name)));
+        self.position.0 += 1;
+        let ty = (!is_standard).then(|| self.struct_type(path, position)).flatten()?;
+        Some(Pat { kind: PatKind::Struct(position, names, self.patterns(parts)), ty, syntax })
+    }
+
+    fn path_pattern(&mut self, path: &'a syn::ExprPath, syntax: &'a dyn ToTokens) -> PatKind<'a> {
+        let kind = |this: &mut Self| this.seen_path(path).unwrap_or(Kind::Path(path));
+        PatKind::Value(Box::new(self.node(Syntax::Other(syntax), kind)))
+    }
+
     fn patterns(&mut self, all: impl IntoIterator<Item = &'a syn::Pat>) -> Vec<Pat<'a>> {
         all.into_iter().map(|pat| self.pattern(pat)).collect()
     }
@@ -61,8 +97,9 @@ impl<'a> Resolver<'a> {
     pub(super) fn typed_pattern(&mut self, typed: &'a syn::PatType) -> Pat<'a> {
         let inner = self.pattern(&typed.pat);
         if let PatKind::Bind(variable, _) = inner.kind {
-            self.variables[variable.0].is_plain = written::is_plain(&typed.ty);
-            self.variables[variable.0].is_reference = matches!(*typed.ty, syn::Type::Reference(_));
+            self.function.variables[variable.0].is_plain = written::is_plain(&typed.ty);
+            self.function.variables[variable.0].is_reference =
+                matches!(*typed.ty, syn::Type::Reference(_));
         }
         let (ty, names) = self.written(&typed.ty);
         Pat { kind: PatKind::Typed(Box::new(inner), names), ty, syntax: typed }
@@ -87,12 +124,25 @@ impl<'a> Resolver<'a> {
             && binding.subpat.is_none()
             && !self.bindings.contains(&std::ptr::from_ref(binding))
             && !matches!(self.lookup(name, false), Some(Meaning::Variable(_)));
-        if may_be_constant && name.to_string().starts_with(char::is_uppercase) {
+        let is_capitalised = name.to_string().starts_with(char::is_uppercase);
+        if (self.is_in_crate() && self.is_refutable)
+            || (self.is_own() && may_be_constant && is_capitalised)
+        {
+            match (
+                self.is_seen_constant(name),
+                self.function.reader.and_then(|it| it.keep_path(name)),
+            ) {
+                (Some(true), Some(path)) => return self.path_pattern(path, name),
+                (None, _) if self.is_in_crate() => return PatKind::Unsupported(Vec::new()),
+                _ => {}
+            }
+        }
+        if may_be_constant && !self.is_in_crate() && is_capitalised {
             return self.value_pattern(Kind::ConstantPattern(name), name);
         }
         if binding.by_ref.is_some() && binding.mutability.is_some() {
             let variable = self.declare_variable(name, false);
-            let ty = self.variables[variable.0].ty;
+            let ty = self.function.variables[variable.0].ty;
             let bound = Pat { kind: PatKind::Bind(variable, None), ty, syntax: binding };
             return PatKind::Unsupported(vec![bound]);
         }
@@ -125,8 +175,8 @@ impl<'a> Resolver<'a> {
     }
 
     pub(super) fn declare_variable(&mut self, name: &syn::Ident, is_mutable: bool) -> VariableId {
-        let id = VariableId(self.variables.len());
-        self.variables.push(Variable {
+        let id = VariableId(self.function.variables.len());
+        self.function.variables.push(Variable {
             name: name.clone(),
             ty: self.types.fresh(),
             scope: self.position..super::OPEN,

@@ -4,9 +4,14 @@
 //! user's code may be right in ways that we cannot see. Nothing here is trusted: generated code
 //! names the type of all that it reads and writes, and rustc checks it.
 
+mod fits;
+
+use std::rc::Rc;
+
 use proc_macro2::TokenStream;
 
 use super::Scalar;
+use super::items::Record;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TypeId(usize);
@@ -20,6 +25,8 @@ pub enum Type {
     /// A slice, an array or a `Vec`.
     Sequence(TypeId, Length),
     Tuple(Vec<TypeId>),
+    /// A struct or a fieldless enum whose definition is known.
+    Record(Rc<Record>),
     /// An `Option`, or a `Result` with any error.
     Optional(TypeId),
     Range(TypeId),
@@ -129,6 +136,18 @@ impl Types {
             }
             (_, Type::Unknown(hints)) => self.decide(b, &hints, a),
             (Type::Unknown(hints), _) => self.decide(a, &hints, b),
+            (Type::Record(first), Type::Record(second)) => {
+                if first.definition.is(&second.definition) {
+                    let (kept, other) = if first.fields.is_some() { (a, b) } else { (b, a) };
+                    self.0[other.0] = Entry::Same(kept);
+                    first
+                        .arguments
+                        .iter()
+                        .zip(&second.arguments)
+                        .for_each(|(&x, &y)| self.unify(x, y));
+                }
+            }
+            (Type::Record(_), _) | (_, Type::Record(_)) => {}
             (first, second) => {
                 let (ours, theirs) = (first.parts(), second.parts());
                 if ours.len() == theirs.len() {
@@ -152,6 +171,17 @@ impl Types {
         if hints.escapes {
             self.escape(known);
         }
+    }
+
+    /// The lane type that it is, whatever the choices in `types(…)`.
+    pub fn lane(&self, id: TypeId) -> Option<Scalar> {
+        if let Type::Scalar(scalar) = self[id] { Some(scalar) } else { None }
+    }
+
+    /// Puts a fuller description of a type in its place.
+    pub fn replace(&mut self, id: TypeId, ty: Type) {
+        let root = self.root(id);
+        self.0[root.0] = Entry::Is(ty);
     }
 
     /// Unifies `id` with a new type.
@@ -216,6 +246,7 @@ impl Type {
             | Self::Elements(part)
             | Self::Iterator(part) => vec![*part],
             Self::Tuple(parts) => parts.clone(),
+            Self::Record(record) => record.arguments.clone(),
             Self::Function(parameters, result) => [parameters.as_slice(), &[*result]].concat(),
             _ => Vec::new(),
         }
