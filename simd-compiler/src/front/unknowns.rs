@@ -122,6 +122,7 @@ impl<'t, 'a> Search<'t, 'a> {
             }
             Kind::Call(callee, _) => {
                 if let Kind::Path(path) = callee.kind
+                    && !function.meanings.contains_key(&callee.extent.start)
                     && Item::at(path).is_none()
                     && function.named_call(path).is_none()
                 {
