@@ -37,6 +37,7 @@ mod operations;
 mod outer_loops;
 mod pitfalls;
 mod places;
+mod placing;
 mod pointers;
 mod quantised;
 mod records;

@@ -58,6 +58,14 @@ impl<'a> Original<'a> {
             // Some of the branches around a store are mispredicted.
             work.run(&[(ScalarStore, 1), (Branch, 4 * u64::from(store.mask.is_some()))]);
         }
+        for _ in &kernel.appends {
+            work.run(&[(ScalarStore, 1), (Branch, 5)]);
+        }
+        for scatter in &kernel.scatters {
+            let updates = u64::from(scatter.op.is_some());
+            work.run(&[(Load, updates), (ScalarSimple, updates), (ScalarStore, 1)]);
+            work.run(&[(Branch, 4 * u64::from(scatter.mask.is_some()))]);
+        }
         let mut chain = 0;
         for reduction in &kernel.reductions {
             let operations: &[_] = match (reduction.op, kernel.graph.ty(reduction.start).is_float())
@@ -137,6 +145,7 @@ impl<'a> Original<'a> {
         let graph = &kernel.graph;
         // It may reorder no floats, and has no masked stores.
         let is_plain = kernel.exit.is_none()
+            && !kernel.places_by_data()
             && kernel.picks.is_empty()
             && kernel.stores.iter().all(|store| store.mask.is_none())
             && kernel.reductions.iter().all(|reduction| !graph.ty(reduction.start).is_float());

@@ -137,6 +137,23 @@ impl<'a> Selector<'a> {
                 work.run(&[(Store, 1 + self.crossings()), self.pairing()])
             }
             Stmt::StoreRecords(ref access, ref fields) => self.store_records(access, fields, work),
+            Stmt::Append(_, reg) => {
+                let groups = self.lanes(reg).div_ceil(8);
+                work.run(&[
+                    (Extract, 1),
+                    (Simple, 2 - 2 * self.crossings()),
+                    (Permute, 1 + self.crossings()),
+                ]);
+                work.run(&[(Load, 2 * groups), (Store, groups), (ScalarSimple, 3 * groups)]);
+            }
+            Stmt::Scatter(ref writes) => {
+                for write in writes {
+                    let (lanes, updates) = (self.lanes(write.index), u64::from(write.op.is_some()));
+                    work.run(&[(Store, 2), (Load, (2 + updates) * lanes), (ScalarStore, lanes)]);
+                    let tests = 2 * u64::from(write.mask.is_some());
+                    work.run(&[(ScalarSimple, (updates + tests) * lanes), (Branch, tests * 4)]);
+                }
+            }
             Stmt::Leave { ref masks, .. } | Stmt::BreakIfNone(ref masks) => {
                 let masks = masks.len() as u64;
                 match self.has(Predicates) {

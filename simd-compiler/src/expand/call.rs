@@ -21,6 +21,7 @@ pub fn vector_block(
     output: &TokenStream,
 ) -> TokenStream {
     let mut host = Host::new(&plan.context);
+    host.pushes = plan.findings.pushes.clone();
     host.push(quote!(let mut __count: ::core::primitive::usize = #count;));
     match kernel.filter(|_| plan.calls.is_none()) {
         Some(kernel) => {
@@ -64,7 +65,8 @@ pub fn vector_block(
         .streams
         .iter()
         .map(|stream| stream.0)
-        .chain(plan.arguments.tables.iter().copied());
+        .chain(plan.arguments.tables.iter().copied())
+        .chain(plan.findings.pushes.keys().map(|&vector| Array::Spare(vector)));
     let has_pointers = !plan.context.draft.pointers.is_empty();
     let pointable = if has_pointers { host.pointable_places(&places) } else { Vec::new() };
     borrow_all(&mut host, arrays.collect(), &plan.hazards.written, &places, output);
@@ -74,6 +76,14 @@ pub fn vector_block(
     }
     if has_pointers {
         host.require(pointers::are_apart(plan, &reaches, &pointable));
+    }
+    for (&vector, growth) in &plan.findings.pushes {
+        let (memory, lanes) = (memory_name(Array::Spare(vector)), growth.lanes.max(1));
+        let room = quote!(::core::cmp::Ord::min(#memory.size(), 1 << 31) / #lanes);
+        host.push(quote!(__count = __simd::least(__count, (#room) as ::core::primitive::usize);));
+    }
+    if plan.findings.spares_last {
+        host.push(quote!(__count = __count.saturating_sub(1);));
     }
     for [first, second] in apart {
         host.require(quote!(#first.is_apart_from(#second, __count)));
@@ -165,14 +175,14 @@ pub fn borrow_all(
 
 fn write_back(host: &mut Host, plan: &Plan, results: Vec<proc_macro2::Ident>) {
     let mut results = results.into_iter().map(|name| quote!(#name));
+    let mut all = TokenStream::new();
     for (&place, total) in plan.totals.iter().zip(&mut results) {
         let total = plan.findings.moduli.get(&place).map_or(total.clone(), |&modulus| {
             let ty = spell::lane(plan.context.draft.graph.ty(modulus));
             let modulus = host.value(modulus);
             quote!(((#total % #modulus as ::core::primitive::u64) as #ty))
         });
-        let assignment = host.assignment(place, total);
-        host.push(assignment);
+        all.extend(host.assignment(place, total));
     }
     for places in &plan.picked {
         let winner = results.next();
@@ -181,7 +191,7 @@ fn write_back(host: &mut Host, plan: &Plan, results: Vec<proc_macro2::Ident>) {
             .zip(&mut results)
             .map(|(&place, it)| host.assignment(place, it))
             .collect();
-        host.push(quote!(if #winner != ::core::primitive::u32::MAX { #(#assignments)* }));
+        all.extend(quote!(if #winner != ::core::primitive::u32::MAX { #(#assignments)* }));
     }
     if let Some(winner) = results.next() {
         host.require(quote!(#winner != ::core::primitive::u32::MAX));
@@ -194,6 +204,7 @@ fn write_back(host: &mut Host, plan: &Plan, results: Vec<proc_macro2::Ident>) {
             induction.host,
             quote!(#ty::wrapping_add(#start, #ty::wrapping_mul(#step, __done as #ty))),
         );
-        host.push(assignment);
+        all.extend(assignment);
     }
+    host.push(all);
 }

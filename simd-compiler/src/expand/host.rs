@@ -14,13 +14,15 @@ use crate::front::draft::{Array, Draft, End, HostId, HostType, Input, Probe, Ste
 use crate::front::guess::Owner;
 use crate::front::layout::Layout;
 use crate::front::legality::{Context, Reach};
-use crate::front::lower::Leaf;
+use crate::front::lower::{Growth, Leaf};
 use crate::front::{Scalar, Type};
 use crate::ir::{Op, Value};
 
 pub struct Host<'c, 't, 'a> {
     context: &'c Context<'t, 'a>,
     pub code: TokenStream,
+    /// What an iteration may push onto each `Vec`.
+    pub pushes: BTreeMap<HostId, Growth>,
     defined: BTreeSet<Value>,
     /// The variables that refer to rows.
     rows: BTreeMap<HostId, Ident>,
@@ -37,6 +39,7 @@ pub fn memory_name(array: Array) -> Ident {
         Array::Host(id) => format_ident!("__memory{}", id.0),
         Array::Leaf(index) => format_ident!("__leaf_memory{index}"),
         Array::Buffer(number, _) => format_ident!("__buffer{number}"),
+        Array::Spare(id) => format_ident!("__spare{}", id.0),
         Array::Output => format_ident!("__output"),
     }
 }
@@ -47,6 +50,7 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
         let mut host = Self {
             context,
             code: TokenStream::new(),
+            pushes: BTreeMap::new(),
             defined: BTreeSet::new(),
             rows: BTreeMap::new(),
             references: BTreeSet::new(),
@@ -194,7 +198,8 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
                 let round = format_ident!("__round{}", id.0);
                 quote!(#round as _)
             }
-            Input::Carried(_) | Input::Length(Array::Output | Array::Buffer(..)) => {
+            Input::Carried(_)
+            | Input::Length(Array::Output | Array::Spare(_) | Array::Buffer(..)) => {
                 unreachable!("{input:?} is no invariant")
             }
         }
@@ -208,7 +213,7 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
                 let (number, to) = (self.path(number), spell::scalar(to));
                 quote_spanned!(span=> #number as #to)
             }
-            Step::Dropped(..) => return quote!(0),
+            Step::Dropped(..) | Step::Pushed(_) => return quote!(0),
             Step::Measure(ty, Some(field)) => {
                 records::offset_of(&self.context.function.types, self.context.candidates, ty, field)
             }
@@ -293,6 +298,9 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
                 let probe = checks::slice_method(method, &path);
                 quote!(__simd::is_standard(#probe))
             }
+            Probe::Push => quote! {
+                __simd::is_standard(__simd::owner_method!(Extend, #path, push[&self](() = __simd::conjure())))
+            },
             Probe::AsBytes => {
                 quote_spanned!(span=> __simd::are_same_bytes(#path.as_bytes(), __simd::bytes(&#path)))
             }
@@ -511,6 +519,7 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
             Step::Cell(whole, _)
             | Step::Payload(whole)
             | Step::Dropped(whole, _)
+            | Step::Pushed(whole)
             | Step::Cast(whole, _) => whole,
             _ => id,
         };
@@ -654,6 +663,15 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
                 quote!(#leaf.#access())
             }
             Array::Output => output.clone(),
+            Array::Spare(id) => {
+                let (path, room) = (self.path(id), format_ident!("__room{}", id.0));
+                self.push(quote! {
+                    let ::core::option::Option::Some(mut #room) =
+                        __simd::Growing(#path.__simd_receiver()).vector() else { break '__vector 0 };
+                });
+                let most = self.pushes[&id].elements as usize;
+                quote!(#room.spare(__count, #most))
+            }
             Array::Buffer(..) => unreachable!("a nest makes its own buffers"),
         }
     }
@@ -695,6 +713,12 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
         if let Step::Payload(option) = host.step {
             let place = self.dereferenced(option);
             return quote_spanned!(spell::at(host.span)=> #place = ::core::option::Option::Some(#value););
+        }
+        if let Step::Pushed(vector) = host.step {
+            // The kernel has stored that many items in the room. No other place is named while it is borrowed.
+            let room = format_ident!("__room{}", vector.0);
+            self.push(quote!(unsafe { #room.grow(#value) };));
+            return quote!();
         }
         if let Step::Dropped(slice, end) = host.step {
             let cut = if end == End::Front { quote!(drop_front) } else { quote!(drop_back) };

@@ -19,6 +19,8 @@ pub struct Run<'r> {
     pub rebuilt: Rebuilt,
     pub role: Role,
     vector: Vector<'r>,
+    /// See [`repeats_from`].
+    repeats_from: Option<usize>,
 }
 
 /// The code for a site, which begins with `prologue`.
@@ -34,13 +36,15 @@ pub fn site(
     let Syntax::Expr(syntax) = site.expr.syntax else { unreachable!("sites are expressions") };
     let (function, peels) =
         (plans[0].context.function, plans.iter().any(|plan| plan.findings.peels));
+    let repeats_from = repeats_from(plans);
     let Some(source) = &site.source else {
-        let repeat = while_loop(
-            syntax,
-            edits,
-            peels,
-            vector(&quote!(::core::primitive::usize::MAX), &quote!()),
-        );
+        if let syn::Expr::MethodCall(call) = syntax {
+            let kernels = vector(&quote!(::core::primitive::usize::MAX), &quote!());
+            return terminal::retain(site.expr, call, &plans[0], edits, prologue, kernels);
+        }
+        let once = vector(&quote!(::core::primitive::usize::MAX), &quote!());
+        let kernels = repeats_from.map_or(once.clone(), |least| repeated(&once, &quote!(), least));
+        let repeat = while_loop(syntax, edits, peels, kernels);
         return quote!(#prologue #repeat);
     };
     let mut chain = Chain::new(edits, function);
@@ -49,7 +53,7 @@ pub fn site(
         .and_then(|terminal| terminal::early_receiver(terminal, site.expr, &mut chain));
     let role = terminal::role(site.terminal, source);
     let rebuilt = chain.read(source, role);
-    let mut run = Run { chain, rebuilt, role, vector };
+    let mut run = Run { chain, rebuilt, role, vector, repeats_from };
     let body = match (syntax, site.terminal) {
         (syn::Expr::ForLoop(each), _) => {
             let peels = peels && !source.may_overrun(function) && !source.owns_captures(function);
@@ -63,6 +67,25 @@ pub fn site(
     let Chain { operands, prologue: own, .. } = run.chain;
     let names = (0..operands.len()).map(|index| format_ident!("__operand{index}"));
     quote!(match (#(#operands,)*) { (#(mut #names,)*) => { #prologue #own #body } })
+}
+
+/// A kernel that has run out of room is called again, unless it ran fewer iterations than this.
+fn repeats_from(plans: &[Plan]) -> Option<usize> {
+    let least = if plans.iter().any(|plan| plan.kernel.runs_to_end) { 1 } else { 64 };
+    plans.iter().any(|plan| plan.findings.repeats).then_some(least)
+}
+
+/// Runs `tile` and then `advance`, until a tile has fewer than `least` iterations. Gives their sum.
+fn repeated(tile: &TokenStream, advance: &TokenStream, least: usize) -> TokenStream {
+    quote!({
+        let mut __all = 0usize;
+        loop {
+            let __done: ::core::primitive::usize = #tile;
+            #advance
+            __all += __done;
+            if __done < #least { break __all; }
+        }
+    })
 }
 
 /// Whether a second copy of the code means the same. One of a `static`, which a macro may hold,
@@ -93,7 +116,9 @@ impl Run<'_> {
     pub fn in_tiles(&self, tile: TokenStream) -> TokenStream {
         let Chain { cycles, period, .. } = &self.chain;
         if cycles.is_empty() {
-            return tile;
+            return self
+                .repeats_from
+                .map_or(tile.clone(), |least| repeated(&tile, &self.chain.advance(), least));
         }
         let (left, advance, period) =
             (self.chain.iterations(quote!(remaining)), self.chain.advance(), *period as usize);
@@ -129,6 +154,7 @@ impl Run<'_> {
     /// Runs the kernels, and moves the leaves past the `__done` items that they ran.
     pub fn advanced(&self) -> TokenStream {
         let (kernels, advance) = (self.kernels(), self.chain.advance());
+        let advance = self.repeats_from.is_none().then_some(advance);
         quote!(let __done = #kernels; #advance)
     }
 

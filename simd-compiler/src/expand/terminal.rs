@@ -5,11 +5,11 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::chain::{Chain, Role, with_operands};
+use super::render::Edits;
 use super::resume::Run;
 use super::{checks, spell};
 use crate::front::Type;
 use crate::front::chain::{self, Ranking, Search, Source, Terminal};
-use crate::front::draft::Array;
 use crate::front::items::Meaning;
 use crate::front::legality::Plan;
 use crate::front::tree::{Expr, Kind};
@@ -40,6 +40,38 @@ pub fn early_receiver(terminal: Terminal, call: &Expr, chain: &mut Chain) -> Opt
 fn receiver(vector: &Expr, chain: &mut Chain) -> Ident {
     let (span, vector) = (spell::at(vector.span()), chain.render(vector));
     chain.operand(quote_spanned!(span=> #vector.__simd_receiver()))
+}
+
+/// `retain`, whose `kernels` move the elements that they keep to the front of `__vector`.
+pub fn retain(
+    site: &Expr,
+    call: &syn::ExprMethodCall,
+    plan: &Plan,
+    edits: &Edits,
+    prologue: TokenStream,
+    kernels: TokenStream,
+) -> TokenStream {
+    let (types, vector) = (&plan.context.function.types, site.method().map(|it| &it.receiver));
+    let Some(&Type::Sequence(element, _)) = vector.map(|vector| &types[vector.ty]) else {
+        unreachable!("only a sequence retains")
+    };
+    let element = spell::ty(types, plan.context.candidates, element);
+    let (receiver, test) = (edits.operand(&call.receiver), edits.expr(&call.args[0]));
+    let receiver = quote_spanned!(spell::at(call.receiver.span())=> #receiver.__simd_receiver());
+    let original = with_operands(call, &quote!(__operand), &test);
+    quote!(match #receiver { __operand => {
+        #prologue
+        let __runs = !__simd::is_scalar(__target) && __simd::is_standard(__simd::owner_method!(
+            Extend, *__operand, retain[&self](impl ::core::marker::Sized = |_: &#element| true)));
+        match __simd::Growing(&mut *__operand).vector() {
+            ::core::option::Option::Some(mut __room) if __runs => {
+                let (__vector, mut __total): (&mut [#element], _) = (__room.elements(), 0usize);
+                let __done = #kernels;
+                __room.retain_after(__total, __done, #test)
+            }
+            _ => #original,
+        }
+    } })
 }
 
 fn is_path(expr: &Expr) -> bool {
@@ -133,11 +165,15 @@ impl Run<'_> {
                     .then(|| quote!(.map(|__position| __position + #passed)));
                 quote!(let mut __total = 0usize; #resumed #binding #check let __found = #found; __found #offset)
             }
+            Terminal::Retain(_) => unreachable!("`retain` has no chain"),
             Terminal::Collect => {
                 let (count, filled) =
                     (self.chain.items(self.count()), self.filled(&quote!(&mut __new)));
-                let resumed =
-                    self.resumed(quote!(), quote!({ __new.reserve_exact(#count); #filled }));
+                let kernels = match plans[0].outcome.pushes_items {
+                    true => self.pushed(&quote!(&mut __new)),
+                    false => quote!({ __new.reserve_exact(#count); #filled }),
+                };
+                let resumed = self.resumed(quote!(), kernels);
                 let written = call.turbofish.as_ref().map_or(quote!(_), |list| {
                     let types = &list.args;
                     quote!(#types)
@@ -148,23 +184,31 @@ impl Run<'_> {
             Terminal::Extend { vector } => {
                 let operand = early.unwrap_or_else(|| receiver(vector, &mut self.chain));
                 let context = &plans[0].context;
-                let element = spell::ty(
-                    &context.function.types,
-                    context.candidates,
-                    context.draft.elements[&Array::Output].ty,
-                );
+                let Type::Sequence(element, _) = context.function.types[vector.ty] else {
+                    unreachable!("only a sequence is extended")
+                };
+                let element = spell::ty(&context.function.types, context.candidates, element);
                 let is_standard = quote! {
                     && __simd::is_standard(__simd::owner_method!(Extend, *#operand, extend[&self](impl ::core::marker::Sized = ::core::iter::empty::<#element>())))
                 };
                 let (span, filled) =
                     (spell::at(vector.span()), self.filled(&quote!(&mut *__vector)));
                 let vector = quote_spanned!(span=> #operand.__simd_vector());
-                let resumed =
-                    self.resumed(is_standard, quote!({ let __vector = #vector; #filled }));
+                let kernels = match plans[0].outcome.pushes_items {
+                    true => self.pushed(&vector),
+                    false => quote!({ let __vector = #vector; #filled }),
+                };
+                let resumed = self.resumed(is_standard, kernels);
                 let rest = with_operands(call, &quote!(#operand), &own);
                 quote!(#resumed #rest)
             }
         }
+    }
+
+    /// Runs kernels that push onto a `Vec` themselves.
+    fn pushed(&self, vector: &TokenStream) -> TokenStream {
+        let kernels = self.kernels();
+        quote!({ let __vector = #vector; #kernels })
     }
 
     /// Runs the kernels into the spare room of a `Vec`, and gives how many items they ran.

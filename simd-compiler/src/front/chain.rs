@@ -98,6 +98,8 @@ pub enum Terminal<'t, 'a> {
     Extend {
         vector: &'t Expr<'a>,
     },
+    /// Of a `Vec`, which is no chain.
+    Retain(&'t Expr<'a>),
 }
 
 /// How `min` and `max` compare items.
@@ -136,7 +138,7 @@ pub fn is_adapter(name: &str) -> bool {
 /// Whether [`Terminal::named`] knows this method of an iterator.
 pub fn is_terminal(name: &str) -> bool {
     matches!(name, "sum" | "product" | "count" | "collect" | "min" | "max")
-        || (takes_function(name) && !is_adapter(name))
+        || (takes_function(name) && !is_adapter(name) && name != "retain")
 }
 
 /// Whether this terminal takes its items from the back.
@@ -155,7 +157,7 @@ pub fn is_other_terminal(name: &str) -> bool {
 /// Whether this method's last argument is a function that a kernel may inline.
 pub fn takes_function(name: &str) -> bool {
     let names = "map filter take_while fold reduce for_each any all position find \
-        filter_map map_while flat_map find_map rfind rfold rposition try_fold try_for_each \
+        filter_map map_while flat_map find_map rfind rfold rposition try_fold try_for_each retain \
         min_by max_by min_by_key max_by_key";
     names.split(' ').any(|known| known == name)
 }
@@ -226,6 +228,7 @@ impl<'t, 'a> Terminal<'t, 'a> {
             ("collect", []) => Self::Collect,
             ("try_fold", [start, step]) => Self::TryFold { start, step },
             ("fold" | "rfold", [start, step]) => Self::Fold { start, step },
+            ("retain", [test]) => Self::Retain(test),
             ("reduce", [step]) => Self::Reduce(step),
             ("for_each", [body]) => Self::ForEach(body),
             ("min" | "max", []) => Self::Extreme { is_max, by: Ranking::Itself },
@@ -249,6 +252,7 @@ impl<'t, 'a> Terminal<'t, 'a> {
         Self::named(expr).filter(|(terminal, chain)| match terminal {
             // Without an adapter it is a copy, which needs no loop of ours.
             Self::Extend { .. } => matches!(types[chain.ty], Type::Iterator(_)),
+            Self::Retain(_) => matches!(types[chain.ty], Type::Sequence(..)),
             _ => is_iterator(chain, types),
         })
     }

@@ -11,7 +11,7 @@ use super::{Length, Type};
 /// A loop, or the call that consumes a chain.
 pub struct Site<'t, 'a> {
     pub expr: &'t Expr<'a>,
-    /// A `while` loop has none.
+    /// A `while` loop has none, nor has `retain`.
     pub source: Option<Source<'t, 'a>>,
     pub terminal: Option<Terminal<'t, 'a>>,
 }
@@ -58,6 +58,9 @@ impl<'t, 'a> Site<'t, 'a> {
     pub fn read(expr: &'t Expr<'a>, function: &Function) -> Refusable<Self> {
         let (terminal, source) = match (&expr.kind, Terminal::named(expr)) {
             (Kind::While(..), _) => return Ok(Self { expr, source: None, terminal: None }),
+            (_, Some((terminal @ Terminal::Retain(_), _))) => {
+                return Ok(Self { expr, source: None, terminal: Some(terminal) });
+            }
             (Kind::For(_, source, _), _) => (None, &**source),
             (_, Some((terminal, chain))) => (Some(terminal), chain),
             _ => {
@@ -66,23 +69,6 @@ impl<'t, 'a> Site<'t, 'a> {
         };
         let source = Source::consumed(source, expr, &function.types)?;
         source.check_repeats(function, terminal, &head(expr))?;
-        if let Some(Terminal::Collect | Terminal::Extend { .. }) = terminal {
-            if source.filters() {
-                return Err(refusal(&head(expr), Reason::CollectAfterFilter));
-            }
-            let is_in_memory = |part: &Source| {
-                matches!(
-                    part,
-                    Source::Elements { .. }
-                        | Source::Flat { .. }
-                        | Source::Bytes { .. }
-                        | Source::Pieces { .. }
-                )
-            };
-            if source.ends_early() && !source.any(&is_in_memory) {
-                return Err(refusal(&head(expr), Reason::UnboundedCollect));
-            }
-        }
         Ok(Self { expr, source: Some(source), terminal })
     }
 

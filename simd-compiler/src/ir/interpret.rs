@@ -1,8 +1,8 @@
 //! Runs a kernel one iteration at a time: the oracle for the passes and the planner.
 
 use super::{
-    Compare, FastMap, InnerLoop, Kernel, LoopId, Node, Op, Scopes, StreamId, Stride, Ty, Value,
-    eval,
+    Compare, FastMap, InnerLoop, Kernel, LoopId, Node, Op, Reduce, Scatter, Scopes, StreamId,
+    Stride, Ty, Value, eval,
 };
 
 /// The memory of one stream.
@@ -87,6 +87,7 @@ impl Machine<'_> {
     fn run(&mut self) -> Outcome {
         let kernel = self.kernel;
         let mut totals = vec![0; kernel.reductions.len()];
+        let mut appended = vec![0; kernel.appends.len()];
         let mut finals = vec![0; kernel.finals.len()];
         let mut bests = vec![0; kernel.picks.len()];
         let no_winner = |payloads| [vec![u32::MAX.into()], vec![0; payloads]].concat();
@@ -99,6 +100,7 @@ impl Machine<'_> {
                 break;
             }
             self.store();
+            self.place(&mut appended);
             self.reduce(&mut totals);
             finals = kernel.finals.iter().map(|&value| self.get(value)).collect();
             self.pick(&mut bests, &mut winners);
@@ -200,6 +202,25 @@ impl Machine<'_> {
         }
     }
 
+    fn place(&mut self, appended: &mut [usize]) {
+        let kernel = self.kernel;
+        for (append, taken) in kernel.appends.iter().zip(appended) {
+            if self.allows(append.mask) {
+                let bits = self.get(append.value);
+                let Buffer { bytes, origin } = &mut self.arguments.streams[append.stream.0];
+                let index = *origin + append.offset as usize + *taken;
+                update(bytes, kernel.graph.ty(append.value), index, None, bits);
+                *taken += 1;
+            }
+        }
+        for &Scatter { table, index, value, mask, op } in &kernel.scatters {
+            if self.allows(mask) {
+                let (ty, index, bits) = (kernel.graph.ty(value), self.get(index), self.get(value));
+                update(&mut self.arguments.tables[table.0], ty, index as usize, op, bits);
+            }
+        }
+    }
+
     fn reduce(&self, totals: &mut [u64]) {
         for (reduction, total) in self.kernel.reductions.iter().zip(totals) {
             if self.iteration == 0 {
@@ -238,4 +259,11 @@ fn read(memory: &[u8], ty: Ty, index: usize) -> u64 {
     let mut bytes = [0; 8];
     bytes[..size].copy_from_slice(&memory[index * size..][..size]);
     u64::from_le_bytes(bytes)
+}
+
+/// `memory[index] = bits`, or `memory[index] ∘= bits`.
+pub(crate) fn update(memory: &mut [u8], ty: Ty, index: usize, op: Option<Reduce>, bits: u64) {
+    let size = ty.bytes() as usize;
+    let bits = op.map_or(bits, |op| op.eval(ty, read(memory, ty, index), bits & ty.mask()));
+    memory[index * size..][..size].copy_from_slice(&bits.to_le_bytes()[..size]);
 }

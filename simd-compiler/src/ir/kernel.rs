@@ -1,6 +1,6 @@
 //! A whole loop: its memory, its graph, and what it leaves behind.
 
-use super::{Binary, Compare, Graph, Ty, Value};
+use super::{Binary, Compare, Graph, Scatter, Ty, Value};
 
 macro_rules! ids {
     ($($(#[$doc:meta])* $name:ident,)*) => {$(
@@ -56,6 +56,11 @@ pub struct Kernel {
     /// No two of them write one element in one step, unless both have a stride of 1 or both of −1.
     /// Then the later iteration's is listed later.
     pub stores: Vec<Store>,
+    /// Stores with masks, whose streams have a stride of 1 but move only where the mask holds.
+    /// Nothing else writes there, and no load reads what they have written.
+    pub appends: Vec<Store>,
+    /// Writes to tables.
+    pub scatters: Vec<Scatter>,
     /// Each gives one result.
     pub reductions: Vec<Reduction>,
     /// Each gives its value in the last iteration that ran.
@@ -81,7 +86,7 @@ pub struct Kernel {
 pub struct Signature {
     /// Passed as `*const T`, or `*mut T` if writable.
     pub streams: Vec<Stream>,
-    /// The element types of the gathers' tables, passed as `*const T`. No store changes a table.
+    /// The element types of the tables, passed as `*const T`. Only a [`Scatter`] changes one.
     pub tables: Vec<Ty>,
     /// For some tables, the `u64` number of elements, all of which may be read.
     pub table_lengths: Vec<(TableId, ParamId)>,
@@ -283,6 +288,8 @@ impl Kernel {
         let mut effects = Self {
             exit: self.exit,
             stores: self.stores.clone(),
+            appends: self.appends.clone(),
+            scatters: self.scatters.clone(),
             reductions: self.reductions.clone(),
             finals: self.finals.clone(),
             picks: self.picks.clone(),
@@ -294,10 +301,11 @@ impl Kernel {
     /// The places that hold [`Kernel::roots`].
     pub fn roots_mut(&mut self) -> Vec<&mut Value> {
         let mut roots: Vec<&mut Value> = self.exit.iter_mut().collect();
-        for store in &mut self.stores {
+        for store in self.stores.iter_mut().chain(&mut self.appends) {
             roots.push(&mut store.value);
             roots.extend(&mut store.mask);
         }
+        roots.extend(self.scatters.iter_mut().flat_map(Scatter::operands_mut));
         for reduction in &mut self.reductions {
             roots.push(&mut reduction.start);
             roots.extend(&mut reduction.inputs);
@@ -309,6 +317,11 @@ impl Kernel {
             roots.extend(&mut pick.payloads);
         }
         roots
+    }
+
+    /// Whether it writes at positions that depend on the data.
+    pub fn places_by_data(&self) -> bool {
+        !(self.appends.is_empty() && self.scatters.is_empty())
     }
 
     /// Whether an iteration does anything but test the exit.

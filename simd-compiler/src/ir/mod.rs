@@ -15,6 +15,7 @@ mod op;
 mod print;
 mod rewrite;
 mod scan;
+mod scatter;
 mod scopes;
 mod small_float;
 #[cfg(test)]
@@ -25,10 +26,13 @@ mod verify;
 pub use eval::eval;
 pub use graph::{Graph, Node, Value};
 pub(crate) use hash::FastMap;
+#[cfg(test)]
+pub(crate) use interpret::update;
 pub use interpret::{Arguments, Buffer, Outcome, interpret};
 pub use kernel::*;
 pub use op::*;
 pub use scan::{MAX_LAG_BYTES, Rule, Scan, Stroke};
+pub use scatter::Scatter;
 pub use scopes::Scopes;
 pub use small_float::SmallFloat;
 pub use ty::Ty;

@@ -94,6 +94,15 @@ impl Display for Kernel {
             let (stream, value) = (store.stream.0, name(store.value));
             writeln!(f, "s{stream}[{}] = {value}{}", store.offset, guard(store.mask))?;
         }
+        for append in &self.appends {
+            let (stream, value) = (append.stream.0, name(append.value));
+            writeln!(f, "append {value} to s{stream}[{}]{}", append.offset, guard(append.mask))?;
+        }
+        for scatter in &self.scatters {
+            let (op, index) = (scatter.op.map(snake_case).unwrap_or_default(), name(scatter.index));
+            let (table, value) = (scatter.table.0, name(scatter.value));
+            writeln!(f, "t{table}[{index}] {op}= {value}{}", guard(scatter.mask))?;
+        }
         for reduction in &self.reductions {
             let order = if reduction.ordered { " in order" } else { "" };
             let (op, start) = (snake_case(reduction.op), name(reduction.start));

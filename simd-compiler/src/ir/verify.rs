@@ -163,7 +163,14 @@ fn verify_effects(kernel: &Kernel, scopes: &Scopes) -> Result<(), Malformed> {
     let outside_loops = kernel.roots().iter().all(|&root| scopes.inner_loop(root).is_none());
     require(outside_loops, "a value escapes its inner loop")?;
     require(is_mask(kernel.exit), "the exit is not a `bool`")?;
-    for store in &kernel.stores {
+    for scatter in &kernel.scatters {
+        let fits = kernel.signature.tables.get(scatter.table.0) == Some(&ty(scatter.value))
+            && scatter.op.is_none_or(|op| op.accepts(ty(scatter.value)));
+        require(fits && ty(scatter.index) == Ty::U32, "a scatter does not fit its table")?;
+        require(is_mask(scatter.mask), "a scatter's mask is not a `bool`")?;
+    }
+    require(kernel.appends.iter().all(|it| it.mask.is_some()), "an append has no mask")?;
+    for store in kernel.stores.iter().chain(&kernel.appends) {
         let fits = kernel.signature.streams.get(store.stream.0).is_some_and(|stream| {
             stream.writable
                 && stream.element == ty(store.value)

@@ -44,7 +44,9 @@ impl Facts {
             ranges: Ranges::new(graph),
             narrowest: 64,
             counts_iterations: !kernel.picks.is_empty(),
-            is_stateless: kernel.window.is_none() && kernel.finals.is_empty(),
+            is_stateless: kernel.window.is_none()
+                && kernel.finals.is_empty()
+                && !kernel.places_by_data(),
             written_loads: FastMap::default(),
             inductions: FastMap::default(),
             loop_results: Vec::new(),

@@ -20,6 +20,7 @@ mod machine;
 mod masks;
 mod memory;
 mod picks;
+mod placing;
 mod prune;
 mod records;
 mod reductions;

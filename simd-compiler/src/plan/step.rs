@@ -88,6 +88,8 @@ impl Planner<'_> {
         self.choose_deferred_scans();
         let stop = self.kernel.exit.and_then(|exit| self.test_exit(exit));
         let mut effects = self.stores();
+        effects.extend(self.appends());
+        effects.extend(self.scatters());
         effects.extend(self.reductions());
         self.save_finals();
         self.picks();

@@ -135,6 +135,7 @@ described! {
         Pick = "choice of an iteration",
         Scan = "scan",
         LinearRecurrence = "linear recurrence",
+        Compaction = "compaction",
         OuterLoop = "outer-loop vectorisation",
     }
 }

@@ -149,6 +149,7 @@ impl Meter<'_> {
                 Warning::MaskedStore
             }
             Stmt::Store(access, _) if is_spaced(access) => Warning::Scatter,
+            Stmt::Scatter(_) => Warning::Scatter,
             Stmt::FoldInOrder { .. } => Warning::OrderedReduction,
             _ => return None,
         })

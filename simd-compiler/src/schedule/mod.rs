@@ -13,6 +13,7 @@ use std::rc::Rc;
 use choose::Offers;
 use price::Timing;
 
+use crate::front::chain::Terminal;
 use crate::front::legality::{self, Contraction, Plan};
 use crate::front::nest::OUTERMOST;
 use crate::front::refusal::{Reason, Refusable, Refusal};
@@ -71,6 +72,14 @@ pub fn decide<'t, 'a>(
     };
     decisions.sort_by_key(position);
     decisions.dedup_by_key(|decision| position(decision));
+    // Beside other loops, a `retain` that has no kernel is just a call.
+    let is_call = |decision: &Rc<Decision>| {
+        matches!(decision.verdict, Verdict::Refused(_))
+            && matches!(Terminal::named(decision.expr), Some((Terminal::Retain(_), _)))
+    };
+    if !decisions.iter().all(is_call) {
+        decisions.retain(|decision| !is_call(decision));
+    }
     for plan in decisions.iter().flat_map(|decision| decision.plans()) {
         Stage::Schedule.print(|| format!("{:?}\n{}", plan.schedule, plan.kernel));
     }

@@ -7,7 +7,8 @@ use super::{
     StageKind, Stmt, Terms,
 };
 use crate::ir::{
-    Arguments, Binary, Compare, LoopId, Outcome, Reduce, SmallFloat, Stream, Stride, Ty,
+    Arguments, Binary, Buffer, Compare, LoopId, Outcome, Reduce, Scatter, SmallFloat, Stream,
+    Stride, Ty, update,
 };
 use crate::target::Capability;
 
@@ -26,6 +27,7 @@ pub fn run(program: &Program, arguments: &mut Arguments, scale: usize) -> Outcom
         start: 0,
         end: 0,
         rounds,
+        appended: vec![0; program.signature.streams.len()],
         noise,
     };
     machine.block(&program.setup);
@@ -66,6 +68,8 @@ struct Machine<'a> {
     /// The iterations that this stage may complete.
     end: usize,
     rounds: Vec<(LoopId, i64)>,
+    /// How many elements each stream has taken.
+    appended: Vec<usize>,
     noise: u64,
 }
 
@@ -149,6 +153,34 @@ impl Machine<'_> {
             Stmt::StoreRecords(access, ref fields) => {
                 for (offset, &field) in (access.offset..).zip(fields) {
                     self.store(Access { offset, ..access }, field);
+                }
+            }
+            Stmt::Append(access, value) => {
+                let (element, lanes) =
+                    (self.program.signature.streams[access.stream.0].element, self.get(value));
+                for (lane, _) in self.places(value, access) {
+                    let Buffer { bytes, origin } = &mut self.arguments.streams[access.stream.0];
+                    let taken = &mut self.appended[access.stream.0];
+                    update(
+                        bytes,
+                        element,
+                        *origin + access.offset as usize + *taken,
+                        None,
+                        lanes[lane],
+                    );
+                    *taken += 1;
+                }
+            }
+            Stmt::Scatter(ref writes) => {
+                for lane in 0..self.lanes(writes[0].index) {
+                    for &Scatter { table, index, value, mask, op } in writes {
+                        if mask.is_none_or(|mask| self.mask(value, mask)[lane] != 0) {
+                            let (index, bits) =
+                                (self.get(index)[lane] as usize, self.get(value)[lane]);
+                            let ty = self.program.signature.tables[table.0];
+                            update(&mut self.arguments.tables[table.0], ty, index, op, bits);
+                        }
+                    }
                 }
             }
             Stmt::Leave { ref masks, exact } => {

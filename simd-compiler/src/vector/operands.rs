@@ -84,8 +84,15 @@ impl Stmt {
             Self::Let(_, inst) => return inst.visit_operands(visit),
             Self::Assign(_, from) => return visit(*from),
             Self::Loop { .. } => return,
+            Self::Scatter(writes) => {
+                let operands =
+                    writes.iter().flat_map(|it| [Some(it.index), Some(it.value), it.mask]);
+                return operands.flatten().for_each(visit);
+            }
             Self::LoadRecords(_, access) => (Some(access), &[][..]),
-            Self::Store(access, value) | Self::StoreInterleaved(access, _, value) => {
+            Self::Store(access, value)
+            | Self::Append(access, value)
+            | Self::StoreInterleaved(access, _, value) => {
                 (Some(access), std::slice::from_ref(value))
             }
             Self::StoreRecords(access, fields) => (Some(access), &fields[..]),

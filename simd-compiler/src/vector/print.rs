@@ -101,6 +101,8 @@ impl Program {
                 Stmt::StoreInterleaved(access, block, value) => {
                     writeln!(f, "block {block} of {access} <- {value}")
                 }
+                Stmt::Append(access, value) => writeln!(f, "append {value} to {access}"),
+                Stmt::Scatter(writes) => writeln!(f, "scatter {writes:?}"),
                 Stmt::StoreRecords(access, fields) => writeln!(f, "{access} <- {}", list(fields)),
                 Stmt::Leave { masks, exact: true } => writeln!(f, "stop at {}", list(masks)),
                 Stmt::Leave { masks, exact: false } => writeln!(f, "leave if {}", list(masks)),

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::Inst;
-use crate::ir::{LoopId, ParamId, Reduce, Signature, StreamId, Ty};
+use crate::ir::{LoopId, ParamId, Reduce, Scatter, Signature, StreamId, Ty};
 use crate::target::Target;
 
 /// A register of the program, and an index into [`Program::registers`].
@@ -145,6 +145,12 @@ pub enum Stmt {
     StoreRecords(Access, Vec<Reg>),
     /// The inverse of [`Inst::LoadInterleaved`].
     StoreInterleaved(Access, u32, Reg),
+    /// Stores the lanes that the access's mask selects, after those that its stream has taken so
+    /// far. On scalable targets they have 32 or 64 bits, and may be truncated.
+    Append(Access, Reg),
+    /// For each lane in order, each of these writes to one table. All their lanes have 32 bits, or
+    /// all 64, and a value's may be truncated.
+    Scatter(Vec<Scatter<Reg>>),
     /// Ends the stage, with this step not counted, if any lane of the masks is set.
     Leave {
         /// Masks of one width.

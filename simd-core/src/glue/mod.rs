@@ -4,6 +4,7 @@ mod cast;
 mod counter;
 mod cursor;
 mod cycle;
+mod growing;
 mod guess;
 mod memory;
 #[cfg(feature = "num-traits")]
@@ -24,6 +25,7 @@ pub use cursor::{bytes_of, chunks, chunks_mut, elements, windows};
 pub use cycle::Cycle;
 #[cfg(feature = "float8")]
 pub use float8::{F8E4M3, F8E5M2};
+pub use growing::{Growing, NoVector, Room};
 pub use guess::*;
 #[cfg(feature = "half")]
 pub use half::{bf16, f16};

@@ -58,12 +58,14 @@ pub(crate) mod generated {
     pub use super::{
         Avx2,
         isa::blocks::{Blocks, last_where, swap_bytes},
+        isa::packing::{Appender, Packing, in_memory},
         isa::tables::Tables,
     };
     #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
     pub use super::{
         Bf16, Dotprod, I8mm, Neon,
         isa::blocks::{Blocks, last_where, swap_bytes},
+        isa::packing::{Appender, Packing, in_memory},
         isa::tables::Tables,
     };
 }

@@ -72,8 +72,11 @@ const BODIES: &[&str] = &[
     "if $x >= S {\nR = i as $ty;\n}\nS = S.max($x);",
     "if ($x as u8) > S as u8 {\nS = $x;\n}",
     "S = $bare;\nS = S * S;\nOUT[i] = S;",
-    "if $test {\nOUT[CURSOR] = $bare;\nCURSOR += 1;\n}",
-    "OUT[CURSOR] = $bare;\nCURSOR += 1 + ($T & 1) as usize;",
+    "if $test {\nOUT[CURSOR + D] = OUT[i + E];\nCURSOR += 1;\n}\nS += OUT[i + E];",
+    "if OUT[CURSOR] != $x {\nCURSOR += 1;\nOUT[CURSOR] = $x;\n}",
+    "let old = OUT[INDEX[i] as usize];\nOUT[($T & 31) as usize] += 1;\nOUT[INDEX[i] as usize] = old + 1;",
+    "OUT[INDEX[i] as usize] += 1;\nS += OUT[INDEX[i] as usize];",
+    "OUT[INDEX[i] as usize] = $bare;\nS += OUT[i] + OUT[D];",
 ];
 
 /// The same for floats, under `strict`.
@@ -164,7 +167,11 @@ impl Generator {
             "OUT" => self.slice(ty, Role::Output, "4 * n + 48"),
             "DISTANCE" => self.pick(&[2, 3, 4, 7, 8, 15, 16, 31, 32, 33]).to_string(),
             "INDEX" => self.indices("n", "48"),
-            "CURSOR" => self.variable("cursor", Ty::Usize, "0"),
+            "CURSOR" => {
+                let cursor = self.variable("cursor", Ty::Usize, "0");
+                self.result(&cursor, Ty::Usize);
+                cursor
+            }
             "S" | "R" => self.returned_variable("state", ty),
             _ => self.size("distance", "offset", 40),
         }

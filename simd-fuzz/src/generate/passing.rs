@@ -1,6 +1,7 @@
 //! Loops whose iterations pass something on, and which the macro must accept.
 
 use super::loops::Body;
+use super::memory::Role;
 use super::{Generator, Ty};
 
 /// Their names are those of the near misses. `LAG` is 1 or 2.
@@ -39,10 +40,32 @@ const SCANS: &[&str] = &[
     "OUT[i] = $bare;\nS = (S + $T) >> 1;",
 ];
 
+/// `KEPT` is a `Vec` that the function returns, and `SHORT` a slice that may fill up.
+const PLACINGS: &[&str] = &[
+    "if $test {\nOUT[CURSOR] = $bare;\nCURSOR += 1;\n}",
+    "if $test {\nSHORT[CURSOR] = $bare;\nCURSOR += 1;\n}\nS += $bare;",
+    "SHORT[CURSOR] = $bare;\nCURSOR += ($test) as usize;",
+    "if $test {\nCURSOR += 1;\nOUT[CURSOR] = $bare;\n}\nif $input == $invariant {\nbreak;\n}",
+    "OUT[CURSOR] = $bare;\nCURSOR += 1 + ($T & 1) as usize;",
+    "if $test {\nOUT[CURSOR] = OUT[i] ^ $T;\nCURSOR += 1;\n}",
+    "if $test {\nOUT[i] = SHORT[CURSOR];\nCURSOR += 1;\n}",
+    "KEPT.push($bare);",
+    "if $test {\nKEPT.push($bare);\n}",
+    "if $test {\nKEPT.push($bare);\n} else if $test {\nKEPT.push($bare);\n}",
+    "if $test {\nKEPT.push($bare);\n}\nKEPT.push($bare);",
+    "S += $bare;\nif $test {\nKEPT.push(S);\nS = 0;\n}",
+    "OUT[INDEX[i] as usize] = $bare;",
+    "OUT[INDEX[i] as usize] += $bare;",
+    "if $test {\nSHORT[($T & 63) as usize] ^= $bare;\n}",
+    "OUT[INDEX[i] as usize] -= $bare;\nif $test {\nOUT[i % 7] = $bare;\n}",
+    "OUT[i / 2] += $bare;",
+];
+
 impl Generator {
     pub(super) fn passing(&mut self) -> String {
         self.body = Body::indexed();
-        let (ty, template) = (self.integer_type(), self.pick(SCANS));
+        let (ty, kind) = (self.integer_type(), self.pick(&[SCANS, PLACINGS]));
+        let template = self.pick(kind);
         let mut template = template.replace("LAG]", self.pick(&["1]", "2]"]));
         for (name, ty) in [("FLAG", Ty::Bool), ("SMALL", Ty::U32), ("WIDE", Ty::U32)] {
             if template.contains(name) {
@@ -51,6 +74,15 @@ impl Generator {
                 self.result(&variable, ty);
                 template = template.replace(name, &variable);
             }
+        }
+        if template.contains("KEPT") {
+            let kept = self.name("kept");
+            self.preamble.push(format!("let mut {kept}: Vec<{ty}> = Vec::new();"));
+            self.result(&kept, format!("Vec<{ty}>"));
+            template = template.replace("KEPT", &kept);
+        }
+        if template.contains("SHORT") {
+            template = template.replace("SHORT", &self.slice(ty, Role::Output, "n * 3 / 4 + 1"));
         }
         format!("for i in 0..n {{\n{}\n}}", self.named_body(template, ty))
     }

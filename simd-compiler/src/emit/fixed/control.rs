@@ -35,6 +35,8 @@ impl Printer<'_> {
                     self.line(format_args!("_V::store_spaced({place}, {});", Name(*value)));
                 }
                 Stmt::StoreRecords(access, fields) => self.store_records(access, fields),
+                Stmt::Append(access, value) => self.append(access, *value),
+                Stmt::Scatter(writes) => self.scatter(writes),
                 Stmt::Leave { masks, exact } => self.leave(masks, *exact),
                 Stmt::FoldInOrder { op, total, inputs } => {
                     let (ty, op, count) = (self.ty(*total), lanes::operator(*op), inputs.len());

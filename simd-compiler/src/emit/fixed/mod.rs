@@ -7,6 +7,7 @@ mod control;
 mod facts;
 mod lanes;
 mod memory;
+mod placing;
 mod stages;
 
 use std::fmt::{self, Display, Write};
@@ -21,7 +22,9 @@ pub fn function(program: &Program) -> String {
     printer.header();
     printer.load_tables();
     printer.block(&program.setup);
+    printer.open_buffers();
     printer.stages();
+    printer.close_buffers();
     printer.block(&program.finish);
     printer.results();
     printer.text

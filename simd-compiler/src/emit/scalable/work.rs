@@ -44,7 +44,7 @@ fn instruction(inst: &Inst<Place>, work: &mut Work) {
         (_, own @ (ScalarSimple | CompareToPredicate | FloatCompareToPredicate), _) => &[(own, 1)],
         _ if class == Class::P || reads_scalar => &[(PredicateLogic, 1)],
         (Op::Fadda, ..) => return work.wait(2 + size.lanes() as u64),
-        (Op::Splice | Op::Clastb, ..) => &[(Permute, 2), (PredicateLogic, 1)],
+        (Op::Splice | Op::Clastb | Op::Compact, ..) => &[(Permute, 2), (PredicateLogic, 1)],
         (Op::Mla | Op::Mls | Op::Mad | Op::Msb, ..) => &[(Multiply, 2)],
         (_, Multiply32, _) if is_wide => &[(Multiply, 2)],
         (_, Dot, _) if is_wide => &[(Multiply, 1)],

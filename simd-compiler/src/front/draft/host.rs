@@ -43,6 +43,10 @@ pub enum Step {
     IsHelper(HelperKey, String),
     /// The running result of a chain.
     Accumulator,
+    /// The `Vec` that a chain's items are pushed onto.
+    Collection,
+    /// How many items the loop has pushed onto a `Vec`.
+    Pushed(HostId),
     Field(HostId, syn::Member),
     /// A field at this offset, which is private to another module.
     Private(HostId, u64),
@@ -83,6 +87,8 @@ pub enum Probe {
     AsPointer(syn::Ident),
     /// No method of the user's comes before the standard library's.
     Method(Method),
+    /// No `push` of the user's comes before that of a `Vec`.
+    Push,
     /// It is a lane itself, and no reference to one.
     IsPlain,
     /// It is the record that it was taken for, or leads to one.
@@ -103,6 +109,7 @@ impl Step {
             | Self::Exported(..)
             | Self::IsHelper(..)
             | Self::Measure(..)
+            | Self::Collection
             | Self::Accumulator => None,
             Self::Lanes(whole, _) => {
                 if let Array::Host(parent) = whole {
@@ -117,6 +124,7 @@ impl Step {
             | Self::Row(parent, _)
             | Self::Cell(parent, _)
             | Self::Payload(parent)
+            | Self::Pushed(parent)
             | Self::Matches(parent, _)
             | Self::Bound(parent, ..)
             | Self::Dropped(parent, _)

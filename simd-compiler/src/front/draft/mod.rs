@@ -22,6 +22,8 @@ pub enum Array {
     Leaf(usize),
     /// The spare room of the `Vec` that the loop fills.
     Output,
+    /// The spare room of a `Vec` that the loop pushes onto.
+    Spare(HostId),
     /// A buffer on the stack, with a lane for each iteration of a tile of the outer loop.
     Buffer(usize, Ty),
 }

@@ -169,6 +169,10 @@ impl<'a> Inference<'_, 'a> {
         if is_chained {
             return;
         }
+        if let Some((Terminal::Retain(test), vector)) = Terminal::of(expr, self.types) {
+            let element = self.types.item(vector.ty);
+            return self.test(test, element);
+        }
         call.arguments.iter().for_each(|argument| self.visit(argument));
         if let (Some(_), [size]) = (Pieces::named(&call.name), call.arguments.as_slice()) {
             let piece = self.piece(call.receiver.ty, size);
@@ -304,7 +308,7 @@ impl<'a> Inference<'_, 'a> {
                     _ => found = Some(item),
                 }
             }
-            Terminal::Extend { .. } => return false,
+            Terminal::Extend { .. } | Terminal::Retain(_) => return false,
         }
         if let Some(found) = found {
             self.types.require(ty, Type::Optional(found));

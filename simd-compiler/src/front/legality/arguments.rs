@@ -69,7 +69,7 @@ pub fn loaded(draft: &Draft, kernel: &Kernel) -> BTreeSet<AddressId> {
 /// The addresses of the kernel's loads and stores.
 pub fn accessed(draft: &Draft, kernel: &Kernel) -> BTreeSet<AddressId> {
     let mut used = loaded(draft, kernel);
-    used.extend(kernel.stores.iter().map(|store| AddressId(store.stream.0)));
+    used.extend(kernel.stores.iter().chain(&kernel.appends).map(|store| AddressId(store.stream.0)));
     used
 }
 
@@ -203,7 +203,7 @@ impl Builder<'_> {
                 self.draft.whole(self.draft.addresses[id.0].array) == self.draft.whole(array)
             })
             .peekable();
-        self.draft.whole(array) != Array::Output
+        !matches!(self.draft.whole(array), Array::Output | Array::Spare(_))
             && !self.draft.opaque_gaps.contains(&array)
             && stored.peek().is_some()
             && stored.all(|id| offsets.iter().any(|&(_, own)| own == id))
@@ -236,9 +236,28 @@ impl Builder<'_> {
         }
         self.kernel.graph = graph;
         self.kernel.roots_mut().into_iter().for_each(|root| *root = copies[root]);
-        for store in &mut self.kernel.stores {
+        for index in 0..self.kernel.scatters.len() {
+            self.kernel.scatters[index].table = self.table(self.kernel.scatters[index].table);
+        }
+        for store in self.kernel.stores.iter_mut().chain(&mut self.kernel.appends) {
             (store.stream, store.offset) = self.placed[&AddressId(store.stream.0)];
         }
+    }
+
+    /// The kernel's own name for one of the draft's tables.
+    fn table(&mut self, table: TableId) -> TableId {
+        let array = self.draft.tables[table.0];
+        let (table, elements) =
+            (TableId(intern(&mut self.arguments.tables, array)), self.draft.elements[&array]);
+        if table.0 == self.kernel.signature.tables.len() {
+            self.kernel.signature.tables.push(stored_as(elements.scalar));
+            if elements.depth == 0 && !matches!(array, Array::Spare(_)) {
+                let length = self.draft.input(Input::Length(array), Ty::U64);
+                let length = self.scalar(length);
+                self.kernel.signature.table_lengths.push((table, length));
+            }
+        }
+        table
     }
 
     /// The operation with the kernel's own names for memory and parameters.
@@ -248,22 +267,7 @@ impl Builder<'_> {
                 let (stream, offset) = self.placed[&AddressId(address.0)];
                 Op::Load(stream, offset)
             }
-            Op::Gather(table, index) => {
-                let array = self.draft.tables[table.0];
-                let table = intern(&mut self.arguments.tables, array);
-                if table == self.kernel.signature.tables.len() {
-                    self.kernel
-                        .signature
-                        .tables
-                        .push(stored_as(self.draft.elements[&array].scalar));
-                    if self.draft.elements[&array].depth == 0 {
-                        let length = self.draft.input(Input::Length(array), Ty::U64);
-                        let length = self.scalar(length);
-                        self.kernel.signature.table_lengths.push((TableId(table), length));
-                    }
-                }
-                Op::Gather(TableId(table), index)
-            }
+            Op::Gather(table, index) => Op::Gather(self.table(table), index),
             Op::Loop(mut inner) => {
                 if let Some(Input::Computed(trips)) = inner.trips.map(|id| self.draft.inputs[id.0])
                 {

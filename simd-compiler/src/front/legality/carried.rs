@@ -54,6 +54,7 @@ pub fn settle<'t, 'a>(
     lowering.tops.clear();
     let mut outcome = lowering.iteration(site)?;
     let mut inductions = inductions(lowering);
+    lowering.cursors = cursors(lowering);
     loop {
         let written = lowering.findings.writes.keys().copied();
         let new: Vec<HostId> = written.filter(|host| !lowering.tops.contains_key(host)).collect();
@@ -95,6 +96,28 @@ fn inductions(lowering: &mut Lowering) -> Vec<Induction> {
         })
     };
     written.iter().filter_map(induction).collect()
+}
+
+/// Likewise, the places to which an iteration only adds.
+fn cursors(lowering: &mut Lowering) -> BTreeSet<HostId> {
+    let mut written: BTreeSet<HostId> = lowering.findings.writes.keys().copied().collect();
+    written.retain(|&host| {
+        let Some(next) = lowering.last_value(Slot::Host(host)) else { return false };
+        let draft = &mut lowering.draft;
+        let start = draft.input(Input::Read(host), draft.graph.ty(next));
+        let dependents = Dependents::new(draft, start, next);
+        let is_choice = |value: Value| matches!(draft.graph[value].op, Op::Select(..));
+        let mut arms = vec![next];
+        while let Some(arm) = arms.pop_if(|arm| dependents.has(*arm)) {
+            arms.extend(
+                draft.graph[arm].op.operands().into_iter().skip(1).filter(|_| is_choice(arm)),
+            );
+            arms.sort();
+            arms.dedup();
+        }
+        arms.is_empty()
+    });
+    written
 }
 
 /// Whether an invariant depends on these places, be it only through an index.

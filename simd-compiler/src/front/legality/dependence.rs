@@ -61,9 +61,13 @@ pub fn beside_streams(lowering: &mut Lowering, accesses: &[Access]) -> Refusable
     Ok(hazards)
 }
 
-/// What a loop whose iterations get the lanes must check.
-pub fn analyse(lowering: &mut Lowering, accesses: &[Access]) -> Refusable<Hazards> {
-    let mut hazards = Hazards::default();
+/// What a loop whose iterations get the lanes must check. Appends and scatters write the `placed` arrays.
+pub fn analyse(
+    lowering: &mut Lowering,
+    accesses: &[Access],
+    placed: BTreeSet<Array>,
+) -> Refusable<Hazards> {
+    let mut hazards = Hazards { written: placed, ..Hazards::default() };
     for (position, store) in accesses.iter().enumerate().filter(|(_, access)| access.is_store) {
         let address = lowering.draft.addresses[store.address.0].clone();
         hazards.written.insert(address.array);

@@ -3,7 +3,7 @@
 use quote::quote;
 
 use super::running::Running;
-use crate::front::draft::{AddressId, Array, HostType, Input, Step, stored_as};
+use crate::front::draft::{AddressId, Array, HostId, HostType, Input, Step, stored_as};
 use crate::front::lower::{Lowering, Slot};
 use crate::ir::{MAX_RECORD, Op, StreamId, Value};
 
@@ -26,9 +26,16 @@ fn forward(
     let theirs = draft.addresses[load.0].clone();
     let step =
         theirs.position.step.as_constant().filter(|step| (1..=MAX_RECORD).contains(&step.abs()))?;
-    let Array::Host(array) = theirs.array else { return None };
-    let is_cell = |id: &crate::front::draft::HostId| matches!(draft.hosts[id.0].step, Step::Cell(whole, _) if whole == array);
-    if !theirs.position.inner.is_empty() || findings.writes.keys().any(is_cell) {
+    let (Array::Host(array), true) = (theirs.array, draft.whole(theirs.array) == theirs.array)
+    else {
+        return None;
+    };
+    let is_cell =
+        |id: &HostId| matches!(draft.hosts[id.0].step, Step::Cell(whole, _) if whole == array);
+    if !theirs.position.inner.is_empty()
+        || !draft.pointers.is_empty()
+        || findings.writes.keys().any(is_cell)
+    {
         return None;
     }
     // One store, and no other, may write what it reads.

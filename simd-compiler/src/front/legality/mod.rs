@@ -7,6 +7,7 @@ mod dependence;
 mod forward;
 mod gathers;
 mod lift;
+mod placing;
 mod pointers;
 mod reduction;
 mod residue;
@@ -278,6 +279,7 @@ fn read<'t, 'a>(
     if !lifted.confirm(&mut lowering.draft, &mut results) {
         return Err(in_own_order());
     }
+    let (appends, scatters) = placing::classify(lowering, &results)?;
     let (reductions, mut totals): (_, Vec<_>) = results.reductions.into_iter().unzip();
     let (mut picks, picked): (Vec<_>, _) = results.picks.into_iter().unzip();
     picks.extend(outcome.winner.map(|winner| winning_pick(&mut lowering.draft, winner)));
@@ -285,6 +287,8 @@ fn read<'t, 'a>(
     let mut kernel = Kernel {
         exit: exits.filter(|&exit| lowering.draft.graph.constant(exit) != Some(0)),
         stores: stores(lowering),
+        appends,
+        scatters,
         reductions,
         picks,
         expected_trips: site.expected_trips(lowering.function),
@@ -320,6 +324,7 @@ fn read<'t, 'a>(
     {
         return Err(in_own_order());
     }
+    let placed = placing::written(lowering, &kernel);
     let accesses = dependence::accesses(lowering, &loaded);
     pointers::check_reads(lowering, &kernel, &accesses)?;
     let axes =
@@ -330,13 +335,19 @@ fn read<'t, 'a>(
         let dependences = dependences.filter(|_| is_perfect(lowering, &kernel, &lifted));
         (dependence::beside_streams(lowering, &accesses)?, dependences.ok_or_else(in_own_order)?)
     } else {
-        (dependence::analyse(lowering, &accesses)?, Dependences::default())
+        (dependence::analyse(lowering, &accesses, placed)?, Dependences::default())
     };
     let is_dense = |(leaf, kind): (usize, &Leaf)| {
         matches!(kind, Leaf::Cursor { is_dense: true }).then_some(Array::Leaf(leaf))
     };
-    let dense: Vec<Array> =
-        lowering.leaves.iter().enumerate().filter_map(is_dense).chain([Array::Output]).collect();
+    let dense: Vec<Array> = lowering
+        .leaves
+        .iter()
+        .enumerate()
+        .filter_map(is_dense)
+        .chain([Array::Output])
+        .chain(lowering.findings.pushes.keys().map(|&id| Array::Spare(id)))
+        .collect();
     let limits = own_limits(lowering, &kernel);
     if site.source.is_none() && limits.is_empty() && accessed(&lowering.draft, &kernel).is_empty() {
         return Err(refusal(&head(site.expr), Reason::Uncounted));
@@ -370,6 +381,8 @@ fn is_perfect(lowering: &Lowering, body: &Kernel, lifted: &lift::Lifted) -> bool
     is_of_one_kind
         && body.exit.is_none()
         && body.picks.is_empty()
+        && !body.places_by_data()
+        && findings.pushes.is_empty()
         && !findings.has_unbounded_loop
         && body.reductions.iter().all(|reduction| !reduction.ordered)
 }
@@ -377,7 +390,11 @@ fn is_perfect(lowering: &Lowering, body: &Kernel, lifted: &lift::Lifted) -> bool
 /// The user's chain makes the winning item a second time, so that must have no effect.
 fn check_winner(lowering: &Lowering, outcome: Outcome) -> Refusable<()> {
     let stores = lowering.findings.accesses.iter().filter(|it| it.is_store).map(|it| it.expr);
-    match stores.chain(lowering.findings.writes.values().copied()).next() {
+    match stores
+        .chain(lowering.findings.placed.iter().map(|it| it.expr))
+        .chain(lowering.findings.writes.values().copied())
+        .next()
+    {
         Some(write) if outcome.winner.is_some() => Err(refusal(write, Reason::WinnerWrites)),
         _ => Ok(()),
     }
@@ -451,9 +468,9 @@ fn narrow_inputs(lowering: &mut Lowering, kernel: &Kernel) -> HashMap<Value, Val
         let is_index = |address: &super::draft::Address| {
             address.position.first.atoms().any(|atom| atom == first)
         };
-        if let Some(start) =
-            start.filter(|_| !lowering.findings.peels && !lowering.findings.starts_late)
-        {
+        if let Some(start) = start.filter(|_| {
+            !lowering.findings.repeats && !lowering.findings.peels && !lowering.findings.starts_late
+        }) {
             replacements.insert(first, lowering.known(Input::First(index), ty, start.into()));
         } else if ty.bits() == 64
             && live.contains(&value)

@@ -85,6 +85,7 @@ impl Residue {
             .findings
             .limits
             .push(Limit { value: iteration, length: lowering.draft.size(count) });
+        lowering.findings.repeats = true;
         Some(residue)
     }
 

@@ -108,7 +108,11 @@ fn has_vector_part(
     let beneath = |roots: Vec<Value>| lowering.draft.beneath(roots, |_| false);
     let cyclic = all.iter().filter(|running| beneath(vec![running.next]).contains(&running.top));
     let cyclic = BTreeSet::from_iter(cyclic.map(|running| running.top));
-    let stores = kernel.stores.iter().map(|it| [it.value].into_iter().chain(it.mask).collect());
+    let stores = kernel
+        .stores
+        .iter()
+        .chain(&kernel.appends)
+        .map(|it| [it.value].into_iter().chain(it.mask).collect());
     let read = beneath(kernel.roots());
     let is_read = |host| all.iter().any(|it| it.host == Some(host) && read.contains(&it.top));
     let reductions = kernel.reductions.iter().zip(totals).filter(|it| !is_read(*it.1));

@@ -11,7 +11,7 @@ use crate::front::items::Home;
 use crate::front::refusal::Reason;
 use crate::front::tree::{Expr, Kind};
 use crate::front::{Length, Scalar, Type, TypeId, unknown};
-use crate::ir::{Binary, Compare, Op, TableId, Ty, Value};
+use crate::ir::{Binary, Compare, Op, Ty, Value};
 
 /// An element whose index is a place that the loop carries.
 #[derive(Clone)]
@@ -147,6 +147,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
     /// The element at an index that the loop carries, as `x[best]`, is a carried value of its own.
     fn follow(&mut self, sequence: &Place, index: Value, at: &'t Expr<'a>) -> Flow<Option<Place>> {
         let Some(Input::Carried(leader)) = self.draft.input_of(index) else { return Ok(None) };
+        if self.cursors.contains(&leader) {
+            return Ok(None);
+        }
         let (Some(view), Some(scalar)) = (self.view(sequence, at)?, self.scalar(at.ty)) else {
             return Ok(None);
         };
@@ -358,11 +361,12 @@ impl<'t, 'a> Lowering<'t, 'a> {
         self.promised.get(&table)?.get(self.draft.graph.constant(view.offset)? as usize).copied()
     }
 
-    fn gather(&mut self, view: &View, at: &'t Expr<'a>) -> Flow<Val> {
+    /// A lane's position as a `u32`, held within its array.
+    pub(super) fn table_index(&mut self, view: &View, at: &'t Expr<'a>) -> Flow<Value> {
         if self.draft.pointers.contains(&view.array) {
             return refuse(at, Reason::UnboundedPointer(unknown::quoted(at)));
         }
-        let Elements { ty, scalar, .. } = self.draft.elements[&view.array];
+        let ty = self.draft.elements[&view.array].ty;
         let inner = self.describe(view.array, ty, at).unwrap_or_default();
         let length = match view.array {
             Array::Host(id) if self.draft.whole(view.array) == view.array => {
@@ -380,12 +384,16 @@ impl<'t, 'a> Lowering<'t, 'a> {
         // Lanes that exit or do not run may hold any index, so all are clamped.
         let last = self.draft.graph.cast(last, Ty::U32);
         let index = self.draft.graph.cast(view.offset, Ty::U32);
-        let index = self.draft.graph.binary(Binary::Min, index, last);
-        let table = TableId(intern(&mut self.draft.tables, view.array));
-        self.findings.gathers.push((view.array, at));
         self.findings
             .switches
             .extend(self.branches.iter().map(|&condition| (condition, view.array)));
+        Ok(self.draft.graph.binary(Binary::Min, index, last))
+    }
+
+    fn gather(&mut self, view: &View, at: &'t Expr<'a>) -> Flow<Val> {
+        let (index, table) = (self.table_index(view, at)?, self.table(view.array));
+        let scalar = self.draft.elements[&view.array].scalar;
+        self.findings.gathers.push((view.array, at));
         let stored = self.draft.graph.add(Op::Gather(table, index), draft::stored_as(scalar));
         Ok(Val::Lane(self.draft.loaded(stored, scalar), scalar))
     }
@@ -412,7 +420,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 self.state.insert(Slot::Stored(address), is_stored);
                 Ok(())
             }
-            Location::Scattered => refuse_scatter(at),
+            Location::Scattered => self.scatter(view, value, at),
         }
     }
 }

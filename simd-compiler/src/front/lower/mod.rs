@@ -20,6 +20,7 @@ mod optional;
 mod ordering;
 mod pattern;
 mod place;
+mod placing;
 mod pointers;
 mod rearrange;
 mod records;
@@ -36,6 +37,7 @@ pub use axis::Subtotal;
 pub use expr::too_large;
 pub use iterate::Leaf;
 use memory::Follower;
+pub use placing::{Growth, Placed};
 use quote::ToTokens;
 pub use state::Slot;
 use state::{Label, Place, State, Target, Val};
@@ -100,6 +102,13 @@ pub struct Findings<'t, 'a> {
     /// By the cell that each is before the loop.
     pub followers: BTreeMap<HostId, Follower<'t, 'a>>,
     pub gathers: Vec<(Array, &'t Expr<'a>)>,
+    /// In program order.
+    pub placed: Vec<Placed<'t, 'a>>,
+    pub pushes: BTreeMap<HostId, Growth>,
+    /// A call of the kernel may stop short of the end for want of room, and the next go on.
+    pub repeats: bool,
+    /// The user's loop must run at least one iteration after the kernel.
+    pub spares_last: bool,
     /// The first assignment to each place outside the loop.
     pub writes: BTreeMap<HostId, &'t Expr<'a>>,
     /// Sequences used as values, which may be copies or references. They must not change.
@@ -147,6 +156,8 @@ pub struct Lowering<'t, 'a> {
     pub findings: Findings<'t, 'a>,
     /// The value, at the top of an iteration, of each place that the loop writes.
     pub tops: BTreeMap<HostId, Value>,
+    /// Those of them that only ever move on from where they are.
+    pub cursors: BTreeSet<HostId>,
     /// Invariant conditions that are taken to have these truths.
     pub assumed: Vec<(Value, bool)>,
     /// Variables and steps that are taken to be 1.
@@ -206,6 +217,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
             draft,
             findings: Findings::default(),
             tops: BTreeMap::new(),
+            cursors: BTreeSet::new(),
             assumed: Vec::new(),
             units: Vec::new(),
             cuts_loops_short: false,

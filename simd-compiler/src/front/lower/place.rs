@@ -525,7 +525,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
         let root = self.draft.ancestry(id).last().map(|root| &self.draft.hosts[root.0].step);
         let variable = match root {
             Some(&Step::Variable(variable)) => &self.function.variables[variable.0],
-            Some(Step::Accumulator | Step::Lanes(..)) => return Ok(()),
+            Some(Step::Accumulator | Step::Collection | Step::Lanes(..)) => return Ok(()),
             _ => {
                 return refuse(at, Reason::WriteToStatic);
             }

@@ -23,6 +23,8 @@ pub struct Outcome {
     pub total: Option<TypeId>,
     /// Whether a search counts the items that it passes, as its running result.
     pub counts_items: bool,
+    /// Whether the items that a chain collects may be fewer than its leaves have.
+    pub pushes_items: bool,
 }
 
 /// The contest of `min_by_key` and its kin.
@@ -43,7 +45,8 @@ impl<'t, 'a> Lowering<'t, 'a> {
 
         let shortened = self.shortened_slices();
         let counts_items = site.source.as_ref().is_some_and(Source::filters);
-        let mut outcome = Outcome { counts_items, ..Outcome::default() };
+        let pushes_items = counts_items || site.source.as_ref().is_some_and(Source::ends_early);
+        let mut outcome = Outcome { counts_items, pushes_items, ..Outcome::default() };
         let result = self.step(site, &mut outcome).map(|()| Val::Nothing);
         // The run has read a slice as it was before the loop, and then found it to change.
         if self.shortened_slices() > shortened {
@@ -131,6 +134,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 }
                 self.block(body).map(drop)
             }
+            (Kind::Method(call), _, Some(Terminal::Retain(test))) => {
+                self.retain(&call.receiver, test, at)
+            }
             (_, Some(item), Some(terminal)) => self.consume(terminal, item, at, outcome),
             _ => Ok(()),
         }
@@ -171,7 +177,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 }
                 Ok(())
             }
-            Terminal::Collect | Terminal::Extend { .. } => self.collect(item, terminal, at),
+            Terminal::Collect | Terminal::Extend { .. } => {
+                self.collect(item, terminal, outcome.pushes_items, at)
+            }
             Terminal::Extreme { is_max, by }
                 if !matches!((by, &item), (Ranking::Itself, Val::Lane(..))) =>
             {
@@ -264,11 +272,22 @@ impl<'t, 'a> Lowering<'t, 'a> {
         self.assign(total, new, at)
     }
 
-    fn collect(&mut self, item: Val, terminal: Terminal<'t, 'a>, at: &'t Expr<'a>) -> Flow<()> {
+    fn collect(
+        &mut self,
+        item: Val,
+        terminal: Terminal<'t, 'a>,
+        pushes: bool,
+        at: &'t Expr<'a>,
+    ) -> Flow<()> {
         let vector = if let Terminal::Extend { vector } = terminal { vector } else { at };
         let Type::Sequence(element, _) = self.function.types[vector.ty] else {
             return refuse(&head(at), Reason::CollectsOtherThanVec);
         };
+        if pushes {
+            let (ty, span) = (HostType::Inferred(vector.ty), syn::spanned::Spanned::span(at));
+            let vector = self.draft.host(Step::Collection, ty, quote!((*__vector)), span);
+            return self.push(vector, element, item, at);
+        }
         if self.holds_records(element) && self.is_plain(element) {
             let (iteration, item) = (self.draft.iteration(), self.owned(item, at)?);
             let place = self.records(Array::Output, element, iteration, None, at)?;

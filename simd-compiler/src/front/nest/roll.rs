@@ -25,7 +25,8 @@ pub fn roll(nest: &mut Nest) {
         && body.exit.is_none()
         && body.picks.is_empty()
         && body.finals.is_empty()
-        && nest.findings.moduli.is_empty()
+        && !body.places_by_data()
+        && !nest.findings.repeats
         && nest.hazards.distances.is_empty()
         && steps.iter().any(|&step| step != 0)
         && !draft.beneath(body.roots(), |_| false).into_iter().any(is_positional);

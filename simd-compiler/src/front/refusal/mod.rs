@@ -115,8 +115,7 @@ pub enum Reason {
     UnknownComparison,
     UnsupportedInnerTerminal,
     UnknownTerminal(String),
-    CollectAfterFilter,
-    UnboundedCollect,
+    ReadsGrowingVec(String),
     OrderOfOperands,
 }
 

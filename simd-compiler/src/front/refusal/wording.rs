@@ -265,9 +265,9 @@ impl Reason {
             ),
             Self::Scatter(text) => fix(
                 format!(
-                    "`{text}` is written at a position that does not move by a fixed step, so two iterations may write one element"
+                    "`{text}` is written at a position that does not move by a fixed step, and another iteration or round may use that element"
                 ),
-                "compute the values into a slice in one loop and place them in another",
+                "use that slice only to store, or for an update such as `+=`, and outside any inner loop",
             ),
             Self::NoVectorMethod(scalar, name) => fix(
                 format!("`{scalar}::{name}` has no vector form"),
@@ -275,7 +275,7 @@ impl Reason {
             ),
             Self::GrowsCollection(name) => fix(
                 format!("`{name}` grows a collection, which is a side effect"),
-                "use `extend` or `collect` on a chain, or write into a slice",
+                "`push` onto a `Vec` outside any inner loop, or write into a slice",
             ),
             Self::UnknownMethod(name) => fix(
                 format!("the macro cannot see what `{name}` does"),
@@ -355,13 +355,9 @@ impl Reason {
                 format!("a chain that ends in `{name}` cannot be vectorised"),
                 "write it as a `for` loop",
             ),
-            Self::CollectAfterFilter => fix(
-                "after `filter`, an item's position depends on the items before it",
-                "collect all the items, and then `retain` some",
-            ),
-            Self::UnboundedCollect => fix(
-                "after `take_while` on a range, nothing bounds the room that this needs",
-                "find the end with `position` first",
+            Self::ReadsGrowingVec(text) => fix(
+                format!("the loop reads `{text}` while it pushes onto it"),
+                "keep what it needs, such as a count or the last item, in a variable",
             ),
             Self::OrderOfOperands => fix(
                 "this reference makes the assignment a call, which finds its place before it runs the code on the right",

@@ -122,7 +122,10 @@ fn compare(kernel: &Kernel, Plan { program, summary }: &Plan, arguments: &Argume
         expected_after = Arguments { count: outcome.iterations, ..arguments.clone() };
         expected = interpret(kernel, &mut expected_after);
     }
-    assert!(after.streams == expected_after.streams, "the stores differ");
+    assert!(
+        after.streams == expected_after.streams && after.tables == expected_after.tables,
+        "the stores differ"
+    );
     if outcome.iterations > 0 {
         assert_eq!(comparable(kernel, outcome.results), comparable(kernel, expected.results));
     }

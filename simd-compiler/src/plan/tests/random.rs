@@ -42,11 +42,13 @@ impl Generator {
 
     fn effects(&mut self) {
         for _ in 0..self.rng.pick(&[1, 1, 1, 2, 3]) {
-            match self.rng.below(11) {
+            match self.rng.below(13) {
                 0..3 => self.store(),
                 3 | 4 => self.reduction(),
                 5 | 6 => self.narrow_sum(),
                 7 => self.pick(),
+                10 => self.append(),
+                11 => self.scatters(),
                 8 | 9 => self.running_total(),
                 _ => self.exit(),
             }
@@ -128,6 +130,28 @@ impl Generator {
             }
             let value = self.value(ty, if fields > MAX_RECORD { 0 } else { 3 });
             self.kernel.stores.push(Store { stream, offset, value, mask });
+        }
+    }
+
+    fn append(&mut self) {
+        let ty = self.rng.pick(&NUMBERS);
+        let (stream, value, mask) =
+            (self.stream(ty, true), self.value(ty, 2), self.value(Ty::Bool, 1));
+        self.kernel.signature.streams[stream.0].stride = Stride::Constant(1);
+        self.kernel.appends.push(Store { stream, offset: 0, value, mask: Some(mask) });
+    }
+
+    fn scatters(&mut self) {
+        let (ty, table) =
+            (self.rng.pick(&NUMBERS[..8]), TableId(self.kernel.signature.tables.len()));
+        self.kernel.signature.tables.push(ty);
+        for _ in 0..=self.rng.below(2) {
+            let (index, graph) = (self.value(Ty::U32, 1), &mut self.kernel.graph);
+            let last = graph.integer(Ty::U32, TABLE_LENGTH as i128 - 1);
+            let (index, value) = (graph.binary(Binary::And, index, last), self.value(ty, 1));
+            let (mask, op) =
+                (self.mask(), self.rng.pick(&[None, Some(Reduce::Add), Some(Reduce::Max)]));
+            self.kernel.scatters.push(Scatter { table, index, value, mask, op });
         }
     }
 

@@ -12,6 +12,7 @@ mod accumulate;
 mod arithmetic;
 mod conversion;
 mod memory;
+mod packing;
 mod tables;
 
 use core::arch::asm;

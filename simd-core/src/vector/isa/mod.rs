@@ -26,6 +26,11 @@ pub(super) mod composed;
 mod conversion;
 pub(super) mod element;
 mod memory;
+#[cfg(any(
+    all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"),
+    all(target_arch = "x86_64", target_feature = "sse2"),
+))]
+pub(super) mod packing;
 mod registers;
 #[cfg(any(
     all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"),

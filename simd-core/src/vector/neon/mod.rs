@@ -36,6 +36,7 @@ mod accumulate;
 mod arithmetic;
 mod conversion;
 mod memory;
+mod packing;
 mod tables;
 
 use core::arch::aarch64::*;

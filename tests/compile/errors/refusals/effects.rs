@@ -8,17 +8,12 @@ pub fn prints(x: &[f32]) {
 }
 
 #[vectorize]
-pub fn pushes(x: &[i32], out: &mut Vec<i32>) {
+pub fn inserts(x: &[i32], out: &mut Vec<i32>) {
     for &v in x {
         if v > 0 {
-            out.push(v);
+            out.insert(0, v);
         }
     }
-}
-
-#[vectorize]
-pub fn filters_into_a_vector(x: &[i32]) -> Vec<i32> {
-    x.iter().copied().filter(|&v| v > 0).collect()
 }
 
 #[vectorize]

@@ -1,29 +1,27 @@
 use simd_core::vectorize;
 
 #[vectorize]
-pub fn histogram(x: &[u8], counts: &mut [u32; 256]) {
+pub fn counting_sort(x: &[u8], next: &mut [usize; 256], out: &mut [u8]) {
     for &v in x {
-        counts[v as usize] += 1;
+        out[next[v as usize]] = v;
+        next[v as usize] += 1;
     }
 }
 
 #[vectorize]
-pub fn pairs(x: &[f32], out: &mut [f32]) {
-    for i in 0..x.len() {
-        out[i / 2] += x[i];
+pub fn decaying_bins(x: &[u8], bins: &mut [f32; 256]) {
+    for &v in x {
+        bins[v as usize] = bins[v as usize] * 0.5 + 1.0;
     }
 }
 
 #[vectorize]
-pub fn compact(x: &[i32], out: &mut [i32]) -> usize {
-    let mut kept = 0;
+pub fn dedup(x: &[i32], out: &mut Vec<i32>) {
     for &v in x {
-        if v > 0 {
-            out[kept] = v;
-            kept += 1;
+        if out[out.len() - 1] != v {
+            out.push(v);
         }
     }
-    kept
 }
 
 #[vectorize]

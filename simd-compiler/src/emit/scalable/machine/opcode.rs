@@ -38,9 +38,9 @@ macro_rules! opcodes {
 opcodes! {
     Sve {
         Branch: [Branch]
-        ScalarSimple: [Madd Subs Cmp Csel Rdvl Cntb Cnth Cntw Cntd Incp Ptest Punpklo Punpkhi]
+        ScalarSimple: [Madd Subs Cmp Csel Rdvl Cntb Cnth Cntw Cntd Cntp Incp Ptest Punpklo Punpkhi]
         PredicateLogic: [Ptrue Pfalse Whilelo Brkb Orrs]
-        Shuffle: [Dup Rev Ext Splice Tbl Clastb Zip1 Zip2 Uzp1 Uzp2 Trn1 Trn2 Sunpklo Sunpkhi Uunpklo Uunpkhi]
+        Shuffle: [Dup Rev Ext Splice Tbl Clastb Compact Zip1 Zip2 Uzp1 Uzp2 Trn1 Trn2 Sunpklo Sunpkhi Uunpklo Uunpkhi]
         Load: [
             Ld1b Ld1h Ld1w Ld1d Ld1sb Ld1sh Ld1sw Ld1rb Ld1rh Ld1rw Ld1rd Ld1rsb Ld1rsh Ld1rsw
             Ld2b Ld2h Ld2w Ld2d Ld3b Ld3h Ld3w Ld3d Ld4b Ld4h Ld4w Ld4d

@@ -21,7 +21,7 @@ impl<'a> Selector<'a> {
         Size::of(self.stream(stream).element.bits())
     }
 
-    fn origin(&self, stream: StreamId) -> Var {
+    pub(super) fn origin(&self, stream: StreamId) -> Var {
         self.arguments[1 + stream.0]
     }
 

@@ -21,6 +21,7 @@ impl<'a> Selector<'a> {
     pub(super) fn function(&mut self) {
         let program = self.program;
         self.place_cursors(true);
+        self.start_appends();
         self.block(&program.setup);
         for (index, stage) in program.stages.iter().enumerate() {
             self.lower_stage(stage, index == 0);

@@ -46,7 +46,7 @@ struct Scattered {
 }
 
 impl Selector<'_> {
-    fn mask(&self, access: &Access) -> Option<Var> {
+    pub(super) fn mask(&self, access: &Access) -> Option<Var> {
         match access.extent {
             Extent::All => None,
             Extent::Masked(mask) => Some(self.var(mask)),
@@ -77,7 +77,7 @@ impl Selector<'_> {
         vars
     }
 
-    fn emit_store(
+    pub(super) fn emit_store(
         &mut self,
         element: Size,
         size: Size,
@@ -89,6 +89,11 @@ impl Selector<'_> {
         let guard = self.asm.guard(mask, View::Whole);
         let op = STORES[vars.len() - 1][element as usize];
         self.asm.push(op, vec![Operand::List(list, size), guard, to]);
+    }
+
+    /// Consecutive elements in lanes of their own size.
+    pub(super) fn load_lanes(&mut self, size: Size, mask: Var, from: Operand) -> Var {
+        self.emit_load(LOADS[0][size as usize], size, 1, Some(mask), from)[0]
     }
 
     pub(super) fn load(&mut self, access: &Access, size: Size) -> Var {
@@ -260,7 +265,7 @@ impl Selector<'_> {
     }
 }
 
-fn indexed(base: Var, indices: Var, size: Size, element: Size) -> Operand {
+pub(super) fn indexed(base: Var, indices: Var, size: Size, element: Size) -> Operand {
     let offset = if size == Size::S { Offset::Words } else { Offset::Doublewords };
     Operand::Address(base, offset(indices, element))
 }

@@ -12,6 +12,7 @@ mod masks;
 mod memory;
 mod multivector;
 mod narrow;
+mod placing;
 mod reduce;
 mod widen;
 
@@ -19,7 +20,7 @@ use builder::{Builder, lanes};
 use constants::lane_source;
 
 use super::machine::{Code, Label, Op, Operand, Size, Var, View};
-use crate::ir::{ParamId, Ty};
+use crate::ir::{FastMap, ParamId, StreamId, Ty};
 use crate::target::Capability;
 use crate::vector::{Half, Inst, Lanes, Permutation, Program, Reg, RegTy, Role, Stmt};
 
@@ -49,6 +50,8 @@ struct Selector<'a> {
     done: Var,
     /// Where each stream stands.
     cursors: Vec<Var>,
+    /// How many elements each stream has taken by appends.
+    appended: FastMap<StreamId, Var>,
     stage: Option<control::Running>,
     /// The ends of the enclosing inner loops.
     breaks: Vec<Label>,
@@ -76,6 +79,7 @@ pub fn select(program: &Program) -> Code {
         count: asm.variable(arguments[0]),
         done: asm.variable(zero),
         cursors: Vec::new(),
+        appended: FastMap::default(),
         stage: None,
         breaks: Vec::new(),
         detours: Vec::new(),
@@ -217,6 +221,8 @@ impl<'a> Selector<'a> {
                 self.store_interleaved(access, *block, *value)
             }
             Stmt::StoreRecords(access, fields) => self.store_records(access, fields),
+            Stmt::Append(access, value) => self.append(access, *value),
+            Stmt::Scatter(writes) => self.scatter_in_order(writes),
             Stmt::Leave { masks, exact } => self.leave(masks, *exact),
             Stmt::FoldInOrder { op, total, inputs } => {
                 self.fold_in_order(*op, *total, inputs);
