@@ -13,6 +13,37 @@ fn best_effort(a: &mut [u32], b: &mut [u32]) {
     }
 }
 
+#[differential(best_effort)]
+fn best_effort_beside_another_collection(x: &[u8]) -> [u32; 2] {
+    let queue = std::collections::VecDeque::from([1u32, 2]);
+    [x.iter().map(|&v| u32::from(v)).sum(), queue.iter().sum()]
+}
+
+#[differential]
+fn macros_of_the_function(#[len(2 * n)] x: &mut [i32], gain: i32) {
+    macro_rules! at {
+        ($i:expr, $field:literal) => {
+            x[2 * $i + $field]
+        };
+    }
+    macro_rules! mix {
+        (low $a:ident $op:tt $b:expr) => {{
+            let half = $a >> 1;
+            half $op ($b & gain)
+        }};
+        (swap $a:expr, $b:expr) => {
+            let first = $a;
+            $a = $b;
+            $b = first;
+        };
+    }
+    for i in 1..x.len() / 2 + 1 {
+        let v = at!(i - 1, 0);
+        at!(i - 1, 0) = mix!(low v ^ v | 3);
+        mix!(swap at!(i - 1, 0), at!(i - 1, 1));
+    }
+}
+
 #[differential]
 mod scalar_inner_loop {
     #[vectorize]

@@ -230,10 +230,14 @@ fn attempt(
     may_ask: bool,
 ) -> Attempt {
     let combinations = options.combinations();
-    let decisions =
+    let mut decisions =
         schedule::decide(function, &options.candidates, &combinations, options.is_strict);
     let (mut refused, mut errors) = (Vec::new(), Vec::new());
-    for decision in &decisions {
+    for decision in &mut decisions {
+        let (expr, is_refused) = (decision.expr, matches!(decision.verdict, Verdict::Refused(_)));
+        if options.is_best_effort && !is_refused && let Some(doubt) = front::unknowns::doubt(function, expr) {
+            *decision = Rc::new(schedule::Decision { expr, verdict: Verdict::Refused(doubt) });
+        }
         if let Verdict::Refused(first) = &decision.verdict {
             refused.push(decision.expr);
             errors.extend(

@@ -108,9 +108,9 @@ pub fn read<R>(
     then: impl FnOnce(&Function) -> R,
 ) -> Refusable<R> {
     let mut macros = Macros::default();
-    syn::visit::Visit::visit_item_fn(&mut macros, item);
+    macros.read(item);
     for helper in helpers.all() {
-        syn::visit::Visit::visit_item_fn(&mut macros, &helper.item);
+        macros.read(&helper.item);
     }
     let names: Vec<String> = candidates.iter().map(|candidate| spelling(&candidate.name)).collect();
     let parameters =

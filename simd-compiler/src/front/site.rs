@@ -39,7 +39,12 @@ pub fn holds_scalar_loop(expr: &Expr, function: &Function) -> bool {
     let is_in_macro = |inner: &Expr| {
         parts.iter().any(|part| is_macro(part) && part.extent.contains(&inner.extent.start))
     };
-    parts.iter().any(|part| part.is_left_alone && iterates(part, function) && !is_in_macro(part))
+    // Within the loop's own text, it may also come from a macro that the function defines.
+    let is_marked = super::identifiers(expr.to_token_stream()).iter().any(|name| name == "scalar");
+    let is_kept = |part: &Expr| {
+        !is_in_macro(part) && (is_marked || !expr.extent.contains(&part.extent.start))
+    };
+    parts.iter().any(|part| part.is_left_alone && iterates(part, function) && is_kept(part))
 }
 
 fn iterates(expr: &Expr, function: &Function) -> bool {

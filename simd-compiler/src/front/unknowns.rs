@@ -1,12 +1,12 @@
 //! Lowering stops at the first thing that it cannot see. This finds the others in the same loop,
 //! so that one round of errors is enough.
 
-use super::chain::Source;
+use super::chain::{Pieces, Source};
 use super::library::{Item, is_method_of_numbers};
-use super::refusal::{Reason, Refusal, TypeProblem, refusal};
+use super::refusal::{Reason, Refusal, Subject, TypeProblem, refusal};
 use super::site::Site;
 use super::tree::{CallableId, Expr, Function, Kind};
-use super::{Type, TypeId, unknown};
+use super::{Length, Type, TypeId, unknown};
 
 /// `first`, and if it is about something unseen, the loop's other refusals of that kind.
 pub fn all<'t, 'a>(
@@ -31,6 +31,25 @@ pub fn all<'t, 'a>(
         found.remove(same);
     }
     [first.clone()].into_iter().chain(found.into_iter().map(|it| it.1)).collect()
+}
+
+/// A refusal for a sequence in the loop that only its use shows to be one. rustc would make a wrong
+/// guess an error, which `best_effort` must not risk.
+pub fn doubt(function: &Function, site: &Expr) -> Option<Refusal> {
+    function.reached(site).into_iter().find_map(|part| {
+        let sequence = match &part.kind {
+            Kind::For(_, sequence, _) | Kind::Index(sequence, _) => sequence,
+            Kind::Method(call)
+                if call.name.contains("iter") || Pieces::named(&call.name).is_some() =>
+            {
+                &call.receiver
+            }
+            _ => return None,
+        };
+        let is_assumed = matches!(function.types[sequence.ty], Type::Sequence(_, Length::Assumed));
+        let problem = TypeProblem::UnknownElements(Subject::Variable);
+        is_assumed.then(|| refusal(sequence, Reason::Type(unknown::quoted(sequence), problem)))
+    })
 }
 
 struct Search<'t, 'a> {

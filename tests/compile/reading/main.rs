@@ -96,4 +96,5 @@ mod methods;
 mod names;
 mod planted;
 mod shadows;
+mod spellings;
 mod values;

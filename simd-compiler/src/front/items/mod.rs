@@ -131,7 +131,7 @@ impl Reader {
         })?;
         let function = &*self.functions.alloc(super::inline_kept_chains(&function));
         let macros = self.macros.alloc(Macros::default());
-        syn::visit::Visit::visit_item_fn(macros, function);
+        macros.read(function);
         Some((function, macros))
     }
 

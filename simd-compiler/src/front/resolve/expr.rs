@@ -19,6 +19,11 @@ impl<'a> Resolver<'a> {
         {
             expr = inner;
         }
+        if let syn::Expr::Macro(call) = expr
+            && let Some(expanded) = self.expanded(&call.mac)
+        {
+            return self.conditional_on(attributes, expanded);
+        }
         let outer = self.is_left_alone;
         self.is_left_alone |= has_attribute(attributes, "scalar");
         let node = self.node(Syntax::Expr(expr), |this| this.kind(expr));
@@ -388,6 +393,20 @@ impl<'a> Resolver<'a> {
         callee
     }
 
+    /// What a macro of the function's own gives, if its names mean here what they do at its definition.
+    pub(super) fn expanded(&mut self, call: &'a syn::Macro) -> Option<Expr<'a>> {
+        let Some(Known::Defined(expansion)) = self.macros.get(call) else { return None };
+        let key = format!("{}!", super::spelling(&call.path));
+        let definition = self.names.iter().rposition(|name| name.text == key)?;
+        let is_rebound = self.names[definition..].iter().any(|name| {
+            matches!(name.meaning, Meaning::Variable(_))
+                && expansion.own_names.iter().any(|own| *own == name.text)
+        });
+        let is_obscured = self.function.obscurers.iter().any(|it| it.block.end == super::OPEN);
+        (!is_rebound && !is_obscured)
+            .then(|| self.left_alone_if(true, |this| this.expr(&expansion.code)))
+    }
+
     pub(super) fn macro_call(&mut self, call: &'a syn::Macro) -> Kind<'a> {
         let syntax = Syntax::Other(call);
         let known = self.macros.get(call).filter(|_| !self.is_own_macro(call));
@@ -417,7 +436,7 @@ impl<'a> Resolver<'a> {
             Some(Known::Configuration) => Kind::Configuration(call),
             Some(Known::Panic(message)) => Kind::Panic(this.message(message, call)),
             Some(Known::Format(message)) => Kind::Format(this.message(message, call)),
-            None => Kind::Unsupported(
+            None | Some(Known::Defined(_)) => Kind::Unsupported(
                 "a macro whose expansion is not visible here",
                 this.mentions(call.tokens.clone(), call),
             ),

@@ -9,16 +9,31 @@ use syn::punctuated::Punctuated;
 use syn::visit::Visit;
 use syn::{Expr, Pat, Token};
 
+use super::rules::{self, Expansion};
+use crate::front::attributes::may_change_code;
 use crate::front::tree::Operator;
+
+/// How deep the calls of a function's own macros are followed, and how many of them.
+const MAX_DEPTH: usize = 4;
+const MAX_EXPANSIONS: usize = 1000;
 
 #[allow(clippy::large_enum_variant, reason = "each is in a box of its own")]
 pub enum Known {
     Matches(Expr, Pat, Option<Expr>),
-    Assert { condition: Condition, message: Message, is_debug: bool },
-    Vec { elements: Vec<Expr>, length: Option<Expr> },
+    Assert {
+        condition: Condition,
+        message: Message,
+        is_debug: bool,
+    },
+    Vec {
+        elements: Vec<Expr>,
+        length: Option<Expr>,
+    },
     Panic(Message),
     Format(Message),
     Configuration,
+    /// A call of a macro that the function defines.
+    Defined(Expansion),
 }
 
 /// The arguments of a macro that formats.
@@ -133,9 +148,50 @@ impl Macros {
     }
 }
 
-impl Visit<'_> for Macros {
+impl Macros {
+    /// Parses the calls in a function.
+    pub fn read(&mut self, function: &syn::ItemFn) {
+        Reader { macros: self, definitions: Vec::new(), depth: 0, expansions: 0 }
+            .visit_item_fn(function);
+    }
+}
+
+struct Reader<'m> {
+    macros: &'m mut Macros,
+    /// Those in scope, each with its rules unless an attribute may change them.
+    definitions: Vec<(Ident, Option<syn::Macro>)>,
+    depth: usize,
+    expansions: usize,
+}
+
+impl Visit<'_> for Reader<'_> {
+    fn visit_block(&mut self, block: &syn::Block) {
+        let outer = self.definitions.clone();
+        syn::visit::visit_block(self, block);
+        self.definitions = outer;
+    }
+
+    fn visit_item_macro(&mut self, item: &syn::ItemMacro) {
+        let rules = (!may_change_code(&item.attrs)).then(|| item.mac.clone());
+        self.definitions.extend(item.ident.clone().map(|name| (name, rules)));
+    }
+
+    /// With `#[macro_use]` it may define any macro anew.
+    fn visit_item_mod(&mut self, _: &syn::ItemMod) {
+        self.definitions.iter_mut().for_each(|definition| definition.1 = None);
+    }
+
     fn visit_macro(&mut self, call: &syn::Macro) {
-        let Some(known) = parse(call).map(Box::new) else { return };
+        let known = match self.definitions.iter().rfind(|it| call.path.is_ident(&it.0)) {
+            Some((_, Some(rules)))
+                if self.depth < MAX_DEPTH && self.expansions < MAX_EXPANSIONS =>
+            {
+                self.expansions += 1;
+                rules::expand(rules, call).map(Known::Defined)
+            }
+            _ => None,
+        };
+        let Some(known) = known.or_else(|| parse(call)).map(Box::new) else { return };
         let within: Vec<&Expr> = match &*known {
             Known::Matches(value, _, guard) => [value].into_iter().chain(guard).collect(),
             Known::Assert { condition: Condition::Holds(a), message, .. } => {
@@ -144,12 +200,16 @@ impl Visit<'_> for Macros {
             Known::Assert { condition: Condition::Compares(_, a, b), message, .. } => {
                 [a, b].into_iter().chain(&message.values).collect()
             }
+            Known::Defined(expansion) => vec![&expansion.code],
             Known::Configuration => Vec::new(),
             Known::Vec { elements, length } => elements.iter().chain(length).collect(),
             Known::Panic(message) | Known::Format(message) => message.values.iter().collect(),
         };
+        let depth = usize::from(matches!(*known, Known::Defined(_)));
+        self.depth += depth;
         within.into_iter().for_each(|expr| self.visit_expr(expr));
-        self.0.insert(call, known);
+        self.depth -= depth;
+        self.macros.0.insert(call, known);
     }
 }
 

@@ -7,6 +7,7 @@ mod items;
 mod macros;
 mod pattern;
 mod records;
+mod rules;
 mod seen;
 mod written;
 
@@ -421,11 +422,22 @@ impl<'a> Resolver<'a> {
             syn::Stmt::Item(item @ syn::Item::Macro(definition)) => {
                 let mentions = self.mentions(definition.mac.tokens.clone(), item);
                 mentions.iter().for_each(|mention| self.escape(mention));
-                Statement::Unreadable(item, "an item other than `fn` or `const`")
+                let Some(ident) = definition.ident.clone() else {
+                    return Some(Statement::Unreadable(item, "an item other than `fn` or `const`"));
+                };
+                self.names.push(Name {
+                    text: format!("{ident}!"),
+                    ident,
+                    meaning: Meaning::Elsewhere,
+                });
+                return None;
             }
             syn::Stmt::Macro(call) => {
+                if let Some(expanded) = self.expanded(&call.mac) {
+                    return Some(Statement::Expr(self.conditional_on(&call.attrs, expanded)));
+                }
                 let syntax = Syntax::Other(call);
-                if self.macros.get(&call.mac).is_none() || self.is_own_macro(&call.mac) {
+if matches!(self.macros.get(&call.mac), None | Some(macros::Known::Defined(_))) || self.is_own_macro(&call.mac) {
                     self.obscure();
                 }
                 let expr = self.node(syntax, |this| this.macro_call(&call.mac));
