@@ -1,6 +1,6 @@
 //! What the crate's macros may write. They are not expanded, so this goes by their words.
 
-use crate::{Crate, ItemId, Kind, words};
+use crate::{Crate, ItemId, Kind, ScopeId, words};
 
 /// The standard macros that declare no name, but for those in their input.
 const TRANSPARENT_MACROS: &[&str] = &[
@@ -35,6 +35,23 @@ impl Crate {
     /// Whether a macro's definition or input has this word.
     pub fn macros_mention(&self, word: &str) -> bool {
         self.macros.iter().any(|&id| has_word(self.text(id), word))
+    }
+
+    /// The crate's one `macro_rules!` of this name, if its text reaches the scope and no macro may
+    /// write another.
+    pub fn macro_in_scope(&self, name: &str, scope: ScopeId) -> Option<ItemId> {
+        let mut all = self.named(name).iter().filter(|&&id| self[id].kind == Kind::MacroDefinition);
+        let id = *all.next().filter(|&&id| all.next().is_none() && self[id].is_as_written())?;
+        let mut reach = self[id].scope;
+        while let Some(module) =
+            self.scopes[reach.0].declaration.filter(|&it| self[it].has_attribute("macro_use"))
+        {
+            reach = self[module].scope;
+        }
+        let writes_macros =
+            |&it: &ItemId| self.body(it).is_some_and(|body| has_word(body, "macro_rules"));
+        (self.outwards(scope).any(|it| it == reach) && !self.macros.iter().any(writes_macros))
+            .then_some(id)
     }
 
     /// Whether a macro's call may give a type a member or a trait of this name.

@@ -160,3 +160,18 @@ fn empty_cycle(x: &[u32], #[len(0)] key: &[u32]) -> u32 {
 fn cycle_cut_short(#[len(3)] gains: &[i64], #[with(5 * n)] count: usize) -> i64 {
     gains.iter().cycle().take(count).map(|g| g >> 20).sum()
 }
+
+#[differential]
+#[check(small, iterations = 12 * n)]
+fn rows_of_any_length(x: &[f32], #[with(3)] height: usize) -> (Vec<Vec<f32>>, f32, usize, Vec<u8>) {
+    let mut rows = vec![x.to_vec(); height];
+    for v in rows.iter_mut().flatten() {
+        *v += 1.0;
+    }
+    let energy = rows.iter().flat_map(|row| row.iter()).map(|v| v * v).sum::<f32>().sqrt();
+    let large = rows.iter().flatten().filter(|v| **v > 2.0).count();
+    let width = x.len();
+    let pattern =
+        (0..height).flat_map(|y| (0..width).map(move |column| (column ^ y) as u8)).collect();
+    (rows, energy, large, pattern)
+}

@@ -3,6 +3,13 @@
 use simd_core::vectorize;
 use simd_harness::differential;
 
+macro_rules! stirred {
+    ($value:expr, $bits:expr) => {{
+        let t = $value;
+        t ^ t.rotate_left($bits)
+    }};
+}
+
 #[differential(best_effort)]
 fn best_effort(a: &mut [u32], b: &mut [u32]) {
     for v in a.iter_mut() {
@@ -208,5 +215,12 @@ fn remainder_beside_a_multiple(
 ) {
     for (v, &times) in x.iter_mut().zip(times) {
         *v = (*v * f64::from(times)) % *v;
+    }
+}
+
+#[differential]
+fn a_macro_of_the_module(x: &mut [u32], t: u32) {
+    for v in x {
+        *v = stirred!(*v ^ t, 7) & stirred!(t, 3);
     }
 }

@@ -188,9 +188,10 @@ fn function_body(mut state: Suspended, item: &syn::ItemFn, host: &Host) -> Expan
         Ok(options) => options,
         Err(error) => return Expansion::failed(TokenStream::new(), error),
     };
-    let item = &front::inline_kept_chains(item);
+    let mut rewritten = front::inline_kept_chains(item);
     let reader = Reader::new(host.sources.clone(), &item.sig.ident);
     loop {
+        let item = &rewritten;
         let attempt = |reader, may_ask| {
             let Options { candidates, casts, .. } = &options;
             let surroundings = Surroundings { candidates, casts, reader, is_helper: false };
@@ -201,6 +202,10 @@ fn function_body(mut state: Suspended, item: &syn::ItemFn, host: &Host) -> Expan
         };
         let paths = match attempt(Some(&reader), true) {
             Attempt::Asks(paths) => paths,
+            Attempt::Nests(nested) => {
+                rewritten = front::inline_kept_chains(&nested);
+                continue;
+            }
             Attempt::Done(seeing) if seeing.refused() == 0 || !reader.is_open() => return seeing,
             // What the crate's source adds must not cost a loop that needs none of it.
             Attempt::Done(seeing) => match attempt(None, false) {
@@ -220,6 +225,8 @@ enum Attempt {
     Done(Expansion),
     /// These paths must be looked up among [`Host::helpers`] first.
     Asks(Vec<syn::Path>),
+    /// The function must be read again, with a flattened chain written as a nest.
+    Nests(Box<syn::ItemFn>),
 }
 
 fn attempt(
@@ -235,7 +242,10 @@ fn attempt(
     let (mut refused, mut errors) = (Vec::new(), Vec::new());
     for decision in &mut decisions {
         let (expr, is_refused) = (decision.expr, matches!(decision.verdict, Verdict::Refused(_)));
-        if options.is_best_effort && !is_refused && let Some(doubt) = front::unknowns::doubt(function, expr) {
+        if options.is_best_effort
+            && !is_refused
+            && let Some(doubt) = front::unknowns::doubt(function, expr)
+        {
             *decision = Rc::new(schedule::Decision { expr, verdict: Verdict::Refused(doubt) });
         }
         if let Verdict::Refused(first) = &decision.verdict {
@@ -244,6 +254,10 @@ fn attempt(
                 front::unknowns::all(function, decision.expr, first).into_iter().map(Error::from),
             );
         }
+    }
+    if let Some(nested) = refused.iter().find_map(|site| front::rows::nested(item, function, site))
+    {
+        return Attempt::Nests(Box::new(nested));
     }
     let questions = if may_ask { questions(function, &refused) } else { Vec::new() };
     if let Some(&(last, _)) = questions.last() {

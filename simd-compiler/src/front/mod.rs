@@ -23,6 +23,7 @@ pub mod nest;
 pub mod nesting;
 pub mod refusal;
 mod resolve;
+pub mod rows;
 mod scalar;
 pub mod site;
 pub mod tree;
@@ -108,9 +109,9 @@ pub fn read<R>(
     then: impl FnOnce(&Function) -> R,
 ) -> Refusable<R> {
     let mut macros = Macros::default();
-    macros.read(item);
+    macros.read(item, false, &|name| reader?.macro_rules(name, None));
     for helper in helpers.all() {
-        macros.read(&helper.item);
+        macros.read(&helper.item, true, &|_| None);
     }
     let names: Vec<String> = candidates.iter().map(|candidate| spelling(&candidate.name)).collect();
     let parameters =

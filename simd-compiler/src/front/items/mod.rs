@@ -13,7 +13,7 @@ pub use meaning::{Callee, Constant, Derived, Home, Meaning, Mention, Obstacle, O
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 pub use record::{Definition, Field, Member, Record, Shape};
-use simd_source::{Build, Crate, ItemId, Kind, Location, Lookup, Namespace, Position};
+use simd_source::{Build, Crate, ItemId, Kind, Location, Lookup, Namespace, Position, ScopeId};
 use syn::parse::Parse;
 use typed_arena::Arena;
 
@@ -131,8 +131,16 @@ impl Reader {
         })?;
         let function = &*self.functions.alloc(super::inline_kept_chains(&function));
         let macros = self.macros.alloc(Macros::default());
-        macros.read(function);
+        macros.read(function, true, &|name| self.macro_rules(name, Some(source[id].scope)));
         Some((function, macros))
+    }
+
+    /// The rules of the macro that a name means in a scope, or else in the function.
+    pub fn macro_rules(&self, name: &syn::Ident, scope: Option<ScopeId>) -> Option<TokenStream> {
+        let (Opened { source, lookup, location }, name) = (self.open(), name.to_string());
+        let id = source.macro_in_scope(&name, scope.unwrap_or(location.scope))?;
+        lookup.rely_on(&name);
+        source.body(id).filter(|rules| rules.len() <= limits::MAX_HELPER_BYTES).and_then(parse)
     }
 
     /// The value of a constant or a static, if it is short.

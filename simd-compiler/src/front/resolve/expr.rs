@@ -393,11 +393,14 @@ impl<'a> Resolver<'a> {
         callee
     }
 
-    /// What a macro of the function's own gives, if its names mean here what they do at its definition.
+    /// What a macro of the user's gives, if its names mean here what they do at its definition.
     pub(super) fn expanded(&mut self, call: &'a syn::Macro) -> Option<Expr<'a>> {
         let Some(Known::Defined(expansion)) = self.macros.get(call) else { return None };
         let key = format!("{}!", super::spelling(&call.path));
-        let definition = self.names.iter().rposition(|name| name.text == key)?;
+        let definition = match expansion.is_local {
+            true => self.names.iter().rposition(|name| name.text == key)?,
+            false => self.first_local,
+        };
         let is_rebound = self.names[definition..].iter().any(|name| {
             matches!(name.meaning, Meaning::Variable(_))
                 && expansion.own_names.iter().any(|own| *own == name.text)

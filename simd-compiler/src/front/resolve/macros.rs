@@ -13,7 +13,7 @@ use super::rules::{self, Expansion};
 use crate::front::attributes::may_change_code;
 use crate::front::tree::Operator;
 
-/// How deep the calls of a function's own macros are followed, and how many of them.
+/// How deep the calls of the user's own macros are followed, and how many of them.
 const MAX_DEPTH: usize = 4;
 const MAX_EXPANSIONS: usize = 1000;
 
@@ -32,7 +32,7 @@ pub enum Known {
     Panic(Message),
     Format(Message),
     Configuration,
-    /// A call of a macro that the function defines.
+    /// A call of a macro that the function or its crate defines.
     Defined(Expansion),
 }
 
@@ -149,19 +149,45 @@ impl Macros {
 }
 
 impl Macros {
-    /// Parses the calls in a function.
-    pub fn read(&mut self, function: &syn::ItemFn) {
-        Reader { macros: self, definitions: Vec::new(), depth: 0, expansions: 0 }
-            .visit_item_fn(function);
+    /// Parses the calls in a function. `outer` gives the rules of a macro of the crate's. It is asked
+    /// only about calls that a kernel may hold, which in a helper are all.
+    pub fn read(&mut self, function: &syn::ItemFn, is_helper: bool, outer: Outer) {
+        let definitions = Vec::new();
+        Reader {
+            macros: self,
+            outer,
+            may_be_inlined: is_helper,
+            definitions,
+            depth: 0,
+            expansions: 0,
+        }
+        .visit_item_fn(function);
     }
 }
 
+type Outer<'o> = &'o dyn Fn(&Ident) -> Option<TokenStream>;
+
 struct Reader<'m> {
     macros: &'m mut Macros,
+    outer: Outer<'m>,
+    may_be_inlined: bool,
     /// Those in scope, each with its rules unless an attribute may change them.
-    definitions: Vec<(Ident, Option<syn::Macro>)>,
+    definitions: Vec<(Ident, Option<TokenStream>)>,
     depth: usize,
     expansions: usize,
+}
+
+impl Reader<'_> {
+    fn expand(
+        &mut self,
+        rules: Option<TokenStream>,
+        call: &syn::Macro,
+        is_local: bool,
+    ) -> Option<Known> {
+        let rules = rules.filter(|_| self.depth < MAX_DEPTH && self.expansions < MAX_EXPANSIONS)?;
+        self.expansions += 1;
+        rules::expand(rules, call, (!is_local).then_some(self.expansions)).map(Known::Defined)
+    }
 }
 
 impl Visit<'_> for Reader<'_> {
@@ -171,8 +197,16 @@ impl Visit<'_> for Reader<'_> {
         self.definitions = outer;
     }
 
+    fn visit_expr(&mut self, expr: &Expr) {
+        let outer = self.may_be_inlined;
+        self.may_be_inlined |=
+            matches!(expr, Expr::ForLoop(_) | Expr::While(_) | Expr::Loop(_) | Expr::Closure(_));
+        syn::visit::visit_expr(self, expr);
+        self.may_be_inlined = outer;
+    }
+
     fn visit_item_macro(&mut self, item: &syn::ItemMacro) {
-        let rules = (!may_change_code(&item.attrs)).then(|| item.mac.clone());
+        let rules = (!may_change_code(&item.attrs)).then(|| item.mac.tokens.clone());
         self.definitions.extend(item.ident.clone().map(|name| (name, rules)));
     }
 
@@ -182,16 +216,14 @@ impl Visit<'_> for Reader<'_> {
     }
 
     fn visit_macro(&mut self, call: &syn::Macro) {
-        let known = match self.definitions.iter().rfind(|it| call.path.is_ident(&it.0)) {
-            Some((_, Some(rules)))
-                if self.depth < MAX_DEPTH && self.expansions < MAX_EXPANSIONS =>
-            {
-                self.expansions += 1;
-                rules::expand(rules, call).map(Known::Defined)
-            }
-            _ => None,
+        let known = match self.definitions.iter().rfind(|it| call.path.is_ident(&it.0)).cloned() {
+            Some((_, rules)) => self.expand(rules, call, true).or_else(|| parse(call)),
+            None => parse(call).or_else(|| {
+                let name = call.path.get_ident().filter(|_| self.may_be_inlined)?;
+                self.expand((self.outer)(name), call, false)
+            }),
         };
-        let Some(known) = known.or_else(|| parse(call)).map(Box::new) else { return };
+        let Some(known) = known.map(Box::new) else { return };
         let within: Vec<&Expr> = match &*known {
             Known::Matches(value, _, guard) => [value].into_iter().chain(guard).collect(),
             Known::Assert { condition: Condition::Holds(a), message, .. } => {

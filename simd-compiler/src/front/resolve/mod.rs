@@ -437,7 +437,9 @@ impl<'a> Resolver<'a> {
                     return Some(Statement::Expr(self.conditional_on(&call.attrs, expanded)));
                 }
                 let syntax = Syntax::Other(call);
-if matches!(self.macros.get(&call.mac), None | Some(macros::Known::Defined(_))) || self.is_own_macro(&call.mac) {
+                if matches!(self.macros.get(&call.mac), None | Some(macros::Known::Defined(_)))
+                    || self.is_own_macro(&call.mac)
+                {
                     self.obscure();
                 }
                 let expr = self.node(syntax, |this| this.macro_call(&call.mac));

@@ -1,4 +1,4 @@
-//! Expands the `macro_rules!` that a function defines, for the front end alone: the user's own call
+//! Expands the user's `macro_rules!`, for the front end alone: the call
 //! stays in the code. Only plain rules are followed, and only where hygiene makes no difference.
 
 use std::collections::HashMap;
@@ -19,6 +19,7 @@ pub struct Expansion {
     pub code: syn::Expr,
     /// The names that the rule itself has. They mean what they do at the definition.
     pub own_names: Vec<Ident>,
+    pub is_local: bool,
 }
 
 type Fragments = HashMap<Ident, TokenStream>;
@@ -31,8 +32,9 @@ enum Miss {
     Unknown,
 }
 
-pub fn expand(definition: &syn::Macro, call: &syn::Macro) -> Option<Expansion> {
-    let tokens = Vec::from_iter(definition.tokens.clone());
+/// A macro from outside the function sees none of its variables, and has a `number` that tells its own apart.
+pub fn expand(rules: TokenStream, call: &syn::Macro, number: Option<usize>) -> Option<Expansion> {
+    let tokens = Vec::from_iter(rules);
     let rules = Vec::from_iter(tokens.chunks(5));
     // rustc keeps a fragment that was passed on opaque, which may make it take another rule.
     if rules.len() > 1 && has(call.tokens.clone(), &is_opaque) {
@@ -44,7 +46,7 @@ pub fn expand(definition: &syn::Macro, call: &syn::Macro) -> Option<Expansion> {
         };
         let mut fragments = Fragments::new();
         match matches(matcher.stream(), call.tokens.clone(), &mut fragments) {
-            Ok(()) => return transcribed(body.stream(), call, &fragments),
+            Ok(()) => return transcribed(body.stream(), call, &fragments, number),
             Err(Miss::Differs) => {}
             Err(Miss::Unknown) => return None,
         }
@@ -165,19 +167,59 @@ fn substitute(body: TokenStream, fragments: Option<&Fragments>) -> Option<TokenS
     Some(code)
 }
 
-fn transcribed(body: TokenStream, call: &syn::Macro, fragments: &Fragments) -> Option<Expansion> {
-    let (own, code) = (substitute(body.clone(), None)?, substitute(body, Some(fragments))?);
+fn transcribed(
+    mut body: TokenStream,
+    call: &syn::Macro,
+    fragments: &Fragments,
+    number: Option<usize>,
+) -> Option<Expansion> {
+    if let Some(number) = number {
+        body = renamed(body.clone(), &parsed(body, fragments)?.1, number);
+    }
+    let (own, (code, bound)) = (substitute(body.clone(), None)?, parsed(body, fragments)?);
+    // A name of the caller's that the code binds may outlive it, or be the rule's own as well.
+    let given = names_in(call.tokens.clone());
+    let is_clear = bound.iter().all(|name| !given.contains(name))
+        && !has(own.clone(), &|it| is_mark(it, '\''));
+    is_clear.then(|| Expansion { code, own_names: names_in(own), is_local: number.is_none() })
+}
+
+/// The code of a rule, and the names that it binds.
+fn parsed(body: TokenStream, fragments: &Fragments) -> Option<(syn::Expr, Vec<Ident>)> {
+    let code = substitute(body, Some(fragments))?;
     crate::front::limits::check_size(&code).ok()?;
     let is_item = |name: &Ident| ITEM_WORDS.split(' ').any(|word| name == word);
-    if identifiers(code.clone()).iter().any(is_item) || has(own.clone(), &|it| is_mark(it, '\'')) {
+    if identifiers(code.clone()).iter().any(is_item) {
         return None;
     }
     let code = syn::parse2(code.clone()).or_else(|_| syn::parse2(quote!({ #code }))).ok()?;
-    // A name of the caller's that the code binds may outlive it, or be the rule's own as well.
-    let (mut bound, given) = (Bound::default(), names_in(call.tokens.clone()));
+    let mut bound = Bound::default();
     bound.visit_expr(&code);
-    let is_clear = bound.0.iter().all(|name| !given.contains(name));
-    is_clear.then(|| Expansion { code, own_names: names_in(own) })
+    Some((code, bound.0))
+}
+
+/// The body with new names for these variables. Fields, methods and fragments keep theirs.
+fn renamed(body: TokenStream, variables: &[Ident], number: usize) -> TokenStream {
+    let (mut code, mut before) = (TokenStream::new(), [None, None]);
+    for token in body {
+        let is_member = matches!(before, [_, Some('$')] | [None, Some('.')]);
+        before = [
+            before[1].filter(|&it| it == '.'),
+            if let TokenTree::Punct(it) = &token { Some(it.as_char()) } else { None },
+        ];
+        match token {
+            TokenTree::Ident(name) if !is_member && variables.contains(&name.unraw()) => {
+                quote::format_ident!("{name}_in_macro_{number}", span = name.span())
+                    .to_tokens(&mut code);
+            }
+            TokenTree::Group(group) => {
+                Group::new(group.delimiter(), renamed(group.stream(), variables, number))
+                    .to_tokens(&mut code);
+            }
+            other => other.to_tokens(&mut code),
+        }
+    }
+    code
 }
 
 #[derive(Default)]
@@ -185,15 +227,21 @@ struct Bound(Vec<Ident>);
 
 impl Visit<'_> for Bound {
     fn visit_pat_ident(&mut self, binding: &syn::PatIdent) {
-        self.0.push(binding.ident.unraw());
+        let name = binding.ident.unraw();
+        self.0.extend((!name.to_string().starts_with(char::is_uppercase)).then_some(name));
         syn::visit::visit_pat_ident(self, binding);
     }
 
-    /// A pattern among its arguments may bind any of their names.
+    /// `matches!` binds too.
     fn visit_macro(&mut self, call: &syn::Macro) {
         if call.path.segments.last().is_some_and(|last| last.ident == "matches") {
             let pattern = call.tokens.clone().into_iter().skip_while(|it| !is_mark(it, ','));
-            self.0.extend(names_in(pattern.collect()));
+            let pattern = syn::Pat::parse_multi
+                .parse2(pattern.skip(1).take_while(|it| it.to_string() != "if").collect());
+            match pattern {
+                Ok(pattern) => self.visit_pat(&pattern),
+                Err(_) => self.0.extend(names_in(call.tokens.clone())),
+            }
         }
     }
 }
