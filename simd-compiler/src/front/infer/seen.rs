@@ -304,6 +304,18 @@ impl<'a> Inference<'_, 'a> {
             arguments: &arguments,
             is_method: true,
         });
+        // A number's operators take `self`, and so may come first.
+        let is_operator = matches!(self.types[receiver], Type::Scalar(_))
+            && crate::front::library::OperatorMethod::named(name, arguments.len()).is_some();
+        let has_rival = |all: &Vec<_>| {
+            is_operator
+                && all.iter().any(|it: &super::members::Found| {
+                    it.signature.references.first() == Some(&true)
+                })
+        };
+        if found.as_ref().is_ok_and(has_rival) {
+            return self.stumble(expr, Obstacle::Ambiguous, &[expr.ty]);
+        }
         match (&found, name) {
             (Err(Obstacle::Unwritten), "into") => return self.conversion(expr, receiver, expr.ty),
             (Err(Obstacle::Unwritten), "clone" | "to_owned") if self.derives(receiver, "Clone") => {
