@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use simd_compiler::source::Build;
 use simd_compiler::target::{Arch, Target};
 
 use crate::assembly::{Body, Listing};
@@ -95,8 +96,10 @@ pub fn analyse(invocation: &Invocation, job: &Job, paths: &[String]) -> Result<V
     let files: Vec<File> =
         paths.iter().filter_map(|path| File::read(path, &configuration)).collect();
     let helpers = Helpers::new(&files, &invocation.dependencies_files(), &configuration);
+    let build =
+        invocation.source_build().map(|build| Build { configuration: configuration.0, ..build });
     let mut findings =
-        Vec::from_iter(files.iter().map(|file| ask_macro(file, &helpers, job, arch)));
+        Vec::from_iter(files.iter().map(|file| ask_macro(file, (&build, &helpers), job, arch)));
     ours::try_attribute(&mut findings, invocation, job, paths, scratch.path())?;
     let mut mirror = Mirror::new(scratch.path().join("mirror"), paths)?;
     let mut sites = Vec::new();
@@ -142,7 +145,12 @@ pub fn analyse(invocation: &Invocation, job: &Job, paths: &[String]) -> Result<V
     Ok(loops)
 }
 
-fn ask_macro<'a>(file: &'a File, helpers: &Helpers, job: &Job, arch: Arch) -> Findings<'a> {
+fn ask_macro<'a>(
+    file: &'a File,
+    (build, helpers): (&Option<Build>, &Helpers),
+    job: &Job,
+    arch: Arch,
+) -> Findings<'a> {
     if file.hides_attribute {
         warn(&format!("{}: functions that a macro writes are not in the report", file.path));
     }
@@ -158,7 +166,8 @@ fn ask_macro<'a>(file: &'a File, helpers: &Helpers, job: &Job, arch: Arch) -> Fi
     }
     let helpers = helpers.seen_from(file);
     let wanted = file.functions.iter().filter(is_wanted);
-    let found = wanted.map(|function| (function, ours::loops(file, function, &helpers, arch)));
+    let found =
+        wanted.map(|function| (function, ours::loops(file, function, (build, &helpers), arch)));
     (file, found.filter(|(_, loops)| !loops.is_empty()).collect())
 }
 

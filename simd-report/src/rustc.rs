@@ -68,6 +68,11 @@ impl Invocation {
         Ok(output(self.with_root(Path::new("-")).arg("--print=cfg"))?.0)
     }
 
+    /// What the macro would make of these arguments.
+    pub fn source_build(&self) -> Option<simd_compiler::source::Build> {
+        simd_compiler::source::Build::from_arguments(self.arguments.iter().cloned())
+    }
+
     /// The same crate from another root file, with no outputs chosen.
     pub fn with_root(&self, root: &Path) -> Command {
         let mut command = Command::new(&self.program);

@@ -154,3 +154,20 @@ fn the_fields_and_methods_of_self() {
     }
     simd_harness::Check::new(|case| run(case, true), |case| run(case, false)).run();
 }
+
+#[simd_core::vectorize]
+fn vectorised_dot(a: &[f32], b: &[f32]) -> f32 {
+    a.iter().zip(b).map(|(x, y)| x * y).sum()
+}
+
+#[differential]
+#[check(small, any_zero, product, iterations = 40 * n)]
+fn rows_that_call_a_vectorised_dot(
+    out: &mut [f32],
+    #[len(40 * n)] matrix: &[f32],
+    #[len(40)] x: &[f32],
+) {
+    for (row, y) in out.iter_mut().enumerate() {
+        *y = vectorised_dot(&matrix[row * x.len()..][..x.len()], x);
+    }
+}

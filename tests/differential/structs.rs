@@ -244,3 +244,24 @@ fn complex_dot(
 ) -> Complex<f64> {
     signal.iter().zip(signal.iter().rev()).map(|(a, b)| a * b).sum()
 }
+
+#[differential]
+fn another_crates_struct(#[len(4 * n)] bytes: &[u8]) -> Vec<[u8; 4]> {
+    let pixel = |it: &[u8]| rgb::RGBA8::new(it[0], it[1], it[2], it[3]);
+    let mut pixels = Vec::from_iter(bytes.chunks_exact(4).map(pixel));
+    let all: &mut [rgb::RGBA8] = &mut pixels;
+    for pixel in all {
+        let rgb::RGBA8 { r, b, .. } = *pixel;
+        *pixel = rgb::RGBA { r: b, g: pixel.g / 2, b: r, a: pixel.a };
+    }
+    Vec::from_iter(pixels.into_iter().map(<[u8; 4]>::from))
+}
+
+/// Its first guess has three fields, so it is measured.
+#[differential]
+fn another_crates_struct_that_is_not_as_guessed(values: &[u16]) -> u32 {
+    use rgb::RGBA16 as Colour;
+    let colours = Vec::from_iter(values.iter().map(|&v| Colour::new(0, v, 1, 2)));
+    let all: &[Colour] = &colours;
+    all.iter().map(|colour| (colour.g ^ 5u16) as u32).sum()
+}

@@ -334,10 +334,11 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
     fn records(&mut self, whole: Array, is_written: bool, output: &TokenStream) -> TokenStream {
         let Context { draft, function, candidates, .. } = self.context;
         let (memory, element) = (self.memory(whole, is_written, output), draft.elements[&whole].ty);
+        let is_guess = !function.types.all_records(element, &|it| it.item.is_some());
         let layout = Layout::of(&function.types, element, &|index| candidates.chosen[index]);
         let (ty, freeze) = (
             self.spell(element),
-            layout.is_none_or(|it| it.has_padding).then(|| quote!(.frozen())),
+            (is_guess || layout.is_none_or(|it| it.has_padding)).then(|| quote!(.frozen())),
         );
         quote!(#memory.of::<#ty>() #freeze)
     }

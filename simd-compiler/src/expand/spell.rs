@@ -53,7 +53,13 @@ fn with_candidates(
             };
             let arguments =
                 record.arguments.iter().zip(&record.definition.parameters).map(argument);
-            record.definition.path.as_ref().map_or(quote!(_), |path| quote!(#path<#(#arguments),*>))
+            record.definition.path.as_ref().map_or(quote!(_), |path| {
+                if record.arguments.is_empty() {
+                    path.clone()
+                } else {
+                    quote!(#path<#(#arguments),*>)
+                }
+            })
         }
         Type::Sequence(element, length) => {
             let element = ty(*element);

@@ -118,7 +118,8 @@ pub fn read<R>(
         (0..candidates.len()).filter(|&index| candidates[index].is_parameter).collect();
     let options = tree::Named { candidates: names.clone(), parameters, casts: casts.to_vec() };
     let empty = Function { options, reader, ..Function::default() };
-    let mut function = resolve::resolve(empty, item, (&macros, helpers), &names, is_helper)?;
+    let mut function =
+        resolve::resolve(empty, item, (&macros, helpers), (candidates, &names), is_helper)?;
     infer::infer(&mut function);
     Ok(then(&function))
 }

@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 
 use super::Type;
+use super::items::Meaning;
 use super::site::is_site;
-use super::tree::{CallableId, CallableKind, Expr, Function, Kind, Syntax};
+use super::tree::{Callable, CallableId, CallableKind, Expr, Function, Kind, Syntax};
 
 /// The loops next to one, with no other between.
 pub struct Neighbours<'t, 'a> {
@@ -33,6 +34,22 @@ pub fn neighbours<'t, 'a>(function: &'t Function<'a>, site: &'t Expr<'a>) -> Nei
         }
     }
     Neighbours { before, within: sites(function, repeated) }
+}
+
+/// The crate's functions that a loop calls, and that hold loops of their own.
+pub fn helpers_with_loops<'t, 'a>(
+    function: &'t Function<'a>,
+    site: &'t Expr<'a>,
+) -> Vec<&'t Callable<'a>> {
+    let meanings =
+        function.reached(site).into_iter().filter_map(|it| function.meanings.get(&it.extent.start));
+    let helpers = meanings.flat_map(Meaning::callees).map(|it| &*function.callables[it.id.0]);
+    let is_loop = |part: &Expr| is_site(part, function);
+    helpers
+        .filter(|it| {
+            it.body.children().into_iter().any(|part| function.any_reached(part, &is_loop))
+        })
+        .collect()
 }
 
 fn sites<'t, 'a>(function: &'t Function<'a>, mut pending: Vec<&'t Expr<'a>>) -> Vec<&'t Expr<'a>> {

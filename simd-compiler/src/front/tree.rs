@@ -113,6 +113,8 @@ pub struct Variable {
 pub struct Callable<'a> {
     pub kind: CallableKind,
     pub home: Home,
+    /// Whether it is a helper that has the attribute itself.
+    pub is_vectorised: bool,
     pub parameters: Vec<Pat<'a>>,
     /// Which of them are written as references.
     pub references: Vec<bool>,

@@ -22,6 +22,9 @@ use crate::front::tree::{Expr, Function};
 use crate::front::{Candidate, Candidates, Scalar, nesting};
 use crate::stage::Stage;
 
+/// The longest loop of a vectorised helper for which the lanes go across its calls.
+const MOST_ROUNDS_OF_A_HELPER: u64 = 24;
+
 /// What became of one loop.
 pub struct Decision<'t, 'a> {
     pub expr: &'t Expr<'a>,
@@ -164,11 +167,23 @@ impl<'t, 'a> Scheduler<'t, 'a> {
         let is_innermost = inner.decisions.is_empty();
         let is_refused = |decision: &Rc<Decision>| matches!(decision.verdict, Verdict::Refused(_));
         let is_inner_fine = !is_innermost && !inner.decisions.iter().any(is_refused);
-        let products = if is_innermost { None } else { self.contractions(expr) };
-        let own = site.as_ref().map_err(Refusal::clone).and_then(|site| self.own_plans(site));
+        let helpers = nesting::helpers_with_loops(self.function, expr);
+        let is_nest = !is_innermost || !helpers.is_empty();
+        let products = if is_nest { self.contractions(expr) } else { None };
+        let mut own = site.as_ref().map_err(Refusal::clone).and_then(|site| self.own_plans(site));
+        // A helper that is vectorised itself serves all but short rows.
+        let is_served = helpers.iter().any(|it| it.is_vectorised);
+        for plan in
+            own.iter_mut().flatten().flatten().filter(|it| is_served && !it.rounds.is_empty())
+        {
+            plan.limit_rounds(MOST_ROUNDS_OF_A_HELPER);
+            if plan.constant_rounds().is_some_and(|rounds| rounds > MOST_ROUNDS_OF_A_HELPER) {
+                plan.findings.guards.push(plan.context.draft.graph.boolean(false));
+            }
+        }
         let refusal = own.as_ref().err().cloned();
         let reordered = match &site {
-            Ok(site) if !is_innermost && products.is_none() => self.reordered_plans(site),
+            Ok(site) if is_nest && products.is_none() => self.reordered_plans(site),
             _ => Vec::new(),
         };
         let offers = Offers { own: own.unwrap_or_default(), reordered };
@@ -184,7 +199,7 @@ impl<'t, 'a> Scheduler<'t, 'a> {
             }
             _ if holds_scalar_loop(expr, self.function) => (None, true),
             (.., Some(refusal))
-                if is_innermost
+                if (is_innermost && !is_served)
                     || (!is_inner_fine && matches!(refusal.reason, Reason::PastLimit(_))) =>
             {
                 (Some(Verdict::Refused(refusal)), false)

@@ -9,8 +9,9 @@ use std::ops::Range;
 pub use kernels::Kernels;
 pub use planned::Planned;
 use quote::ToTokens;
+use simd_compiler::source::{Build, Position};
 use simd_compiler::target::Arch;
-use simd_compiler::{Expansion, Guard, Host, LoopOutcome, LoopReport};
+use simd_compiler::{Expansion, Guard, Host, LoopOutcome, LoopReport, Sources};
 use syn::Expr;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
@@ -35,9 +36,18 @@ pub struct Loop {
 }
 
 /// A function without the attribute is treated as if it had a bare one.
-pub fn loops(file: &File, function: &Function, helpers: &[syn::ItemFn], arch: Arch) -> Vec<Loop> {
-    let helpers = Some(helpers.to_vec());
-    let host = Host { helpers, ..Host::default() };
+pub fn loops(
+    file: &File,
+    function: &Function,
+    (build, helpers): (&Option<Build>, &[syn::ItemFn]),
+    arch: Arch,
+) -> Vec<Loop> {
+    let name = file.extent(&function.item.sig.ident.span().byte_range());
+    let positions =
+        vec![Position { file: file.path.clone().into(), line: name.line, column: name.column }];
+    // The trial shows whether `simd-core` has the feature.
+    let sources = Sources { build: build.clone(), positions, has_complex: true };
+    let host = Host { helpers: Some(helpers.to_vec()), sources, ..Host::default() };
     let expand = |item: &syn::ItemFn| {
         let arguments = function.arguments.clone().unwrap_or_default();
         simd_compiler::vectorize(arguments, item.to_token_stream(), &host)

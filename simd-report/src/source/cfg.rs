@@ -1,31 +1,29 @@
 //! Conditional compilation, so that the report shows only what was built.
 
-use std::collections::HashSet;
-
+use quote::ToTokens;
+use simd_compiler::source;
 use simd_compiler::target::Arch;
 use syn::punctuated::Punctuated;
-use syn::{Attribute, Expr, ExprLit, Lit, Meta, MetaList, Token};
+use syn::{Attribute, Meta, MetaList, Token};
 
 /// What `rustc --print cfg` says.
-pub struct Configuration(HashSet<String>);
+pub struct Configuration(pub source::Configuration);
 
 impl Configuration {
     pub fn new(printed: &str) -> Self {
-        Self(printed.lines().map(str::to_owned).collect())
+        Self(source::Configuration::printed(printed))
     }
 
     pub fn arch(&self) -> Option<Arch> {
         let names = [("x86_64", Arch::X86_64), ("aarch64", Arch::Aarch64)];
-        let is_built = |name: &str| self.0.contains(&format!("target_arch={name:?}"));
+        let is_built = |name: &str| self.0.holds(&format!("target_arch={name:?}"));
         names.into_iter().find(|(name, _)| is_built(name)).map(|(_, arch)| arch)
     }
 
     /// Whether an item with these attributes is compiled.
     pub fn keeps(&self, attributes: &[Attribute]) -> bool {
         let keeps = |meta: Meta| match &meta {
-            Meta::List(list) if list.path.is_ident("cfg") => {
-                list.tokens.to_string() == "true" || operands(list).iter().any(|p| self.holds(p))
-            }
+            Meta::List(list) if list.path.is_ident("cfg") => self.holds(&list.tokens),
             _ => !meta.path().is_ident("test"),
         };
         attributes.iter().flat_map(|attribute| self.expand(&attribute.meta)).all(keeps)
@@ -44,23 +42,8 @@ impl Configuration {
         }
     }
 
-    fn holds(&self, predicate: &Meta) -> bool {
-        let name = predicate.path().get_ident().map(ToString::to_string).unwrap_or_default();
-        match predicate {
-            Meta::Path(_) => self.0.contains(&name),
-            Meta::NameValue(pair) => {
-                matches!(&pair.value, Expr::Lit(ExprLit { lit: Lit::Str(value), .. })
-                if self.0.contains(&format!("{name}={:?}", value.value())))
-            }
-            Meta::List(list) => {
-                let mut results = operands(list).into_iter().map(|operand| self.holds(&operand));
-                match name.as_str() {
-                    "all" => results.all(|holds| holds),
-                    "any" => results.any(|holds| holds),
-                    _ => !results.any(|holds| holds),
-                }
-            }
-        }
+    fn holds(&self, predicate: &impl ToTokens) -> bool {
+        self.0.holds(predicate.to_token_stream().to_string().trim_end_matches([',', ' ']))
     }
 }
 

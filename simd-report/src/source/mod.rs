@@ -12,6 +12,7 @@ pub use helpers::Helpers;
 pub use mirror::{Edits, Mirror};
 use proc_macro2::{Ident, TokenStream};
 pub use scan::takes_impl_trait;
+pub use simd_compiler::source::words;
 use syn::{GenericParam, Generics};
 
 use crate::model::Extent;
@@ -114,9 +115,4 @@ impl File {
     fn line_start(&self, offset: usize) -> usize {
         self.text[..offset].rfind('\n').map_or(0, |newline| newline + 1)
     }
-}
-
-/// The names and numbers in a piece of source.
-pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric() && c != '_')
 }

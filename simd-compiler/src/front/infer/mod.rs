@@ -1,6 +1,7 @@
 //! Type inference for a whole function, from what its syntax shows.
 
 mod calls;
+mod foreign;
 mod members;
 mod named;
 mod numeric;
@@ -26,7 +27,7 @@ pub fn infer(function: &mut Function) {
         result: function.callables[0].result,
         function,
         types: &mut types,
-        fields: HashMap::new(),
+        field_uses: Vec::new(),
         paths: HashMap::new(),
         breakables: HashMap::new(),
         is_last_round: false,
@@ -52,7 +53,7 @@ pub fn infer(function: &mut Function) {
         if inference.is_last_round {
             break;
         }
-        may_learn = inference.function.meanings.len() > known;
+        may_learn = inference.function.meanings.len() > known || inference.guess_structs();
     }
     inference.completed.clear();
     std::mem::take(&mut inference.used).into_iter().for_each(|ty| inference.complete(ty, 0));
@@ -76,7 +77,7 @@ enum Demand {
 struct Inference<'t, 'a> {
     function: &'t mut Function<'a>,
     types: &'t mut Types,
-    fields: HashMap<(TypeId, &'a syn::Member), TypeId>,
+    field_uses: Vec<foreign::FieldUse>,
     paths: HashMap<String, TypeId>,
     breakables: HashMap<Order, TypeId>,
     /// The type that `return` takes.
@@ -181,6 +182,9 @@ impl<'a> Inference<'_, 'a> {
                 for (name, part) in names.iter().zip(parts) {
                     let field = self.field_type(pat.ty, name);
                     self.pattern(part, field.unwrap_or(part.ty));
+                    if field.is_none() {
+                        self.unknown_field(pat.ty, name, part.ty, false);
+                    }
                 }
             }
             PatKind::Array { elements, rest } => {
@@ -262,6 +266,9 @@ impl<'a> Inference<'_, 'a> {
                 for (name, value) in names.iter().zip(values) {
                     let field = self.field_type(ty, name);
                     self.visit_as(value, field.unwrap_or(value.ty));
+                    if field.is_none() {
+                        self.unknown_field(ty, name, value.ty, rest.is_none());
+                    }
                 }
                 rest.iter().for_each(|rest| self.visit_as(rest, ty));
             }
@@ -483,12 +490,10 @@ impl<'a> Inference<'_, 'a> {
             (Type::Record(_), _) => self.field_type(base.ty, member),
             _ => None,
         };
-        if known.is_none() {
-            self.escape([ty]);
+        match known {
+            Some(field) => self.types.unify(ty, field),
+            None => self.unknown_field(base.ty, member, ty, false),
         }
-        let key = (self.types.root(base.ty), member);
-        let field = known.unwrap_or_else(|| *self.fields.entry(key).or_insert(ty));
-        self.types.unify(ty, field);
     }
 
     fn index(&mut self, base: TypeId, index: TypeId, ty: TypeId) {

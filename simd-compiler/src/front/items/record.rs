@@ -37,6 +37,8 @@ pub struct Definition {
     pub derives: Vec<&'static str>,
     /// Whether its fields stand in the order written.
     pub is_ordered: bool,
+    /// Whether it certainly has no other fields.
+    pub is_complete: bool,
     pub is_packed: bool,
     /// That of `repr(align(…))`, or 1.
     pub alignment: u64,

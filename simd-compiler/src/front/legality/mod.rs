@@ -165,6 +165,10 @@ pub fn plan<'t, 'a>(
         plans.retain(Plan::is_dense);
     }
     plans.extend(general);
+    if lowering.has_guessed_layout {
+        (lowering.mode, lowering.units, lowering.measures_layouts) = (mode, Vec::new(), true);
+        plans.extend(with_edges(&mut lowering, site, is_strict).unwrap_or_default());
+    }
     Ok(plans)
 }
 

@@ -233,7 +233,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
 
     fn row(&mut self, rows: HostId, index: Value, at: &'t Expr<'a>) -> Flow<Place> {
         let ty = self.host_sequence(rows, at)?.0;
-        if self.draft.is_invariant(index) && !(self.holds_records(ty) && self.is_plain(ty)) {
+        if self.draft.is_invariant(index)
+            && !(self.holds_records(ty) && self.is_plain(ty) && !self.is_guessed(ty))
+        {
             let row = self.host(Step::Row(rows, index), HostType::Inferred(ty), quote!(), at);
             self.note_rows(Array::Host(rows), at);
             return Ok(row);

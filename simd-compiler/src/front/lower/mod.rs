@@ -164,6 +164,9 @@ pub struct Lowering<'t, 'a> {
     pub units: Vec<Input>,
     /// Whether a `while` loop within leaves the iteration to the user's loop after many rounds.
     pub cuts_loops_short: bool,
+    /// Whether Rust code measures the structs of other crates, and whether one has been met.
+    pub measures_layouts: bool,
+    pub has_guessed_layout: bool,
     pub leaves: Vec<Leaf>,
     pub state: State,
     /// The candidates whose choice has mattered.
@@ -221,6 +224,8 @@ impl<'t, 'a> Lowering<'t, 'a> {
             assumed: Vec::new(),
             units: Vec::new(),
             cuts_loops_short: false,
+            measures_layouts: false,
+            has_guessed_layout: false,
             leaves: Vec::new(),
             state: State::new(),
             consulted: RefCell::default(),

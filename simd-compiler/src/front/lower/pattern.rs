@@ -51,7 +51,10 @@ impl<'t, 'a> Lowering<'t, 'a> {
         | PatKind::Or(_)
         | PatKind::Present(_)
         | PatKind::Absent
+        | PatKind::Struct(..)
         | PatKind::Unsupported(_) = pat.kind
+            && !(matches!(pat.kind, PatKind::Struct(..))
+                && self.function.types.record(pat.ty).is_some())
             && let Some(matches) = self.bind_outside(pat, &value, at)?
         {
             if self.has_writing_guard && matches!(pat.kind, PatKind::Or(_)) {

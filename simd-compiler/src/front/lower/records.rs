@@ -43,7 +43,18 @@ impl<'t, 'a> Lowering<'t, 'a> {
         self.function.types.all_records(ty, &|definition| !definition.has_drop)
     }
 
+    /// Whether it is or holds a struct whose fields are a guess.
+    pub(super) fn is_guessed(&self, ty: TypeId) -> bool {
+        self.is_plain(ty) && !self.function.types.all_records(ty, &|it| it.item.is_some())
+    }
+
     fn layout(&mut self, ty: TypeId) -> Option<Layout> {
+        if self.is_guessed(ty) {
+            self.has_guessed_layout = true;
+            if self.measures_layouts {
+                return None;
+            }
+        }
         let chosen = |index| {
             self.consulted.borrow_mut().insert(index);
             self.candidates.chosen[index]
@@ -138,7 +149,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
             syn::spanned::Spanned::span(at),
         ));
         self.draft.elements.insert(lanes, Elements { ty, scalar, depth: 0 });
-        if self.layout(ty).is_none() {
+        if self.layout(ty).is_none_or(|it| it.has_padding && self.is_guessed(ty)) {
             self.draft.opaque_gaps.insert(lanes);
         }
         self.note_rows(whole, at);
@@ -354,6 +365,10 @@ impl<'t, 'a> Lowering<'t, 'a> {
             || self.function.types.fields(ty).is_none_or(|it| it.len() != items.len())
         {
             return refuse(at, Reason::CarriesNonNumber(unknown::quoted(at)));
+        }
+        let is_complete = self.function.types.record(ty).is_none_or(|it| it.definition.is_complete);
+        if !is_complete && self.layout(ty).is_none_or(|it| it.has_padding) {
+            return Err(unknown::explain(self.function, at, ty).into());
         }
         self.confirm_type(place, at)?;
         if matches!(*place, Place::Host { id, derefs: 0 } if !self.is_accumulator(id)) {

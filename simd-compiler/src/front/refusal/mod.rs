@@ -66,6 +66,7 @@ pub enum Reason {
     /// The type, where it is known, and the field.
     PrivateField(String, String),
     PrivateType(String),
+    UnlistedAlias(String, Scalar),
     RecursiveCall,
     GenericHelper,
     ArgumentCount,

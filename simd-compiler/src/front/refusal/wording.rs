@@ -112,6 +112,10 @@ impl Reason {
                 ),
                 "make the field `pub(crate)`",
             ),
+            Self::UnlistedAlias(name, actual) => help(
+                format!("`{name}` is `{actual}`, which is none of the types listed for it"),
+                format!("list `{actual}`, or remove `{name}`: the macro reads the alias itself"),
+            ),
             Self::PrivateType(ty) => fix(
                 format!("the type `{ty}` cannot be named in this function"),
                 "make it and its module `pub(crate)`",
@@ -279,7 +283,7 @@ impl Reason {
             ),
             Self::UnknownMethod(name) => fix(
                 format!("the macro cannot see what `{name}` does"),
-                "call it before the loop, or use a `#[simd_core::lanewise]` function",
+                "call it before the loop, or call a function of this crate",
             ),
             Self::TraitMethod(name) => fix(
                 format!("`{name}` comes from a trait here, and the macro cannot see what it does"),
@@ -306,8 +310,8 @@ impl Reason {
                 "declare it before the loop, under a name of its own",
             ),
             Self::VaryingField => fix(
-                "a field of a value that changes from one iteration to the next cannot be vectorised",
-                "keep each field in a slice of its own, or use arrays such as `[f32; 2]`",
+                "this field changes from one iteration to the next, and is not a number, an array or a struct of them",
+                "loop over its contents innermost",
             ),
             Self::WriteThroughUnknownReference => fix(
                 "the macro cannot follow the reference that this writes through",
@@ -374,7 +378,7 @@ impl TypeProblem {
         let list = |name| {
             format!(
                 "if `{name}` is a number, list what it may be: `#[vectorize(types({name} = […]))]`; \
-                if it is a struct, keep each field in a slice of its own; if it is an enum, test it with `matches!`"
+                if it is another crate's struct, state the type of a field, as in `let _: … = item.field;`"
             )
         };
         match self {
@@ -383,8 +387,10 @@ impl TypeProblem {
                 "work on its numbers",
             ),
             Self::ElementIsNoLane => fix(
-                format!("an element of `{text}` is not a number or a `bool`, nor an array of them"),
-                "keep each field in a slice of its own, or use arrays such as `[f32; 2]`",
+                format!(
+                    "an element of `{text}` is not a number or a `bool`, nor an array or a struct of them"
+                ),
+                "keep its numbers in a slice of their own",
             ),
             Self::RowsAreNoArrays => fix(
                 format!(
@@ -426,11 +432,9 @@ impl Callee {
             Self::Variable => {
                 "call a closure that a plain `let` in this function holds, and that changes nothing that it captures"
             }
-            Self::Associated => {
-                "call it before the loop, or make it a free function and mark it `#[simd_core::lanewise]`"
-            }
+            Self::Associated => "call it before the loop, or write it out in this crate",
             Self::Free => {
-                "mark the function `#[simd_core::lanewise]`, declare it inside this one, or call it before the loop"
+                "write it out in this crate, mark it `#[simd_core::lanewise]` in its own, or call it before the loop"
             }
         }
     }

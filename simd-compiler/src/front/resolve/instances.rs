@@ -286,8 +286,9 @@ impl<'a> Resolver<'a> {
             this.function(callable, item, CallableKind::Function)
         });
         self.macros = outer;
-        Rc::get_mut(&mut self.function.callables[callable.0])?.references =
-            signature.references.clone();
+        let is_vectorised = self.function.reader?.source()[id].has_attribute("vectorize");
+        let read = Rc::get_mut(&mut self.function.callables[callable.0])?;
+        (read.references, read.is_vectorised) = (signature.references.clone(), is_vectorised);
         self.too_deep.take().is_none().then_some(callable)
     }
 

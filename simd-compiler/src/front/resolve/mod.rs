@@ -104,7 +104,7 @@ pub fn resolve<'a>(
     mut function: Function<'a>,
     item: &'a syn::ItemFn,
     (macros, helpers): (&'a Macros, &'a Helpers),
-    candidates: &'a [String],
+    (listed, candidates): (&'a [super::Candidate], &'a [String]),
     is_helper: bool,
 ) -> Refusable<Function<'a>> {
     let mut types = Types::default();
@@ -114,7 +114,7 @@ pub fn resolve<'a>(
         this.may_be_inlined = is_helper;
         let id = this.reserve_callable();
         this.function(id, item, CallableKind::Function);
-        this.too_deep.take()
+        this.too_deep.take().or_else(|| this.check_candidates(listed))
     });
     too_deep.map_or(Ok(Function { types, ..function }), Err)
 }
@@ -281,6 +281,7 @@ impl<'a> Resolver<'a> {
         self.function.callables.push(Rc::new(Callable {
             kind: CallableKind::Function,
             home: self.home.clone(),
+            is_vectorised: false,
             parameters,
             references,
             result: self.types.fresh(),
@@ -317,6 +318,7 @@ impl<'a> Resolver<'a> {
         self.function.callables[id.0] = Rc::new(Callable {
             kind,
             home: self.home.clone(),
+            is_vectorised: false,
             references: parameters.iter().map(is_reference).collect(),
             parameters,
             result,

@@ -82,6 +82,8 @@ impl<'a> Resolver<'a> {
             (self.position, ["Some", "Ok", "Err"].iter().any(|name| path.is_ident(name)));
         self.position.0 += 1;
         let ty = (!is_standard).then(|| self.struct_type(path, position)).flatten()?;
+        let is_guess = self.types.record(ty).is_none() && !matches!(syntax, syn::Pat::Struct(_));
+        let ty = Some(ty).filter(|_| !is_guess)?;
         Some(Pat { kind: PatKind::Struct(position, names, self.patterns(parts)), ty, syntax })
     }
 

@@ -150,6 +150,7 @@ impl<'a> Resolver<'a> {
             shape,
             derives: DERIVES.into_iter().filter(|name| item.derives(name)).collect(),
             is_ordered: has("C"),
+            is_complete: true,
             is_packed: has("packed"),
             alignment: alignment.unwrap_or(1),
             has_twins: !source.build().has_random_layout,

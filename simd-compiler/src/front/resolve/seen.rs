@@ -10,8 +10,9 @@ use super::{Meaning, Resolver};
 use crate::front::guess::Guess;
 use crate::front::items::{Home, Mention, Origin, Reader, Trait, identifier, is_library};
 use crate::front::library::{Item, Method};
+use crate::front::refusal::{Reason, Refusal, refusal};
 use crate::front::tree::{Kind, Order, TypeNames};
-use crate::front::{Scalar, Type, TypeId};
+use crate::front::{Candidate, Scalar, Type, TypeId};
 
 /// What a helper names, where the source does not show it.
 const UNSEEN: &str = "a name that a macro or another crate may declare";
@@ -147,12 +148,37 @@ impl<'a> Resolver<'a> {
         Some(ty)
     }
 
+    /// Refuses a name in `types(…)` that the crate declares to be none of its candidates.
+    pub(super) fn check_candidates(&mut self, listed: &'a [Candidate]) -> Option<Refusal> {
+        listed.iter().filter(|it| !it.is_parameter).find_map(|Candidate { name, types, .. }| {
+            let is_local = self.function.items.iter().any(|it| name.is_ident(&it.0));
+            let ty = (!is_local).then(|| self.seen_type(name, &mut Vec::new()))??;
+            let actual = self.types.lane(ty).filter(|it| !types.contains(it))?;
+            Some(refusal(name, Reason::UnlistedAlias(super::spelling(name), actual)))
+        })
+    }
+
     /// The name by which the standard library knows a type that a helper names.
     pub(super) fn standard_name(&mut self, path: &syn::Path) -> Option<String> {
         match self.find(path, Namespace::Types)?.target {
             Target::Foreign(mut whole) if is_standard(&whole) => whole.pop(),
             _ => None,
         }
+    }
+
+    /// How the loop can name a type of another crate's.
+    pub(super) fn foreign_path(&mut self, path: &syn::Path) -> Option<syn::Path> {
+        let Target::Foreign(whole) = self.find(path, Namespace::Types)?.target else { return None };
+        if self.is_own() {
+            return Some(path.clone());
+        }
+        let arguments = &path.segments.last()?.arguments;
+        let is_lane = |name: &syn::Ident| {
+            Scalar::named(&name.to_string()).is_some_and(|it| it.small().is_none())
+        };
+        let names = whole.iter().map(|it| identifier(it));
+        (whole.len() > 1 && super::identifiers(arguments.to_token_stream()).iter().all(is_lane))
+            .then(|| syn::parse_quote!(#(::#names)* #arguments))
     }
 
     pub fn find_trait(&mut self, path: &syn::Path) -> Trait {
@@ -209,8 +235,18 @@ impl<'a> Resolver<'a> {
 
     /// The struct that a literal or a pattern names.
     pub(super) fn struct_type(&mut self, path: &'a syn::Path, position: Order) -> Option<TypeId> {
-        let ty = self.owner_type(path, path.segments.len(), position)?;
-        self.types.record(ty).filter(|_| self.types.tag(ty).is_none()).map(|_| ty)
+        if let Some(ty) = self.owner_type(path, path.segments.len(), position) {
+            return self.types.record(ty).filter(|_| self.types.tag(ty).is_none()).map(|_| ty);
+        }
+        // Another crate's struct, unless it looks like an enum's variant. Its use shows which.
+        let is_variant = path
+            .segments
+            .iter()
+            .rev()
+            .skip(1)
+            .any(|it| it.ident.to_string().starts_with(char::is_uppercase));
+        self.function.witnesses.remove(&position);
+        self.foreign_path(path).filter(|_| !is_variant && self.is_own()).map(|_| self.types.fresh())
     }
 
     /// What a path that is no local name is, if the crate's source has a say in it.

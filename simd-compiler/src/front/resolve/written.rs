@@ -192,7 +192,8 @@ impl<'a> Resolver<'a> {
             ("str" | "String", None) => Type::Text,
             ("char" | "u128" | "i128", None) => Type::Foreign,
             _ => {
-                let hints = Hints { escapes: true, name: Some(spelling.clone()), fallback: None };
+                let (name, path) = (Some(spelling.clone()), self.foreign_path(path));
+                let hints = Hints { escapes: true, name, path, fallback: None };
                 let types = &mut self.types;
                 return *self
                     .unseen

@@ -54,6 +54,8 @@ pub struct Hints {
     pub escapes: bool,
     /// The alias or parameter by which the user wrote it.
     pub name: Option<String>,
+    /// How the loop can name it, if it may be a struct whose definition cannot be read.
+    pub path: Option<syn::Path>,
 }
 
 #[derive(Clone, Debug)]
@@ -130,6 +132,7 @@ impl Types {
                     fallback: first.fallback.or(second.fallback),
                     escapes: first.escapes || second.escapes,
                     name: first.name.or(second.name),
+                    path: first.path.or(second.path),
                 };
                 self.0[a.0] = Entry::Is(Type::Unknown(hints));
                 self.0[b.0] = Entry::Same(a);
@@ -176,6 +179,14 @@ impl Types {
     /// The lane type that it is, whatever the choices in `types(…)`.
     pub fn lane(&self, id: TypeId) -> Option<Scalar> {
         if let Type::Scalar(scalar) = self[id] { Some(scalar) } else { None }
+    }
+
+    /// The type of each sequence's elements.
+    pub fn elements(&self) -> impl Iterator<Item = TypeId> {
+        self.0.iter().filter_map(|entry| match *entry {
+            Entry::Is(Type::Sequence(element, _)) => Some(element),
+            _ => None,
+        })
     }
 
     /// Puts a fuller description of a type in its place.

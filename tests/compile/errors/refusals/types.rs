@@ -1,9 +1,15 @@
 use simd_core::vectorize;
 
-pub struct Model {
-    weights: Vec<f32>,
-    bias: f32,
+macro_rules! declare {
+    ($name:ident) => {
+        pub struct $name {
+            weights: Vec<f32>,
+            bias: f32,
+        }
+    };
 }
+
+declare!(Model);
 
 impl Model {
     #[vectorize]
@@ -23,7 +29,7 @@ pub fn generic<T: Copy + std::ops::AddAssign>(x: &mut [T], k: T) {
 
 pub type Sample = i16;
 
-#[vectorize]
+#[vectorize(types(Sample = [u8, u16]))]
 pub fn alias(x: &mut [Sample]) {
     for v in x {
         *v >>= 1;

@@ -1,7 +1,41 @@
 use simd_core::vectorize;
 
-fn curve(v: f32) -> f32 {
-    v * v
+macro_rules! declare {
+    ($name:ident) => {
+        fn $name(v: f32) -> f32 {
+            v * v
+        }
+    };
+}
+
+declare!(curve);
+
+fn logged(v: f32) -> f32 {
+    println!("{v}");
+    v
+}
+
+mod hidden {
+    pub struct Gain {
+        pub name: String,
+        factor: f32,
+    }
+
+    impl Gain {
+        pub fn apply(&self, v: f32) -> f32 {
+            v * self.factor
+        }
+    }
+}
+
+#[vectorize]
+pub fn within_helpers(x: &mut [f32], gain: &hidden::Gain) {
+    for v in x.iter_mut() {
+        *v = logged(*v);
+    }
+    for v in x {
+        *v = gain.apply(*v);
+    }
 }
 
 #[vectorize]
