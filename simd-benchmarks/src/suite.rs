@@ -61,6 +61,13 @@ pub fn kernels() -> Vec<Kernel> {
             decode_blocks(blocks = data.blocks(n.div_ceil(32)), weights = output(n.next_multiple_of(32)));
         }
         Cached => {
+            multiply_structs(spectrum = in_place(data.phases(n)), response = data.phases(n));
+            blend_structs(source = data.pixels(n), background = in_place(data.pixels(n)));
+            normalise(directions = in_place(data.with(n, |rng| [rng.f32(), 1.0, rng.f32()])));
+            normalise_structs(directions = in_place(data.with(n, |rng| [rng.f32(), 1.0, rng.f32()])));
+            mix_track(track = data.with(n, |rng| rng.i16(..)), gain = 9000i16, bus = in_place(data.with(n, |rng| rng.i16(..))));
+            mix_structs(track = data.with(n, |rng| rng.i16(..)), gain = 9000i16, bus = in_place(data.with(n, |rng| rng.i16(..))));
+
             lowercase(text = data.letters(n));
             mean_and_variance(values = data.doubles(n)) pulp;
             rms_norm(x = data.floats(n), weights = data.floats(n), out = output(n)) pulp;

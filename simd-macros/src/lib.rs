@@ -1,12 +1,11 @@
 //! The attributes that `simd-core` re-exports: a thin shell over `simd-compiler`.
 
+mod sources;
+
 use proc_macro::{Delimiter, Span, TokenStream, TokenTree};
 use proc_macro_crate::{FoundCrate, crate_name};
-use simd_compiler::source::{Build, Position};
-use simd_compiler::{Host, Sources};
-
-/// About how many of a function's names are used to find it, those of its signature first.
-const MAX_POSITIONS: usize = 16;
+use simd_compiler::Host;
+use sources::sources;
 
 /// Compiles the function's loops to vector code, and picks the best variant for the CPU at run time.
 ///
@@ -31,7 +30,12 @@ const MAX_POSITIONS: usize = 16;
 #[proc_macro_attribute]
 pub fn vectorize(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let host = Host { sources: sources(item.clone()), ..host() };
-    simd_compiler::vectorize(arguments.into(), item.into(), &host).into_tokens().into()
+    let mut expansion = simd_compiler::vectorize(arguments.into(), item.into(), &host);
+    // An editor's server does not say which crate this is, so refusals are left to `cargo check`.
+    let program = std::env::args_os().next().unwrap_or_default();
+    let is_in_editor = program.to_string_lossy().contains("analyzer-proc-macro");
+    expansion.errors.retain(|error| !is_in_editor || error.reason().is_none());
+    expansion.into_tokens().into()
 }
 
 /// Lets vectorised loops in any module call this free function, which stays an ordinary one too.
@@ -70,29 +74,4 @@ fn host() -> Host {
     // Only a span's `Debug` form tells two expansions of one macro apart.
     host.location = format!("{:?} {} {site:?}", std::env::var("CARGO_CRATE_NAME"), site.file());
     host
-}
-
-/// The crate that rustc is compiling, and where in it a function's tokens were written. Those that a
-/// macro was given are elsewhere than the macro's own.
-fn sources(function: TokenStream) -> Sources {
-    let arguments = std::env::args_os().map(|argument| argument.to_string_lossy().into_owned());
-    let (mut pending, mut positions) = (vec![function], Vec::new());
-    while let Some(tokens) = pending.pop().filter(|_| positions.len() < MAX_POSITIONS) {
-        for token in tokens {
-            match token {
-                TokenTree::Group(group) => pending.insert(0, group.stream()),
-                TokenTree::Ident(name) => positions.extend(position(name.span())),
-                _ => {}
-            }
-        }
-    }
-    Sources {
-        build: Build::from_arguments(arguments),
-        positions,
-        has_complex: cfg!(feature = "num-complex"),
-    }
-}
-
-fn position(span: Span) -> Option<Position> {
-    Some(Position { file: span.local_file()?, line: span.line(), column: span.column() })
 }

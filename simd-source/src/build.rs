@@ -1,6 +1,6 @@
 //! Which crate is being compiled, and how.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::Configuration;
 
@@ -9,6 +9,8 @@ use crate::Configuration;
 pub struct Build {
     /// The crate's first file.
     pub root: PathBuf,
+    /// Its text, if that is not what the file holds.
+    pub text: Option<String>,
     /// What `#[cfg]` tests.
     pub configuration: Configuration,
     /// Whether imports start at the crate's root, as in the 2015 edition.
@@ -18,7 +20,7 @@ pub struct Build {
 }
 
 impl Build {
-    /// From the command line of rustc or rustdoc. `None` unless it names a file to compile.
+    /// From the command line of rustc or rustdoc. `None` unless it names a file to compile, or `-`.
     pub fn from_arguments(arguments: impl IntoIterator<Item = String>) -> Option<Self> {
         let expanded = |argument: String| match argument.strip_prefix('@') {
             Some(file) => Vec::from_iter(
@@ -27,7 +29,8 @@ impl Build {
             None => vec![argument],
         };
         let all: Vec<String> = arguments.into_iter().flat_map(expanded).collect();
-        let root = all.iter().find(|it| !it.starts_with('-') && it.ends_with(".rs"))?;
+        let root =
+            all.iter().find(|it| *it == "-" || (!it.starts_with('-') && it.ends_with(".rs")))?;
         let mut options = Vec::from_iter(values(&all, "--cfg").map(str::to_owned));
         options.extend(all.iter().any(|it| it == "--test").then(|| "test".to_owned()));
         options.extend(target_options(values(&all, "--target").last()));
@@ -43,10 +46,17 @@ impl Build {
         options.extend(features.map(|feature| format!("target_feature={feature:?}")));
         Some(Self {
             root: root.into(),
+            text: None,
             configuration: Configuration::guessed(options),
             has_absolute_imports: values(&all, "--edition").last().is_none_or(|it| it == "2015"),
             has_random_layout: values(&all, "-Z").any(|it| it.starts_with("randomize-layout")),
         })
+    }
+
+    /// The same build, of the doctest that has a function of this name at this line of a file.
+    pub fn of_doctest(self, file: &Path, line: usize, function: &str) -> Self {
+        let documentation = std::fs::read_to_string(file).unwrap_or_default();
+        Self { text: crate::doctest::program(&documentation, line, function), ..self }
     }
 }
 

@@ -10,6 +10,7 @@
 mod attributes;
 mod build;
 mod cfg;
+mod doctest;
 mod imports;
 mod item;
 mod lexer;

@@ -53,7 +53,10 @@ impl Crate {
     /// stand in for those of other crates, and no path leads to them.
     pub fn load(build: &Build, library: &str) -> Self {
         let mut this = Self { build: build.clone(), ..Self::empty(library) };
-        this.module_file(ROOT, &build.root, None, 0);
+        match build.text.clone() {
+            Some(text) => this.module_text(ROOT, &build.root, text, None, 0),
+            None => this.module_file(ROOT, &build.root, None, 0),
+        }
         this
     }
 

@@ -8,7 +8,9 @@ pub mod pixels;
 pub mod quantised;
 pub mod reductions;
 pub mod search;
+pub mod structs;
 pub mod thumbnail;
 pub mod transformer;
+pub mod types;
 
-use super::{lanewise, vectorize};
+use super::vectorize;

@@ -1,6 +1,6 @@
 //! Images of 8-bit samples, row by row.
 
-use super::{lanewise, vectorize};
+use super::vectorize;
 
 /// The luma of each pixel, by the weights of BT.601.
 #[vectorize]
@@ -18,7 +18,7 @@ pub fn brighten(samples: &mut [u8], amount: u8) {
 }
 
 /// `a` where `weight` is 255 and `b` where it is 0, rounded.
-#[lanewise]
+#[inline]
 pub fn mix(a: u8, b: u8, weight: u8) -> u8 {
     let weight = u32::from(weight);
     ((u32::from(a) * weight + u32::from(b) * (255 - weight) + 127) / 255) as u8

@@ -1,7 +1,10 @@
 //! One test for each kernel.
 
 use half::f16;
-use simd_examples::kernels::{audio, maps, math, nests, pixels, quantised, reductions, search};
+use simd_examples::kernels::types::{Complex, Q15, Rgba, Vec3};
+use simd_examples::kernels::{
+    audio, maps, math, nests, pixels, quantised, reductions, search, structs,
+};
 use simd_harness::{Flavour, Rng, Sample};
 
 use crate::assert_agrees;
@@ -32,6 +35,18 @@ fn output<T: Sample, R>(length: usize, kernel: impl FnOnce(&mut [T]) -> R) -> (V
     let mut buffer = small(0, length);
     let result = kernel(&mut buffer);
     (buffer, result)
+}
+
+/// What a kernel leaves in a buffer of structs, which are made from numbers and taken apart again.
+fn through<T: Sample, S>(
+    make: fn(T) -> S,
+    parts: fn(S) -> T,
+    kernel: fn(&mut [S], &[S]),
+) -> Vec<T> {
+    let [mut buffer, input] =
+        [0, 1].map(|seed| Vec::from_iter(random(seed, N).into_iter().map(make)));
+    kernel(&mut buffer, &input);
+    buffer.into_iter().map(parts).collect()
 }
 
 fn blocks() -> Vec<quantised::Block> {
@@ -77,6 +92,12 @@ tests! { 0.0:
 
     rgb_to_grey: output(N, |grey| pixels::rgb_to_grey(&random(1, 3 * N), grey));
     brighten: output(N, |samples| pixels::brighten(samples, 250));
+    multiply_structs: through(|[re, im]| Complex { re, im }, |it| [it.re, it.im], structs::multiply_structs);
+    blend_structs: through(|[r, g, b, a]| Rgba { r, g, b, a }, |it| [it.r, it.g, it.b, it.a], |to, from| structs::blend_structs(from, to));
+    normalise_structs: through(|[x, y, z]| Vec3 { x, y, z }, |it| [it.x, it.y, it.z], |to, _| structs::normalise_structs(to));
+    mix_structs: through(Q15::from_bits, Q15::to_bits, |to, from| structs::mix_structs(from, Q15::from_bits(-32768), to));
+    normalise: output(N, structs::normalise);
+    mix_track: output(N, |bus| structs::mix_track(&random(1, N), 20_000, bus));
     alpha_blend: output(N, |background| pixels::alpha_blend(&random(1, N), background));
     blur_row: output(N, |out| pixels::blur_row(&random(1, N + 2), out));
     blur_across: output(N, |out| {

@@ -2,7 +2,9 @@
 
 use crate::case::{Case, cases};
 use crate::data::{any, each};
-use crate::examples::{audio, maps, math, nests, pixels, quantised, reductions, search};
+use crate::examples::{
+    audio, maps, math, nests, pixels, quantised, reductions, search, structs, types,
+};
 use crate::others;
 
 const N: usize = 2048;
@@ -53,6 +55,13 @@ pub const EXAMPLES: &[Option<Case>] = cases! {
     to_pcm / N: audio::to_pcm(x = any(1, N), out = any(2, N));
     fir / (16 * 512): audio::fir(x = any(1, 512 + 15), taps = any(2, 16), out = any(3, 512));
     limiter / N: audio::Limiter::process(it = &audio::Limiter { gain: 0.7, ceiling: 1.0 }, x = any(1, N));
+
+    multiply_structs / N: structs::multiply_structs(spectrum = any(1, N), response = any(2, N));
+    blend_structs / N: structs::blend_structs(source = any(1, N), background = any(2, N));
+    normalise / N: structs::normalise(directions = any(1, N));
+    normalise_structs / N: structs::normalise_structs(directions = any(1, N));
+    mix_track / N: structs::mix_track(track = any(1, N), gain = 9000, bus = any(2, N));
+    mix_structs / N: structs::mix_structs(track = any(1, N), gain = types::Q15::from_bits(9000), bus = any(2, N));
 
     dot_i8 / N: quantised::dot_i8(a = any(1, N), b = any(2, N));
     dot_u8_i8 / N: quantised::dot_u8_i8(a = any(1, N), b = any(2, N));

@@ -5,6 +5,7 @@ use half::{bf16, f16};
 
 use crate::examples::audio::Limiter;
 use crate::examples::quantised::Block;
+use crate::examples::types::{Complex, Q15, Rgba, Vec3};
 
 pub trait Sample {
     /// Floats are multiples of 1/8 between −2 and 2, so that sums of their products are exact.
@@ -75,6 +76,37 @@ numbers! {
 impl<T: Sample, const K: usize> Sample for [T; K] {
     fn from_noise(noise: u32) -> Self {
         std::array::from_fn(|field| T::from_noise(noise.rotate_right(5 * field as u32)))
+    }
+}
+
+macro_rules! structs {
+    ($($ty:ident { $($field:ident)* })*) => {$(
+        impl Sample for $ty {
+            fn from_noise(noise: u32) -> Self {
+                let [$($field),*] = Sample::from_noise(noise);
+                Self { $($field),* }
+            }
+        }
+
+        impl Observe for $ty {
+            fn observe(&self, outputs: &mut Vec<Output>) {
+                [$(self.$field),*].observe(outputs);
+            }
+        }
+    )*};
+}
+
+structs!(Complex { re im } Rgba { r g b a } Vec3 { x y z });
+
+impl Sample for Q15 {
+    fn from_noise(noise: u32) -> Self {
+        Self::from_bits(Sample::from_noise(noise))
+    }
+}
+
+impl Observe for Q15 {
+    fn observe(&self, outputs: &mut Vec<Output>) {
+        self.to_bits().observe(outputs);
     }
 }
 

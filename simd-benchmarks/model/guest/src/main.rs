@@ -21,17 +21,19 @@ mod examples {
     pub mod quantised;
     pub mod reductions;
     pub mod search;
+    pub mod structs;
+    pub mod types;
 
-    use super::{lanewise, vectorize};
+    use super::vectorize;
 }
 
 use case::Case;
 #[cfg(feature = "plain")]
-use simd_benchmark_attributes::{plain as lanewise, plain as vectorize};
+use simd_benchmark_attributes::plain as vectorize;
 use simd_core::__private::{choose, observe};
-use simd_core::{Target, with_target};
 #[cfg(not(feature = "plain"))]
-use simd_core::{lanewise, vectorize};
+use simd_core::vectorize;
+use simd_core::{Target, with_target};
 
 fn main() {
     let names: Vec<String> = std::env::args().skip(1).collect();
