@@ -12,6 +12,7 @@ pages! {
     readme = "../README.md",
     contract = "../docs/contract.md",
     errors = "../docs/errors.md",
+    own_crate = "../docs/crate.md",
     loops = "../docs/loops.md",
     math = "../docs/math.md",
     matrices = "../docs/matrices.md",

@@ -38,7 +38,7 @@ pub fn vectorize(arguments: TokenStream, item: TokenStream) -> TokenStream {
     expansion.into_tokens().into()
 }
 
-/// Lets vectorised loops in any module call this free function, which stays an ordinary one too.
+/// Lets vectorised loops in other crates call this free function, which stays an ordinary one too.
 ///
 /// Its body must be one that a vectorised loop could hold, and the functions that it calls must be
 /// `#[lanewise]` as well. Its one option is `crate = path`, as for [`macro@vectorize`].

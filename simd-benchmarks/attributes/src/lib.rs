@@ -1,4 +1,4 @@
-//! Stand-ins for `#[vectorize]` and `#[lanewise]`. They ignore their arguments.
+//! Stand-ins for `#[vectorize]`. They ignore their arguments.
 
 use proc_macro::TokenStream;
 use quote::quote;
@@ -8,13 +8,6 @@ use syn::{ItemFn, parse_macro_input};
 #[proc_macro_attribute]
 pub fn plain(_: TokenStream, function: TokenStream) -> TokenStream {
     function
-}
-
-/// Lets a helper take on the target features of its caller.
-#[proc_macro_attribute]
-pub fn inlined(_: TokenStream, function: TokenStream) -> TokenStream {
-    let function = parse_macro_input!(function as ItemFn);
-    quote!(#[inline(always)] #function).into()
 }
 
 /// Applies `multiversion`, with the features of our own targets. It does not accept methods.

@@ -92,9 +92,9 @@ tests! { 0.0:
 
     rgb_to_grey: output(N, |grey| pixels::rgb_to_grey(&random(1, 3 * N), grey));
     brighten: output(N, |samples| pixels::brighten(samples, 250));
-    multiply_structs: through(|[re, im]| Complex { re, im }, |it| [it.re, it.im], structs::multiply_structs);
-    blend_structs: through(|[r, g, b, a]| Rgba { r, g, b, a }, |it| [it.r, it.g, it.b, it.a], |to, from| structs::blend_structs(from, to));
-    normalise_structs: through(|[x, y, z]| Vec3 { x, y, z }, |it| [it.x, it.y, it.z], |to, _| structs::normalise_structs(to));
+    multiply_structs: through(|[re, im]: [f32; 2]| Complex { re, im }, |it| [it.re, it.im], structs::multiply_structs);
+    blend_structs: through(|[r, g, b, a]: [u8; 4]| Rgba { r, g, b, a }, |it| [it.r, it.g, it.b, it.a], |to, from| structs::blend_structs(from, to));
+    normalise_structs: through(|[x, y, z]: [f32; 3]| Vec3 { x, y, z }, |it| [it.x, it.y, it.z], |to, _| structs::normalise_structs(to));
     mix_structs: through(Q15::from_bits, Q15::to_bits, |to, from| structs::mix_structs(from, Q15::from_bits(-32768), to));
     normalise: output(N, structs::normalise);
     mix_track: output(N, |bus| structs::mix_track(&random(1, N), 20_000, bus));
