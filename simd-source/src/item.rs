@@ -7,7 +7,9 @@ use std::time::SystemTime;
 
 use crate::Build;
 use crate::attributes::Attributes;
+use crate::cfg::split;
 use crate::imports::Import;
+use crate::lexer::{Class, tokens};
 
 /// An item of a [`Crate`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -191,6 +193,15 @@ impl Crate {
     /// The member of an `impl` or a trait that has this name.
     pub fn member(&self, owner: ItemId, name: &str) -> Option<ItemId> {
         self[owner].members.iter().copied().find(|&member| self[member].name == name)
+    }
+
+    /// Whether an enum has a variant of this name.
+    pub fn has_variant(&self, id: ItemId, name: &str) -> bool {
+        let body = self.body(id).unwrap_or_default();
+        let all = tokens(body, 0..body.len());
+        split(&all).any(|variant| {
+            variant.iter().find(|it| it.class == Class::Word).is_some_and(|it| it.name() == name)
+        })
     }
 
     /// The scope itself, and each around it.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::imports::{GLOBAL, Import};
 use crate::item::ROOT;
 use crate::load::ANY_NAME;
-use crate::{Crate, ItemId, Kind, ScopeId, words};
+use crate::{Crate, ItemId, Kind, ScopeId};
 
 /// The most steps of one lookup, since globs may lead in circles.
 const MAX_STEPS: usize = 10_000;
@@ -259,7 +259,7 @@ impl Search<'_> {
             let found = match self.import(scope, glob, Namespace::Types) {
                 Ok(Some(Target::Module(module))) => self.within(module, name, space, scope),
                 Ok(Some(Target::Item(id, _))) => {
-                    let has_it = words(source.body(id).unwrap_or_default()).any(|it| it == name);
+                    let has_it = source.has_variant(id, name);
                     Ok(has_it.then(|| Target::Item(id, vec![name.to_owned()])))
                 }
                 Ok(Some(Target::Foreign(mut path))) => {

@@ -171,3 +171,12 @@ fn rows_that_call_a_vectorised_dot(
         *y = vectorised_dot(&matrix[row * x.len()..][..x.len()], x);
     }
 }
+
+#[differential]
+fn private_numbers_and_an_enum_with_data(values: &mut [f32], gain: f32, kind: u8) -> usize {
+    let layer = Layer::new(gain, kind);
+    for value in values {
+        *value = layer.apply(*value);
+    }
+    layer.name.len()
+}

@@ -265,3 +265,16 @@ fn another_crates_struct_that_is_not_as_guessed(values: &[u16]) -> u32 {
     let all: &[Colour] = &colours;
     all.iter().map(|colour| (colour.g ^ 5u16) as u32).sum()
 }
+
+#[differential]
+#[check(small, any_zero)]
+fn sums_and_swaps_within_an_iteration(
+    out: &mut [Vec3],
+    #[len(3 * n)] corners: &[Vec3],
+    others: &mut [Vec3],
+) {
+    for ((centre, triangle), other) in out.iter_mut().zip(corners.chunks_exact(3)).zip(others) {
+        *centre = triangle.iter().copied().sum();
+        std::mem::swap(centre, other);
+    }
+}

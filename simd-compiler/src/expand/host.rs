@@ -471,6 +471,17 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
                     }
                 }
             }
+            &Step::Twinned(parent, position) => {
+                let (record, field, path) =
+                    (self.written(parent), self.written(id), self.path(parent));
+                let HostType::Inferred(ty) = self.context.draft.hosts[parent.0].ty else {
+                    unreachable!("a record is no lane")
+                };
+                let offset =
+                    records::offset_in_twin(&self.context.function.types, &record, ty, position);
+                // The field is where it is in a struct of the same fields, and is only read.
+                quote_spanned!(span=> (*unsafe { __simd::field::<#record, #field>(__simd::read::<#record, _, _>(&#path), #offset) }))
+            }
             Step::Getter(parent, name) => {
                 let (record, path) = (self.written(*parent), self.path(*parent));
                 let value =
@@ -584,7 +595,7 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
                     quote!(unsafe { __simd::Place::of(&#path).extent() })
                 }
                 Step::Variable(_) | Step::Field(..) | Step::Private(..) => self.extent(id, id),
-                Step::Getter(parent, _) => self.extent(parent, parent),
+                Step::Getter(parent, _) | Step::Twinned(parent, _) => self.extent(parent, parent),
                 // No run of two elements lies within a lone `static`.
                 _ => continue,
             };

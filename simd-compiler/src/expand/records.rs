@@ -65,6 +65,22 @@ pub fn offset_of(types: &Types, candidates: Candidates, id: TypeId, index: usize
     quote!({ __simd::same_field::<#ty, #field, _>(|__record| &raw const __record.#member); ::core::mem::offset_of!(#ty, #member) })
 }
 
+/// The offset of a field in a struct of the same fields. It leaves the block if their sizes differ.
+pub fn offset_in_twin(
+    types: &Types,
+    record: &TokenStream,
+    id: TypeId,
+    position: usize,
+) -> TokenStream {
+    let (fields, position) =
+        (types.record(id).and_then(|it| it.definition.twin.as_ref()), syn::Index::from(position));
+    quote!({
+        struct __Twin(#fields);
+        if ::core::alloc::Layout::new::<__Twin>() != ::core::alloc::Layout::new::<#record>() { break '__vector 0; }
+        ::core::mem::offset_of!(__Twin, #position)
+    })
+}
+
 /// Compiles only if a path names the function that the crate's source shows.
 pub fn same_item(
     types: &Types,

@@ -50,10 +50,10 @@ impl Layout {
     }
 
     fn within(types: &Types, id: TypeId, chosen: &dyn Fn(usize) -> Scalar) -> Option<Self> {
-        let layout = match &types[id] {
-            &Type::Scalar(scalar) => Self::number(scalar, (scalar == Scalar::BOOL).then_some(2)),
-            &Type::Candidate(index) => Self::number(chosen(index), None),
-            &Type::Sequence(element, Length::Fixed(length)) => {
+        let layout = match types[id] {
+            Type::Scalar(scalar) => Self::number(scalar, (scalar == Scalar::BOOL).then_some(2)),
+            Type::Candidate(index) => Self::number(chosen(index), None),
+            Type::Sequence(element, Length::Fixed(length)) => {
                 let element = Self::within(types, element, chosen)?;
                 Self { size: element.size.checked_mul(length)?, offsets: Vec::new(), ..element }
             }

@@ -52,6 +52,8 @@ pub struct Function<'a> {
     pub witnesses: HashMap<Order, Guess<'a>>,
     /// The calls of a trait's method that one of the number's own would come before.
     pub trait_methods: HashMap<Order, (TypeId, String)>,
+    /// Each `sum` of records that starts from the derived `Default`.
+    pub sums_from_zero: HashSet<Order>,
     /// Each `!=` that calls `eq`.
     pub negated: HashSet<Order>,
     /// Arrays whose length is a helper's constant parameter, which is not yet known.
@@ -312,6 +314,8 @@ pub enum PatKind<'a> {
     Tuple(Vec<Pat<'a>>),
     /// With the position at which its name is confirmed.
     Struct(Order, Vec<syn::Member>, Vec<Pat<'a>>),
+    /// Of an enum whose variants hold data.
+    Variant(&'a syn::Ident, Vec<syn::Member>, Vec<Pat<'a>>),
     /// The one at the position `rest` stands for all that the others leave.
     Array {
         elements: Vec<Pat<'a>>,
@@ -458,6 +462,7 @@ impl Pat<'_> {
             Reference(inner) | Typed(inner, _) | Present(inner) => inner.declares(test),
             Tuple(parts)
             | Struct(_, _, parts)
+            | Variant(_, _, parts)
             | Array { elements: parts, .. }
             | Or(parts)
             | Unsupported(parts) => parts.iter().any(|part| part.declares(test)),

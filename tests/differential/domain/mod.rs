@@ -68,6 +68,52 @@ impl Plane {
     }
 }
 
+#[derive(Clone, Copy)]
+pub enum Activation {
+    Identity,
+    Leaky(f32),
+    Clamp { low: f32, high: f32 },
+}
+
+/// Its numbers are private, have no getters, and stand beside other things.
+pub struct Layer {
+    pub name: String,
+    is_on: bool,
+    gains: [f32; 2],
+    pub activation: Activation,
+}
+
+impl Layer {
+    pub fn new(gain: f32, kind: u8) -> Self {
+        let kinds = [
+            Activation::Identity,
+            Activation::Leaky(0.25),
+            Activation::Clamp { low: -1.0, high: 2.0 },
+        ];
+        Self {
+            name: "layer".into(),
+            is_on: kind < 200,
+            gains: [1.0, gain],
+            activation: kinds[usize::from(kind % 3)],
+        }
+    }
+
+    pub fn apply(&self, x: f32) -> f32 {
+        self.activation.apply(x * self.gains[usize::from(self.is_on)])
+    }
+}
+
+impl Activation {
+    fn apply(self, x: f32) -> f32 {
+        use Activation::*;
+        match self {
+            Leaky(slope) if x < 0.0 => x * slope,
+            Self::Clamp { low, high } => x.max(low).min(high),
+            Identity | Activation::Leaky(_) => x,
+        }
+    }
+}
+
 /// Lets the harness make and compare a struct.
 macro_rules! sampled {
     ($($ty:ty { $($field:tt)* })*) => {$(

@@ -50,6 +50,8 @@ pub enum Step {
     Field(HostId, syn::Member),
     /// A field at this offset, which is private to another module.
     Private(HostId, u64),
+    /// A private number at this position of a struct, read where a like struct has it.
+    Twinned(HostId, usize),
     /// A private field, through a method that does nothing but give it.
     Getter(HostId, syn::Ident),
     /// The bytes of an array of records, as lanes of this type.
@@ -120,6 +122,7 @@ impl Step {
             }
             Self::Field(parent, _)
             | Self::Private(parent, _)
+            | Self::Twinned(parent, _)
             | Self::Getter(parent, _)
             | Self::Row(parent, _)
             | Self::Cell(parent, _)

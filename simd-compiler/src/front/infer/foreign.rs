@@ -108,6 +108,7 @@ impl Inference<'_, '_> {
             is_packed: false,
             alignment: 1,
             has_twins: false,
+            twin: None,
             has_drop: false,
         });
         self.types.replace(

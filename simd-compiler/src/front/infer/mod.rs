@@ -178,6 +178,9 @@ impl<'a> Inference<'_, 'a> {
                     .require(pat.ty, Type::Tuple(fields.iter().map(|field| field.ty).collect()));
                 fields.iter().for_each(|field| self.pattern(field, field.ty));
             }
+            PatKind::Variant(_, _, parts) => {
+                parts.iter().for_each(|part| self.pattern(part, part.ty))
+            }
             PatKind::Struct(_, names, parts) => {
                 for (name, part) in names.iter().zip(parts) {
                     let field = self.field_type(pat.ty, name);

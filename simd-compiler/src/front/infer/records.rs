@@ -1,8 +1,8 @@
 //! The fields and the operators of structs.
 
 use super::Inference;
-use super::members::Query;
-use crate::front::items::{Derived, Field, Meaning, Obstacle, Trait};
+use super::members::{Found, Query};
+use crate::front::items::{Derived, Field, Meaning, Obstacle, Trait, is_library};
 use crate::front::limits::MAX_RECORD_DEPTH;
 use crate::front::tree::{Expr, Operator};
 use crate::front::{Scalar, Type, TypeId};
@@ -185,6 +185,21 @@ impl<'a> Inference<'_, 'a> {
         let takes_values = sums
             .iter()
             .any(|it| source[it.id].owner.is_some_and(|it| !source.header(it).contains('&')));
+        let is_default = |start: syn::Expr| {
+            ["Self::default()", "Default::default()"]
+                .contains(&crate::front::spelling(&start).as_str())
+        };
+        let is_zero =
+            |it: &Found| is_library(source, it.id) || start_of(it.id).is_some_and(is_default);
+        if sums.first().is_some_and(is_zero)
+            && self.derives(ty, "Default")
+            && source
+                .named("default")
+                .iter()
+                .all(|&it| source[it].owner.is_none_or(|it| source.header(it).contains(" for ")))
+        {
+            self.function.sums_from_zero.insert(expr.extent.start);
+        }
         let of = Some(Trait::Standard("Add".to_owned()));
         let found = self.members(&Query {
             name: "add",

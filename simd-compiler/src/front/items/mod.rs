@@ -4,6 +4,7 @@ mod copy;
 mod library;
 mod meaning;
 mod record;
+mod twin;
 
 use std::cell::{Cell, OnceCell};
 use std::sync::Arc;

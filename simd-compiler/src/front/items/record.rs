@@ -44,13 +44,21 @@ pub struct Definition {
     pub alignment: u64,
     /// Whether a like struct is laid out as it is.
     pub has_twins: bool,
+    /// The types of its fields as the loop can name them, if some are private.
+    pub twin: Option<TokenStream>,
     pub has_drop: bool,
 }
 
 #[derive(Debug)]
 pub enum Shape {
     Struct(Vec<Member>),
-    Enum { tag: Scalar, variants: Vec<(syn::Ident, i128)>, default: Option<i128> },
+    /// An enum whose variants hold data. Only Rust code can match it.
+    Variants,
+    Enum {
+        tag: Scalar,
+        variants: Vec<(syn::Ident, i128)>,
+        default: Option<i128>,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -89,7 +97,7 @@ impl Types {
     pub fn tag(&self, id: TypeId) -> Option<Scalar> {
         match self.record(id)?.definition.shape {
             Shape::Enum { tag, .. } => Some(tag),
-            Shape::Struct(_) => None,
+            Shape::Struct(_) | Shape::Variants => None,
         }
     }
 

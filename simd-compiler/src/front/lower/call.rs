@@ -64,10 +64,15 @@ impl<'t, 'a> Lowering<'t, 'a> {
             }
             (Item::Swap | Item::Replace, [(Val::Ref(place), at), (other, other_at)]) => {
                 let old = self.read(place, at)?;
-                let (Val::Lane(_, scalar), new) =
-                    (old.clone(), self.copied(other.clone(), other_at)?)
-                else {
-                    return unknown_function(callee);
+                let new = self.copied(other.clone(), other_at)?;
+                // Without a turbofish, any type shows which function the path names.
+                let is_bare = path.path.segments.iter().all(|it| it.arguments.is_none());
+                let scalar = match (&old, &new) {
+                    (&Val::Lane(_, scalar), _) => scalar,
+                    (Val::Group { is_frozen: false, .. }, Val::Group { .. }) if is_bare => {
+                        Scalar::U8
+                    }
+                    _ => return unknown_function(callee),
                 };
                 self.guess(Guess::Function(path, item.clone(), vec![scalar]));
                 self.assign(place, new, at)?;

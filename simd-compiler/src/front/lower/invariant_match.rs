@@ -3,9 +3,10 @@
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{format_ident, quote};
 
-use super::{Flow, Lowering, Place, Slot, Val};
+use super::{Flow, Lowering, Place, Slot, Val, refuse};
 use crate::front::draft::{Array, HostId, HostType, Input, Step};
-use crate::front::tree::{Expr, Pat, VariableId};
+use crate::front::refusal::Reason;
+use crate::front::tree::{Expr, Pat, PatKind, VariableId};
 use crate::front::{Scalar, Type, TypeId};
 use crate::ir::{Ty, Value};
 
@@ -43,6 +44,32 @@ impl<'t, 'a> Lowering<'t, 'a> {
             self.state.insert(Slot::Local(id), part);
         }
         Ok(Some(self.matches(subject, pattern, at)))
+    }
+
+    /// As [`Lowering::bind`], for a helper's pattern, whose own tokens mean nothing at the loop.
+    pub(super) fn bind_variant(
+        &mut self,
+        pat: &'t Pat<'a>,
+        (name, members, parts): (&syn::Ident, &[syn::Member], &'t [Pat<'a>]),
+        value: &Val,
+        at: &'t Expr<'a>,
+    ) -> Flow<Value> {
+        let path = self.function.types.record(pat.ty).and_then(|it| it.definition.path.as_ref());
+        let (Some(subject), Some(path)) = (self.opaque(value), path) else {
+            return refuse(pat.syntax, Reason::UnsupportedPattern);
+        };
+        self.confirm_type(&Place::Host { id: subject, derefs: 0 }, at)?;
+        let (mut matches, payload) =
+            (self.matches(subject, quote!(#path::#name { .. }), at), format_ident!("__payload"));
+        for (member, part) in
+            members.iter().zip(parts).filter(|it| !matches!(it.1.kind, PatKind::Wild))
+        {
+            let pattern = quote!(#path::#name { #member: #payload, .. });
+            let field = self.bound(subject, &pattern, payload.clone(), part.ty, at)?;
+            let holds = self.bind(part, field, at)?;
+            matches = self.draft.and(matches, holds);
+        }
+        Ok(matches)
     }
 
     /// As [`Lowering::optional`], for an `Option` outside the loop.

@@ -52,6 +52,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
         | PatKind::Present(_)
         | PatKind::Absent
         | PatKind::Struct(..)
+        | PatKind::Variant(..)
         | PatKind::Unsupported(_) = pat.kind
             && !(matches!(pat.kind, PatKind::Struct(..))
                 && self.function.types.record(pat.ty).is_some())
@@ -93,6 +94,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
                     _ => this.part(group.clone(), index, at),
                 };
                 self.bind_parts(fields, part, by_reference, at)
+            }
+            PatKind::Variant(name, members, parts) => {
+                self.bind_variant(pat, (name, members, parts), &value, at)
             }
             PatKind::Struct(position, names, parts) => {
                 self.confirm_name(*position);

@@ -514,13 +514,11 @@ impl<'t, 'a> Lowering<'t, 'a> {
         {
             return refuse(at, Reason::WriteIntoEnum);
         }
-        if let Some(Step::Getter(_, name)) = self
-            .draft
-            .ancestry(id)
-            .map(|id| &self.draft.hosts[id.0].step)
-            .find(|it| matches!(it, Step::Getter(..)))
-        {
-            return refuse(at, Reason::PrivateField(String::new(), name.to_string()));
+        let is_read_only = |id: HostId| {
+            matches!(self.draft.hosts[id.0].step, Step::Getter(..) | Step::Twinned(..))
+        };
+        if self.draft.ancestry(id).any(is_read_only) {
+            return refuse(at, Reason::PrivateField(String::new(), unknown::quoted(at)));
         }
         let root = self.draft.ancestry(id).last().map(|root| &self.draft.hosts[root.0].step);
         let variable = match root {

@@ -7,7 +7,7 @@ use quote::quote;
 use super::state::View;
 use super::{Flow, Guess, Lowering, Place, Val, refuse};
 use crate::front::draft::{Array, Elements, HostId, HostType, Input, Probe, Step};
-use crate::front::items::Shape;
+use crate::front::items::{Field, Shape};
 use crate::front::layout::Layout;
 use crate::front::limits::MAX_UNROLLED;
 use crate::front::refusal::Reason;
@@ -232,8 +232,22 @@ impl<'t, 'a> Lowering<'t, 'a> {
             _ if self.is_own() && matches!(at.kind, crate::front::tree::Kind::Field(..)) => {
                 Ok(by_name)
             }
+            _ if self.is_twinned(ty, position) => {
+                self.confirm_type(&Place::Host { id, derefs: 0 }, at)?;
+                Ok(Step::Twinned(id, position))
+            }
             _ => self.refuse_private(ty, position, at),
         }
+    }
+
+    /// Whether a private field holds only numbers, so that to misplace it could not be unsafe.
+    fn is_twinned(&self, ty: TypeId, position: usize) -> bool {
+        let types = &self.function.types;
+        let is_data = |field: Field| {
+            field.is_inline && types.all_records(field.ty, &|it| it.path.is_some() && !it.has_drop)
+        };
+        types.record(ty).is_some_and(|it| it.definition.twin.is_some())
+            && types.fields(ty).is_some_and(|it| is_data(it[position]))
     }
 
     fn host_type(&self, id: HostId) -> Option<TypeId> {

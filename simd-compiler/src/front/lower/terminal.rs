@@ -470,6 +470,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
         let identity = match terminal {
             Terminal::Fold { start, .. } => return self.value(start),
             Terminal::ForEach(_) => return Ok(Val::Nothing),
+            Terminal::Sum if self.function.sums_from_zero.contains(&at.extent.start) => {
+                return self.default_of(at.ty, at);
+            }
             Terminal::Sum | Terminal::Count | Terminal::Search { kind: Search::Any, .. } => {
                 Reduce::Add
             }

@@ -9,6 +9,7 @@ mod pattern;
 mod records;
 mod rules;
 mod seen;
+mod variants;
 mod written;
 
 use std::collections::HashMap;
@@ -17,6 +18,7 @@ use std::rc::Rc;
 pub use instances::{Owner, Signature};
 pub use macros::{Macros, identifiers, names_in};
 use quote::ToTokens;
+pub use seen::segments;
 use syn::ext::IdentExt;
 
 use super::attributes::may_change_code;

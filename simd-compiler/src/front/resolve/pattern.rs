@@ -7,6 +7,34 @@ use crate::front::tree::{Kind, Pat, PatKind, Syntax, Variable, VariableId};
 
 impl<'a> Resolver<'a> {
     pub(super) fn pattern(&mut self, pat: &'a syn::Pat) -> Pat<'a> {
+        let variant = match pat {
+            syn::Pat::Path(unit) => self.variant_pattern(&unit.path, Vec::new(), pat),
+            syn::Pat::Ident(name)
+                if self.is_refutable && name.ident.to_string().starts_with(char::is_uppercase) =>
+            {
+                let path = self.function.reader.and_then(|it| it.keep_path(&name.ident));
+                path.and_then(|unit| self.variant_pattern(&unit.path, Vec::new(), pat))
+            }
+            syn::Pat::TupleStruct(tuple) if !tuple.elems.iter().rev().skip(1).any(is_rest) => {
+                let parts = tuple.elems.iter().enumerate().filter(|it| !is_rest(it.1));
+                self.variant_pattern(
+                    &tuple.path,
+                    parts.map(|(at, part)| (at.into(), part)).collect(),
+                    pat,
+                )
+            }
+            syn::Pat::Struct(named) if named.fields.iter().all(|it| it.attrs.is_empty()) => self
+                .variant_pattern(
+                    &named.path,
+                    named.fields.iter().map(|it| (it.member.clone(), &*it.pat)).collect(),
+                    pat,
+                ),
+            _ => None,
+        };
+        variant.unwrap_or_else(|| self.other_pattern(pat))
+    }
+
+    fn other_pattern(&mut self, pat: &'a syn::Pat) -> Pat<'a> {
         let kind = match pat {
             syn::Pat::Paren(inner) => return self.pattern(&inner.pat),
             syn::Pat::Type(typed) => return self.typed_pattern(typed),

@@ -130,7 +130,7 @@ impl<'a> Resolver<'a> {
                         .collect::<Option<_>>()?,
                 )
             }
-            syn::Item::Enum(declared) => self.enumeration(id, declared)?,
+            syn::Item::Enum(declared) => self.enumeration(id, declared).unwrap_or(Shape::Variants),
             _ => return None,
         };
         let alignment = item
@@ -142,6 +142,17 @@ impl<'a> Resolver<'a> {
             .params
             .iter()
             .filter(|it| !matches!(it, syn::GenericParam::Lifetime(_)));
+        let has_twins = !source.build().has_random_layout;
+        let twin = match (self.parsed(id)?, &shape) {
+            (syn::Item::Struct(declared), Shape::Struct(members))
+                if has_twins
+                    && item.representations().is_empty()
+                    && members.iter().any(|it| !it.is_visible) =>
+            {
+                reader.twin_fields(id, declared)
+            }
+            _ => None,
+        };
         Some(Definition {
             item: Some(id),
             name: item.name.clone(),
@@ -153,7 +164,8 @@ impl<'a> Resolver<'a> {
             is_complete: true,
             is_packed: has("packed"),
             alignment: alignment.unwrap_or(1),
-            has_twins: !source.build().has_random_layout,
+            has_twins,
+            twin,
             has_drop: implements("Drop"),
         })
     }

@@ -8,7 +8,7 @@ use syn::ext::IdentExt;
 
 use super::{Meaning, Resolver};
 use crate::front::guess::Guess;
-use crate::front::items::{Home, Mention, Origin, Reader, Trait, identifier, is_library};
+use crate::front::items::{Home, Mention, Origin, Reader, Shape, Trait, identifier, is_library};
 use crate::front::library::{Item, Method};
 use crate::front::refusal::{Reason, Refusal, refusal};
 use crate::front::tree::{Kind, Order, TypeNames};
@@ -21,7 +21,7 @@ const UNSEEN: &str = "a name that a macro or another crate may declare";
 const STANDARD_CONSTANTS: [&str; 8] =
     ["BITS", "EPSILON", "INFINITY", "MAX", "MIN", "MIN_POSITIVE", "NAN", "NEG_INFINITY"];
 
-fn segments(path: &syn::Path) -> Vec<String> {
+pub fn segments(path: &syn::Path) -> Vec<String> {
     let root = path.leading_colon.iter().map(|_| String::new());
     root.chain(path.segments.iter().map(|it| it.ident.unraw().to_string())).collect()
 }
@@ -81,9 +81,7 @@ impl<'a> Resolver<'a> {
                 Some(Resolution { target: Target::Foreign(_), .. }) | None => is_certain = false,
                 Some(Resolution { target: Target::Item(id, rest), .. })
                     if rest.last() == written.last()
-                        && !reader.source().body(id).is_some_and(|it| {
-                            simd_source::words(it).any(|word| *word == written[0])
-                        }) => {}
+                        && !reader.source().has_variant(id, &written[0]) => {}
                 Some(found) => {
                     return Some(Resolution {
                         is_certain: is_certain && found.is_certain,
@@ -236,7 +234,11 @@ impl<'a> Resolver<'a> {
     /// The struct that a literal or a pattern names.
     pub(super) fn struct_type(&mut self, path: &'a syn::Path, position: Order) -> Option<TypeId> {
         if let Some(ty) = self.owner_type(path, path.segments.len(), position) {
-            return self.types.record(ty).filter(|_| self.types.tag(ty).is_none()).map(|_| ty);
+            return self
+                .types
+                .record(ty)
+                .filter(|it| matches!(it.definition.shape, Shape::Struct(_)))
+                .map(|_| ty);
         }
         // Another crate's struct, unless it looks like an enum's variant. Its use shows which.
         let is_variant = path

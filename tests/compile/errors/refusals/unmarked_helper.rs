@@ -18,12 +18,12 @@ fn logged(v: f32) -> f32 {
 mod hidden {
     pub struct Gain {
         pub name: String,
-        factor: f32,
+        factor: Vec<f32>,
     }
 
     impl Gain {
         pub fn apply(&self, v: f32) -> f32 {
-            v * self.factor
+            v * self.factor[0]
         }
     }
 }
