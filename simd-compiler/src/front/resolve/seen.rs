@@ -80,7 +80,7 @@ impl<'a> Resolver<'a> {
             match lookup.resolve_import(origin.scope, &whole, space) {
                 Some(Resolution { target: Target::Foreign(_), .. }) | None => is_certain = false,
                 Some(Resolution { target: Target::Item(id, rest), .. })
-                    if rest.last() == written.last()
+                    if rest.len() == written.len()
                         && !reader.source().has_variant(id, &written[0]) => {}
                 Some(found) => {
                     return Some(Resolution {
