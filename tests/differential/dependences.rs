@@ -85,3 +85,20 @@ fn butterflies(b: &mut [i32; 16]) {
         b[i + 4] = p.wrapping_sub(q);
     }
 }
+
+#[differential]
+fn a_read_and_a_write_that_cross(x: &mut [i32], bias: &[i32]) {
+    let n = x.len();
+    for i in 0..n {
+        x[i] = x[n - 1 - i].wrapping_add(bias[i]);
+    }
+}
+
+#[differential]
+fn one_element_is_read_throughout(x: &mut [f32], #[with(rng.range(0..n.max(1)))] pivot: usize) {
+    let mut i = 0;
+    while i < x.len() {
+        x[i] += x[pivot];
+        i += 1;
+    }
+}

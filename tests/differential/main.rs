@@ -13,6 +13,7 @@
     reason = "the loops are spelt in every way that users spell them"
 )]
 
+mod bitmaps;
 mod casts;
 mod chains;
 mod contractions;

@@ -71,12 +71,9 @@ impl Estimate {
         let stages = stages.map(|stage| {
             let mut once = selector.block(&stage.enter);
             once.add(&selector.block(&stage.leave), 1);
-            Stage {
-                step: stage.step.0.into(),
-                kind: stage.kind,
-                once,
-                body: selector.step(&stage.body),
-            }
+            let mut body = selector.step(&stage.body);
+            body.wait(super::recurrence::of_step(&original.graph, stage.step.0.into(), &body));
+            Stage { step: stage.step.0.into(), kind: stage.kind, once, body }
         });
         let original = Original::new(original, program.target);
         Self {

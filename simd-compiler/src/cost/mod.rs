@@ -6,6 +6,7 @@
 
 mod estimate;
 mod original;
+mod recurrence;
 #[cfg(test)]
 mod tests;
 mod threshold;

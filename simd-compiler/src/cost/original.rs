@@ -2,7 +2,7 @@
 //!
 //! It reads the kernel as the front end left it, which is the user's arithmetic.
 
-use super::{USUAL_ROUNDS, Work};
+use super::{USUAL_ROUNDS, Work, recurrence};
 use crate::ir::{
     Binary, FastMap, Kernel, LoopId, MAX_RECORD, Op, Reduce, Scopes, Stride, Unary, Value,
 };
@@ -61,6 +61,9 @@ impl<'a> Original<'a> {
         for _ in &kernel.appends {
             work.run(&[(ScalarStore, 1), (Branch, 5)]);
         }
+        for _ in &kernel.bit_stores {
+            work.run(&[(Load, 1), (ScalarSimple, 5), (ScalarStore, 1), (Branch, 1)]);
+        }
         for scatter in &kernel.scatters {
             let updates = u64::from(scatter.op.is_some());
             work.run(&[(Load, updates), (ScalarSimple, updates), (ScalarStore, 1)]);
@@ -85,6 +88,14 @@ impl<'a> Original<'a> {
             work.run(&[(ScalarSimple, 2 + pick.payloads.len() as u64), (Branch, 1)]);
             chain = chain.max(if pick.contest.is_some() { 2 } else { 1 });
         }
+        for &value in &self.values {
+            if let Op::Scan(scan) = &kernel.graph[value].op {
+                let operations = recurrence::operations(&kernel.graph, scan);
+                operations.into_iter().for_each(|operation| work.run(&[(operation, 1)]));
+                chain = chain
+                    .max(recurrence::latency(&kernel.graph, scan, &work) / u64::from(scan.lag()));
+            }
+        }
         work.wait(chain);
         work.run(&[(ScalarSimple, 1), (Branch, 1 + u64::from(kernel.exit.is_some()))]);
         work
@@ -107,6 +118,8 @@ impl<'a> Original<'a> {
         let is_float = |value| graph.ty(value).is_float();
         match graph[value].op {
             Op::Load(..) | Op::Gather(..) => &[(Load, 1)],
+            Op::Bit(..) => &[(Load, 1), (ScalarSimple, 4), (Branch, 1)],
+            Op::PlacedBit(..) => &[(ScalarSimple, 3)],
             Op::Math(..) => &[(FloatMultiply, 16), (ScalarSimple, 24), (Load, 8), (Branch, 6)],
             Op::Decode(..) | Op::Encode(..) => &[(ScalarSimple, 8), (Branch, 2)],
             Op::Cast(a) if is_float(a) && !is_float(value) => {
@@ -146,6 +159,7 @@ impl<'a> Original<'a> {
         // It may reorder no floats, and has no masked stores.
         let is_plain = kernel.exit.is_none()
             && !kernel.places_by_data()
+            && !kernel.has_bitmaps()
             && kernel.picks.is_empty()
             && kernel.stores.iter().all(|store| store.mask.is_none())
             && kernel.reductions.iter().all(|reduction| !graph.ty(reduction.start).is_float());
@@ -168,7 +182,12 @@ impl<'a> Original<'a> {
         let mut vector = Work::new(self.target);
         for &value in &self.values {
             let operations: &[_] = match graph[value].op {
-                Op::Gather(..) | Op::Loop(_) | Op::Math(..) | Op::Decode(..) | Op::Encode(..) => {
+                Op::Gather(..)
+                | Op::Scan(_)
+                | Op::Loop(_)
+                | Op::Math(..)
+                | Op::Decode(..)
+                | Op::Encode(..) => {
                     return None;
                 }
                 Op::Load(stream, _)

@@ -146,6 +146,15 @@ impl<'a> Selector<'a> {
                 ]);
                 work.run(&[(Load, 2 * groups), (Store, groups), (ScalarSimple, 3 * groups)]);
             }
+            Stmt::StoreBits { .. } => {
+                work.run(&[
+                    (Extract, 1),
+                    (Simple, 4 - 4 * self.crossings()),
+                    (Load, 1),
+                    (ScalarStore, 1),
+                ]);
+                work.run(&[(ScalarSimple, 4), (Branch, 1)]);
+            }
             Stmt::Scatter(ref writes) => {
                 for write in writes {
                     let (lanes, updates) = (self.lanes(write.index), u64::from(write.op.is_some()));
@@ -278,6 +287,8 @@ impl<'a> Selector<'a> {
             Inst::Permute(..) | Inst::Shuffle(..) => &[(Shuffle, 1)],
             Inst::Repeat(..) => &[(Permute, 1), (Shuffle, crossings * u64::from(ty.bits() < 32))],
             Inst::ShiftIn(.., 2..) => &[(Permute, crossings), (Shuffle, 1)],
+            Inst::LoadBits(..) => &[(Load, 1), (ScalarSimple, 3), (Permute, 1)],
+            Inst::PackBits(..) => &[(Extract, 2), (Simple, 4 - 4 * crossings), (ScalarSimple, 2)],
             Inst::LastWhere(..) => &[(Extract, 1), (ScalarSimple, 3), (Store, 1), (Load, 1)],
             Inst::Gather(..) | Inst::GatherWords(..) if self.has(Predicates) => {
                 &[(Load, lanes), (Shuffle, lanes + 1)]

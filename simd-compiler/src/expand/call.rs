@@ -86,7 +86,11 @@ pub fn vector_block(
         host.push(quote!(__count = __count.saturating_sub(1);));
     }
     for [first, second] in apart {
-        host.require(quote!(#first.is_apart_from(#second, __count)));
+        if plan.findings.crosses {
+            host.push(quote!(__count = #first.clip_before(#second, __count);));
+        } else {
+            host.require(quote!(#first.is_apart_from(#second, __count)));
+        }
     }
     host.require(quote!(__count != 0));
     let results: Vec<_> = (0..plan.kernel.result_types().len())

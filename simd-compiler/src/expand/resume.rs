@@ -36,7 +36,8 @@ pub fn site(
     let Syntax::Expr(syntax) = site.expr.syntax else { unreachable!("sites are expressions") };
     let (function, peels) =
         (plans[0].context.function, plans.iter().any(|plan| plan.findings.peels));
-    let repeats_from = repeats_from(plans);
+    let (repeats_from, again) =
+        (repeats_from(plans), plans.iter().any(|plan| plan.findings.crosses));
     let Some(source) = &site.source else {
         if let syn::Expr::MethodCall(call) = syntax {
             let kernels = vector(&quote!(::core::primitive::usize::MAX), &quote!());
@@ -44,7 +45,7 @@ pub fn site(
         }
         let once = vector(&quote!(::core::primitive::usize::MAX), &quote!());
         let kernels = repeats_from.map_or(once.clone(), |least| repeated(&once, &quote!(), least));
-        let repeat = while_loop(syntax, edits, peels, kernels);
+        let repeat = while_loop(syntax, edits, [peels, again], kernels);
         return quote!(#prologue #repeat);
     };
     let mut chain = Chain::new(edits, function);
@@ -57,7 +58,7 @@ pub fn site(
     let body = match (syntax, site.terminal) {
         (syn::Expr::ForLoop(each), _) => {
             let peels = peels && !source.may_overrun(function) && !source.owns_captures(function);
-            run.for_loop(each, peels, can_repeat(site.expr, function))
+            run.for_loop(each, [peels, again], can_repeat(site.expr, function))
         }
         (syn::Expr::MethodCall(call), Some(terminal)) => {
             run.terminal(terminal, call, plans, receiver)
@@ -174,7 +175,12 @@ impl Run<'_> {
         (self.rebuilt.over_leaves)(&leaf, Closures::Borrows)
     }
 
-    fn for_loop(&self, each: &syn::ExprForLoop, peels: bool, can_repeat: bool) -> TokenStream {
+    fn for_loop(
+        &self,
+        each: &syn::ExprForLoop,
+        [peels, again]: [bool; 2],
+        can_repeat: bool,
+    ) -> TokenStream {
         let syn::ExprForLoop { label, for_token, pat, in_token, .. } = each;
         let (own, body) = (&self.rebuilt.own, self.chain.edits.block(&each.body));
         let original = quote!(#label #for_token #pat #in_token #own #body);
@@ -187,7 +193,7 @@ impl Run<'_> {
             #setup
             let mut __retry = <__simd::Retry as ::core::default::Default>::default();
             #label while let ::core::option::Option::Some(#pat) = {
-                if !__simd::is_scalar(__target) && __retry.is_due() { #advanced __retry.note(__done); }
+                if !__simd::is_scalar(__target) && __retry.is_due() { #advanced __retry.note::<#again>(__done); }
                 ::core::iter::Iterator::next(&mut #borrowed)
             } #body
         };
@@ -200,7 +206,12 @@ impl Run<'_> {
 }
 
 /// The variables of a `while` loop say how far it is, so the loop itself resumes.
-fn while_loop(syntax: &syn::Expr, edits: &Edits, peels: bool, vector: TokenStream) -> TokenStream {
+fn while_loop(
+    syntax: &syn::Expr,
+    edits: &Edits,
+    [peels, again]: [bool; 2],
+    vector: TokenStream,
+) -> TokenStream {
     let (label, condition, body) = match syntax {
         syn::Expr::While(repeat) => {
             (&repeat.label, Some(edits.expr(&repeat.cond)), edits.block(&repeat.body))
@@ -210,7 +221,7 @@ fn while_loop(syntax: &syn::Expr, edits: &Edits, peels: bool, vector: TokenStrea
     };
     let run = quote!(if __simd::is_scalar(__target) { 0 } else { #vector });
     let start = quote!(let mut __retry = <__simd::Retry as ::core::default::Default>::default(););
-    let retry = quote!(if __retry.is_due() { __retry.note(#run); });
+    let retry = quote!(if __retry.is_due() { __retry.note::<#again>(#run); });
     match (peels, condition) {
         (false, Some(condition)) => {
             quote!({ let _: ::core::primitive::usize = #run; #label while #condition #body })

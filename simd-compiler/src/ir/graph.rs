@@ -86,7 +86,11 @@ impl Graph {
         while let Some(value) = pending.pop_last() {
             match &self[value].op {
                 Op::Const(_) | Op::Param(_) => {}
-                Op::Gather(..) | Op::Previous { .. } | Op::Scan(_) | Op::Loop(_) => return false,
+                Op::Gather(..)
+                | Op::PlacedBit(..)
+                | Op::Previous { .. }
+                | Op::Scan(_)
+                | Op::Loop(_) => return false,
                 op if op.is_leaf() => return false,
                 op => pending.extend(op.operands()),
             }

@@ -1,8 +1,8 @@
 //! Runs a kernel one iteration at a time: the oracle for the passes and the planner.
 
 use super::{
-    Compare, FastMap, InnerLoop, Kernel, LoopId, Node, Op, Reduce, Scatter, Scopes, StreamId,
-    Stride, Ty, Value, eval,
+    Bitmap, Compare, FastMap, InnerLoop, Kernel, LoopId, Node, Op, ParamId, Reduce, Scatter,
+    Scopes, StreamId, Stride, TableId, Ty, Value, eval,
 };
 
 /// The memory of one stream.
@@ -32,6 +32,31 @@ pub struct Arguments {
     pub tables: Vec<Vec<u8>>,
     /// Zero-extended bits.
     pub params: Vec<u64>,
+}
+
+impl Arguments {
+    /// An iteration's [`Op::Bit`].
+    pub(crate) fn bit(&self, bitmap: Bitmap, first: ParamId, iteration: usize) -> bool {
+        let position = (self.params[first.0] as usize).wrapping_add(iteration);
+        match bitmap {
+            Bitmap::Table(table) => self.tables[table.0][position / 8] >> (position % 8) & 1 != 0,
+            Bitmap::Word(word) => self.params[word.0] >> (position % 64) & 1 != 0,
+        }
+    }
+
+    /// What a [`BitStore`](super::BitStore) does in an iteration that changes its bit.
+    pub(crate) fn change_bit(
+        &mut self,
+        table: TableId,
+        op: Reduce,
+        first: ParamId,
+        iteration: usize,
+    ) {
+        let position = self.params[first.0] as usize + iteration;
+        let bit = 1 << (position % 8);
+        let operand = if op == Reduce::And { !bit } else { bit };
+        update(&mut self.tables[table.0], Ty::U8, position / 8, Some(op), operand);
+    }
 }
 
 /// What a kernel returns.
@@ -138,6 +163,11 @@ impl Machine<'_> {
             }
             Op::Previous { first, .. } if self.iteration == 0 => self.get(first),
             Op::Previous { value, .. } => self.previous[value.index()],
+            Op::Bit(bitmap, first) => self.arguments.bit(bitmap, first, self.iteration).into(),
+            Op::PlacedBit(bit, first) => {
+                let position = self.arguments.params[first.0].wrapping_add(self.iteration as u64);
+                self.get(bit) << (position % u64::from(ty.bits()))
+            }
             Op::Scan(ref scan) => {
                 let bits = |operand: Value| self.bits[operand.index()];
                 let firsts = || scan.firsts.iter().copied().map(bits).collect();
@@ -211,6 +241,11 @@ impl Machine<'_> {
                 let index = *origin + append.offset as usize + *taken;
                 update(bytes, kernel.graph.ty(append.value), index, None, bits);
                 *taken += 1;
+            }
+        }
+        for store in &kernel.bit_stores {
+            if self.get(store.changes) != 0 {
+                self.arguments.change_bit(store.table, store.op, store.first, self.iteration);
             }
         }
         for &Scatter { table, index, value, mask, op } in &kernel.scatters {

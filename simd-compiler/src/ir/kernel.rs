@@ -1,6 +1,6 @@
 //! A whole loop: its memory, its graph, and what it leaves behind.
 
-use super::{Binary, Compare, Graph, Scatter, Ty, Value};
+use super::{Binary, BitStore, Compare, Graph, Op, Scatter, Ty, Value};
 
 macro_rules! ids {
     ($($(#[$doc:meta])* $name:ident,)*) => {$(
@@ -22,7 +22,7 @@ ids! {
 }
 
 /// The most iterations that a caller asks of a kernel that uses
-/// [`Op::Iteration`](super::Op::Iteration) or has a [`Pick`]. Others take any count.
+/// [`Op::Iteration`] or has a [`Pick`]. Others take any count.
 pub const MAX_COUNTED_TRIPS: u64 = (1 << 31) - (1 << 16);
 
 /// The widest constant stride whose records can always be read whole. See [`Stream`].
@@ -44,7 +44,7 @@ pub const MAX_WIDE_RECORD: i64 = 16;
 /// Iterations are independent: a step may do the loads of many before the stores of any. The
 /// reverse is not so, because a store may overwrite what an earlier iteration loads.
 ///
-/// The starts of reductions, contests and [`Op::Previous`](super::Op::Previous) read no memory.
+/// The starts of reductions, contests and [`Op::Previous`] read no memory.
 #[derive(Clone, Debug, Default)]
 pub struct Kernel {
     /// What the caller passes. Passes never change it.
@@ -61,6 +61,8 @@ pub struct Kernel {
     pub appends: Vec<Store>,
     /// Writes to tables.
     pub scatters: Vec<Scatter>,
+    /// Writes to bitmaps.
+    pub bit_stores: Vec<BitStore>,
     /// Each gives one result.
     pub reductions: Vec<Reduction>,
     /// Each gives its value in the last iteration that ran.
@@ -290,6 +292,7 @@ impl Kernel {
             stores: self.stores.clone(),
             appends: self.appends.clone(),
             scatters: self.scatters.clone(),
+            bit_stores: self.bit_stores.clone(),
             reductions: self.reductions.clone(),
             finals: self.finals.clone(),
             picks: self.picks.clone(),
@@ -306,6 +309,7 @@ impl Kernel {
             roots.extend(&mut store.mask);
         }
         roots.extend(self.scatters.iter_mut().flat_map(Scatter::operands_mut));
+        roots.extend(self.bit_stores.iter_mut().map(|store| &mut store.changes));
         for reduction in &mut self.reductions {
             roots.push(&mut reduction.start);
             roots.extend(&mut reduction.inputs);
@@ -322,6 +326,12 @@ impl Kernel {
     /// Whether it writes at positions that depend on the data.
     pub fn places_by_data(&self) -> bool {
         !(self.appends.is_empty() && self.scatters.is_empty())
+    }
+
+    /// Whether it reads or writes words that have one bit for each iteration.
+    pub fn has_bitmaps(&self) -> bool {
+        let is_bit = |value| matches!(self.graph[value].op, Op::Bit(..) | Op::PlacedBit(..));
+        !self.bit_stores.is_empty() || self.graph.values().any(is_bit)
     }
 
     /// Whether an iteration does anything but test the exit.

@@ -4,6 +4,7 @@
 //! Whatever would panic or leave the loop is collected in [`Kernel::exit`], and the user's own
 //! loop resumes from there.
 
+mod bitmap;
 mod eval;
 mod fold;
 mod graph;
@@ -23,6 +24,7 @@ mod tests;
 mod ty;
 mod verify;
 
+pub use bitmap::{BitStore, Bitmap};
 pub use eval::eval;
 pub use graph::{Graph, Node, Value};
 pub(crate) use hash::FastMap;

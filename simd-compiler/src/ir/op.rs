@@ -1,6 +1,6 @@
 //! The operation set. Integer arithmetic wraps, and float arithmetic is IEEE 754's, unfused.
 
-use super::{LoopId, ParamId, Scan, SmallFloat, StreamId, TableId, Value};
+use super::{Bitmap, LoopId, ParamId, Scan, SmallFloat, StreamId, TableId, Value};
 
 /// An operation on one lane, whose result has the operand's type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -137,6 +137,11 @@ pub enum Op {
     /// As a `u32` or `u64` that is wider than the elements, it has the bytes of several, from a
     /// `u32` index on. All of those are in bounds, and within the table's first 2³¹ bytes.
     Gather(TableId, Value),
+    /// The iteration's bit in a bitmap, where the parameter is the position of iteration 0's.
+    Bit(Bitmap, ParamId),
+    /// A word of 32 or 64 bits that has a `bool` as the iteration's bit, likewise, and no other.
+    /// Positions wrap. It is only ever an input of a sum or a disjunction.
+    PlacedBit(Value, ParamId),
     /// `value` as the iteration before computed it; in iteration 0, the invariant `first`.
     Previous {
         /// The value that is carried over.
@@ -218,9 +223,11 @@ impl Op {
             | Self::Param(_)
             | Self::Iteration
             | Self::Load(..)
+            | Self::Bit(..)
             | Self::LoopCounter(_)
             | Self::LoopCarried(..) => {}
             Self::Gather(_, a)
+            | Self::PlacedBit(a, _)
             | Self::Unary(_, a)
             | Self::Cast(a)
             | Self::CastOrMin(a)
@@ -250,7 +257,7 @@ impl Op {
         use Op::*;
         matches!(
             self,
-            Const(_) | Param(_) | Iteration | Load(..) | LoopCounter(_) | LoopCarried(..)
+            Const(_) | Param(_) | Iteration | Load(..) | Bit(..) | LoopCounter(_) | LoopCarried(..)
         )
     }
 

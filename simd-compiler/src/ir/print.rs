@@ -37,6 +37,8 @@ impl Graph {
             Op::Iteration => return "iteration".into(),
             Op::Load(stream, offset) => return format!("s{}[{offset}]", stream.0),
             Op::Gather(table, index) => return format!("t{}[{}]", table.0, operand(*index)),
+            Op::Bit(bitmap, first) => return format!("bit of {bitmap:?} from p{}", first.0),
+            Op::PlacedBit(..) => "placed_bit".into(),
             Op::LoopCounter(id) => return format!("loop{}.counter", id.0),
             Op::LoopCarried(id, slot) => return format!("loop{}.{slot}", id.0),
             Op::LoopResult(inner, slot) => return format!("{}.{slot}", operand(*inner)),
@@ -97,6 +99,10 @@ impl Display for Kernel {
         for append in &self.appends {
             let (stream, value) = (append.stream.0, name(append.value));
             writeln!(f, "append {value} to s{stream}[{}]{}", append.offset, guard(append.mask))?;
+        }
+        for store in &self.bit_stores {
+            let (op, changes) = (snake_case(store.op), name(store.changes));
+            writeln!(f, "bit of t{} from p{} {op}= {changes}", store.table.0, store.first.0)?;
         }
         for scatter in &self.scatters {
             let (op, index) = (scatter.op.map(snake_case).unwrap_or_default(), name(scatter.index));

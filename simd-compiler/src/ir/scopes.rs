@@ -24,9 +24,12 @@ impl Scopes {
         for value in graph.values() {
             let op = &graph[value].op;
             let (mut varies, mut loops) = match *op {
-                Op::Iteration | Op::Previous { .. } | Op::Scan(_) | Op::Loop(_) => {
-                    (true, Vec::new())
-                }
+                Op::Iteration
+                | Op::Bit(..)
+                | Op::PlacedBit(..)
+                | Op::Previous { .. }
+                | Op::Scan(_)
+                | Op::Loop(_) => (true, Vec::new()),
                 Op::LoopCounter(id) => (false, vec![id]),
                 Op::LoopCarried(id, _) => (true, vec![id]),
                 Op::Load(stream, _) => {

@@ -93,6 +93,10 @@ fn is_well_formed(kernel: &Kernel, scopes: &Scopes, value: Value) -> bool {
         Op::Previous { first, .. } => {
             all_alike() && kernel.graph.is_known_before(first) && scopes.inner_loop(value).is_none()
         }
+        Op::Bit(_, first) => ty == Ty::Bool && has_param(kernel, first, Ty::U64),
+        Op::PlacedBit(bit, first) => {
+            graph.ty(bit) == Ty::Bool && ty.bits() >= 32 && has_param(kernel, first, Ty::U64)
+        }
         Op::Scan(ref scan) => scan.is_well_formed(graph, ty) && scopes.inner_loop(value).is_none(),
         Op::Unary(op, _) => all_alike() && unary_accepts(op, ty),
         Op::Binary(Binary::RoundingShr, _, amount) => {

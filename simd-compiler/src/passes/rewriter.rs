@@ -71,7 +71,11 @@ impl Rewriter {
         }
         // Rules that lead back to this node stop here.
         self.rewritten[value.index()] = Some(value);
-        let rules = if self[value].op.is_leaf() { &[] } else { self.rules };
+        let rules = if self[value].op.is_leaf() && !matches!(self[value].op, Op::Bit(..)) {
+            &[]
+        } else {
+            self.rules
+        };
         let result = rules.iter().find_map(|rule| rule(self, value)).unwrap_or(value);
         self.rewritten[value.index()] = Some(result);
         result

@@ -46,7 +46,8 @@ impl Facts {
             counts_iterations: !kernel.picks.is_empty(),
             is_stateless: kernel.window.is_none()
                 && kernel.finals.is_empty()
-                && !kernel.places_by_data(),
+                && !kernel.places_by_data()
+                && !kernel.has_bitmaps(),
             written_loads: FastMap::default(),
             inductions: FastMap::default(),
             loop_results: Vec::new(),
@@ -78,6 +79,7 @@ impl Facts {
             if ty == Ty::Bool && !facts.scopes.is_uniform(value) {
                 facts.mask_bits[value.index()] = Some(match op {
                     Op::Compare(_, a, _) => graph.ty(*a).bits(),
+                    Op::Bit(..) => super::bitmaps::WORD_BITS,
                     Op::LoopResult(..) => DEFAULT_MASK_BITS,
                     _ => {
                         let widths = operands.iter().filter_map(|&mask| facts.mask_bits(mask));

@@ -69,6 +69,7 @@ impl Machine {
         };
         self.has(MaskedWords)
             && kernel.exit.is_none()
+            && !kernel.has_bitmaps()
             && kernel.window.is_none()
             && kernel.signature.streams.iter().all(is_maskable)
     }

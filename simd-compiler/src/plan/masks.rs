@@ -32,6 +32,7 @@ impl Planner<'_> {
                 return self.code.select(condition, a, b);
             }
             Op::Bitcast(a) => return self.mask(a, bits, part),
+            Op::Bit(bitmap, first) => return self.bit(bitmap, first, part),
             Op::Previous { .. } => {
                 let previous = self.previous(value, part);
                 let zero = self.code.constant(self.code.ty(previous), 0);

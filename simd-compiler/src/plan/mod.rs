@@ -10,6 +10,7 @@
 
 mod accumulators;
 mod arm;
+mod bitmaps;
 mod builder;
 mod carried;
 mod dots;

@@ -39,6 +39,11 @@ impl Planner<'_> {
                 continue;
             }
             let mut inputs = reduction.inputs.clone();
+            inputs.retain(|&input| {
+                let Op::PlacedBit(truth, first) = self.graph[input].op else { return true };
+                self.pack_bits(index, truth, first);
+                false
+            });
             if reduction.op == Reduce::Add {
                 inputs.retain(|&input| {
                     !(self.add_integers(index, input) || self.add_small_floats(index, input))
@@ -59,7 +64,7 @@ impl Planner<'_> {
     }
 
     /// The share of the inputs that are taken as they are.
-    fn plain_share(&self, index: usize) -> Share {
+    pub(super) fn plain_share(&self, index: usize) -> Share {
         let reduction = &self.kernel.reductions[index];
         let ty = match self.graph.ty(reduction.start) {
             Ty::Bool => {

@@ -90,6 +90,7 @@ impl Planner<'_> {
         let mut effects = self.stores();
         effects.extend(self.appends());
         effects.extend(self.scatters());
+        effects.extend(self.bit_stores());
         effects.extend(self.reductions());
         self.save_finals();
         self.picks();

@@ -136,6 +136,7 @@ described! {
         Scan = "scan",
         LinearRecurrence = "linear recurrence",
         Compaction = "compaction",
+        Bitmap = "bitmap",
         OuterLoop = "outer-loop vectorisation",
     }
 }

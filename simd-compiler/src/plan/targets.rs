@@ -107,6 +107,7 @@ fn may_gain_from_streaming(kernel: &Kernel) -> bool {
         && kernel.exit.is_none()
         && kernel.picks.is_empty()
         && !kernel.places_by_data()
+        && !kernel.has_bitmaps()
         && !graph.values().any(|value| matches!(graph[value].op, Op::Scan(_)))
         && !kernel.reductions.iter().any(|fold| fold.ordered)
         && !graph.values().any(waits)

@@ -103,7 +103,13 @@ impl Planner<'_> {
             Op::LoopCounter(_) | Op::LoopCarried(..) | Op::LoopResult(..) => {
                 return self.loop_value(value, part);
             }
-            Op::Compare(..) | Op::Loop(_) | Op::Decode(..) | Op::Encode(..) | Op::Math(..) => {
+            Op::Bit(..)
+            | Op::PlacedBit(..)
+            | Op::Compare(..)
+            | Op::Loop(_)
+            | Op::Decode(..)
+            | Op::Encode(..)
+            | Op::Math(..) => {
                 unreachable!("{op:?} is no number of a legal kernel")
             }
         };

@@ -1,7 +1,7 @@
 //! Operations on whole registers.
 
 use super::{Access, Lanes, Reg};
-use crate::ir::{Binary, Compare, ParamId, Reduce, SmallFloat, TableId, Unary};
+use crate::ir::{Binary, Bitmap, Compare, ParamId, Reduce, SmallFloat, TableId, Unary};
 
 /// The lower-numbered or the higher-numbered lanes of a register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -48,6 +48,17 @@ impl Permutation {
 /// The size of a block on a fixed-width target.
 pub const BLOCK_BYTES: usize = 16;
 
+/// The bits of some of a step's iterations, on fixed-width targets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct BitRange {
+    /// The position of iteration 0's bit.
+    pub first: ParamId,
+    /// How far into the step they begin.
+    pub from: Lanes,
+    /// A power of two, up to 32.
+    pub count: u32,
+}
+
 /// What defines a register. The register's own type is the result's.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Inst {
@@ -83,6 +94,11 @@ pub enum Inst {
     /// targets. The indices are as wide as the elements, and within this many blocks of 16 bytes:
     /// a power of two, up to 16 for bytes and up to 4 for wider elements.
     Lookup(TableId, u32, Reg),
+    /// In the low bits of every `u32` lane, these bits of a bitmap. The others have any values.
+    LoadBits(Bitmap, BitRange),
+    /// In lane 0, a word with these bits from a mask of bytes, which has no other lanes set.
+    /// Positions wrap within the word. The other lanes are zero.
+    PackBits(BitRange, Reg),
     /// This many last lanes of the first register, and then the first lanes of the second. They
     /// are fewer than a register has, or on a scalable target at most those of 128 bits.
     ShiftIn(Reg, Reg, u32),

@@ -3,8 +3,8 @@
 //! It panics on whatever the documentation forbids, and puts noise wherever that allows any value.
 
 use super::{
-    Access, Alignment, BLOCK_BYTES, Extent, Half, Inst, Permutation, Program, Reg, RegTy, Stage,
-    StageKind, Stmt, Terms,
+    Access, Alignment, BLOCK_BYTES, BitRange, Extent, Half, Inst, Permutation, Program, Reg, RegTy,
+    Stage, StageKind, Stmt, Terms,
 };
 use crate::ir::{
     Arguments, Binary, Buffer, Compare, LoopId, Outcome, Reduce, Scatter, SmallFloat, Stream,
@@ -171,6 +171,11 @@ impl Machine<'_> {
                     *taken += 1;
                 }
             }
+            Stmt::StoreBits { table, op, range, mask } => {
+                for iteration in self.set_bits(range, mask) {
+                    self.arguments.change_bit(table, op, range.first, iteration);
+                }
+            }
             Stmt::Scatter(ref writes) => {
                 for lane in 0..self.lanes(writes[0].index) {
                     for &Scatter { table, index, value, mask, op } in writes {
@@ -217,6 +222,18 @@ impl Machine<'_> {
             }
         }
         None
+    }
+
+    /// The iterations of a range.
+    fn iterations(&self, range: BitRange) -> std::ops::Range<usize> {
+        let first = self.start + range.from.0 as usize;
+        first..first + range.count as usize
+    }
+
+    fn set_bits(&self, range: BitRange, mask: Reg) -> Vec<usize> {
+        let (lanes, iterations) = (self.get(mask), self.iterations(range));
+        assert!(lanes[iterations.len()..].iter().all(|&lane| lane == 0), "{mask} has more lanes");
+        iterations.zip(lanes).filter(|it| it.1 != 0).map(|it| it.0).collect()
     }
 
     fn first_set(&self, masks: &[Reg]) -> Option<usize> {
@@ -416,6 +433,18 @@ impl Machine<'_> {
             }
             Inst::ShiftIn(a, b, lanes) => {
                 self.both(a, b)[count - lanes as usize..][..count].to_vec()
+            }
+            Inst::LoadBits(bitmap, range) => {
+                let (noise, iterations) = (self.noise(reg)[0], self.iterations(range));
+                assert!(iterations.end <= self.arguments.count, "a bit is too far");
+                let bits = iterations.map(|at| self.arguments.bit(bitmap, range.first, at));
+                vec![bits.rfold(noise, |word, bit| word << 1 | u64::from(bit)); count]
+            }
+            Inst::PackBits(range, mask) => {
+                let first = self.arguments.params[range.first.0];
+                let bit = |at: usize| 1 << (first.wrapping_add(at as u64) % u64::from(ty.bits()));
+                let word: u64 = self.set_bits(range, mask).into_iter().map(bit).sum();
+                each(&|i| if i == 0 { word } else { 0 })
             }
             Inst::Repeat(a, lanes) => {
                 assert!(!self.program.target.is_scalable() && lanes * ty.bytes() <= 16);

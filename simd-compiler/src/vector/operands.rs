@@ -25,7 +25,7 @@ impl Inst {
     pub fn visit_operands(&self, visit: &mut dyn FnMut(Reg)) {
         use Inst::*;
         match *self {
-            Const(_) | Param(_) | LaneNumbers(_) | LaneCount(_) | Active(_) => {}
+            Const(_) | Param(_) | LaneNumbers(_) | LaneCount(_) | Active(_) | LoadBits(..) => {}
             Load(ref access) | LoadInterleaved(ref access, _) => access.visit_mask(visit),
             Copy(a)
             | Gather(_, a)
@@ -35,6 +35,7 @@ impl Inst {
             | ShiftBy(_, a, _)
             | MaskBits(a)
             | Before(a)
+            | PackBits(_, a)
             | Repeat(a, _)
             | Bitcast(a)
             | Convert(a)
@@ -82,7 +83,7 @@ impl Stmt {
     pub fn visit_operands(&self, visit: &mut dyn FnMut(Reg)) {
         let (access, regs) = match self {
             Self::Let(_, inst) => return inst.visit_operands(visit),
-            Self::Assign(_, from) => return visit(*from),
+            Self::Assign(_, reg) | Self::StoreBits { mask: reg, .. } => return visit(*reg),
             Self::Loop { .. } => return,
             Self::Scatter(writes) => {
                 let operands =

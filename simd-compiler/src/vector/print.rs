@@ -102,6 +102,9 @@ impl Program {
                     writeln!(f, "block {block} of {access} <- {value}")
                 }
                 Stmt::Append(access, value) => writeln!(f, "append {value} to {access}"),
+                Stmt::StoreBits { table, op, range, mask } => {
+                    writeln!(f, "bits {} of t{} <- {op:?} {mask}", range.from.0, table.0)
+                }
                 Stmt::Scatter(writes) => writeln!(f, "scatter {writes:?}"),
                 Stmt::StoreRecords(access, fields) => writeln!(f, "{access} <- {}", list(fields)),
                 Stmt::Leave { masks, exact: true } => writeln!(f, "stop at {}", list(masks)),

@@ -2,8 +2,8 @@
 
 use std::cmp::Reverse;
 
-use super::Inst;
-use crate::ir::{LoopId, ParamId, Reduce, Scatter, Signature, StreamId, Ty};
+use super::{BitRange, Inst};
+use crate::ir::{LoopId, ParamId, Reduce, Scatter, Signature, StreamId, TableId, Ty};
 use crate::target::Target;
 
 /// A register of the program, and an index into [`Program::registers`].
@@ -148,6 +148,17 @@ pub enum Stmt {
     /// Stores the lanes that the access's mask selects, after those that its stream has taken so
     /// far. On scalable targets they have 32 or 64 bits, and may be truncated.
     Append(Access, Reg),
+    /// A [`BitStore`](crate::ir::BitStore), on fixed-width targets.
+    StoreBits {
+        /// Where.
+        table: TableId,
+        /// How the bits change.
+        op: Reduce,
+        /// Which may.
+        range: BitRange,
+        /// Which do, in lanes of bytes. It has no other lanes set.
+        mask: Reg,
+    },
     /// For each lane in order, each of these writes to one table. All their lanes have 32 bits, or
     /// all 64, and a value's may be truncated.
     Scatter(Vec<Scatter<Reg>>),

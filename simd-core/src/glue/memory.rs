@@ -129,6 +129,20 @@ impl Reach {
         ours[1] < theirs[0] || theirs[1] < ours[0]
     }
 
+    /// How many of the first `count` iterations they have none in common for.
+    #[inline(always)]
+    pub fn clip_before(self, other: Self, count: usize) -> usize {
+        if self.is_apart_from(other, count) {
+            return count;
+        }
+        let (mut apart, mut meeting) = (0, count);
+        while meeting - apart > 1 {
+            let middle = apart.midpoint(meeting);
+            *(if self.is_apart_from(other, middle) { &mut apart } else { &mut meeting }) = middle;
+        }
+        apart
+    }
+
     /// Whether they still have none if either moves by any multiple of a signed period. Both are
     /// in bounds.
     #[inline(always)]

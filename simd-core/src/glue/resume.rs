@@ -109,11 +109,12 @@ impl Retry {
         before & before.wrapping_sub(1) == 0
     }
 
-    /// Notes how far the kernel got. Once it has run, it has run as far as it can.
+    /// Notes how far the kernel got. Once it has run, it has run as far as it can, unless it may
+    /// run `AGAIN` past what stopped it.
     #[inline(always)]
-    pub fn note(&mut self, done: usize) {
+    pub fn note<const AGAIN: bool>(&mut self, done: usize) {
         if done > 0 {
-            self.iterations = usize::MAX;
+            self.iterations = if AGAIN { 1 } else { usize::MAX };
         }
     }
 }

@@ -57,6 +57,7 @@ pub(crate) mod generated {
     #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
     pub use super::{
         Avx2,
+        isa::bits::{change_bits, load_bits},
         isa::blocks::{Blocks, last_where, swap_bytes},
         isa::packing::{Appender, Packing, in_memory},
         isa::tables::Tables,
@@ -64,6 +65,7 @@ pub(crate) mod generated {
     #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
     pub use super::{
         Bf16, Dotprod, I8mm, Neon,
+        isa::bits::{change_bits, load_bits},
         isa::blocks::{Blocks, last_where, swap_bytes},
         isa::packing::{Appender, Packing, in_memory},
         isa::tables::Tables,

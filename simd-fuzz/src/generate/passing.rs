@@ -59,6 +59,13 @@ const PLACINGS: &[&str] = &[
     "if $test {\nSHORT[($T & 63) as usize] ^= $bare;\n}",
     "OUT[INDEX[i] as usize] -= $bare;\nif $test {\nOUT[i % 7] = $bare;\n}",
     "OUT[i / 2] += $bare;",
+    "OUT[i] = OUT[n - 1 - i] + $T;",
+    "OUT[i] += OUT[n / 2] ^ $T;",
+    "if BITS[(i + D) / 8] >> ((i + D) % 8) & 1 != 0 {\nS += $bare;\n}",
+    "OUT[i] = if BITS[i >> 3] & 1 << (i & 7) == 0 { $bare } else { 0 };",
+    "BITS[(i + D) / 8] |= (($test) as u8) << ((i + D) % 8);",
+    "if $test {\nBITS[i / 8] ^= 1 << (i % 8);\n} else {\nBITS[i / 8] &= !(1 << (i % 8));\n}",
+    "WIDE ^= (($test) as u32) << (i % 32);",
 ];
 
 impl Generator {
@@ -80,6 +87,9 @@ impl Generator {
             self.preamble.push(format!("let mut {kept}: Vec<{ty}> = Vec::new();"));
             self.result(&kept, format!("Vec<{ty}>"));
             template = template.replace("KEPT", &kept);
+        }
+        if template.contains("BITS") {
+            template = template.replace("BITS", &self.slice(Ty::U8, Role::Output, "n / 8 + 4"));
         }
         if template.contains("SHORT") {
             template = template.replace("SHORT", &self.slice(ty, Role::Output, "n * 3 / 4 + 1"));

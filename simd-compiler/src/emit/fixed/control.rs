@@ -36,6 +36,9 @@ impl Printer<'_> {
                 }
                 Stmt::StoreRecords(access, fields) => self.store_records(access, fields),
                 Stmt::Append(access, value) => self.append(access, *value),
+                &Stmt::StoreBits { table, op, range, mask } => {
+                    self.store_bits(table, op, range, mask)
+                }
                 Stmt::Scatter(writes) => self.scatter(writes),
                 Stmt::Leave { masks, exact } => self.leave(masks, *exact),
                 Stmt::FoldInOrder { op, total, inputs } => {

@@ -56,6 +56,8 @@ impl Printer<'_> {
             }
             Inst::ShiftIn(a, b, 1) => call!("shift_in", [ty], a, b),
             Inst::ShiftIn(a, b, count) => self.shift_in(a, b, (count * ty.bytes()) as usize),
+            Inst::LoadBits(bitmap, range) => self.load_bits(bitmap, range),
+            Inst::PackBits(range, mask) => self.pack_bits(ty, range, mask),
             Inst::Repeat(a, count) => call!("repeat_last", [ty, count], a),
             Inst::LastWhere(mask, otherwise, a) => {
                 let [mask, otherwise, a] = [mask, otherwise, a].map(Name);

@@ -3,6 +3,7 @@
 //! In the text, `_V` is the instruction set and `_T` the target, which may add instructions to it.
 //! Every variable's name starts with an underscore, so that none can draw a warning.
 
+mod bits;
 mod control;
 mod facts;
 mod lanes;

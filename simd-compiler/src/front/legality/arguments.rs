@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use crate::front::draft::{Address, AddressId, Affine, Array, Draft, Input, intern, stored_as};
 use crate::ir::{
-    Binary, Gaps, Graph, Kernel, MAX_RECORD, MAX_WIDE_RECORD, Op, ParamId, Stream, StreamId,
-    Stride, TableId, Ty, Value,
+    Binary, BitStore, Bitmap, Gaps, Graph, Kernel, MAX_RECORD, MAX_WIDE_RECORD, Op, ParamId,
+    Stream, StreamId, Stride, TableId, Ty, Value,
 };
 
 /// Constant strides and offsets stay well within what an instruction's arithmetic holds.
@@ -236,12 +236,22 @@ impl Builder<'_> {
         }
         self.kernel.graph = graph;
         self.kernel.roots_mut().into_iter().for_each(|root| *root = copies[root]);
+        for index in 0..self.kernel.bit_stores.len() {
+            let store = self.kernel.bit_stores[index];
+            let (table, first) = (self.table(store.table), self.computed(store.first));
+            self.kernel.bit_stores[index] = BitStore { table, first, ..store };
+        }
         for index in 0..self.kernel.scatters.len() {
             self.kernel.scatters[index].table = self.table(self.kernel.scatters[index].table);
         }
         for store in self.kernel.stores.iter_mut().chain(&mut self.kernel.appends) {
             (store.stream, store.offset) = self.placed[&AddressId(store.stream.0)];
         }
+    }
+
+    /// The kernel's own name for an [`Input::Computed`].
+    fn computed(&mut self, id: ParamId) -> ParamId {
+        if let Input::Computed(value) = self.draft.inputs[id.0] { self.scalar(value) } else { id }
     }
 
     /// The kernel's own name for one of the draft's tables.
@@ -268,11 +278,15 @@ impl Builder<'_> {
                 Op::Load(stream, offset)
             }
             Op::Gather(table, index) => Op::Gather(self.table(table), index),
+            Op::Bit(Bitmap::Table(table), first) => {
+                Op::Bit(Bitmap::Table(self.table(table)), self.computed(first))
+            }
+            Op::Bit(Bitmap::Word(word), first) => {
+                Op::Bit(Bitmap::Word(self.computed(word)), self.computed(first))
+            }
+            Op::PlacedBit(bit, first) => Op::PlacedBit(bit, self.computed(first)),
             Op::Loop(mut inner) => {
-                if let Some(Input::Computed(trips)) = inner.trips.map(|id| self.draft.inputs[id.0])
-                {
-                    inner.trips = Some(self.scalar(trips));
-                }
+                inner.trips = inner.trips.map(|trips| self.computed(trips));
                 Op::Loop(inner)
             }
             other => other,

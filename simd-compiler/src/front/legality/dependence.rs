@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use super::arguments::Reach;
 use super::forward::LEAST_DISTANCE;
 use crate::front::Type;
-use crate::front::draft::{Address, AddressId, Affine, Array, Draft, Polynomial, Step, intern};
+use crate::front::draft::{
+    Address, AddressId, Affine, Array, Draft, HostId, Polynomial, Step, intern,
+};
 use crate::front::lower::{Access, Lowering};
 use crate::front::refusal::{Reason, Refusable, Refusal, refusal};
 use crate::front::unknown;
@@ -49,6 +51,27 @@ pub fn accesses<'t, 'a>(
 ) -> Vec<Access<'t, 'a>> {
     let is_live = |access: &Access| access.is_store || loaded.contains(&access.address);
     lowering.findings.accesses.iter().copied().filter(is_live).collect()
+}
+
+/// Whether a store moves past another access to its slice: one that stays in place, or that comes
+/// the other way. They meet once at most, so kernels can run on both sides of that.
+pub fn may_cross(lowering: &Lowering) -> bool {
+    let (draft, findings) = (&lowering.draft, &lowering.findings);
+    let step = |access: &Access| {
+        let Address { array, position } = &draft.addresses[access.address.0];
+        Some((*array, position.step.as_constant().filter(|_| position.inner.is_empty())?.signum()))
+    };
+    let cell = |id: &HostId| match draft.hosts[id.0].step {
+        Step::Cell(array, _) => Some((Array::Host(array), 0)),
+        _ => None,
+    };
+    let all =
+        findings.accesses.iter().filter_map(step).chain(findings.cells.iter().filter_map(cell));
+    let all = BTreeSet::from_iter(all);
+    let mut stores = findings.accesses.iter().filter(|access| access.is_store).filter_map(step);
+    stores.any(|(array, sign)| {
+        sign != 0 && (all.contains(&(array, 0)) || all.contains(&(array, -sign)))
+    })
 }
 
 /// What a nest of several axes must check beside its [`crate::front::nest::Dependences`].

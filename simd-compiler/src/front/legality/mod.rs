@@ -1,6 +1,7 @@
 //! Shows that a loop's iterations can run side by side, and makes its kernel.
 
 mod arguments;
+mod bitmap;
 mod carried;
 mod contraction;
 mod dependence;
@@ -140,6 +141,7 @@ impl Plan<'_, '_> {
     pub fn is_counted(&self) -> bool {
         let graph = &self.kernel.graph;
         self.calls.is_some()
+            || self.kernel.has_bitmaps()
             || !self.kernel.picks.is_empty()
             || graph.values().any(|value| matches!(graph[value].op, Op::Iteration | Op::Scan(_)))
     }
@@ -317,8 +319,17 @@ fn read<'t, 'a>(
         lowering.cuts_loops_short = true;
         return read(lowering, site, is_strict);
     }
+    if !is_nest {
+        bitmap::find(lowering, &mut kernel);
+    }
     let words = gathers::merge(lowering, &kernel);
     lowering.draft.replace(&mut kernel, &words);
+    if lowering.mode == Mode::Loop
+        && lowering.findings.math.is_none()
+        && dependence::may_cross(lowering)
+    {
+        (lowering.findings.crosses, lowering.findings.peels) = (true, true);
+    }
     let narrow = narrow_inputs(lowering, &kernel);
     lowering.draft.replace(&mut kernel, &narrow);
     check_kernel(lowering, &mut kernel, site, is_strict)?;

@@ -10,7 +10,7 @@ use crate::front::draft::{
 use crate::front::lower::{Lowering, Placed};
 use crate::front::refusal::{Reason, Refusable, Refusal, refusal};
 use crate::front::unknown;
-use crate::ir::{Binary, Compare, Kernel, Op, Reduce, Scatter, Store, StreamId, Ty, Value};
+use crate::ir::{Binary, Bitmap, Compare, Kernel, Op, Reduce, Scatter, Store, StreamId, Ty, Value};
 
 /// A variable that grows by 1 in some iterations.
 #[derive(Clone, Copy)]
@@ -149,7 +149,7 @@ fn cursor_of(
 }
 
 /// Whether a number is 1, if it is plainly 0 otherwise.
-fn is_one(draft: &mut Draft, number: Value) -> Option<Value> {
+pub fn is_one(draft: &mut Draft, number: Value) -> Option<Value> {
     match draft.graph[number].op {
         _ if draft.graph.ty(number) == Ty::Bool => Some(number),
         Op::Const(bits @ (0 | 1)) => Some(draft.graph.boolean(bits == 1)),
@@ -228,7 +228,7 @@ pub fn written(lowering: &mut Lowering, kernel: &Kernel) -> BTreeSet<Array> {
     let written = BTreeSet::from_iter(lowering.findings.placed.iter().map(|write| write.array));
     let gathered = BTreeSet::from_iter(
         draft.beneath(kernel.roots(), |_| false).into_iter().filter_map(|value| {
-            if let Op::Gather(table, _) = draft.graph[value].op {
+            if let Op::Gather(table, _) | Op::Bit(Bitmap::Table(table), _) = draft.graph[value].op {
                 Some(draft.tables[table.0])
             } else {
                 None

@@ -107,6 +107,8 @@ pub struct Findings<'t, 'a> {
     pub pushes: BTreeMap<HostId, Growth>,
     /// A call of the kernel may stop short of the end for want of room, and the next go on.
     pub repeats: bool,
+    /// Two accesses may meet part of the way, where the user's loop runs a few iterations.
+    pub crosses: bool,
     /// The user's loop must run at least one iteration after the kernel.
     pub spares_last: bool,
     /// The first assignment to each place outside the loop.

@@ -13,8 +13,12 @@ const MAX_STATEMENTS: i64 = 64;
 /// Gives a nest of one axis a second, if its whole body is copies of a shorter one that tile its steps.
 pub fn roll(nest: &mut Nest) {
     let (draft, body) = (&mut nest.context.draft, &nest.body);
-    let is_positional =
-        |value| matches!(draft.graph[value].op, Op::Iteration | Op::Previous { .. } | Op::Scan(_));
+    let is_positional = |value| {
+        matches!(
+            draft.graph[value].op,
+            Op::Iteration | Op::Bit(..) | Op::PlacedBit(..) | Op::Previous { .. } | Op::Scan(_)
+        )
+    };
     let step = |id: AddressId| draft.addresses[id.0].position.step.as_constant();
     let Some(steps) = accessed(draft, body).into_iter().map(step).collect::<Option<Vec<_>>>()
     else {
@@ -26,7 +30,9 @@ pub fn roll(nest: &mut Nest) {
         && body.picks.is_empty()
         && body.finals.is_empty()
         && !body.places_by_data()
+        && body.bit_stores.is_empty()
         && !nest.findings.repeats
+        && !nest.findings.crosses
         && nest.hazards.distances.is_empty()
         && steps.iter().any(|&step| step != 0)
         && !draft.beneath(body.roots(), |_| false).into_iter().any(is_positional);

@@ -8,8 +8,9 @@
 //! - an integer division has 64 bits, or at least 32 on a scalable target;
 //! - no saturating cast is from unsigned to signed.
 //!
-//! Plain SVE also has no rounding shift, rounding average or saturating cast.
+//! Scalable targets have no bitmaps. Plain SVE also has no rounding shift, rounding average or saturating cast.
 
+mod bitmaps;
 mod conversions;
 mod division;
 mod floats;
@@ -80,6 +81,10 @@ const AVX2: &[Rule] = rules![
 pub fn legalise(kernel: &Kernel, target: Target) -> Kernel {
     let mut r = Rewriter::new(kernel.clone());
     let products = set_products_aside(&mut r.kernel, target);
+    if target.is_scalable() && kernel.has_bitmaps() {
+        bitmaps::stores_as_scatters(&mut r);
+        r.apply(&[bitmaps::by_shifts]);
+    }
     if small_floats::shows_nans(kernel) {
         r.apply(&[small_floats::decode_with_one_nan]);
     }

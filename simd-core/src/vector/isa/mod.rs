@@ -21,6 +21,11 @@ mod arithmetic;
     all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"),
     all(target_arch = "x86_64", target_feature = "sse2"),
 ))]
+pub(super) mod bits;
+#[cfg(any(
+    all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"),
+    all(target_arch = "x86_64", target_feature = "sse2"),
+))]
 pub(super) mod blocks;
 pub(super) mod composed;
 mod conversion;

@@ -222,6 +222,7 @@ impl<'a> Selector<'a> {
             }
             Stmt::StoreRecords(access, fields) => self.store_records(access, fields),
             Stmt::Append(access, value) => self.append(access, *value),
+            Stmt::StoreBits { .. } => unreachable!("{stmt:?} is for fixed-width targets"),
             Stmt::Scatter(writes) => self.scatter_in_order(writes),
             Stmt::Leave { masks, exact } => self.leave(masks, *exact),
             Stmt::FoldInOrder { op, total, inputs } => {
@@ -323,6 +324,8 @@ impl<'a> Selector<'a> {
             | Inst::Greater(..)
             | Inst::ConvertInRange(_)
             | Inst::RoundedConvert(..)
+            | Inst::LoadBits(..)
+            | Inst::PackBits(..)
             | Inst::Repeat(..)
             | Inst::Lookup(..) => {
                 unreachable!("{inst:?} is for fixed-width targets")
