@@ -1,18 +1,19 @@
 //! A crate's scopes and items.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::{Index, Range};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::time::SystemTime;
 
-use crate::Build;
 use crate::attributes::Attributes;
 use crate::cfg::split;
 use crate::imports::Import;
 use crate::lexer::{Class, tokens};
+use crate::{Build, words};
 
 /// An item of a [`Crate`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ItemId(pub(crate) usize);
 
 /// A module or a block of a [`Crate`].
@@ -106,6 +107,7 @@ pub struct Crate {
     pub(crate) by_name: HashMap<String, Vec<ItemId>>,
     /// Each `impl` under every word of its header.
     pub(crate) impls: HashMap<String, Vec<ItemId>>,
+    pub(crate) unnamed_impls: OnceLock<Vec<ItemId>>,
     pub(crate) renamed: HashSet<String>,
     /// The definitions and the calls of macros.
     pub(crate) macros: Vec<ItemId>,
@@ -188,6 +190,32 @@ impl Crate {
     /// The `impl`s whose header has this word.
     pub fn impls_with(&self, word: &str) -> &[ItemId] {
         self.impls.get(word).map_or(&[], Vec::as_slice)
+    }
+
+    /// The `impl`s that may be for a struct or an enum of this name: those that name it or an alias,
+    /// and those for a generic parameter.
+    pub fn impls_for(&self, name: &str) -> BTreeSet<ItemId> {
+        let unnamed = self.unnamed_impls.get_or_init(|| {
+            let of_kind =
+                |kind| (0..self.items.len()).map(ItemId).filter(move |&id| self[id].kind == kind);
+            let is_blanket = |&id: &ItemId| {
+                let header = Some(self.header(id)).filter(|it| {
+                    it.starts_with("impl<") || it.starts_with("impl <") || it.starts_with("unsafe")
+                });
+                let header = header.and_then(|it| it.split_once(" for").or(it.split_once("\nfor")));
+                header.is_some_and(|(generics, ty)| {
+                    words(ty).take(3).any(|word| {
+                        words(generics).any(|it| it == word)
+                            && !ty.split(word).next().is_some_and(|it| it.contains('<'))
+                    })
+                })
+            };
+            let aliased = of_kind(Kind::Alias)
+                .filter(|&id| self[id].owner.is_none())
+                .flat_map(|id| self.impls_with(&self[id].name));
+            of_kind(Kind::Impl).filter(is_blanket).chain(aliased.copied()).collect()
+        });
+        self.impls_with(name).iter().chain(unnamed).copied().collect()
     }
 
     /// The member of an `impl` or a trait that has this name.

@@ -1,6 +1,6 @@
 //! Which of the crate's methods and associated items a call finds.
 
-use simd_source::{Crate, ItemId, Kind as ItemKind, words};
+use simd_source::{Crate, ItemId, Kind as ItemKind};
 
 use super::Inference;
 use crate::front::items::{Obstacle, Trait, is_library};
@@ -97,18 +97,9 @@ impl Inference<'_, '_> {
     fn declarations(&self, source: &Crate, query: &Query) -> Vec<(ItemId, ItemId)> {
         let name = self.types.record(query.owner).map(|it| it.definition.name.as_str());
         // Most `impl`s need no parsing to see that they are for another type.
-        let may_apply = |block: ItemId| {
-            let header = source.header(block);
-            let is_alias = |word: &str| {
-                source.named(word).iter().any(|&it| source[it].kind == ItemKind::Alias)
-            };
-            let is_blanket = words(header).any(|it| it == "for") && header.starts_with("impl<");
-            name.is_none_or(|name| {
-                is_blanket
-                    || source.is_renamed(name)
-                    || words(header).any(|it| it == name || is_alias(it))
-            })
-        };
+        let blocks =
+            name.filter(|name| !source.is_renamed(name)).map(|name| source.impls_for(name));
+        let may_apply = |block: ItemId| blocks.as_ref().is_none_or(|all| all.contains(&block));
         let mut all = Vec::new();
         for &id in source.named(query.name) {
             let Some(owner) = source[id]
@@ -118,7 +109,7 @@ impl Inference<'_, '_> {
                 continue;
             };
             if source[owner].kind == ItemKind::Impl {
-                all.push((id, owner));
+                all.extend(may_apply(owner).then_some((id, owner)));
             } else if source.body(id).is_some() {
                 let impls = source.impls_with(&source[owner].name).iter();
                 all.extend(
