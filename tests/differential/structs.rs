@@ -278,3 +278,31 @@ fn sums_and_swaps_within_an_iteration(
         std::mem::swap(centre, other);
     }
 }
+
+#[derive(Clone, Copy)]
+pub struct Reading {
+    value: f32,
+    count: i32,
+    level: i16,
+    is_valid: bool,
+    mode: Blend,
+    spare: i8,
+}
+
+sampled!(Reading { value count level is_valid mode spare });
+
+/// Its small fields share words.
+#[differential]
+fn mixed_fields_in_words(readings: &mut [Reading]) -> i32 {
+    let mut total = 0i32;
+    for reading in readings.iter_mut().filter(|it| it.mode != Blend::Keep) {
+        total = total.wrapping_add(reading.count);
+        reading.count = i32::from(reading.level) * i32::from(reading.spare);
+        if reading.is_valid {
+            reading.value += f32::from(reading.spare);
+            (reading.level, reading.mode) = (!reading.level, Blend::Replace);
+        }
+        reading.is_valid = reading.value > 0.0;
+    }
+    total
+}

@@ -90,6 +90,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
         Ok(match value {
             Val::Ref(place) => match self.peel(place.clone()) {
                 Place::Memory(view) if view.extents.is_empty() => self.load(&view, at)?,
+                Place::WordPart(part) => self.read_word_part(&part, at)?,
                 _ => Val::Ref(place),
             },
             Val::Group { items, is_frozen } => {

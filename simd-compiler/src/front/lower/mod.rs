@@ -29,6 +29,7 @@ mod seen;
 mod slices;
 mod state;
 mod terminal;
+mod words;
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};

@@ -282,6 +282,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 None => self.read_host(id, at),
             },
             Place::Records(records) => self.read_records(records, at),
+            Place::WordPart(part) => self.read_word_part(part, at),
             Place::Memory(view) if view.extents.is_empty() => self.load(view, at),
             Place::Memory(view) => match self.items(place, at)? {
                 Some(items) => Ok(Val::group(items)),
@@ -394,6 +395,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 part.into_iter().for_each(|part| *part = value.clone());
                 Ok(())
             }
+            (Place::WordPart(part), value) => self.write_word_part(part, value, at),
             (Place::Chosen(options, index), value) => {
                 for (position, option) in options.iter().enumerate() {
                     let (old, is_it) = (self.read(option, at)?, self.is_at(*index, position));

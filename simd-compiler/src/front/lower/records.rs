@@ -48,7 +48,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
         self.is_plain(ty) && !self.function.types.all_records(ty, &|it| it.item.is_some())
     }
 
-    fn layout(&mut self, ty: TypeId) -> Option<Layout> {
+    pub(super) fn layout(&mut self, ty: TypeId) -> Option<Layout> {
         if self.is_guessed(ty) {
             self.has_guessed_layout = true;
             if self.measures_layouts {
@@ -124,6 +124,11 @@ impl<'t, 'a> Lowering<'t, 'a> {
         if types.tag(ty).is_some() && self.layout(ty).is_none() {
             return Err(unknown::explain(self.function, at, ty).into());
         }
+        if let Some(part) =
+            extents.is_empty().then(|| self.word_part(&records, scalar, at)).flatten()
+        {
+            return Ok(part);
+        }
         let width = self.draft.size(crate::front::draft::stored_as(scalar).bytes().into());
         let mut offset = self.draft.size(0);
         for [count, bytes] in records.terms {
@@ -140,7 +145,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
         Ok(Place::Memory(View { array: self.lanes_of(records.array, scalar, at), offset, extents }))
     }
 
-    fn lanes_of(&mut self, whole: Array, scalar: Scalar, at: &'t Expr<'a>) -> Array {
+    pub(super) fn lanes_of(&mut self, whole: Array, scalar: Scalar, at: &'t Expr<'a>) -> Array {
         let (step, ty) = (Step::Lanes(whole, scalar), self.draft.elements[&whole].ty);
         let lanes = Array::Host(self.draft.host(
             step,
@@ -202,7 +207,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
                     self.function.types.fields(records.ty).map_or(field.ty, |it| it[position].ty);
                 self.placed(Records { ty, ..records }, at)
             }
-            Place::Records(_) | Place::Memory(_) => refuse(at, Reason::VaryingField),
+            Place::Records(_) | Place::Memory(_) | Place::WordPart(_) => {
+                refuse(at, Reason::VaryingField)
+            }
             Place::Host { id, .. } => {
                 let step = self.step_to(id, ty, position, at)?;
                 Ok(self.host(step, HostType::Inferred(field.ty), quote!(), at))

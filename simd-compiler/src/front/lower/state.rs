@@ -43,6 +43,7 @@ pub enum Place {
     },
     Memory(View),
     Records(super::records::Records),
+    WordPart(super::words::WordPart),
     /// One of these, by an index that is not a constant.
     Chosen(Vec<Place>, Value),
 }
