@@ -30,17 +30,7 @@ impl Builder {
         if !self.cases.is_empty() {
             cargo.env("SIMD_MODEL_CASES", self.cases.join(","));
         }
-        for message in Message::parse_stream(tool::output(&mut cargo)?.as_bytes()) {
-            if let Message::CompilerArtifact(artifact) = message?
-                && let Some(path) = artifact.executable
-            {
-                // The next build overwrites it.
-                let copy = tempfile::NamedTempFile::new()?.into_temp_path();
-                std::fs::copy(path, &copy)?;
-                return Ok(Guest(copy));
-            }
-        }
-        bail!("cargo built no program")
+        Guest::built_by(&mut cargo)
     }
 
     /// Checks every variant that the core runs against the scalar function.
@@ -67,6 +57,21 @@ pub fn cargo(is_plain: bool) -> Command {
 pub struct Guest(tempfile::TempPath);
 
 impl Guest {
+    /// The program of a command that prints its messages as JSON.
+    pub fn built_by(cargo: &mut Command) -> Result<Self> {
+        for message in Message::parse_stream(tool::output(cargo)?.as_bytes()) {
+            if let Message::CompilerArtifact(artifact) = message?
+                && let Some(path) = artifact.executable
+            {
+                // The next build overwrites it.
+                let copy = tempfile::NamedTempFile::new()?.into_temp_path();
+                std::fs::copy(path, &copy)?;
+                return Ok(Self(copy));
+            }
+        }
+        bail!("cargo built no program")
+    }
+
     pub fn path(&self) -> &Path {
         &self.0
     }

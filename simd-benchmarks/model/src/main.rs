@@ -9,6 +9,7 @@ mod goals;
 mod guest;
 mod llvm;
 mod measure;
+mod sweep;
 mod table;
 mod tool;
 mod trace;
@@ -32,10 +33,20 @@ struct Arguments {
     /// Print the blocks of instructions that ran, each with how often
     #[arg(long)]
     asm: bool,
+    /// Model the loops of `scripts/sweep` instead, on N1 and V2 unless cores are named
+    #[arg(long)]
+    sweep: bool,
 }
 
 fn main() -> Result<()> {
-    let Arguments { cases, core, asm } = Arguments::parse();
+    let Arguments { cases, core, asm, sweep } = Arguments::parse();
+    if sweep {
+        return sweep::run(
+            if core.is_empty() { &[Core::N1, Core::V2] } else { &core },
+            &cases,
+            asm,
+        );
+    }
     let builder = guest::Builder::new(cases)?;
     let cores = if core.is_empty() { Core::ALL.to_vec() } else { core };
     let mut tables = Vec::new();

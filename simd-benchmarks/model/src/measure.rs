@@ -145,7 +145,7 @@ fn record(guest: &Guest, core: Core, code: &Code, rows: &[&mut Row]) -> Result<V
 }
 
 /// Each block once, in the order in which they first ran.
-fn print_blocks(trace: &Trace, listing: &Listing) {
+pub fn print_blocks(trace: &Trace, listing: &Listing) {
     let mut counts = HashMap::<&Block, u32>::new();
     trace.0.iter().for_each(|block| *counts.entry(block).or_default() += 1);
     for block in &trace.0 {

@@ -1,21 +1,25 @@
 //! The memory that the loops work on.
 
-/// Elements in each buffer.
-const LENGTH: usize = 1 << 16;
+const PAGE: usize = 4096;
 
 /// An output and two inputs of one type.
-pub struct Operands<T> {
-    pub out: Vec<T>,
-    pub a: Vec<T>,
-    pub b: Vec<T>,
+pub struct Operands<T: 'static> {
+    pub out: &'static mut [T],
+    pub a: &'static [T],
+    pub b: &'static [T],
 }
 
 impl<T> Operands<T> {
-    fn new(mut element: impl FnMut() -> T) -> Self {
+    fn new(set: usize, length: usize, mut element: impl FnMut() -> T) -> Self {
         // Buffers that are a multiple of a page apart would make loads wait for unrelated stores.
-        let mut buffer =
-            |skew: usize| (0..LENGTH + skew / size_of::<T>()).map(|_| element()).collect();
-        Self { out: buffer(1344), a: buffer(1344), b: buffer(1344) }
+        // Like an allocator's, they are aligned to 16 bytes only.
+        let mut buffer = |offset: usize| {
+            let all =
+                Vec::from_iter((0..length + 2 * PAGE / size_of::<T>()).map(|_| element())).leak();
+            let bytes = all.as_ptr().addr().wrapping_neg() % PAGE + offset;
+            &mut all[bytes / size_of::<T>()..][..length]
+        };
+        Self { out: buffer(16 + set * 320), a: buffer(2064), b: buffer(2576) }
     }
 }
 
@@ -31,16 +35,16 @@ pub struct Buffers {
 }
 
 impl Buffers {
-    pub fn seeded() -> Self {
+    pub fn seeded(set: usize, length: usize) -> Self {
         let mut random = fastrand::Rng::with_seed(1);
         Self {
-            u8: Operands::new(|| random.u8(1..=100)),
-            i16: Operands::new(|| random.i16(1..=100)),
-            i32: Operands::new(|| random.i32(1..=100)),
-            u32: Operands::new(|| random.u32(1..=100)),
-            i64: Operands::new(|| random.i64(1..=100)),
-            f32: Operands::new(|| 1.0 + random.f32()),
-            f64: Operands::new(|| 1.0 + random.f64()),
+            u8: Operands::new(set, length, || random.u8(1..=100)),
+            i16: Operands::new(set, length, || random.i16(1..=100)),
+            i32: Operands::new(set, length, || random.i32(1..=100)),
+            u32: Operands::new(set, length, || random.u32(1..=100)),
+            i64: Operands::new(set, length, || random.i64(1..=100)),
+            f32: Operands::new(set, length, || 1.0 + random.f32()),
+            f64: Operands::new(set, length, || 1.0 + random.f64()),
         }
     }
 }

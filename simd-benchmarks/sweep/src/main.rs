@@ -6,30 +6,36 @@
 mod buffers;
 mod case;
 mod race;
+mod shapes;
+mod trace;
 
 use case::{Case, Size};
 use race::Racer;
 
-#[path = "loops"]
-mod ours {
-    use simd_core::vectorize;
-    pub mod awkward;
-    pub mod shapes;
+/// The loops under one attribute.
+macro_rules! build {
+    ($name:ident, $attribute:path, [$($file:ident)*]) => {
+        #[path = "loops"]
+        #[allow(clippy::duplicate_mod, reason = "the same source under another attribute")]
+        #[allow(clippy::needless_range_loop, clippy::manual_memcpy, reason = "the spelling is the point")]
+        #[allow(clippy::unnecessary_cast, reason = "it is needed for other types")]
+        mod $name {
+            use $attribute as vectorize;
+            pub mod awkward;
+            $(pub mod $file;)*
+        }
+    };
 }
 
-#[path = "loops"]
-#[allow(clippy::duplicate_mod, reason = "the same source under another attribute")]
-mod plain {
-    use simd_benchmark_attributes::plain as vectorize;
-    pub mod awkward;
-    pub mod shapes;
-}
+build!(ours, simd_core::vectorize, [flat records nests]);
+build!(plain, simd_benchmark_attributes::plain, [flat records nests]);
+build!(multiversioned, simd_benchmark_attributes::multiversioned, []);
 
-#[path = "loops"]
-#[allow(clippy::duplicate_mod, reason = "the same source under another attribute")]
-mod multiversioned {
-    use simd_benchmark_attributes::multiversioned as vectorize;
-    pub mod awkward;
+/// Each loop of the sweep, with the attribute and without.
+fn pairs() -> impl Iterator<Item = (Case, Case)> {
+    let ours = [ours::flat::cases(), ours::records::cases(), ours::nests::cases()];
+    let plain = [plain::flat::cases(), plain::records::cases(), plain::nests::cases()];
+    std::iter::zip(ours.into_iter().flatten(), plain.into_iter().flatten())
 }
 
 const COUNTS: [usize; 17] = [1, 2, 3, 4, 5, 7, 8, 12, 16, 23, 32, 47, 64, 100, 256, 1000, 4096];
@@ -43,9 +49,13 @@ const SHORT_CALL: f64 = 20.0;
 const SHORT_LOSS: f64 = 2.0;
 
 fn main() {
-    let filters: Vec<String> = std::env::args().skip(1).collect();
+    let mut filters: Vec<String> = std::env::args().skip(1).collect();
+    let is_traced = filters.extract_if(.., |it| it == "--trace").count() > 0;
     let is_wanted =
         |case: &Case| filters.is_empty() || filters.iter().any(|it| case.name.contains(it));
+    if is_traced {
+        return trace::run(pairs().filter(|it| is_wanted(&it.0)));
+    }
     let mut racer = Racer::new();
     awkward(&mut racer, &is_wanted);
     sweep(&mut racer, &is_wanted, !filters.is_empty());
@@ -79,9 +89,8 @@ fn is_miss([ours, plain]: [f64; 2]) -> bool {
 }
 
 fn sweep(racer: &mut Racer, is_wanted: &dyn Fn(&Case) -> bool, prints_all: bool) {
-    let cases = ours::shapes::cases().into_iter().zip(plain::shapes::cases());
     let (mut loops, mut misses, mut ratios) = (0, 0, Vec::new());
-    for (ours, plain) in cases.filter(|it| is_wanted(&it.0)) {
+    for (ours, plain) in pairs().filter(|it| is_wanted(&it.0)) {
         let nested = |count| INNER_COUNTS.map(|inner| Size { count, inner });
         let sizes = match ours.is_nest {
             true => OUTER_COUNTS.map(nested).concat(),

@@ -11,12 +11,14 @@ const TURN: f64 = 10_000.0;
 /// On one set of buffers, a short call would wait for the stores of the call before it.
 const SETS: usize = 4;
 const SHORT: usize = 256;
+/// Elements in each buffer.
+const LENGTH: usize = 1 << 16;
 
 pub struct Racer([Buffers; SETS]);
 
 impl Racer {
     pub fn new() -> Self {
-        Self(std::array::from_fn(|_| Buffers::seeded()))
+        Self(std::array::from_fn(|set| Buffers::seeded(set, LENGTH)))
     }
 
     /// The nanoseconds of one call of each case, in its fastest turn.

@@ -1,5 +1,4 @@
 //! Loops of the kinds that real crates have, and that do not suit vectors as they are written.
-#![allow(clippy::needless_range_loop, reason = "the spelling is the point")]
 
 use std::hint::black_box;
 
@@ -181,23 +180,23 @@ pub fn cases() -> Vec<Case> {
     }
     cases! { |all, n|
         "column_walk" => column_walk(all.f32.out.as_chunks_mut().0, all.f32.a.as_chunks().0),
-        "crossing_halves" => crossing_halves(&mut all.f32.out, &all.f32.a, n),
+        "crossing_halves" => crossing_halves(all.f32.out, all.f32.a, n),
         "minimum_from_nan" => minimum_from_nan(&all.f32.a[..n]),
-        "helper_of_four" => helper_of_four(&all.f32.a),
-        "odd_elements" => odd_elements(&mut all.f32.out, &all.f32.a, n),
-        "reads_its_first_output" => reads_its_first_output(&mut all.f32.out[..n], &all.f32.a),
+        "helper_of_four" => helper_of_four(all.f32.a),
+        "odd_elements" => odd_elements(all.f32.out, all.f32.a, n),
+        "reads_its_first_output" => reads_its_first_output(&mut all.f32.out[..n], all.f32.a),
         "invariant_remainder" => invariant_remainder(&mut all.u32.out[..n], black_box(1_000_003)),
-        "short_inner_stores" => short_inner_stores(&mut all.f64.out, n / 6, black_box(3)),
-        "short_inner_sum" => short_inner_sum(&all.f64.a, &mut all.f64.out[..n / 5], black_box(5)),
-        "unrolled_gather" => unrolled_gather(&mut all.f32.out, &all.f32.a, &all.i32.a, n),
-        "unrolled_neighbours" => unrolled_neighbours(&mut all.f32.out, n),
-        "variable_step" => variable_step(&mut all.f32.out[..n], &all.f32.a, black_box(1)),
-        "linear_prediction_4" => linear_prediction::<4>(&mut all.i32.out[..n], first(&all.i32.a), black_box(9)),
-        "linear_prediction_12" => linear_prediction::<12>(&mut all.i32.out[..n], first(&all.i32.a), black_box(9)),
-        "block_difference_8" => block_difference(&all.u8.a, &all.u8.b, black_box(SIDE), black_box(8)),
-        "block_difference_16" => block_difference(&all.u8.a, &all.u8.b, black_box(SIDE), black_box(16)),
+        "short_inner_stores" => short_inner_stores(all.f64.out, n / 6, black_box(3)),
+        "short_inner_sum" => short_inner_sum(all.f64.a, &mut all.f64.out[..n / 5], black_box(5)),
+        "unrolled_gather" => unrolled_gather(all.f32.out, all.f32.a, all.i32.a, n),
+        "unrolled_neighbours" => unrolled_neighbours(all.f32.out, n),
+        "variable_step" => variable_step(&mut all.f32.out[..n], all.f32.a, black_box(1)),
+        "linear_prediction_4" => linear_prediction::<4>(&mut all.i32.out[..n], first(all.i32.a), black_box(9)),
+        "linear_prediction_12" => linear_prediction::<12>(&mut all.i32.out[..n], first(all.i32.a), black_box(9)),
+        "block_difference_8" => block_difference(all.u8.a, all.u8.b, black_box(SIDE), black_box(8)),
+        "block_difference_16" => block_difference(all.u8.a, all.u8.b, black_box(SIDE), black_box(16)),
         "two_of_four_fields" => two_of_four_fields(&mut all.u8.out[..n]),
-        "palette" => palette(&all.u8.a[..n], first(all.u8.b.as_chunks().0), &mut all.u8.out),
-        "unlisted_type" => unlisted_type(&all.u8.a[..n], &all.u8.b),
+        "palette" => palette(&all.u8.a[..n], first(all.u8.b.as_chunks().0), all.u8.out),
+        "unlisted_type" => unlisted_type(&all.u8.a[..n], all.u8.b),
     }
 }
