@@ -115,6 +115,8 @@ impl Prepared {
         let graph = &self.original.graph;
         let has_math = graph.values().any(|value| matches!(graph[value].op, Op::Math(..)));
         let pays_from = if has_math { Threshold::default() } else { estimate.threshold() };
-        Summary { cost: estimate.per_iteration(), pays_from, ..summary }
+        let summary = Summary { cost: estimate.per_iteration(), pays_from, ..summary };
+        Stage::Cost.print(|| format!("{:?} {:?}", summary.cost, summary.pays_from));
+        summary
     }
 }

@@ -19,6 +19,8 @@ pub enum Stage {
     Legalise,
     /// Makes a vector program.
     Plan,
+    /// Prices an iteration, and finds the counts at which the program pays.
+    Cost,
 }
 
 impl Stage {

@@ -49,6 +49,7 @@ mod scans;
 mod slices;
 mod small_floats;
 mod structs;
+mod thresholds;
 
 use simd_core::__private::trace;
 use simd_core::{Target, with_target};

@@ -7,10 +7,17 @@ use super::work::Pace;
 use super::{Cost, USUAL_ROUNDS, Work};
 use crate::ir::{Kernel, Stride};
 use crate::target::Operation::*;
-use crate::vector::{Program, StageKind};
+use crate::vector::{Program, StageKind, Stmt};
 
 /// Beyond this count, whichever is faster stays so.
 const LONG: u64 = 1 << 12;
+
+/// The model is rough, so a kernel must gain one part in so many.
+const MARGIN: i128 = 8;
+
+/// A vector that overlaps a recent scalar store cannot be forwarded from it. It waits until the store
+/// retires, and the next store waits for all of the kernel's latency.
+const FORWARDING_STALL: u64 = 32_000;
 
 /// How long a loop runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +49,8 @@ struct Stage {
 pub struct Estimate {
     /// The checks before the kernel, its setup and its results.
     once: Work,
+    /// The time for which it waits beside that.
+    stall: u64,
     /// The main one is the first.
     stages: Vec<Stage>,
     scalar: Work,
@@ -75,9 +84,14 @@ impl Estimate {
             body.wait(super::recurrence::of_step(&original.graph, stage.step.0.into(), &body));
             Stage { step: stage.step.0.into(), kind: stage.kind, once, body }
         });
-        let original = Original::new(original, program.target);
+        let stall = if original.follows_store { FORWARDING_STALL } else { 0 };
+        // LLVM sees as well as the passes do that an exit is never taken.
+        let leaves = program.statements().iter().any(|it| matches!(it, Stmt::Leave { .. }));
+        let original = Kernel { exit: original.exit.filter(|_| leaves), ..original.clone() };
+        let original = Original::new(&original, program.target);
         Self {
             once,
+            stall,
             stages: stages.collect(),
             scalar: original.scalar(),
             vectorised: original.vectorised(),
@@ -135,7 +149,7 @@ struct Paces<'a> {
 
 impl Paces<'_> {
     fn kernel(&self, count: u64) -> u64 {
-        let (mut time, mut left) = (self.once, count);
+        let (mut time, mut left) = (self.once + self.estimate.stall, count);
         for (stage, &(once, body)) in self.estimate.stages.iter().zip(&self.stages) {
             let steps = match stage.kind {
                 StageKind::Overlapping if count >= stage.step => left.div_ceil(stage.step),
@@ -169,6 +183,7 @@ impl Paces<'_> {
         let (mut gain, mut best) = (0, (0, None));
         for count in std::iter::successors(Some(LONG), shorter) {
             let [kernel, original] = [self.kernel(count), self.original(count)].map(i128::from);
+            let kernel = kernel + kernel / MARGIN;
             let weight = if kernel > original { 2000 } else { 1000 };
             gain += weight * (original - kernel) / kernel.min(original).max(1);
             if gain > best.0 {

@@ -1,16 +1,16 @@
-//! The instructions of the user's own loop: scalar, and as LLVM vectorises it for 128 bits.
+//! The instructions of the user's own loop: scalar, and as LLVM vectorises it within a variant.
 //!
 //! It reads the kernel as the front end left it, which is the user's arithmetic.
 
+use std::collections::BTreeSet;
+
 use super::{USUAL_ROUNDS, Work, recurrence};
 use crate::ir::{
-    Binary, FastMap, Kernel, LoopId, MAX_RECORD, Op, Reduce, Scopes, Stride, Unary, Value,
+    Binary, FastMap, Kernel, LoopId, MAX_RECORD, Op, Reduce, Scopes, Stride, Ty, Unary, Value,
 };
 use crate::target::Operation::{self, *};
 use crate::target::{Capability, Target};
 
-/// The bits of the vectors that every CPU of an architecture has.
-const BASELINE_BITS: u32 = 128;
 /// How many vectors one pass of LLVM's loop covers.
 const INTERLEAVE: u32 = 2;
 
@@ -22,11 +22,38 @@ pub struct Original<'a> {
     values: Vec<Value>,
 }
 
+/// The clamps that keep gathers in bounds, and the offsets that a scalar address takes in for free.
+fn addressing(kernel: &Kernel) -> BTreeSet<Value> {
+    let graph = &kernel.graph;
+    let index = |value| if let Op::Gather(_, index) = graph[value].op { Some(index) } else { None };
+    let mut pending = Vec::from_iter(kernel.live_values().into_iter().filter_map(index));
+    let mut free = BTreeSet::new();
+    while let Some(value) = pending.pop() {
+        let operands = graph[value].op.operands();
+        let is_free = match graph[value].op {
+            Op::Cast(source) => graph.ty(source).is_integer(),
+            Op::Binary(Binary::Min | Binary::Add, a, b) => {
+                graph.is_known_before(a) || graph.is_known_before(b)
+            }
+            Op::Binary(Binary::Mul, a, b) => {
+                [a, b].iter().any(|&it| matches!(graph.constant(it), Some(2 | 4 | 8)))
+            }
+            _ => false,
+        };
+        if is_free && free.insert(value) {
+            pending.extend(operands);
+        }
+    }
+    free
+}
+
 impl<'a> Original<'a> {
     pub fn new(kernel: &'a Kernel, target: Target) -> Self {
         let scopes = Scopes::new(kernel);
         let mut values = kernel.live_values();
         values.retain(|&value| !scopes.is_invariant(value));
+        let free = addressing(kernel);
+        values.retain(|value| !free.contains(value));
         Self { kernel, target, scopes, values }
     }
 
@@ -145,6 +172,8 @@ impl<'a> Original<'a> {
             Op::Binary(Binary::Min | Binary::Max, ..) => &[(ScalarSimple, 2)],
             Op::Binary(Binary::SaturatingAdd | Binary::SaturatingSub | Binary::AbsDiff, ..)
             | Op::SaturatingCast(_) => &[(ScalarSimple, 4)],
+            // Conditions are branches, of which each fuses with its comparison.
+            Op::Unary(..) | Op::Binary(..) if graph.ty(value) == Ty::Bool => &[],
             Op::Unary(..) | Op::Binary(..) | Op::Compare(..) | Op::Select(..) => {
                 &[(ScalarSimple, 1)]
             }
@@ -176,8 +205,9 @@ impl<'a> Original<'a> {
         let elements = kernel.signature.streams.iter().map(|stream| stream.element.bits());
         let totals = kernel.reductions.iter().map(|reduction| graph.ty(reduction.start).bits());
         let widest = elements.chain(totals).max()?.max(8);
-        let lanes = BASELINE_BITS / widest;
-        let registers = |value| u64::from((lanes * graph.ty(value).bits()).div_ceil(BASELINE_BITS));
+        let bits = self.target.register_bits();
+        let lanes = bits / widest;
+        let registers = |value| u64::from((lanes * graph.ty(value).bits()).div_ceil(bits));
 
         let mut vector = Work::new(self.target);
         for &value in &self.values {

@@ -8,6 +8,9 @@ use crate::vector::{
     Access, Extent, Inst, Permutation, Program, Reg, RegTy, Role, Stmt, Terms, walk,
 };
 
+/// The scalar instructions that find the address of a lane which is accessed on its own.
+const LANE_OVERHEAD: u64 = 2;
+
 pub struct Selector<'a> {
     program: &'a Program,
     roles: Vec<Role>,
@@ -238,13 +241,13 @@ impl<'a> Selector<'a> {
             (Extent::Masked(_), _) if !self.masks_stores(access) => {
                 work.run(&[(Store, lanes), (Extract, 2), (ScalarSimple, 4 * lanes)])
             }
-            (Extent::Masked(_), _) if self.has(MaskedWords) => work.run(&[(Store, 3), (Simple, 2)]),
+            (Extent::Masked(_), _) if self.has(MaskedWords) => work.run(&[(Store, 7), (Simple, 2)]),
             (_, Stride::Constant(1)) => work.run(&[(Store, 1), self.pairing()]),
             (_, Stride::Constant(-1)) => work.run(&[(Store, 1), (Permute, 1), self.pairing()]),
             _ => work.run(&[
-                (Store, lanes),
+                (Store, lanes + lanes / 4),
                 (Shuffle, lanes),
-                (ScalarSimple, lanes * self.crossings()),
+                (ScalarSimple, LANE_OVERHEAD * lanes * self.crossings()),
             ]),
         }
     }
@@ -296,7 +299,12 @@ impl<'a> Selector<'a> {
             // The indices come out a word at a time.
             Inst::Gather(..) | Inst::GatherWords(..) => {
                 let extracts = if crossings > 0 { 5 } else { 2 * lanes };
-                &[(Extract, extracts), (Load, lanes), (Shuffle, lanes), (ScalarSimple, lanes)]
+                &[
+                    (Extract, extracts),
+                    (Load, lanes),
+                    (Shuffle, lanes),
+                    (ScalarSimple, LANE_OVERHEAD * lanes),
+                ]
             }
             Inst::Lookup(_, blocks, _) if crossings > 0 => {
                 &[(Shuffle, blocks.into()), (Simple, 2 * u64::from(blocks - 1))]

@@ -9,8 +9,9 @@ use syn::spanned::Spanned;
 use super::options::Options;
 use super::render::Edits;
 use super::report::{self, KernelReport, LoopOutcome, LoopReport, VariantReport};
+use super::shortcut::Shortcut;
 use super::variants::{self, Compiled, Variants};
-use super::{Host, call, checks, dispatch, product, resume, spell};
+use super::{Host, call, checks, dispatch, halves, product, resume, spell};
 use crate::front::attributes::allowed_lints;
 use crate::front::legality::{Context, Contraction, Finish, Plan};
 use crate::front::lower::Findings;
@@ -19,6 +20,7 @@ use crate::front::site::{Site, head};
 use crate::front::tree::{CallableId, Function, Syntax};
 use crate::ir::Kernel;
 use crate::schedule::{Decision, Verdict};
+use crate::target::Arch;
 
 /// A loop that only counts needs no kernel.
 fn kernel_of<'p>(plan: &'p Plan) -> Option<&'p Kernel> {
@@ -30,10 +32,10 @@ fn epilogue_of<'p>(nest: &'p Contraction) -> Option<&'p Kernel> {
 }
 
 /// The body, and a report on each decision. A refused loop stays as it is.
-pub fn body(
+pub fn body<'t, 'a>(
     item: &syn::ItemFn,
-    function: &Function,
-    decisions: &[Rc<Decision>],
+    function: &'t Function<'a>,
+    decisions: &[Rc<Decision<'t, 'a>>],
     options: &Options,
     host: &Host,
 ) -> (TokenStream, Vec<LoopReport>) {
@@ -52,13 +54,20 @@ pub fn body(
     let (variants, compiled) = variants::compile(&kernels, &products, options, host.arch);
     let lints = allowed_lints(&item.block);
     let allow = spell::ours(quote!(#(#[allow(#lints)])*));
+    let (mut edits, shortcut) = (Edits::default(), Shortcut::new(item, function, &variants));
+    halves::convert_in_hardware(function, &mut edits);
     let mut writer =
-        Writer { variants: &variants, compiled: compiled.iter(), edits: Edits::default(), allow };
+        Writer { variants: &variants, compiled: compiled.iter(), edits, allow, shortcut };
     let reports = decisions.iter().map(|decision| writer.decision(decision, function)).collect();
     let (core, ranking) =
         (options.core.as_ref().unwrap_or(&host.core), dispatch::ranking(&variants));
     let modules = compiled.iter().map(|kernel| kernel.modules(core));
-    let enter = dispatch::enter(item, Some(&variants), writer.edits.block(&item.block));
+    let enter = dispatch::enter(
+        item,
+        Some(&variants),
+        writer.shortcut.condition(),
+        writer.edits.block(&item.block),
+    );
     let imports = quote! {
         use #core::__private::glue as __simd;
         use #core::__private::glue::{AsIterator as _, AsUnvisited as _, AsReceiver as _, AsSlice as _, AsText as _, AsVector as _, Referent as _};
@@ -66,13 +75,14 @@ pub fn body(
     (quote!(#imports #(#modules)* #ranking #enter), reports)
 }
 
-struct Writer<'w> {
+struct Writer<'w, 't, 'a> {
     variants: &'w Variants,
     /// In the order of the decisions.
     compiled: std::slice::Iter<'w, Compiled>,
     edits: Edits,
     /// The code around a kernel repeats names on which the user may have allowed a lint.
     allow: TokenStream,
+    shortcut: Shortcut<'t, 'a>,
 }
 
 /// The value of the first block that gives something other than 0.
@@ -92,8 +102,8 @@ fn confirmed(block: TokenStream, findings: &Findings, context: &Context) -> Toke
     }
 }
 
-impl Writer<'_> {
-    fn decision(&mut self, decision: &Decision, function: &Function) -> LoopReport {
+impl<'t, 'a> Writer<'_, 't, 'a> {
+    fn decision(&mut self, decision: &Decision<'t, 'a>, function: &Function) -> LoopReport {
         let expr = decision.expr;
         let report = |outcome| LoopReport { head: head(expr).span(), span: expr.span(), outcome };
         let Syntax::Expr(syntax) = expr.syntax else { unreachable!("sites are expressions") };
@@ -111,6 +121,7 @@ impl Writer<'_> {
                 (code, LoopOutcome::Vectorised(reports))
             }
             Verdict::Contracted(nests, by_loop) => {
+                self.shortcut.close();
                 let block = |nest: &Contraction| {
                     let epilogue = epilogue_of(nest).and_then(|_| self.compiled.next());
                     confirmed(
@@ -151,7 +162,7 @@ impl Writer<'_> {
 
     fn vectorised(
         &mut self,
-        site: &Site,
+        site: &Site<'t, 'a>,
         plans: &[Plan],
         choose: Option<TokenStream>,
     ) -> (TokenStream, Vec<KernelReport>) {
@@ -161,6 +172,18 @@ impl Writer<'_> {
             .iter()
             .map(|plan| (plan, kernel_of(plan).and_then(|_| self.compiled.next())))
             .collect();
+        kernels.iter().for_each(|&(plan, kernel)| self.shortcut.add(site, plan, kernel));
+        let never_pays = |&(plan, kernel): &(&Plan, Option<&Compiled>)| {
+            let trips = plan.kernel.expected_trips.zip(kernel);
+            trips.is_some_and(|(trips, it)| {
+                Arch::ALL
+                    .iter()
+                    .all(|&arch| it.least_paying(arch).is_none_or(|least| trips < least))
+            })
+        };
+        let choose = choose.map(|usual| {
+            if kernels.iter().all(never_pays) { dispatch::choose_scalar() } else { usual }
+        });
         let vector = |count: &TokenStream, output: &TokenStream| {
             let block = |&(plan, kernel): &(&Plan, _)| {
                 confirmed(

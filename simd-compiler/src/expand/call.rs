@@ -150,7 +150,11 @@ fn window(host: &mut Host, plan: &Plan) -> Option<TokenStream> {
     // A loop that is no longer than its window has no dependence, however long the vectors are.
     host.push(quote! {
         let __window = #least;
-        let __window = if __window >= __count as ::core::primitive::u64 { ::core::primitive::u64::MAX } else { __window };
+        let __window = match __window >= __count as ::core::primitive::u64 {
+            true => ::core::primitive::u64::MAX,
+            false if __forcing.is_on() => __window,
+            false => __simd::forwardable(__window),
+        };
     });
     host.require(quote!(__window > 1));
     Some(quote!(__window))

@@ -70,10 +70,18 @@ pub fn choose() -> TokenStream {
     quote!(let (__target, __forcing) = __simd::choose_and_force(__RANKED);)
 }
 
+/// The same for a loop whose constant count is too small. Even a test would keep LLVM from inlining
+/// the function that holds it.
+pub fn choose_scalar() -> TokenStream {
+    quote!(let (__target, __forcing) = __simd::choose_if_traced(__RANKED);)
+}
+
 /// Runs `block`, in which `__target` is the chosen variant, with the function's own parameters.
+/// Where `is_small` holds, no variant is chosen unless one is forced.
 pub fn enter(
     function: &syn::ItemFn,
     variants: Option<&Variants>,
+    is_small: Option<TokenStream>,
     block: TokenStream,
 ) -> TokenStream {
     // The body keeps the user's braces, whose edition decides when its last temporaries are dropped.
@@ -129,6 +137,18 @@ pub fn enter(
         quote!(let _ = &#token;)
     });
     let body = after(capture_self.unwrap_or_default());
+    let (flag, shortcut) = is_small
+        .as_ref()
+        .map(|_| {
+            (
+                quote!(__is_small: ::core::primitive::bool,),
+                quote!(if __is_small && __simd::is_unconstrained() {
+                    return __body(__simd::Target::Scalar, __simd::Forcing::OFF, #(#names),*);
+                }),
+            )
+        })
+        .unzip();
+    let is_small = is_small.iter();
     quote! {
         #(#runners)*
         #allow #[inline(never)]
@@ -140,12 +160,13 @@ pub fn enter(
         #allow #[cold] #[inline(never)]
         fn __detect #generics(#parameters) -> __R { __run(__simd::choose_slow(__RANKED), __simd::Forcing::of_thread(), #arguments) }
         #allow #[inline(always)]
-        fn __enter #generics(#parameters) -> __R {
+        fn __enter #generics(#flag #parameters) -> __R {
+            #shortcut
             match __simd::choose_fast(__RANKED) {
                 ::core::option::Option::Some(__target) => __run(__target, __simd::Forcing::of_process(), #arguments),
                 ::core::option::Option::None => __detect(#arguments),
             }
         }
-        __enter(#(#outer,)* #[inline(always)] move |__target, __forcing, #(#patterns),*| #output #body)
+        __enter(#(#is_small,)* #(#outer,)* #[inline(always)] move |__target, __forcing, #(#patterns),*| #output #body)
     }
 }

@@ -7,6 +7,7 @@ mod checks;
 mod dispatch;
 mod error;
 mod groups;
+mod halves;
 mod host;
 mod invariant;
 mod lanewise;
@@ -21,6 +22,7 @@ mod records;
 mod render;
 mod report;
 mod resume;
+mod shortcut;
 pub(crate) mod spell;
 mod terminal;
 mod track_caller;
@@ -166,7 +168,7 @@ pub fn resume(input: TokenStream, host: &Host) -> TokenStream {
     let expansion = function_body(state, &function, host);
     let tokens = match expansion.errors.is_empty() {
         true => expansion.tokens,
-        false => dispatch::enter(&function, None, Edits::default().block(&function.block)),
+        false => dispatch::enter(&function, None, None, Edits::default().block(&function.block)),
     };
     let tokens = Expansion { tokens, ..expansion }.into_tokens();
     quote!({ #tokens })

@@ -6,9 +6,10 @@ use quote::{ToTokens, format_ident, quote};
 use super::chain::{Chain, Closures, Rebuilt, Role};
 use super::render::Edits;
 use super::terminal;
+use crate::front::chain::{Adapter, Source};
 use crate::front::legality::Plan;
 use crate::front::site::Site;
-use crate::front::tree::{Expr, Function, Kind, Syntax};
+use crate::front::tree::{CallableKind, Expr, Function, Kind, Syntax};
 
 /// Gives the expression that runs a loop's kernels over a count and an output.
 pub type Vector<'v> = &'v dyn Fn(&TokenStream, &TokenStream) -> TokenStream;
@@ -21,6 +22,8 @@ pub struct Run<'r> {
     vector: Vector<'r>,
     /// See [`repeats_from`].
     repeats_from: Option<usize>,
+    /// See [`ends_quietly`].
+    ends_quietly: bool,
 }
 
 /// The code for a site, which begins with `prologue`.
@@ -54,7 +57,14 @@ pub fn site(
         .and_then(|terminal| terminal::early_receiver(terminal, site.expr, &mut chain));
     let role = terminal::role(site.terminal, source);
     let rebuilt = chain.read(source, role);
-    let mut run = Run { chain, rebuilt, role, vector, repeats_from };
+    let mut run = Run {
+        chain,
+        rebuilt,
+        role,
+        vector,
+        repeats_from,
+        ends_quietly: ends_quietly(source, function),
+    };
     let body = match (syntax, site.terminal) {
         (syn::Expr::ForLoop(each), _) => {
             let peels = peels && !source.may_overrun(function) && !source.owns_captures(function);
@@ -87,6 +97,24 @@ fn repeated(tile: &TokenStream, advance: &TokenStream, least: usize) -> TokenStr
             if __done < #least { break __all; }
         }
     })
+}
+
+/// Whether nothing can tell if the user's chain is made and asked for an item, once it has none left.
+fn ends_quietly(source: &Source, function: &Function) -> bool {
+    let is_noticed = |part: &Source| match part {
+        Source::Counter(_) | Source::Elements { .. } | Source::Pieces { .. } => false,
+        Source::Zip(left, ..) => left.may_have_effects(function),
+        Source::Adapted {
+            adapter: Adapter::Map(_) | Adapter::Filter(_) | Adapter::Copied, ..
+        } => false,
+        Source::Adapted { adapter, inner, .. } if adapter.is_positional() => {
+            inner.may_have_effects(function)
+        }
+        _ => true,
+    };
+    // The chain would drop what such a closure holds.
+    let owning = CallableKind::Closure { moves: true };
+    !source.any(&is_noticed) && function.callables.iter().all(|it| it.kind != owning)
 }
 
 /// Whether a second copy of the code means the same. One of a `static`, which a macro may hold,
@@ -152,6 +180,27 @@ impl Run<'_> {
         }
     }
 
+    /// Runs the kernels, and gives `result` if they ran every item. Otherwise `rest` goes on from there.
+    ///
+    /// A short row would notice the time that the user's iterator takes to find that it is empty.
+    pub fn finished_or(&self, result: TokenStream, rest: &TokenStream) -> TokenStream {
+        let (kernels, all) = (self.kernels(), self.chain.iterations(quote!(remaining)));
+        if !self.ends_quietly {
+            let resumed = self.resumed(quote!(), kernels);
+            return quote!(#resumed #rest);
+        }
+        let Chain { setup, resume, .. } = &self.chain;
+        quote! {
+            let __is_finished = !__simd::is_scalar(__target) && {
+                #setup
+                let __all = #all;
+                let __done = #kernels;
+                __done != 0 && { #resume __simd::is_all(__done, __all) }
+            };
+            if __is_finished { #result } else { #rest }
+        }
+    }
+
     /// Runs the kernels, and moves the leaves past the `__done` items that they ran.
     pub fn advanced(&self) -> TokenStream {
         let (kernels, advance) = (self.kernels(), self.chain.advance());
@@ -185,8 +234,7 @@ impl Run<'_> {
         let (own, body) = (&self.rebuilt.own, self.chain.edits.block(&each.body));
         let original = quote!(#label #for_token #pat #in_token #own #body);
         if !peels {
-            let resumed = self.resumed(quote!(), self.kernels());
-            return quote!(#resumed #original);
+            return self.finished_or(quote!(), &original);
         }
         let (setup, advanced, borrowed) = (&self.chain.setup, self.advanced(), self.borrowed());
         let peeled = quote! {

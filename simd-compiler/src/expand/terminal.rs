@@ -119,17 +119,21 @@ impl Run<'_> {
             Terminal::Sum | Terminal::Product => self.total(call, plans),
             Terminal::Count => {
                 let rest = finish(&quote!());
-                quote!(let mut __total = 0usize; #resumed __total + #rest)
+                let total = self.finished_or(quote!(__total), &quote!(__total + #rest));
+                quote!(let mut __total = 0usize; #total)
             }
-            Terminal::Fold { start, .. } | Terminal::TryFold { start, .. } => {
+            Terminal::TryFold { start, .. } => {
                 let start = self.chain.operand(self.chain.render(start));
                 let rest = finish(&quote!(__total, #function));
                 quote!(let mut __total = #start; #resumed #rest)
             }
-            Terminal::ForEach(_) => {
-                let rest = finish(&function);
-                quote!(#resumed #rest)
+            Terminal::Fold { start, .. } => {
+                let start = self.chain.operand(self.chain.render(start));
+                let rest = finish(&quote!(__total, #function));
+                let total = self.finished_or(quote!(__total), &rest);
+                quote!(let mut __total = #start; #total)
             }
+            Terminal::ForEach(_) => self.finished_or(quote!(), &finish(&function)),
             Terminal::Reduce(_) => self.on_leaves(finish(&function), self.reduce(&function)),
             Terminal::Extreme { by, .. } => {
                 let name = &call.method;
@@ -171,7 +175,7 @@ impl Run<'_> {
                     (self.chain.items(self.count()), self.filled(&quote!(&mut __new)));
                 let kernels = match plans[0].outcome.pushes_items {
                     true => self.pushed(&quote!(&mut __new)),
-                    false => quote!({ __new.reserve_exact(#count); #filled }),
+                    false => quote!({ __new = __simd::Vec::with_capacity(#count); #filled }),
                 };
                 let resumed = self.resumed(quote!(), kernels);
                 let written = call.turbofish.as_ref().map_or(quote!(_), |list| {
@@ -254,11 +258,11 @@ impl Run<'_> {
             let rest = quote!(#iterator::map(#rest, |__item| *__simd::read::<#ty, _, _>(&__item)));
             quote!(#iterator::#name::<#ty>(#iterator::chain(::core::iter::once(__total), #rest)))
         };
-        let Type::Candidate(index) = types[total] else {
-            let (resumed, joined) = (self.resumed(quote!(), kernels), joined(own));
-            return quote!(#start #resumed #joined);
-        };
         // A type that is not listed may have a `Sum` of the user's, which must be called just once.
+        let Type::Candidate(index) = types[total] else {
+            let total = self.finished_or(quote!(__total), &joined(own));
+            return quote!(#start #total);
+        };
         let listed = context.candidates.all[index].types.iter().map(|&it| spell::scalar(it));
         let resumed = self.resumed(
             quote!(&& (#(__simd::is_same_type::<#ty, #listed>())||*)),

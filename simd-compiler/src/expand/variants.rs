@@ -97,6 +97,13 @@ impl Compiled {
         format_ident!("__kernel{}_{}", self.number, target.name())
     }
 
+    /// The least count at which any of an architecture's variants runs it by itself.
+    pub fn least_paying(&self, arch: Arch) -> Option<u64> {
+        let own = self.code.iter().filter(|(target, _)| target.arch() == arch);
+        own.filter_map(|(_, it)| Some(it.summary.pays_from.least()?.max(it.summary.least_count)))
+            .min()
+    }
+
     /// A module for each target's code.
     pub fn modules(&self, core: &syn::Path) -> TokenStream {
         let module = |(&target, variant): (&Target, &Variant)| {

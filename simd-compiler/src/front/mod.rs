@@ -21,6 +21,7 @@ pub mod lower;
 mod named;
 pub mod nest;
 pub mod nesting;
+pub mod origins;
 pub mod refusal;
 mod resolve;
 pub mod rows;

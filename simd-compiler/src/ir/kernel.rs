@@ -76,6 +76,8 @@ pub struct Kernel {
     pub expected_trips: Option<u64>,
     /// Whether LLVM is likely to know the count, as that of a block.
     pub has_constant_trips: bool,
+    /// Whether it is likely to load an element that scalar code has just stored.
+    pub follows_store: bool,
     /// The user's loop must get no remainder, for one because it would round differently. So it stops
     /// only at `count` or exactly at the exit.
     pub runs_to_end: bool,

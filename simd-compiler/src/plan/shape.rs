@@ -142,6 +142,10 @@ impl Measured<'_> {
             .filter(move |&index| needs_priming(kernel, &kernel.reductions[index], machine))
     }
 
+    fn loads_lane_by_lane(&self) -> bool {
+        !self.machine.is_scalable() && self.usage.warnings.contains(&Warning::Gather)
+    }
+
     fn is_large(&self) -> bool {
         self.usage.size > LARGE_SIZE || self.usage.has_cold_code
     }
@@ -178,7 +182,10 @@ impl Measured<'_> {
                 (CHAINS / usage.widest_parts).min(self.usual_trips() / self.lanes),
             );
         }
-        let wanted = if usage.has_inner_loop {
+        let wanted = if usage.has_inner_loop && self.loads_lane_by_lane() {
+            // Its loads take longer than a round has to wait.
+            2 / usage.widest_parts
+        } else if usage.has_inner_loop {
             // The rounds of one vector wait for each other, which costs more than a spill.
             (8 / usage.widest_parts).min(self.machine.registers() / usage.held.max(1))
         } else if usage.warnings.iter().any(|&warning| warning != Warning::Division) {
@@ -200,6 +207,7 @@ impl Measured<'_> {
         let pays = machine.target.register_bits() > ALLOCATOR_ALIGNMENT
             && unroll > 1
             && usage.size <= MEMORY_BOUND_SIZE
+            && !self.loads_lane_by_lane()
             && kernel.expected_trips.is_none();
         // How a float sum rounds must not depend on an address.
         let rounds = self.float_reductions().any(|r| matches!(r.op, Reduce::Add | Reduce::Mul));

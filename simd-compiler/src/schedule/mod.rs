@@ -7,7 +7,7 @@
 mod choose;
 mod price;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use choose::Offers;
@@ -16,6 +16,7 @@ use price::Timing;
 use crate::front::chain::Terminal;
 use crate::front::legality::{self, Contraction, Plan};
 use crate::front::nest::OUTERMOST;
+use crate::front::origins::Origins;
 use crate::front::refusal::{Reason, Refusable, Refusal};
 use crate::front::site::{Site, holds_scalar_loop};
 use crate::front::tree::{Expr, Function};
@@ -55,6 +56,9 @@ struct Scheduler<'t, 'a> {
     candidates: &'t [Candidate],
     combinations: &'t [Vec<Scalar>],
     is_strict: bool,
+    origins: Origins<'t, 'a>,
+    /// The loops that use a slice to which the loop around them stores single elements.
+    after_stores: HashSet<*const Expr<'a>>,
     /// A loop in a closure may lie within several others.
     known: HashMap<*const Expr<'a>, Scheduled<'t, 'a>>,
 }
@@ -66,8 +70,15 @@ pub fn decide<'t, 'a>(
     combinations: &'t [Vec<Scalar>],
     is_strict: bool,
 ) -> Decisions<'t, 'a> {
-    let mut scheduler =
-        Scheduler { function, candidates, combinations, is_strict, known: HashMap::new() };
+    let mut scheduler = Scheduler {
+        function,
+        candidates,
+        combinations,
+        is_strict,
+        origins: Origins::new(function, Vec::new()),
+        after_stores: HashSet::new(),
+        known: HashMap::new(),
+    };
     let mut decisions = scheduler.all(nesting::outermost(function)).decisions;
     let position = |decision: &Rc<Decision>| {
         let extent = &decision.expr.extent;
@@ -135,6 +146,9 @@ impl<'t, 'a> Scheduler<'t, 'a> {
 
     fn site(&mut self, expr: &'t Expr<'a>) -> Scheduled<'t, 'a> {
         let neighbours = nesting::neighbours(self.function, expr);
+        let stored = self.origins.stored_singly(expr);
+        let after_stores = neighbours.within.iter().filter(|it| self.origins.uses_any(it, &stored));
+        self.after_stores.extend(after_stores.map(|&it| std::ptr::from_ref(it)));
         let (mut scheduled, inner) = (self.all(neighbours.before), self.all(neighbours.within));
         let site = Site::read(expr, self.function);
         let trips = site.as_ref().ok().and_then(|site| site.expected_trips(self.function));
@@ -221,6 +235,8 @@ impl<'t, 'a> Scheduler<'t, 'a> {
                 plans.push(legality::plan(self.function, choice, site, self.is_strict)?);
             }
         }
+        let follows_store = self.after_stores.contains(&std::ptr::from_ref(site.expr));
+        plans.iter_mut().flatten().for_each(|plan| plan.kernel.follows_store = follows_store);
         Ok(plans)
     }
 

@@ -41,3 +41,15 @@ pub fn choose_and_force(ranked: &'static [Target]) -> (Target, Forcing) {
         None => (choose_slow(ranked), Forcing::of_thread()),
     }
 }
+
+/// The same for a kernel that never runs by itself, and that only this workspace's tests reach.
+#[inline(always)]
+pub fn choose_if_traced(ranked: &'static [Target]) -> (Target, Forcing) {
+    if cfg!(feature = "trace") { choose_and_force(ranked) } else { (Target::Scalar, Forcing::OFF) }
+}
+
+/// Whether it is known that nothing forces or observes dispatch, so that a function may skip it.
+#[inline(always)]
+pub fn is_unconstrained() -> bool {
+    state::shared().is_unconstrained()
+}

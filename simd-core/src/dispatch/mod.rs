@@ -14,7 +14,7 @@ mod state;
 #[cfg(feature = "trace")]
 mod trace;
 
-pub use forcing::{Forcing, choose_and_force};
+pub use forcing::{Forcing, choose_and_force, choose_if_traced, is_unconstrained};
 #[cfg(feature = "std")]
 pub use overrides::{observe, with_target};
 #[cfg(feature = "trace")]

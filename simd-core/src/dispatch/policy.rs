@@ -52,6 +52,11 @@ impl Policy {
     }
 
     #[inline(always)]
+    pub(super) fn is_unconstrained(self) -> bool {
+        self.0 & (INDECISIVE | PINNED) == 0
+    }
+
+    #[inline(always)]
     pub(super) fn is_pinned(self) -> bool {
         self.pin() != 0
     }

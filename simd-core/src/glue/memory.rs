@@ -176,6 +176,13 @@ pub fn window(distance: u64, step: u64, is_load: bool, comes_first: bool) -> u64
     if is_harmless { u64::MAX } else { ahead.unsigned_abs() }
 }
 
+/// The part of a window that is worth using. A load that straddles two recent stores waits for both
+/// to retire, so a step must divide a short distance.
+#[inline(always)]
+pub fn forwardable(window: u64) -> u64 {
+    if window < 16 { window & window.wrapping_neg() } else { window }
+}
+
 /// Whether a grid of these sizes and signed strides has each point at its own position: each
 /// stride steps over all that the shorter ones span, and no position wraps.
 #[inline(always)]

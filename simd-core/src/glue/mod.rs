@@ -6,6 +6,7 @@ mod cursor;
 mod cycle;
 mod growing;
 mod guess;
+mod halves;
 mod memory;
 #[cfg(feature = "num-traits")]
 pub mod numeric;
@@ -15,6 +16,7 @@ mod pointer;
 mod probe;
 mod record;
 mod resume;
+mod size;
 
 #[cfg(feature = "alloc")]
 pub use alloc::vec::Vec;
@@ -29,7 +31,8 @@ pub use growing::{Growing, NoVector, Room};
 pub use guess::*;
 #[cfg(feature = "half")]
 pub use half::{bf16, f16};
-pub use memory::{Memory, Reach, are_distinct, window};
+pub use halves::{Half, Variant, half_to_f32};
+pub use memory::{Memory, Reach, are_distinct, forwardable, window};
 #[cfg(feature = "num-complex")]
 pub use num_complex::Complex;
 #[cfg(feature = "alloc")]
@@ -43,9 +46,11 @@ pub use pointer::Pointer;
 pub use probe::*;
 pub use record::{field, field_mut, is_plain_data, same_field};
 pub use resume::*;
+pub use size::Size;
 
 pub use crate::__private::{
-    Forcing, choose_and_force, choose_fast, choose_slow, is_forced, matrix, record,
+    Forcing, choose_and_force, choose_fast, choose_if_traced, choose_slow, is_forced,
+    is_unconstrained, matrix, record,
 };
 pub use crate::{
     __simd_borrowing_method as borrowing_method, __simd_no_other_method as no_other_method,

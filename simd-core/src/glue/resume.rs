@@ -125,6 +125,12 @@ pub fn is_scalar(target: crate::Target) -> bool {
     matches!(target, crate::Target::Scalar)
 }
 
+/// Whether a kernel has run all the items that [`Leaf::remaining`] counted.
+#[inline(always)]
+pub fn is_all(done: usize, remaining: usize) -> bool {
+    done == remaining && remaining != usize::MAX
+}
+
 /// What stands for the kernel of a target that the function lacks, which dispatch never chooses.
 #[cold]
 pub fn no_kernel<T>() -> T {
@@ -153,5 +159,9 @@ pub unsafe fn grow<T>(vector: &mut alloc::vec::Vec<T>, stored: usize) {
 #[cfg(feature = "alloc")]
 #[inline(always)]
 pub fn append<T>(vector: &mut alloc::vec::Vec<T>, items: impl Iterator<Item = T>) {
+    // As in `collect`, this spares a call that grows the `Vec`.
+    if vector.capacity() == 0 {
+        *vector = alloc::vec::Vec::with_capacity(items.size_hint().0);
+    }
     vector.extend(items);
 }

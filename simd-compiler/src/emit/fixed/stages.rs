@@ -14,34 +14,58 @@ impl Printer<'_> {
         if program.stages.iter().any(|stage| Exits::of(stage).exact) {
             self.line("let mut _stopped = false;");
         }
-        // Fewer iterations than this are left, where the stage before is sure to have finished.
-        let mut bound = None;
-        let mut may_have_stopped = false;
-        for stage in &program.stages {
-            let (step, exits) = (stage.step.0, Exits::of(stage));
-            // Whether a step runs, and the most iterations for which only one does.
-            let (mut guard, once) = match stage.kind {
-                StageKind::Whole => (format!("count.wrapping_sub(_done) >= {step}"), 2 * step - 1),
-                StageKind::Overlapping => (format!("_done != count && count >= {step}"), step),
-                StageKind::Predicated => ("_done != count".into(), step),
-                StageKind::Aligning(alignment) => (self.is_misaligned(alignment), u32::MAX),
-            };
-            if let Some(window) = program.window {
-                guard += &format!(" && {} >= {step}", Name(window));
-            }
-            if may_have_stopped {
-                guard += " && !_stopped";
-            }
-            self.line(format_args!("if {guard} {{"));
-            (self.stage, self.records) = (stage.kind, self.record_order(stage));
-            self.block(&stage.enter);
-            self.steps(stage, exits, bound.map_or(u32::MAX, |bound| bound - 1) > once);
-            self.block(&stage.leave);
-            self.line("}");
-            may_have_stopped |= exits.exact;
-            if !matches!(stage.kind, StageKind::Aligning(_)) {
-                bound = (program.window.is_none() && !exits.inexact).then_some(step);
-            }
+        let mut progress = Progress::default();
+        // An overlapping stage that nothing stops leaves the later ones only the counts below its step.
+        let is_last = |stage: &Stage| {
+            stage.kind == StageKind::Overlapping
+                && program.window.is_none()
+                && !Exits::of(stage).inexact
+        };
+        for (number, group) in program.stages.split_inclusive(is_last).enumerate() {
+            self.line(if number == 0 { "" } else { "else" });
+            self.nested_stages(group, &mut progress);
+        }
+    }
+
+    /// One test passes over all the stages that are too long for the count.
+    fn nested_stages(&mut self, stages: &[Stage], progress: &mut Progress) {
+        let Some((stage, earlier)) = stages.split_last() else { return };
+        let least_count = |stage: &Stage| match stage.kind {
+            StageKind::Whole | StageKind::Overlapping => stage.step.0,
+            StageKind::Predicated => 1,
+            StageKind::Aligning(alignment) => alignment.least_count,
+        };
+        let least = earlier.iter().map(least_count).fold(least_count(stage), u32::min);
+        self.line(format_args!("if count >= {least} {{"));
+        self.nested_stages(earlier, progress);
+        self.guarded_stage(stage, progress);
+        self.line("}");
+    }
+
+    fn guarded_stage(&mut self, stage: &Stage, progress: &mut Progress) {
+        let (program, step, exits) = (self.program, stage.step.0, Exits::of(stage));
+        // Whether a step runs, and the most iterations for which only one does.
+        let (mut guard, once) = match stage.kind {
+            StageKind::Whole => (format!("count.wrapping_sub(_done) >= {step}"), 2 * step - 1),
+            StageKind::Overlapping => (format!("_done != count && count >= {step}"), step),
+            StageKind::Predicated => ("_done != count".into(), step),
+            StageKind::Aligning(alignment) => (self.is_misaligned(alignment), u32::MAX),
+        };
+        if let Some(window) = program.window {
+            guard += &format!(" && {} >= {step}", Name(window));
+        }
+        if progress.may_have_stopped {
+            guard += " && !_stopped";
+        }
+        self.line(format_args!("if {guard} {{"));
+        (self.stage, self.records) = (stage.kind, self.record_order(stage));
+        self.block(&stage.enter);
+        self.steps(stage, exits, progress.bound.map_or(u32::MAX, |bound| bound - 1) > once);
+        self.block(&stage.leave);
+        self.line("}");
+        progress.may_have_stopped |= exits.exact;
+        if !matches!(stage.kind, StageKind::Aligning(_)) {
+            progress.bound = (program.window.is_none() && !exits.inexact).then_some(step);
         }
     }
 
@@ -132,6 +156,14 @@ impl Printer<'_> {
             }
         }
     }
+}
+
+/// What the stages so far leave to the next.
+#[derive(Default)]
+struct Progress {
+    /// Fewer iterations than this are left, where the stage before is sure to have finished.
+    bound: Option<u32>,
+    may_have_stopped: bool,
 }
 
 /// The kinds of [`Stmt::Leave`] in a stage.

@@ -55,6 +55,10 @@ impl Dependences {
         for store in accesses.iter().filter(|access| access.is_store) {
             let ours = draft.addresses[store.address.0].clone();
             let own = strides(&ours.position);
+            // Two axes with one stride share positions, so the check of the grid would always fail.
+            if (1..own.len()).any(|axis| !own[axis].is_zero() && own[..axis].contains(&own[axis])) {
+                return None;
+            }
             for axis in (0..axes.len()).filter(|&axis| own[axis].is_zero()) {
                 intern(&mut found.stationary, AxisId(axis));
             }
