@@ -165,9 +165,9 @@ fn unknown(name: &Ident) -> Error {
     let closest = targets
         .into_iter()
         .chain(["strict", "best_effort", "types", "casts"])
-        .min_by_key(|known| edit_distance(&written, known));
+        .min_by_key(|known| strsim::levenshtein(&written, known));
     let hint = match closest
-        .filter(|known| edit_distance(&written, known) <= 2.max(written.len() / 2))
+        .filter(|known| strsim::levenshtein(&written, known) <= 2.max(written.len() / 2))
     {
         Some(known) => format!("did you mean `{known}`?"),
         None => format!(
@@ -176,16 +176,4 @@ fn unknown(name: &Ident) -> Error {
         ),
     };
     Error::new(name.span(), format!("unknown target `{name}`\nhelp: {hint}"))
-}
-
-fn edit_distance(a: &str, b: &str) -> usize {
-    let mut row: Vec<usize> = (0..=b.len()).collect();
-    for (i, x) in a.bytes().enumerate() {
-        let mut diagonal = std::mem::replace(&mut row[0], i + 1);
-        for (j, y) in b.bytes().enumerate() {
-            let best = (diagonal + usize::from(x != y)).min(row[j] + 1).min(row[j + 1] + 1);
-            diagonal = std::mem::replace(&mut row[j + 1], best);
-        }
-    }
-    row[b.len()]
 }

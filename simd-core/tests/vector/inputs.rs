@@ -13,12 +13,15 @@ const EXHAUSTIVE: bool = !cfg!(miri) && (cfg!(target_arch = "x86_64") || !cfg!(d
 const GROUP: usize = 96;
 
 /// A seeded generator.
-pub struct Random(pub u64);
+pub struct Random(fastrand::Rng);
 
 impl Random {
+    pub fn new(seed: u64) -> Self {
+        Self(fastrand::Rng::with_seed(seed))
+    }
+
     pub fn word(&mut self) -> u64 {
-        self.0 = self.0.wrapping_mul(0x5851_f42d_4c95_7f2d).wrapping_add(0x1405_7b7e_f767_814f);
-        (self.0 ^ self.0 >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(32)
+        self.0.u64(..)
     }
 
     /// Any bits, or a number of any size that fits a 64-bit integer.
@@ -65,7 +68,7 @@ impl<T: Lane> Inputs<T> {
     /// All pairs of edges, and seeded values. Then all pairs of bytes; or each 16-bit value on
     /// either side of an edge and of a seeded value.
     pub fn new() -> Self {
-        let (mut random, edges) = (Random(T::KIND.into()), edges::<T>());
+        let (mut random, edges) = (Random::new(T::KIND.into()), edges::<T>());
         let step = if EXHAUSTIVE { 1 } else { 7 };
         let pairs = edges.iter().flat_map(|&a| edges.iter().map(move |&b| (a, b)));
         let mut pairs: Vec<_> = pairs.step_by(step).collect();

@@ -132,7 +132,7 @@ macro_rules! floats {
 /// Every amount, on every top byte, seeded values and the limits.
 macro_rules! shifts {
     ($ty:ident) => {
-        let mut values = Random(1).lanes::<$ty>(124);
+        let mut values = Random::new(1).lanes::<$ty>(124);
         values.extend((0..=255).map(|byte: u8| (byte as $ty).rotate_right(8)));
         values.extend([$ty::MIN, $ty::MAX, 1, !0]);
         let inputs = Inputs([values.clone(), values.clone(), values.clone()]);

@@ -7,7 +7,7 @@ use crate::inputs::{Random, raw, typed};
 
 /// No lane, all lanes, each lane alone, and seeded choices.
 pub fn patterns(lanes: usize) -> impl Iterator<Item = Vec<bool>> {
-    let mut random = Random(7);
+    let mut random = Random::new(7);
     let single = (0..lanes).map(|lane| 1 << lane);
     let words = [0, u64::MAX].into_iter().chain(single).chain((0..8).map(move |_| random.word()));
     words.map(move |word| (0..lanes).map(|lane| word >> lane & 1 != 0).collect())

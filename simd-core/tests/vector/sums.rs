@@ -7,7 +7,7 @@ use crate::inputs::{Inputs, Random, raw, same};
 
 macro_rules! integer_reductions {
     ($ty:ident) => {
-        let mut random = Random(3);
+        let mut random = Random::new(3);
         each_back_end!(simd => for _ in 0..50 {
             let a = simd.load(&random.lanes::<$ty>(32));
             let fold = |a: &[$ty], op: fn($ty, $ty) -> $ty| a.iter().copied().reduce(op).unwrap();

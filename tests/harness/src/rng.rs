@@ -18,10 +18,10 @@ pub enum Flavour {
     Edges,
 }
 
-/// A SplitMix64 generator for the arguments of one case.
+/// A seeded generator for the arguments of one case.
 #[derive(Clone, Debug)]
 pub struct Rng {
-    state: u64,
+    state: fastrand::Rng,
     flavour: Flavour,
     length: usize,
 }
@@ -29,15 +29,12 @@ pub struct Rng {
 impl Rng {
     /// A generator whose `Vec`s have `length` elements.
     pub fn new(seed: u64, flavour: Flavour, length: usize) -> Self {
-        Self { state: seed, flavour, length }
+        Self { state: fastrand::Rng::with_seed(seed), flavour, length }
     }
 
     /// 64 uniform bits.
     pub fn bits(&mut self) -> u64 {
-        self.state = self.state.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.state ^ self.state >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        mixed ^ mixed >> 31
+        self.state.u64(..)
     }
 
     /// A value of the case's flavour.

@@ -12,23 +12,19 @@ const ROUNDS: usize = 6;
 
 const TABLE_LENGTH: u32 = 256;
 
-/// A xorshift generator.
-pub struct Rng(u64);
+pub struct Rng(fastrand::Rng);
 
 impl Rng {
     pub fn new(seed: u64) -> Self {
-        Self(seed.wrapping_mul(0x9e37_79b9_7f4a_7c15) | 1)
+        Self(fastrand::Rng::with_seed(seed))
     }
 
     pub fn bits(&mut self) -> u64 {
-        self.0 ^= self.0 << 13;
-        self.0 ^= self.0 >> 7;
-        self.0 ^= self.0 << 17;
-        self.0.wrapping_mul(0x2545_f491_4f6c_dd1d)
+        self.0.u64(..)
     }
 
     pub fn below(&mut self, bound: u64) -> u64 {
-        (self.bits() >> 32) % bound
+        self.0.u64(..bound)
     }
 
     pub fn pick<T: Copy>(&mut self, items: &[T]) -> T {

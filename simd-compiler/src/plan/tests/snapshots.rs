@@ -1,4 +1,4 @@
-//! Whole programs, unrolled at most twice. Set `SIMD_UPDATE_SNAPSHOTS` to write them anew.
+//! Whole programs, unrolled at most twice. Set `INSTA_UPDATE=always` to write them anew.
 
 use super::{checked_plan, expression, param};
 use crate::ir::{Contest, Kernel, Pick, Ty};
@@ -6,13 +6,10 @@ use crate::passes::tests::notation::parse;
 use crate::target::Target;
 
 fn assert_snapshot(name: &str, kernel: &Kernel, target: Target) {
-    let mut program = checked_plan(kernel, target, 2).program.to_string();
-    program.insert_str(0, &format!("{kernel}\n"));
-    let path = format!("{}/src/plan/tests/snapshots/{name}.txt", env!("CARGO_MANIFEST_DIR"));
-    if std::env::var_os("SIMD_UPDATE_SNAPSHOTS").is_some() {
-        std::fs::write(&path, &program).unwrap();
-    }
-    assert!(program == std::fs::read_to_string(&path).unwrap(), "{path} is now\n{program}");
+    let program = checked_plan(kernel, target, 2).program;
+    insta::with_settings!({ prepend_module_to_snapshot => false, omit_expression => true }, {
+        insta::assert_snapshot!(name, format!("{kernel}\n{program}"));
+    });
 }
 
 #[test]
