@@ -309,9 +309,7 @@ impl<'a> Inference<'_, 'a> {
             && crate::front::library::OperatorMethod::named(name, arguments.len()).is_some();
         let has_rival = |all: &Vec<_>| {
             is_operator
-                && all.iter().any(|it: &super::members::Found| {
-                    it.signature.references.first() == Some(&true)
-                })
+                && all.iter().any(|it: &Found| it.signature.references.first() == Some(&true))
         };
         if found.as_ref().is_ok_and(has_rival) {
             return self.stumble(expr, Obstacle::Ambiguous, &[expr.ty]);
