@@ -201,7 +201,8 @@ impl Crate {
             }
             // Only a block that holds an attribute can hold a function that has ours.
             (Kind::Function | Kind::Block | Kind::Constant | Kind::Static, Some(body))
-                if place.text[body.clone()].contains('#') =>
+                if self[id].has_attribute("vectorize")
+                    || place.text[body.clone()].contains('#') =>
             {
                 let scope = self.scope(Some(place.scope), None);
                 self.items[id.0].inner = Some(scope);

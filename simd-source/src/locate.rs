@@ -22,21 +22,27 @@ pub struct Location {
     pub scope: ScopeId,
     /// Its `impl` or trait.
     pub owner: Option<ItemId>,
+    /// Where the items of its own body are.
+    pub body: Option<ScopeId>,
     /// The call of the macro that writes it, and which may put it elsewhere.
     pub writer: Option<ItemId>,
 }
 
 impl Location {
     /// The root of the crate.
-    pub const ROOT: Self = Self { scope: crate::item::ROOT, owner: None, writer: None };
+    pub const ROOT: Self = Self { scope: crate::item::ROOT, owner: None, body: None, writer: None };
 }
 
 impl Crate {
     /// Finds a function by the positions of some of its tokens, its first ones first. With
     /// no positions, it must be the only one of its name.
     pub fn locate(&self, name: &str, positions: &[Position]) -> Option<Location> {
-        let location =
-            |id: ItemId, writer| Location { scope: self[id].scope, owner: self[id].owner, writer };
+        let location = |id: ItemId, writer| Location {
+            scope: self[id].scope,
+            owner: self[id].owner,
+            body: self[id].inner,
+            writer,
+        };
         if positions.is_empty() {
             let mut all =
                 self.named(name).iter().filter(|&&id| self[id].has_attribute("vectorize"));
@@ -44,13 +50,20 @@ impl Crate {
         }
         let around = Vec::from_iter(positions.iter().filter_map(|it| self.innermost(it)));
         let find = |kind| around.iter().copied().find(|&id| self[id].kind == kind);
+        if let Some(&id) =
+            around.iter().find(|&&id| self[id].kind == Kind::Function && self[id].name == name)
+        {
+            return Some(location(id, None));
+        }
         if let Some(call) = find(Kind::MacroCall) {
             return (!self.may_write(call, "mod")).then(|| location(call, Some(call)));
         }
         let Some(definition) = find(Kind::MacroDefinition) else {
             // An attribute of the user's may have written ours, and named the function anew.
-            let is_it = |&id: &ItemId| self[id].name == name || !self[id].is_as_written();
-            return find(Kind::Function).filter(is_it).map(|id| location(id, None));
+            let is_it = |&id: &ItemId| !self[id].is_as_written();
+            return find(Kind::Function)
+                .filter(is_it)
+                .map(|id| Location { body: None, ..location(id, None) });
         };
         let calls = self.named(&self[definition].name).iter().copied();
         let calls = Vec::from_iter(calls.filter(|&id| self[id].kind == Kind::MacroCall));

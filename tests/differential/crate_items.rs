@@ -156,6 +156,35 @@ fn the_fields_and_methods_of_self() {
 }
 
 #[simd_core::vectorize]
+fn with_items_of_its_own(values: &mut [i32]) {
+    struct Span(i32, i32);
+
+    impl Span {
+        fn width(&self) -> i32 {
+            self.1.wrapping_sub(self.0)
+        }
+    }
+
+    fn larger<T: PartialOrd>(a: T, b: T) -> T {
+        if a > b { a } else { b }
+    }
+
+    assert!(values.len() < 1000);
+    for value in values {
+        *value = larger(Span(3, *value).width(), larger(5u8, 4).into());
+    }
+}
+
+#[test]
+fn a_functions_own_struct_and_generic_helper() {
+    crate::on_each_target(|_| {
+        let mut values = Vec::from_iter(0..600);
+        with_items_of_its_own(&mut values);
+        assert_eq!(values, Vec::from_iter((0..600).map(|value| 5.max(value - 3))));
+    });
+}
+
+#[simd_core::vectorize]
 fn vectorised_dot(a: &[f32], b: &[f32]) -> f32 {
     a.iter().zip(b).map(|(x, y)| x * y).sum()
 }

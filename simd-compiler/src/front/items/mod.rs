@@ -164,7 +164,8 @@ impl Reader {
         if is_library(source, id) {
             return library::path_to(&source[id].name);
         }
-        let path = lookup.path_to(id, location.scope, space)?;
+        let from = location.body.filter(|&body| source[id].scope == body).unwrap_or(location.scope);
+        let path = lookup.path_to(id, from, space)?;
         let segments = path.iter().map(|name| identifier(name));
         Some(quote!(#(#segments)::*))
     }

@@ -361,7 +361,12 @@ impl<'a> Resolver<'a> {
         match local.and_then(|ident| self.lookup(ident, false)) {
             Some(&Meaning::Variable(id)) => Kind::Variable(id),
             Some(&Meaning::Constant(index)) => Kind::Constant(index),
-            Some(&Meaning::Function(id)) => Kind::Callable(id),
+            Some(&Meaning::Function(id)) => {
+                // The crate's source has a generic one too, and reads it anew for each call.
+                let is_generic =
+                    self.may_be_inlined && local.is_some_and(|it| self.outermost.contains(it));
+                is_generic.then(|| self.seen_path(path)).flatten().unwrap_or(Kind::Callable(id))
+            }
             _ => match self.helpers.get(&super::spelling(path)) {
                 Some(Some(helper)) => Kind::Callable(self.lanewise(helper)),
                 _ => self.seen_path(path).unwrap_or(Kind::Path(path)),

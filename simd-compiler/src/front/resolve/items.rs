@@ -34,6 +34,13 @@ impl<'a> Resolver<'a> {
         }
         self.declare_imports(outer_imports);
         for (statement, item) in items {
+            let name = match item {
+                syn::Item::Fn(function) if is_generic(function) => Some(&function.sig.ident),
+                syn::Item::Enum(syn::ItemEnum { ident, .. })
+                | syn::Item::Struct(syn::ItemStruct { ident, .. }) => Some(ident),
+                _ => None,
+            };
+            self.outermost.extend(name.filter(|_| self.blocks == 1 && self.is_own()).cloned());
             match item {
                 syn::Item::Fn(function) if is_as_written(function) => {
                     let id = self.reserve_callable();
@@ -70,9 +77,8 @@ impl<'a> Resolver<'a> {
             self.function.constants[index] = Rc::new(value);
         }
         for (id, statement, function) in functions {
-            let generics = &function.sig.generics;
-            let is_generic = generics.params.len() > generics.lifetimes().count();
-            let kind = if is_generic { CallableKind::Generic } else { CallableKind::Function };
+            let kind =
+                if is_generic(function) { CallableKind::Generic } else { CallableKind::Function };
             let has_own_say = function.sig.constness.is_some()
                 || ["scalar", "vectorize"].iter().any(|name| has_attribute(&function.attrs, name));
             self.left_alone_if(has_own_say, |this| {
@@ -157,6 +163,11 @@ impl<'a> Resolver<'a> {
             path = longer;
         }
     }
+}
+
+fn is_generic(function: &syn::ItemFn) -> bool {
+    let generics = &function.sig.generics;
+    generics.params.len() > generics.lifetimes().count()
 }
 
 /// Whether no attribute may remove or rewrite the function or one of its parameters.

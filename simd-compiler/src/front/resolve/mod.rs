@@ -75,6 +75,8 @@ pub struct Resolver<'a> {
     candidates: &'a [String],
     /// Those in scope.
     imports: Vec<items::Import>,
+    /// The types and the generic functions that stand directly in the function's body.
+    outermost: Vec<syn::Ident>,
     /// How many blocks are open.
     blocks: usize,
     names: Vec<Name<'a>>,
@@ -157,6 +159,7 @@ impl<'a> Resolver<'a> {
             helpers: const { &Helpers(Vec::new()) },
             candidates: &[],
             imports: Vec::new(),
+            outermost: Vec::new(),
             blocks: 0,
             names: Vec::new(),
             first_local: 0,

@@ -58,6 +58,10 @@ impl<'a> Resolver<'a> {
         let is_item =
             |it: &super::Name| it.ident == *first && !matches!(it.meaning, Meaning::Variable(_));
         let local_items = self.names.iter().filter(|it| is_item(it)).count();
+        if self.is_own() && !is_imported && local_items == 1 && self.outermost.contains(first) {
+            let opened = self.function.reader?.open();
+            return opened.lookup.resolve(opened.location.body?, &segments(path), space);
+        }
         let (reader, origin) = self.origin().filter(|_| local_items <= usize::from(is_imported))?;
         let (lookup, written) = (&reader.open().lookup, segments(&self.unimported(path)?));
         if origin.opaque.contains(&written[0])
