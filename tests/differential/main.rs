@@ -9,6 +9,8 @@
     clippy::obfuscated_if_else,
     clippy::ptr_arg,
     clippy::too_many_arguments,
+    clippy::multiple_bound_locations,
+    clippy::unnecessary_fold,
     clippy::unnecessary_lazy_evaluations,
     reason = "the loops are spelt in every way that users spell them"
 )]

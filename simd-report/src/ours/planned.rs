@@ -96,6 +96,7 @@ fn describe_reduction(reduction: &ReductionSummary) -> String {
     let ReductionSummary { op, ty, ordered, accumulators } = *reduction;
     let name = match op {
         Reduce::Add => "sum",
+        Reduce::SaturatingAdd => "saturating sum",
         Reduce::Mul => "product",
         Reduce::And => "and",
         Reduce::Or => "or",
