@@ -277,3 +277,12 @@ fn counts_within_range(x: &[i32], #[len(7)] counts: &mut [u32], #[len(7)] peaks:
         }
     }
 }
+
+#[differential]
+#[check(panics)]
+fn bins_that_are_not_clamped(
+    #[with(if rng.rare() { rng.any() } else { rng.between(-3.0, 11.9) })] x: &[f64],
+    #[len(12)] counts: &mut [u16],
+) {
+    x.iter().for_each(|&v| counts[v as usize] = counts[v as usize].wrapping_add(1));
+}

@@ -54,6 +54,8 @@ pub struct Estimate {
     /// The main one is the first.
     stages: Vec<Stage>,
     scalar: Work,
+    /// See [`Kernel::expected_trips`].
+    usual: Option<u64>,
     /// The iterations and the work of one pass of LLVM's vector loop.
     vectorised: Option<(u64, Work)>,
 }
@@ -77,13 +79,15 @@ impl Estimate {
         ]);
         let stages =
             program.stages.iter().skip_while(|&it| !std::ptr::eq(it, program.main_stage()));
+        let graph = &original.graph;
         let stages = stages.map(|stage| {
             let mut once = selector.block(&stage.enter);
             once.add(&selector.block(&stage.leave), 1);
             let mut body = selector.step(&stage.body);
-            body.wait(super::recurrence::of_step(&original.graph, stage.step.0.into(), &body));
+            body.wait(super::recurrence::of_step(graph, stage.step.0.into(), &body));
             Stage { step: stage.step.0.into(), kind: stage.kind, once, body }
         });
+        let usual = original.expected_trips.filter(|&trips| trips <= LONG);
         let stall = if original.follows_store { FORWARDING_STALL } else { 0 };
         // LLVM sees as well as the passes do that an exit is never taken.
         let leaves = program.statements().iter().any(|it| matches!(it, Stmt::Leave { .. }));
@@ -94,6 +98,7 @@ impl Estimate {
             stall,
             stages: stages.collect(),
             scalar: original.scalar(),
+            usual,
             vectorised: original.vectorised(),
         }
     }
@@ -190,6 +195,8 @@ impl Paces<'_> {
                 best = (gain, Some(count));
             }
         }
-        best.1.filter(|&count| count <= LONG / 8)
+        // The usual count may lie between two that were priced.
+        let usual = self.estimate.usual.filter(|&count| self.kernel(count) < self.original(count));
+        best.1.filter(|&count| count <= LONG / 8).into_iter().chain(usual).min()
     }
 }

@@ -27,6 +27,7 @@ fn addressing(kernel: &Kernel) -> BTreeSet<Value> {
     let graph = &kernel.graph;
     let index = |value| if let Op::Gather(_, index) = graph[value].op { Some(index) } else { None };
     let mut pending = Vec::from_iter(kernel.live_values().into_iter().filter_map(index));
+    pending.extend(kernel.scatters.iter().map(|scatter| scatter.index));
     let mut free = BTreeSet::new();
     while let Some(value) = pending.pop() {
         let operands = graph[value].op.operands();

@@ -18,6 +18,8 @@ fn binary(op: Binary, ty: Ty) -> Operation {
 pub fn operations(graph: &Graph, scan: &Scan) -> Vec<Operation> {
     let ty = graph.ty(scan.firsts[0]);
     match scan.rule {
+        // A value that is held takes one choice.
+        Rule::Associative { op: Reduce::Or, factor: Some(_), .. } => vec![ScalarSimple],
         Rule::Associative { op, factor, .. } => {
             let combines = binary(op.binary().unwrap_or(Binary::Min), ty);
             let chooses =

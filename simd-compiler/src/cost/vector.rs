@@ -161,7 +161,7 @@ impl<'a> Selector<'a> {
             Stmt::Scatter(ref writes) => {
                 for write in writes {
                     let (lanes, updates) = (self.lanes(write.index), u64::from(write.op.is_some()));
-                    work.run(&[(Store, 2), (Load, (2 + updates) * lanes), (ScalarStore, lanes)]);
+                    work.run(&[(Store, 2), (Load, (4 + updates) * lanes), (ScalarStore, lanes)]);
                     let tests = 2 * u64::from(write.mask.is_some());
                     work.run(&[(ScalarSimple, (updates + tests) * lanes), (Branch, tests * 4)]);
                 }
@@ -292,6 +292,7 @@ impl<'a> Selector<'a> {
             Inst::ShiftIn(.., 2..) => &[(Permute, crossings), (Shuffle, 1)],
             Inst::LoadBits(..) => &[(Load, 1), (ScalarSimple, 3), (Permute, 1)],
             Inst::PackBits(..) => &[(Extract, 2), (Simple, 4 - 4 * crossings), (ScalarSimple, 2)],
+            Inst::Hold { .. } => &[(Simple, 1), (Load, 1), (Permute, 1), (Blend, 1)],
             Inst::LastWhere(..) => &[(Extract, 1), (ScalarSimple, 3), (Store, 1), (Load, 1)],
             Inst::Gather(..) | Inst::GatherWords(..) if self.has(Predicates) => {
                 &[(Load, lanes), (Shuffle, lanes + 1)]

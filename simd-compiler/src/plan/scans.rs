@@ -12,7 +12,7 @@
 
 use super::builder::{BODY, Rank, SETUP};
 use super::{Idiom, Planner};
-use crate::ir::{Binary, Compare, LoopId, Reduce, Rule, Scan, Stroke, Ty, Unary, Value};
+use crate::ir::{Binary, Compare, LoopId, Op, Reduce, Rule, Scan, Stroke, Ty, Unary, Value};
 use crate::vector::{BLOCK_BYTES, Inst, Lanes, Permutation, Reg, RegTy, Stmt};
 
 /// The name of the loops that a scan runs. It moves no stream.
@@ -68,6 +68,9 @@ impl Planner<'_> {
     fn lower_scan(&mut self, node: Value, scan: &Scan) -> Vec<Reg> {
         let (ty, lag) = (self.graph.ty(node), scan.lag());
         let (variable, lanes) = (self.carry(node, scan), self.machine.lanes(ty.bits()));
+        if let Some(totals) = self.hold_by_table(node, scan, variable) {
+            return totals;
+        }
         let runs = match scan.rule {
             Rule::Associative { op, input, factor } => Some(self.runs(op, input, factor, lag)),
             Rule::Serial { .. } => None,
@@ -97,6 +100,40 @@ impl Planner<'_> {
         }
         self.step.updates.push((variable, carry));
         totals
+    }
+
+    /// A value that is only held needs no steps, where one permutation reaches all of eight lanes.
+    fn hold_by_table(&mut self, node: Value, scan: &Scan, variable: Reg) -> Option<Vec<Reg>> {
+        let Rule::Associative { op: Reduce::Or, input, factor: Some(keeps) } = scan.rule else {
+            return None;
+        };
+        let (graph, ty) = (self.graph, self.graph.ty(node));
+        let held = match graph[input].op {
+            Op::Select(test, zero, held) if test == keeps && graph.constant(zero) == Some(0) => {
+                held
+            }
+            Op::Select(test, held, zero)
+                if graph[keeps].op == Op::Unary(Unary::Not, test)
+                    && graph.constant(zero) == Some(0) =>
+            {
+                held
+            }
+            _ => return None,
+        };
+        let fits = ty.bits() == 32 && self.machine.lanes(32) == 8 && !self.is_partial(32);
+        (fits && scan.lag() == 1).then_some(())?;
+        self.idioms.insert(Idiom::Scan);
+        let (mut carry, mut totals) = (variable, Vec::new());
+        for part in self.parts(32) {
+            self.enter_part(node, part);
+            let (keeps, values) = (self.mask(keeps, 32, part), self.number(held, part));
+            let [total, next] = [false, true]
+                .map(|to_end| self.code.vector(Inst::Hold { keeps, carry, values, to_end }, ty));
+            totals.push(total);
+            carry = next;
+        }
+        self.step.updates.push((variable, carry));
+        Some(totals)
     }
 
     fn enter_part(&mut self, node: Value, part: u32) {

@@ -110,6 +110,18 @@ pub enum Inst {
     /// In every lane, the last lane of the third register that the mask selects. If it selects
     /// none, the second register, whose lanes are all alike.
     LastWhere(Reg, Reg, Reg),
+    /// In each lane, the nearest lane of `values` up to its own that `keeps` does not select, or
+    /// else its lane of `carry`. It is for eight lanes of 32 bits, on AVX2.
+    Hold {
+        /// A mask.
+        keeps: Reg,
+        /// A vector.
+        carry: Reg,
+        /// A vector.
+        values: Reg,
+        /// Whether every lane looks as far as the last one.
+        to_end: bool,
+    },
     /// A lane operation on a vector, or `Not` on a mask.
     Unary(Unary, Reg),
     /// A lane operation on vectors, or `And`, `Or` or `Xor` on masks. Integer `Div` has lanes of

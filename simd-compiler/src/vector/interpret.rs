@@ -446,6 +446,14 @@ impl Machine<'_> {
                 let word: u64 = self.set_bits(range, mask).into_iter().map(bit).sum();
                 each(&|i| if i == 0 { word } else { 0 })
             }
+            Inst::Hold { keeps, carry, values, to_end } => {
+                let (keeps, carry, values) =
+                    (self.mask(reg, keeps), self.get(carry), self.get(values));
+                let nearest = |i| {
+                    keeps[..=if to_end { count - 1 } else { i }].iter().rposition(|&it| it == 0)
+                };
+                each(&|i| nearest(i).map_or(carry[i], |lane| values[lane]))
+            }
             Inst::Repeat(a, lanes) => {
                 assert!(!self.program.target.is_scalable() && lanes * ty.bytes() <= 16);
                 let last = self.alike(reg, a).split_off(count - lanes as usize);

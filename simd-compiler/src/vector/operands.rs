@@ -64,6 +64,7 @@ impl Inst {
             MulAdd(a, b, c)
             | Select(a, b, c)
             | LastWhere(a, b, c)
+            | Hold { keeps: a, carry: b, values: c, .. }
             | Accumulate(
                 a,
                 Terms::Products(b, c)

@@ -137,6 +137,13 @@ pub const OTHERS: &[Option<Case>] = cases! {
     mirror / N: others::mirror(row = any(1, N), out = any(2, N));
     to_hex / N: others::to_hex(x = any(1, N), out = any(2, N));
     weighted_checksum / N: others::weighted_checksum(x = any(1, N));
+    prefix_sum / N: others::prefix_sum(x = any(1, N));
+    keep_even / N: others::keep_even(x = any(1, N), out = any(2, N));
+    polynomial_hash / N: others::polynomial_hash(text = any(1, N));
+    adler32 / N: others::adler32(data = any(1, N));
+    pack_bits / N: others::pack_bits(x = any(1, N), bits = any(2, N / 8));
+    masked_sum / N: others::masked_sum(x = any(1, N), valid = any(2, N / 8));
+    histogram / N: others::histogram(x = any(1, N), counts = any(2, 64));
     hash_keys / N: others::hash_keys(x = any(1, N));
     hash_wide_keys / N: others::hash_wide_keys(x = any(1, N));
 };

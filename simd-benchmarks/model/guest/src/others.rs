@@ -262,3 +262,61 @@ pub fn hash_wide_keys(keys: &mut [u64]) {
         *key = x ^ x >> 33;
     }
 }
+
+#[vectorize]
+pub fn prefix_sum(x: &mut [u32]) {
+    for i in 1..x.len() {
+        x[i] = x[i].wrapping_add(x[i - 1]);
+    }
+}
+
+#[vectorize]
+pub fn keep_even(x: &[u32], out: &mut [u32]) -> usize {
+    let mut len = 0;
+    for &v in x {
+        if v & 1 == 0 {
+            out[len] = v;
+            len += 1;
+        }
+    }
+    len
+}
+
+#[vectorize]
+pub fn polynomial_hash(text: &[u8]) -> u32 {
+    text.iter().fold(0u32, |h, &c| h.wrapping_mul(31).wrapping_add(c as u32))
+}
+
+#[vectorize]
+pub fn adler32(data: &[u8]) -> u32 {
+    let (mut a, mut b) = (1u32, 0u32);
+    for &byte in data {
+        a = (a + byte as u32) % 65521;
+        b = (b + a) % 65521;
+    }
+    b << 16 | a
+}
+
+#[vectorize]
+pub fn pack_bits(x: &[f32], bits: &mut [u8]) {
+    for (i, &v) in x.iter().enumerate() {
+        bits[i / 8] |= ((v > 0.0) as u8) << (i % 8);
+    }
+}
+
+#[vectorize]
+pub fn masked_sum(x: &[u32], valid: &[u8]) -> u32 {
+    let is_valid = |i: usize| valid[i / 8] >> (i % 8) & 1 != 0;
+    x.iter()
+        .enumerate()
+        .filter(|&(i, _)| is_valid(i))
+        .fold(0, |sum: u32, (_, &v)| sum.wrapping_add(v))
+}
+
+#[vectorize]
+pub fn histogram(x: &[f32], counts: &mut [u32]) {
+    for &v in x {
+        let bin = ((v * 32.0 + 32.0) as usize).min(63);
+        counts[bin] = counts[bin].wrapping_add(1);
+    }
+}

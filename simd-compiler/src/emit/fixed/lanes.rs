@@ -58,6 +58,9 @@ impl Printer<'_> {
             Inst::ShiftIn(a, b, count) => self.shift_in(a, b, (count * ty.bytes()) as usize),
             Inst::LoadBits(bitmap, range) => self.load_bits(bitmap, range),
             Inst::PackBits(range, mask) => self.pack_bits(ty, range, mask),
+            Inst::Hold { keeps, carry, values, to_end } => {
+                call!("hold", [to_end], keeps, carry, values)
+            }
             Inst::Repeat(a, count) => call!("repeat_last", [ty, count], a),
             Inst::LastWhere(mask, otherwise, a) => {
                 let [mask, otherwise, a] = [mask, otherwise, a].map(Name);

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Name, Printer};
+use super::{Name, Printer, list};
 use crate::ir::{Reduce, Scatter, StreamId, Ty};
 use crate::vector::{Access, Extent, Reg, Stmt};
 
@@ -56,47 +56,54 @@ impl Printer<'_> {
 
     pub(super) fn scatter(&mut self, writes: &[Scatter<Reg>]) {
         let (table, index_ty) = (writes[0].table.0, self.ty(writes[0].index));
-        let element = self.program.signature.tables[table];
-        let (mut body, mut masks) = (String::new(), Vec::new());
+        let (element, count) = (self.program.signature.tables[table], self.lanes(index_ty));
         let is_alike = writes.iter().all(|write| write.mask == writes[0].mask);
+        let is_whole = is_alike && writes[0].mask.is_none();
+        let (mut body, mut masks) = (String::new(), Vec::new());
         self.line("{");
         for (number, write) in writes.iter().enumerate() {
-            let (indices, values) = (format!("_indices{number}"), format!("_values{number}"));
-            let (index, value, ty) = (Name(write.index), Name(write.value), self.ty(write.value));
-            self.line(format_args!("let mut {indices} = {index};\nin_memory(&mut {indices});"));
-            self.line(format_args!("let mut {values} = {value};"));
-            if !self.facts[write.value.0].role.is_uniform {
-                self.line(format_args!("in_memory(&mut {values});"));
-            }
-            let all = u64::MAX >> (64 - self.lanes(index_ty));
+            let index = self.scalars(&format!("_indices{number}"), write.index, is_whole);
+            let value = self.scalars(&format!("_values{number}"), write.value, is_whole);
             let mask =
                 write.mask.map(|mask| format!("_V::lane_bits::<{index_ty}>({})", Name(mask)));
-            self.line(format_args!("let _mask{number} = {};", mask.unwrap_or(format!("{all}u64"))));
+            let mask = mask.unwrap_or(format!("{}u64", u64::MAX >> (64 - count)));
+            self.line(format_args!("let _mask{number} = {mask};"));
             masks.push(format!("_mask{number}"));
-            let test = if is_alike {
-                String::new()
-            } else {
-                format!("if _mask{number} >> _lane & 1 != 0")
-            };
-            let lane = if self.facts[write.value.0].role.is_uniform { "0" } else { "_lane" };
+            if !is_alike {
+                body += &format!("if _mask{number} >> _lane & 1 != 0 ");
+            }
+            let new = write.op.map_or("_new".into(), |op| combined(op, element));
             body += &format!(
-                "{test} {{\nlet _to = _t{table}.cast_mut().add(_V::lane::<{index_ty}>(&{indices}, _lane) as usize);\n\
-                 let _new = _V::lane::<{ty}>(&{values}, {lane}) as {element};\n*_to = {};\n}}\n",
-                write.op.map_or("_new".into(), |op| combined(op, element))
+                "{{\nlet _to = _t{table}.cast_mut().add({index} as usize);\n\
+                 let _new = {value} as {element};\n*_to = {new};\n}}\n"
             );
         }
-        if is_alike && writes[0].mask.is_none() {
-            let count = self.lanes(index_ty);
-            self.line(format_args!(
-                "let mut _lane = 0;\nwhile _lane < {count} {{\n{body}_lane += 1;\n}}"
-            ));
-        } else {
-            self.line(format_args!(
-                "let mut _rest = {};\nwhile _rest != 0 {{\nlet _lane = _rest.trailing_zeros() as usize;\n{body}_rest &= _rest - 1;\n}}",
+        self.line(match is_whole {
+            true => {
+                format!("let mut _lane = 0;\nwhile _lane < {count} {{\n{body}_lane += 1;\n}}\n}}")
+            }
+            false => format!(
+                "let mut _rest = {};\nwhile _rest != 0 {{\n\
+                 let _lane = _rest.trailing_zeros() as usize;\n{body}_rest &= _rest - 1;\n}}\n}}",
                 masks.join(" | ")
-            ));
+            ),
+        });
+    }
+
+    /// Defines `name`, and gives the expression for a register's `_lane`. Where all are needed, they
+    /// are read `early`: some cores let no load pass a store whose address is still unknown.
+    fn scalars(&mut self, name: &str, reg: Reg, early: bool) -> String {
+        let (ty, source) = (self.ty(reg), Name(reg));
+        if self.facts[reg.0].role.is_uniform {
+            return format!("_V::first::<{ty}>({source})");
         }
-        self.line("}");
+        self.line(format_args!("let mut {name} = {source};\nin_memory(&mut {name});"));
+        if !early {
+            return format!("_V::lane::<{ty}>(&{name}, _lane)");
+        }
+        let lanes = (0..self.lanes(ty)).map(|lane| format!("_V::lane::<{ty}>(&{name}, {lane})"));
+        self.line(format_args!("let {name} = [{}];", list(lanes)));
+        format!("{name}[_lane]")
     }
 }
 

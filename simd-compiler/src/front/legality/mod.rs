@@ -1,6 +1,7 @@
 //! Shows that a loop's iterations can run side by side, and makes its kernel.
 
 mod arguments;
+mod bins;
 mod bitmap;
 mod carried;
 mod contraction;
@@ -287,7 +288,7 @@ fn read<'t, 'a>(
     }
     let (appends, scatters) = placing::classify(lowering, &results)?;
     let (reductions, mut totals): (_, Vec<_>) = results.reductions.into_iter().unzip();
-    let (mut picks, picked): (Vec<_>, _) = results.picks.into_iter().unzip();
+    let (mut picks, mut picked): (Vec<_>, _) = results.picks.into_iter().unzip();
     picks.extend(outcome.winner.map(|winner| winning_pick(&mut lowering.draft, winner)));
     let exits = carried::exits(lowering, &results.previous);
     let mut kernel = Kernel {
@@ -309,7 +310,7 @@ fn read<'t, 'a>(
             running.next = lowering.draft.substitute(&[running.next], &results.previous)[0];
         }
         let all = (results.running, &results.recurrences[..]);
-        running::resolve(lowering, &mut kernel, &mut totals, all, is_strict)?;
+        running::resolve(lowering, &mut kernel, (&mut totals, &mut picked), all, is_strict)?;
     } else if !results.recurrences.is_empty() {
         return Err(in_own_order());
     }
@@ -321,6 +322,7 @@ fn read<'t, 'a>(
     }
     if !is_nest {
         bitmap::find(lowering, &mut kernel);
+        bins::narrow(lowering, &mut kernel);
     }
     let words = gathers::merge(lowering, &kernel);
     lowering.draft.replace(&mut kernel, &words);

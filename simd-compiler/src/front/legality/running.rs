@@ -9,7 +9,7 @@ use super::carried::recurrence;
 use super::reduction;
 use super::residue::{Residue, Residues};
 use super::rule::Update;
-use crate::front::draft::{HostId, Input};
+use crate::front::draft::{HostId, Input, Step};
 use crate::front::lower::Lowering;
 use crate::front::refusal::Refusable;
 use crate::ir::{
@@ -44,11 +44,12 @@ struct Resolver<'l, 't, 'a> {
 }
 
 /// Replaces the markers that `kernel` reads, and gives it results for the `recurrences`, which are
-/// neither reductions nor picks. `totals` has the places of its reductions, and gains those of its finals.
+/// neither reductions nor picks. `totals` has the places of its reductions, and gains those of its
+/// finals. `picked` has those of its picks.
 pub fn resolve(
     lowering: &mut Lowering,
     kernel: &mut Kernel,
-    totals: &mut Vec<HostId>,
+    (totals, picked): (&mut Vec<HostId>, &mut Vec<Vec<HostId>>),
     (all, recurrences): (Vec<Running>, &[HostId]),
     is_strict: bool,
 ) -> Refusable<()> {
@@ -85,6 +86,14 @@ pub fn resolve(
             // So a float sum ends on exactly the total that the loop saw last.
             kernel.reductions.remove(index);
             finals.push((totals.remove(index), total));
+        } else if let Some(&total) = resolver.replacements.get(&running.next)
+            && let Some(index) = picked.iter().position(|places| *places == [host])
+            && kernel.picks[index].contest.is_none()
+            && !matches!(resolver.lowering.draft.hosts[host.0].step, Step::Payload(_))
+        {
+            kernel.picks.remove(index);
+            picked.remove(index);
+            finals.push((host, total));
         }
     }
     let Resolver { lowering, replacements, .. } = resolver;

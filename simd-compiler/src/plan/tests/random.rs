@@ -42,11 +42,12 @@ impl Generator {
 
     fn effects(&mut self) {
         for _ in 0..self.rng.pick(&[1, 1, 1, 2, 3]) {
-            match self.rng.below(13) {
+            match self.rng.below(14) {
                 0..3 => self.store(),
                 3 | 4 => self.reduction(),
                 5 | 6 => self.narrow_sum(),
                 7 => self.pick(),
+                12 => self.packed_bits(),
                 10 => self.append(),
                 11 => self.scatters(),
                 8 | 9 => self.running_total(),
@@ -131,6 +132,18 @@ impl Generator {
             let value = self.value(ty, if fields > MAX_RECORD { 0 } else { 3 });
             self.kernel.stores.push(Store { stream, offset, value, mask });
         }
+    }
+
+    /// Bits of one word, and of a comparison, gathered into another.
+    fn packed_bits(&mut self) {
+        let (ty, [word, from, to]) =
+            (self.rng.pick(&[Ty::U32, Ty::U64]), [(); 3].map(|()| self.param(Ty::U64)));
+        let (bit, other) =
+            (self.add(Op::Bit(Bitmap::Word(word), from), Ty::Bool), self.value(Ty::Bool, 1));
+        let truth = self.kernel.graph.binary(Binary::Xor, bit, other);
+        let (start, inputs) = (self.invariant(ty), vec![self.add(Op::PlacedBit(truth, to), ty)]);
+        let op = self.rng.pick(&[Reduce::Or, Reduce::Xor, Reduce::Add]);
+        self.kernel.reductions.push(Reduction { op, start, inputs, ordered: false });
     }
 
     fn append(&mut self) {
@@ -292,6 +305,11 @@ impl Generator {
                     Stroke::Binary(Binary::Add, 2, 1),
                 ],
             },
+            3 if self.rng.one_in(2) => {
+                let (keeps, zero) = (self.value(Ty::Bool, 1), self.kernel.graph.integer(ty, 0));
+                let input = self.kernel.graph.select(keeps, zero, input);
+                Rule::Associative { op: Or, input, factor: Some(keeps) }
+            }
             3 | 4 if op.accepts(ty) => Rule::Associative { op, input, factor: self.mask() },
             _ => Rule::Associative { op: Add, input, factor: None },
         };

@@ -1,4 +1,4 @@
-//! AVX2's compaction: a permutation that a table gives for the mask's bits.
+//! AVX2's permutations that a table gives for a mask's bits.
 
 use core::arch::x86_64::{_mm256_movemask_pd, _mm256_movemask_ps};
 
@@ -32,6 +32,34 @@ impl Packing for Avx2 {
             let count = pack_block::<Self, T>(to, bits, a);
             let (high, bits) = (vpermq!(a; 0b11_10_11_10), bits >> (16 / T::BYTES));
             count + pack_block::<Self, T>(to.wrapping_add(count), bits, high)
+        }
+    }
+}
+
+/// For each set of lanes, and each lane: the nearest one up to it that is not in the set, or −1.
+static NEAREST: [[i32; 8]; 256] = {
+    let mut table = [[-1; 8]; 256];
+    for_lanes!(set in 256 => {
+        let mut nearest = -1;
+        for_lanes!(lane in 8 => {
+            if set >> lane & 1 == 0 {
+                nearest = lane as i32;
+            }
+            table[set][lane] = nearest;
+        });
+    });
+    table
+};
+
+impl Avx2 {
+    avx2! {
+        /// In each lane of 32 bits, the nearest lane of `values` that `keeps` does not select, or
+        /// else its lane of `carry`. It looks back from its own lane, or from the last.
+        #[doc(hidden)]
+        pub fn hold<const TO_END: bool>(keeps: R, carry: R, values: R) -> R {
+            let nearest = &NEAREST[Self::lane_bits::<u32>(keeps) as u8 as usize];
+            let indices = if TO_END { Self::splat(nearest[7]) } else { Self::load(nearest.as_ptr(), 0) };
+            vblendvps!(vpermd!(indices, values), carry, indices)
         }
     }
 }

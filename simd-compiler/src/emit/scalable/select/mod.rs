@@ -326,6 +326,7 @@ impl<'a> Selector<'a> {
             | Inst::RoundedConvert(..)
             | Inst::LoadBits(..)
             | Inst::PackBits(..)
+            | Inst::Hold { .. }
             | Inst::Repeat(..)
             | Inst::Lookup(..) => {
                 unreachable!("{inst:?} is for fixed-width targets")
