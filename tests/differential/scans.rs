@@ -321,3 +321,27 @@ fn bits_that_move(x: &[i32], valid: u64, start: u8) -> (i32, u64, u8, i16) {
     }
     (total, bit, ring, signed)
 }
+
+#[differential]
+fn the_scan_adapter(x: &[u8], start: u32) -> Vec<u32> {
+    let ends = x.iter().scan(start, |end, &length| {
+        *end = end.wrapping_add(length as u32);
+        Some(*end)
+    });
+    ends.collect()
+}
+
+#[differential]
+fn a_scan_with_two_totals_that_ends(
+    #[with(rng.range(0..8))] x: &[u32],
+    out: &mut [u32],
+    #[with(rng.range(3 * n as u32..=5 * n as u32))] budget: u32,
+) {
+    let step = |(total, greatest): &mut (u32, u32), &v: &u32| {
+        (*total, *greatest) = (*total + v, v.max(*greatest));
+        (*total <= budget).then_some(*total - *greatest)
+    };
+    for (rest, out) in x.iter().scan((0, 0), step).zip(out) {
+        *out = rest;
+    }
+}

@@ -399,6 +399,19 @@ impl<'e> Chain<'e> {
                 let own = if is_terminal { own } else { self.called(call, &own, &quote!()) };
                 return Rebuilt { own, over_leaves };
             }
+            Adapter::Scan { start, step } => {
+                let (first, state) = (
+                    self.operand(self.render(start)),
+                    crate::front::guess::state_name(start.extent.start),
+                );
+                self.prologue.extend(quote!(let mut #state = #first;));
+                let step = self.render(step);
+                // Such a chain never goes back and forth, so nothing asks for it over the leaves.
+                return Rebuilt {
+                    own: self.called(call, &own, &quote!(#state, #step)),
+                    over_leaves,
+                };
+            }
             Adapter::Cycle => {
                 let leaf = spell::leaf(first);
                 self.setup.extend(quote!(let #early = __simd::Leaf::remaining(&#leaf); let mut #leaf = __simd::Cycle::new(#leaf);));

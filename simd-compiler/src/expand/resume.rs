@@ -67,7 +67,10 @@ pub fn site(
     };
     let body = match (syntax, site.terminal) {
         (syn::Expr::ForLoop(each), _) => {
-            let peels = peels && !source.may_overrun(function) && !source.owns_captures(function);
+            let peels = peels
+                && !source.scans()
+                && !source.may_overrun(function)
+                && !source.owns_captures(function);
             run.for_loop(each, [peels, again], can_repeat(site.expr, function))
         }
         (syn::Expr::MethodCall(call), Some(terminal)) => {

@@ -57,6 +57,11 @@ pub enum Adapter<'t, 'a> {
     /// What the `Option`s hold that are the items, or that a function makes of them.
     FilterMap(Option<&'t Expr<'a>>),
     MapWhile(&'t Expr<'a>),
+    /// As `MapWhile`, with a state that the function may change.
+    Scan {
+        start: &'t Expr<'a>,
+        step: &'t Expr<'a>,
+    },
     /// Likewise, the items of short sequences.
     FlatMap(Option<&'t Expr<'a>>),
     Cycle,
@@ -124,14 +129,14 @@ pub enum Search {
 /// Methods that make an iterator which no kernel can follow.
 const OTHER_ITERATORS: &str = "array_windows by_ref chain char_indices chars chunk_by drain fuse \
     inspect into_keys into_values keys lines peekable rchunks rchunks_exact rchunks_mut \
-    rchunks_exact_mut scan skip_while split split_whitespace values values_mut";
+    rchunks_exact_mut skip_while split split_whitespace values values_mut";
 /// Methods that run a whole iterator, and that no kernel can stand in for.
 const OTHER_TERMINALS: &str = "eq last partition unzip";
 
 /// Whether [`Source::read`] follows this method from one iterator to another.
 pub fn is_adapter(name: &str) -> bool {
     let names = "map filter take_while copied cloned enumerate rev skip take step_by zip \
-        filter_map map_while flat_map flatten cycle";
+        filter_map map_while flat_map flatten cycle scan";
     names.split(' ').any(|known| known == name)
 }
 
@@ -157,7 +162,7 @@ pub fn is_other_terminal(name: &str) -> bool {
 /// Whether this method's last argument is a function that a kernel may inline.
 pub fn takes_function(name: &str) -> bool {
     let names = "map filter take_while fold reduce for_each any all position find \
-        filter_map map_while flat_map find_map rfind rfold rposition try_fold try_for_each retain \
+        filter_map map_while flat_map find_map rfind rfold rposition try_fold try_for_each retain scan \
         min_by max_by min_by_key max_by_key";
     names.split(' ').any(|known| known == name)
 }
@@ -184,6 +189,7 @@ impl<'t, 'a> Adapter<'t, 'a> {
             ("take_while", [test]) => Self::TakeWhile(test),
             ("filter_map", [function]) => Self::FilterMap(Some(function)),
             ("map_while", [function]) => Self::MapWhile(function),
+            ("scan", [start, step]) => Self::Scan { start, step },
             ("flat_map", [function]) => Self::FlatMap(Some(function)),
             ("flatten", []) => Self::FlatMap(None),
             ("cycle", []) => Self::Cycle,
@@ -201,6 +207,7 @@ impl<'t, 'a> Adapter<'t, 'a> {
     pub fn function(self) -> Option<&'t Expr<'a>> {
         match self {
             Self::Map(it) | Self::Filter(it) | Self::TakeWhile(it) | Self::MapWhile(it) => Some(it),
+            Self::Scan { step, .. } => Some(step),
             Self::FilterMap(it) | Self::FlatMap(it) => it,
             _ => None,
         }
@@ -433,9 +440,17 @@ impl<'t, 'a> Source<'t, 'a> {
         self.any(&|part| {
             matches!(
                 part,
-                Self::Adapted { adapter: Adapter::TakeWhile(_) | Adapter::MapWhile(_), .. }
+                Self::Adapted {
+                    adapter: Adapter::TakeWhile(_) | Adapter::MapWhile(_) | Adapter::Scan { .. },
+                    ..
+                }
             )
         })
+    }
+
+    /// Whether it has a state, so that its chain can be made only once.
+    pub fn scans(&self) -> bool {
+        self.any(&|part| matches!(part, Self::Adapted { adapter: Adapter::Scan { .. }, .. }))
     }
 
     fn has_short_piece(&self) -> bool {

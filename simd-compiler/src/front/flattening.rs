@@ -114,7 +114,10 @@ impl Source<'_, '_> {
             return Err(refusal(head, Reason::UnknownFlattening));
         }
         let earlier = self.flattens().then_some("flat_map").or(self.cycles().then_some("cycle"));
-        match (terminal, earlier) {
+        if let Some(earlier) = earlier.filter(|_| self.scans()) {
+            return Err(refusal(head, Reason::AfterRepeats("scan".into(), earlier)));
+        }
+        match (terminal, earlier.or(self.scans().then_some("scan"))) {
             (Some(Terminal::Reduce(_) | Terminal::Extreme { .. }), Some(earlier)) => {
                 Err(refusal(head, Reason::AfterRepeats(head.to_string(), earlier)))
             }

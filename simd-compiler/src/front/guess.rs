@@ -145,3 +145,8 @@ impl Method {
 pub fn outside_name(mention: Order) -> syn::Ident {
     quote::format_ident!("__outside{}", mention.0)
 }
+
+/// The variable that holds the state of the `scan` whose first argument is at this position.
+pub fn state_name(start: Order) -> syn::Ident {
+    quote::format_ident!("__state{}", start.0)
+}

@@ -181,9 +181,10 @@ impl Split<'_> {
         } else {
             self.chain(&mut call.receiver);
         }
-        for argument in &mut call.args {
+        for (position, argument) in call.args.iter_mut().enumerate() {
             match name.as_str() {
                 "zip" => self.chain(argument),
+                "scan" if position == 0 => self.hoist(argument),
                 _ if chain::takes_function(&name) => self.function(argument),
                 _ => self.hoist(argument),
             }

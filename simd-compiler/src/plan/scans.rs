@@ -458,11 +458,8 @@ impl Planner<'_> {
             }
             let (ty, mut last) = (self.final_ty(value), None);
             self.narrowest = self.narrowest.min(ty.bits());
-            let mut parts = self.parts(ty.bits());
-            if self.effective(ty.bits(), 0).is_none() {
-                parts.start = parts.end - 1;
-            }
-            for part in parts {
+            // Every part is lowered, since only the first hands a previous value to the next step.
+            for part in self.parts(ty.bits()) {
                 let lanes = self.as_vector(value, ty.bits(), part);
                 last = Some(self.effective(ty.bits(), part).map_or(lanes, |mask| {
                     let before = last.unwrap_or_else(|| self.repeat_last(variable, 1));

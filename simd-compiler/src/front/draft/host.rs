@@ -4,7 +4,7 @@ use proc_macro2::{Span, TokenStream};
 
 use super::{Array, Draft, Input};
 use crate::front::guess::Method;
-use crate::front::tree::{HelperKey, VariableId};
+use crate::front::tree::{HelperKey, Order, VariableId};
 use crate::front::{Scalar, TypeId};
 use crate::ir::Value;
 
@@ -43,6 +43,8 @@ pub enum Step {
     IsHelper(HelperKey, String),
     /// The running result of a chain.
     Accumulator,
+    /// The state of the `scan` whose first argument is at this position.
+    State(Order),
     /// The `Vec` that a chain's items are pushed onto.
     Collection,
     /// How many items the loop has pushed onto a `Vec`.
@@ -112,6 +114,7 @@ impl Step {
             | Self::IsHelper(..)
             | Self::Measure(..)
             | Self::Collection
+            | Self::State(_)
             | Self::Accumulator => None,
             Self::Lanes(whole, _) => {
                 if let Array::Host(parent) = whole {

@@ -232,6 +232,12 @@ impl<'a> Inference<'_, 'a> {
                 let optional = self.types.add(Type::Optional(adapted));
                 self.apply(function, vec![item], optional);
             }
+            (Some(Adapter::Scan { start, step }), _) => {
+                self.visit(start);
+                adapted = self.types.fresh();
+                let optional = self.types.add(Type::Optional(adapted));
+                self.apply(step, vec![start.ty, item], optional);
+            }
             (Some(Adapter::FlatMap(function)), _) => {
                 let made = function.map_or(item, |_| self.types.fresh());
                 function.into_iter().for_each(|function| self.apply(function, vec![item], made));

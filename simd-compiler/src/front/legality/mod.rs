@@ -155,7 +155,10 @@ pub fn plan<'t, 'a>(
     site: &Site<'t, 'a>,
     is_strict: bool,
 ) -> Refusable<Vec<Plan<'t, 'a>>> {
-    let repeats = site.source.as_ref().is_some_and(|source| source.cycles() || source.flattens());
+    let repeats = site
+        .source
+        .as_ref()
+        .is_some_and(|source| source.cycles() || source.flattens() || source.scans());
     let mode = if site.terminal.is_some() || repeats { Mode::Chain } else { Mode::Loop };
     let mut lowering = Lowering::new(function, candidates, site.expr.extent.start, mode);
     let general = with_edges(&mut lowering, site, is_strict)?;

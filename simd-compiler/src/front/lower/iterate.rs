@@ -548,9 +548,13 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 let (item, position) = (self.item(inner, index, owner)?, owner.extent.start);
                 match adapter {
                     Adapter::Map(function) => self.call(function, vec![(item, call)])?,
-                    Adapter::FilterMap(_) | Adapter::MapWhile(_) => {
+                    Adapter::FilterMap(_) | Adapter::MapWhile(_) | Adapter::Scan { .. } => {
+                        let mut arguments = vec![(item.clone(), call)];
+                        if let Adapter::Scan { start, .. } = adapter {
+                            arguments.insert(0, (self.scan_state(start, owner, call)?, call));
+                        }
                         let optional = match adapter.function() {
-                            Some(function) => self.call(function, vec![(item, call)])?,
+                            Some(function) => self.call(function, arguments)?,
                             None => item,
                         };
                         let (is_present, payload) = self.unpack(optional, call)?;
@@ -558,7 +562,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
                             is_present,
                             |_| Ok(payload),
                             |this| match adapter {
-                                Adapter::MapWhile(_) => this.leave(position, Val::Nothing),
+                                Adapter::MapWhile(_) | Adapter::Scan { .. } => {
+                                    this.leave(position, Val::Nothing)
+                                }
                                 _ => this.jump(Label::Continue(position), Val::Nothing),
                             },
                         )?

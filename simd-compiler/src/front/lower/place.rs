@@ -353,7 +353,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
     }
 
     pub(super) fn is_accumulator(&self, id: HostId) -> bool {
-        self.draft.ancestry(id).any(|id| self.draft.hosts[id.0].step == Step::Accumulator)
+        self.draft
+            .ancestry(id)
+            .any(|id| matches!(self.draft.hosts[id.0].step, Step::Accumulator | Step::State(_)))
     }
 
     /// The value that a variable's literal or a name such as `u8::MAX` promises.
@@ -525,7 +527,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
         let root = self.draft.ancestry(id).last().map(|root| &self.draft.hosts[root.0].step);
         let variable = match root {
             Some(&Step::Variable(variable)) => &self.function.variables[variable.0],
-            Some(Step::Accumulator | Step::Collection | Step::Lanes(..)) => return Ok(()),
+            Some(Step::Accumulator | Step::State(_) | Step::Collection | Step::Lanes(..)) => {
+                return Ok(());
+            }
             _ => {
                 return refuse(at, Reason::WriteToStatic);
             }

@@ -142,6 +142,16 @@ impl<'t, 'a> Lowering<'t, 'a> {
         }
     }
 
+    /// A reference to the state of a `scan`, in the chain of the loop that `owner` is.
+    pub(super) fn scan_state(&mut self, start: &Expr, owner: &Expr, call: &Expr) -> Flow<Val> {
+        if owner.extent.start != self.position || self.inner_depth > 0 || !self.calls.is_empty() {
+            return refuse(&head(call), Reason::UnknownAdapter("scan".into()));
+        }
+        let (position, ty) = (start.extent.start, HostType::Inferred(start.ty));
+        let name = crate::front::guess::state_name(position);
+        Ok(Val::Ref(self.host(Step::State(position), ty, quote!(#name), start)))
+    }
+
     /// The type of a terminal's running result.
     pub fn accumulator_type(&self, terminal: Terminal, at: &Expr) -> TypeId {
         match (terminal, &self.function.types[at.ty]) {
@@ -500,11 +510,13 @@ impl<'t, 'a> Lowering<'t, 'a> {
 
 impl Walk<'_, '_> {
     pub(super) fn drops_items(&self) -> bool {
-        use crate::front::chain::Adapter::{Filter, FilterMap, MapWhile, TakeWhile};
+        use crate::front::chain::Adapter::{Filter, FilterMap, MapWhile, Scan, TakeWhile};
         match self {
             Self::Adapted(inner, adapter, _) => {
-                matches!(adapter, Filter(_) | FilterMap(_) | MapWhile(_) | TakeWhile(_))
-                    || inner.drops_items()
+                matches!(
+                    adapter,
+                    Filter(_) | FilterMap(_) | MapWhile(_) | Scan { .. } | TakeWhile(_)
+                ) || inner.drops_items()
             }
             Self::Stepped { inner, .. } => inner.drops_items(),
             Self::Flattened(flattened) => flattened.inner.drops_items(),
