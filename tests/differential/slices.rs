@@ -32,7 +32,7 @@ fn until_empty(#[len(4 * n + n % 5 / 4)] x: &[u8]) -> u32 {
 #[differential]
 fn by_chunks(#[len(3 * n + 2)] mut x: &[i16]) -> (i64, Vec<i16>) {
     let mut total = 0;
-    while let Some((&[a, b, c], rest)) = x.split_first_chunk::<3>() {
+    while let Some((&[a, b, c], rest)) = x.split_first_chunk() {
         total += i64::from(a) - i64::from(b ^ c);
         x = rest;
     }

@@ -86,6 +86,7 @@ impl<'a> Inference<'_, 'a> {
                 self.signature_is(all.map(|(id, ty)| (id, Scalar::Primitive(ty))));
             }
             (Item::FromFn(length), &[function]) => {
+                self.arrays.push(result);
                 let (index, element) = (self.types.scalar(Scalar::Usize), self.types.fresh());
                 self.types.require(function, Type::Function(vec![index], element));
                 self.types.require(
@@ -410,6 +411,7 @@ impl<'a> Inference<'_, 'a> {
                 rest
             }
         };
+        self.arrays.extend(matches!(part.amount, Amount::Chunk | Amount::All).then_some(taken));
         let payload = if part.gives_rest {
             self.types.add(Type::Tuple(part.in_order(taken, rest)))
         } else {

@@ -31,6 +31,7 @@ pub fn infer(function: &mut Function) {
         paths: HashMap::new(),
         breakables: HashMap::new(),
         is_last_round: false,
+        arrays: Vec::new(),
         home: Home::Own,
         demand: Demand::Signature,
         instances: HashMap::new(),
@@ -84,6 +85,8 @@ struct Inference<'t, 'a> {
     result: TypeId,
     /// What is still unknown now is taken to escape.
     is_last_round: bool,
+    /// Sequences that are known to be arrays, so that a pattern gives their length.
+    arrays: Vec<TypeId>,
     home: Home,
     demand: Demand,
     /// The crate's functions that have been read, by the types of their generic parameters.
@@ -192,6 +195,11 @@ impl<'a> Inference<'_, 'a> {
             }
             PatKind::Array { elements, rest } => {
                 let element = self.types.item(pat.ty);
+                let is_it = |&array: &TypeId| self.types.root(array) == self.types.root(pat.ty);
+                if rest.is_none() && self.arrays.iter().any(is_it) {
+                    let length = Length::Fixed(elements.len() as u64);
+                    self.types.require(pat.ty, Type::Sequence(element, length));
+                }
                 let others = self.types.add(Type::Sequence(element, Length::Dynamic));
                 for (index, inner) in elements.iter().enumerate() {
                     self.pattern(inner, if *rest == Some(index) { others } else { element });
