@@ -40,6 +40,16 @@ fn by_chunks(#[len(3 * n + 2)] mut x: &[i16]) -> (i64, Vec<i16>) {
 }
 
 #[differential]
+fn by_copies(#[len(2 * n + 1)] mut x: &[u32]) -> u32 {
+    let mut all = 0;
+    while let [.., a, b] = *x {
+        x = &x[..x.len() - 2];
+        all ^= a & !b;
+    }
+    all
+}
+
+#[differential]
 fn by_pattern(#[len(2 * n + 1)] mut x: &mut [u32]) {
     while let [a, b, rest @ ..] = x {
         std::mem::swap(a, b);

@@ -34,7 +34,7 @@ const LOOPS: &[&str] = &[
     "for (y, &w) in OUT.iter_mut().zip(IN) {\n*y = KEY.iter().enumerate().min_by_key(|&(_, &v)| $T ^ w).map_or(9, |(k, _)| k as $ty);\n}",
     "for (y, window) in OUT.iter_mut().zip(IN.windows(3)) {\n*y = window.iter().rposition(|&v| $test).map_or(9, |k| k as $ty);\n}",
     "SUM ^= IN.windows(1 + D % 3).filter(|window| *window == &IN[..1 + D % 3] || window.ends_with(&IN[2..3])).count() as $ty;",
-    "let (FROM, TO) = (IN.as_ptr(), OUT.as_mut_ptr());\nfor k in 0..IN.len().min(OUT.len()) / 3 {\nlet v = unsafe { *FROM.add(2 * k + 1) };\nif v == $invariant {\nbreak;\n}\nunsafe { TO.add(3 * k).write($bare) };\n}",
+    "let FROM = IN.as_ptr();\nlet TO = OUT.as_mut_ptr();\nfor k in 0..IN.len().min(OUT.len()) / 3 {\nlet v = unsafe { *FROM.add(2 * k + 1) };\nif v == $invariant {\nbreak;\n}\nunsafe { TO.add(3 * k).write($bare) };\n}",
     "let (FROM, ALL) = (OUT.as_mut_ptr(), OUT.len() / 4);\nlet TO = unsafe { FROM.add(D.min(3) * ALL) };\nfor k in 0..ALL {\nlet v = unsafe { FROM.add(k + 1).read() };\nunsafe { *TO.add(k) = $bare };\n}",
 ];
 

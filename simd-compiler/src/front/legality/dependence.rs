@@ -6,10 +6,11 @@ use super::arguments::Reach;
 use super::forward::LEAST_DISTANCE;
 use crate::front::Type;
 use crate::front::draft::{
-    Address, AddressId, Affine, Array, Draft, HostId, Polynomial, Step, intern,
+    Address, AddressId, Affine, Array, Draft, End, Host, HostId, Polynomial, Step, intern,
 };
 use crate::front::lower::{Access, Lowering};
 use crate::front::refusal::{Reason, Refusable, Refusal, refusal};
+use crate::front::tree::{Expr, Kind};
 use crate::front::unknown;
 use crate::ir::{Binary, Compare, Op, Value};
 
@@ -205,7 +206,18 @@ impl Hazards {
         let is_changed = |array: &Array| {
             self.written.contains(array) || matches!(array, Array::Host(id) if changed.contains(id))
         };
-        if let Some((_, alias)) = findings.aliases.iter().find(|(array, _)| is_changed(array)) {
+        // What `*` makes of a slice that the loop shortens is the part that it was at the time.
+        let is_part = |array: &Array, alias: &Expr| {
+            let is_cut = |host: &Host| matches!(host.step, Step::Dropped(id, End::Back) if *array == Array::Host(id));
+            matches!(alias.kind, Kind::Deref(_))
+                && !self.written.contains(array)
+                && draft.hosts.iter().any(is_cut)
+        };
+        if let Some((_, alias)) = findings
+            .aliases
+            .iter()
+            .find(|(array, alias)| is_changed(array) && !is_part(array, alias))
+        {
             let text = unknown::quoted(alias);
             let reason = match lowering.function.types[alias.ty] {
                 Type::Sequence(..) => Reason::MayCopySequence(text),
