@@ -218,6 +218,12 @@ impl<'a> Selector<'a> {
             Stride::Constant(stride) if stride.abs() <= MAX_RECORD => {
                 work.run(&[(Load, stride.unsigned_abs()), (Shuffle, stride.unsigned_abs())]);
             }
+            // Each insertion waits for the one before, and narrow lanes make that chain long.
+            _ if self.ty(reg).bits() < 32 => work.run(&[
+                (Load, lanes),
+                (Shuffle, 2 * lanes),
+                (ScalarSimple, LANE_OVERHEAD * lanes),
+            ]),
             _ => work.run(&[(Load, lanes), (Shuffle, lanes), (ScalarSimple, lanes)]),
         }
     }

@@ -137,17 +137,23 @@ pub fn enter(
         quote!(let _ = &#token;)
     });
     let body = after(capture_self.unwrap_or_default());
-    let (flag, shortcut) = is_small
-        .as_ref()
-        .map(|_| {
-            (
-                quote!(__is_small: ::core::primitive::bool,),
-                quote!(if __is_small && __simd::is_unconstrained() {
-                    return __body(__simd::Target::Scalar, __simd::Forcing::OFF, #(#names),*);
-                }),
-            )
-        })
-        .unzip();
+    let leave = is_small.is_some().then(|| quote!(return));
+    let chosen = quote! {
+        ::core::option::Option::Some(__target) => #leave __run(__target, __simd::Forcing::of_process(), #arguments),
+        ::core::option::Option::None => #leave __detect(#arguments),
+    };
+    // A CPU with no variant comes to the same copy of the body. If only small counts did, LLVM
+    // would unroll its loops where it vectorises those of the plain function.
+    let choose = match is_small {
+        Some(_) => quote! {
+            if !(__is_small && __simd::is_unconstrained()) {
+                match __simd::choose_fast(__RANKED) { ::core::option::Option::Some(__simd::Target::Scalar) => {} #chosen }
+            }
+            __body(__simd::Target::Scalar, __simd::Forcing::OFF, #(#names),*)
+        },
+        None => quote!(match __simd::choose_fast(__RANKED) { #chosen }),
+    };
+    let flag = is_small.is_some().then(|| quote!(__is_small: ::core::primitive::bool,));
     let is_small = is_small.iter();
     quote! {
         #(#runners)*
@@ -160,13 +166,7 @@ pub fn enter(
         #allow #[cold] #[inline(never)]
         fn __detect #generics(#parameters) -> __R { __run(__simd::choose_slow(__RANKED), __simd::Forcing::of_thread(), #arguments) }
         #allow #[inline(always)]
-        fn __enter #generics(#flag #parameters) -> __R {
-            #shortcut
-            match __simd::choose_fast(__RANKED) {
-                ::core::option::Option::Some(__target) => __run(__target, __simd::Forcing::of_process(), #arguments),
-                ::core::option::Option::None => __detect(#arguments),
-            }
-        }
+        fn __enter #generics(#flag #parameters) -> __R { #choose }
         __enter(#(#is_small,)* #(#outer,)* #[inline(always)] move |__target, __forcing, #(#patterns),*| #output #body)
     }
 }
