@@ -12,6 +12,9 @@ use crate::vector::{Program, StageKind, Stmt};
 /// Beyond this count, whichever is faster stays so.
 const LONG: u64 = 1 << 12;
 
+/// Beyond this count, no kernel gives way to a mere guess that LLVM vectorises the loop.
+const SHORT: u64 = 32;
+
 /// The model is rough, so a kernel must gain one part in so many.
 const MARGIN: i128 = 8;
 
@@ -187,7 +190,9 @@ impl Paces<'_> {
         let shorter = |&count: &u64| (count > 1).then(|| count - 1 - count / 16);
         let (mut gain, mut best) = (0, (0, None));
         for count in std::iter::successors(Some(LONG), shorter) {
-            let [kernel, original] = [self.kernel(count), self.original(count)].map(i128::from);
+            let original =
+                if count <= SHORT { self.original(count) } else { self.scalar.time(count) };
+            let [kernel, original] = [self.kernel(count), original].map(i128::from);
             let kernel = kernel + kernel / MARGIN;
             let weight = if kernel > original { 2000 } else { 1000 };
             gain += weight * (original - kernel) / kernel.min(original).max(1);

@@ -141,6 +141,14 @@ impl<'a> Original<'a> {
         }
     }
 
+    /// Where conversions cannot round, a build with no target flags has no rounding or fusing at all.
+    fn is_library_call(&self, value: Value) -> bool {
+        use Unary::{Ceil, Floor, Round, RoundEven, Trunc};
+        let op = &self.kernel.graph[value].op;
+        !self.target.has(Capability::RoundingConvert)
+            && matches!(op, Op::Unary(Floor | Ceil | Trunc | Round | RoundEven, _) | Op::MulAdd(..))
+    }
+
     fn scalar_operations(&self, value: Value) -> &'static [(Operation, u64)] {
         let graph = &self.kernel.graph;
         let is_float = |value| graph.ty(value).is_float();
@@ -156,6 +164,7 @@ impl<'a> Original<'a> {
                     false => &[(Convert64, 1), (Extract, 1), (FloatAdd, 2), (ScalarSimple, 2)],
                 }
             }
+            _ if self.is_library_call(value) => &[(FloatAdd, 3), (ScalarSimple, 8), (Branch, 4)],
             Op::Cast(a) if is_float(a) || is_float(value) => &[(Convert64, 1), (Shuffle, 1)],
             Op::Binary(Binary::Div, ..) | Op::Unary(Unary::Sqrt, _) if is_float(value) => {
                 &[(ScalarFloatDivide, 1)]
@@ -219,6 +228,15 @@ impl<'a> Original<'a> {
                 | Op::Math(..)
                 | Op::Decode(..)
                 | Op::Encode(..) => {
+                    return None;
+                }
+                _ if self.is_library_call(value) => return None,
+                // It saturates one lane at a time, unless the instruction does.
+                Op::Cast(a)
+                    if graph.ty(a).is_float()
+                        && !graph.ty(value).is_float()
+                        && !self.target.has(Capability::RoundingConvert) =>
+                {
                     return None;
                 }
                 Op::Load(stream, _)

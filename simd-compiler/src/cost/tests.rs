@@ -22,7 +22,13 @@ fn a_float_sum_gains_much_but_not_on_a_few_elements() {
 
 #[test]
 fn a_map_that_llvm_vectorises_too_keeps_its_kernel() {
-    for text in ["add(a_f32, b_f32)", "add(a_u8, b_u8)", "mul(a_i32, b_i32)", "sum u32(a_u8)"] {
+    for text in [
+        "add(a_f32, b_f32)",
+        "add(a_u8, b_u8)",
+        "mul(a_i32, b_i32)",
+        "sum u32(a_u8)",
+        "i16(round(a_f32))",
+    ] {
         for target in [Neon, Sve, Avx2] {
             assert!(matches!(pays_from(&parse(text), target), Some(..=64)), "{text} on {target}");
         }
