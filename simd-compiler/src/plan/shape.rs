@@ -30,6 +30,8 @@ const ALLOCATOR_ALIGNMENT: u32 = 128;
 const STEPS_TO_ALIGN: u32 = 8;
 /// A step with more statements is not copied for the sake of a few iterations.
 const LARGE_SIZE: u32 = 48;
+/// The most lanes that a round loads one by one. LLVM spills the addresses of more.
+const MAX_ADDRESSES: u32 = 32;
 /// Below this many iterations, the user's own loop is as quick as a vector.
 const SHORTEST_VECTOR: u32 = 4;
 
@@ -182,12 +184,11 @@ impl Measured<'_> {
                 (CHAINS / usage.widest_parts).min(self.usual_trips() / self.lanes),
             );
         }
-        let wanted = if usage.has_inner_loop && self.loads_lane_by_lane() {
-            // Its loads take longer than a round has to wait.
-            2 / usage.widest_parts
-        } else if usage.has_inner_loop {
+        let wanted = if usage.has_inner_loop {
             // The rounds of one vector wait for each other, which costs more than a spill.
-            (8 / usage.widest_parts).min(self.machine.registers() / usage.held.max(1))
+            let most =
+                if self.loads_lane_by_lane() { MAX_ADDRESSES / self.lanes } else { u32::MAX };
+            (8 / usage.widest_parts).min(self.machine.registers() / usage.held.max(1)).min(most)
         } else if usage.warnings.iter().any(|&warning| warning != Warning::Division) {
             1
         } else {
