@@ -26,6 +26,10 @@ pub struct Shortcut<'t, 'a> {
     origins: Origins<'t, 'a>,
     /// For each architecture, unless some kernel may pay whatever the arguments are.
     tests: Vec<(Arch, Option<Tests>)>,
+    /// The same for the kernels that would wait for a store, if there are any, and for those that
+    /// must run. They decide alone, since LLVM's wider code for such a loop waits too.
+    decisive: Vec<(Arch, Option<Tests>)>,
+    has_stall: bool,
 }
 
 impl<'t, 'a> Shortcut<'t, 'a> {
@@ -36,18 +40,22 @@ impl<'t, 'a> Shortcut<'t, 'a> {
         for variant in &variants.0 {
             crate::front::draft::intern(&mut tests, (variant.arch(), Some(Vec::new())));
         }
-        Self { function, origins, tests }
+        Self { function, origins, decisive: tests.clone(), tests, has_stall: false }
     }
 
     /// Notes something that gains at any size.
     pub fn close(&mut self) {
         self.tests.clear();
+        self.decisive.clear();
     }
 
     pub fn add(&mut self, site: &Site<'t, 'a>, plan: &Plan, kernel: Option<&Compiled>) {
         let Some(kernel) = kernel else { return self.close() };
         let bounds = self.points(site, plan);
-        for (arch, tests) in &mut self.tests {
+        self.has_stall |= plan.kernel.follows_store;
+        let is_decisive = plan.kernel.follows_store || plan.findings.math.is_some();
+        for (arch, tests) in self.decisive.iter_mut().filter(|_| is_decisive).chain(&mut self.tests)
+        {
             let Some(least) = kernel.least_paying(*arch) else { continue };
             *tests = tests.take().zip(bounds.as_ref()).and_then(|(mut tests, bounds)| {
                 for bound in bounds {
@@ -106,7 +114,8 @@ impl<'t, 'a> Shortcut<'t, 'a> {
             });
             Some(quote!((::core::cfg!(target_arch = #name) #(&& #tests)*)))
         };
-        self.tests.iter().filter_map(on_arch).reduce(|a, b| quote!(#a || #b))
+        let tests = if self.has_stall { &self.decisive } else { &self.tests };
+        tests.iter().filter_map(on_arch).reduce(|a, b| quote!(#a || #b))
     }
 }
 
