@@ -247,7 +247,7 @@ impl<'a> Selector<'a> {
             (Extent::Masked(_), _) if !self.masks_stores(access) => {
                 work.run(&[(Store, lanes), (Extract, 2), (ScalarSimple, 4 * lanes)])
             }
-            (Extent::Masked(_), _) if self.has(MaskedWords) => work.run(&[(Store, 7), (Simple, 2)]),
+            (Extent::Masked(_), _) if self.has(MaskedWords) => work.run(&[(Store, 3), (Simple, 2)]),
             (_, Stride::Constant(1)) => work.run(&[(Store, 1), self.pairing()]),
             (_, Stride::Constant(-1)) => work.run(&[(Store, 1), (Permute, 1), self.pairing()]),
             _ => work.run(&[
