@@ -148,8 +148,8 @@ fn messages<'e>(errors: &'e str, copy: &str, number: usize) -> impl Iterator<Ite
     errors.lines().filter_map(move |line| Some(line.strip_prefix(&file)?.split_once(' ')?.1))
 }
 
-/// A warning that the plain copy does not get.
+/// A warning that the plain copy does not get. rustc leaves its help out within some macros.
 fn new_warning(errors: &str, number: usize) -> Option<&str> {
-    messages(errors, "vector", number)
-        .find(|&text| messages(errors, "plain", number).all(|plain| plain != text))
+    let said = |copy| messages(errors, copy, number).filter_map(|it| it.split(": help").next());
+    said("vector").find(|&text| said("plain").all(|plain| plain != text))
 }

@@ -145,14 +145,14 @@ impl<'t, 'a> Writer<'_, 't, 'a> {
                     None => self.edits.expr(syntax),
                 };
                 let (tiny, original) = (product::TINY, Edits::default().expr(syntax));
-                let code = quote! {
+                let code = quote!({
                     #choose #checks
                     match if __simd::is_scalar(__target) { #tiny } else { #product } {
                         0 => { #by_loop }
                         #tiny => #original,
                         _ => {}
                     }
-                };
+                });
                 (code, LoopOutcome::Contracted(tiles))
             }
         };

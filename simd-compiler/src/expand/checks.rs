@@ -25,7 +25,7 @@ pub fn checks<'g, 'a: 'g>(
     let declaration = |id: CallableId| function.callables[id.0].declaration;
     let mut at_loop = TokenStream::new();
     for Guessed { guess, within } in distinct {
-        let check = check(guess, function);
+        let check = if function.has_rival(guess) { quote!() } else { check(guess, function) };
         match (within.and_then(declaration), guess) {
             (Some(statement), &Guess::Capture(place, mention)) => {
                 let (name, identity) = (capture_name(mention), identity(place));
@@ -34,6 +34,10 @@ pub fn checks<'g, 'a: 'g>(
             (Some(statement), &Guess::Outside(path, mention)) => {
                 let name = outside_name(mention);
                 edits.insert_before(statement, quote!(let #name = &#path;));
+            }
+            (Some(statement), &Guess::Copied(place, mention)) => {
+                let name = outside_name(mention);
+                edits.insert_before(statement, quote!(let #name = &unsafe { #place };));
             }
             (Some(statement), _) => edits.insert_before(first_within(statement), unexecuted(check)),
             (None, _) => at_loop.extend(check),
@@ -55,6 +59,7 @@ pub fn condition(
 ) -> Option<TokenStream> {
     let holds = |Guessed { guess, .. }: &Guessed| {
         Some(match guess {
+            _ if function.has_rival(guess) => quote!(false),
             &Guess::Capture(place, mention) => {
                 let (name, identity) = (capture_name(mention), identity(place));
                 quote!((#name == #identity))
@@ -255,6 +260,7 @@ fn check(guess: &Guess, function: &Function) -> TokenStream {
         | Guess::Hygiene { .. }
         | Guess::Discarded(_)
         | Guess::Capture(..)
+        | Guess::Copied(..)
         | Guess::Outside(..) => quote!(),
     }
 }
@@ -285,9 +291,9 @@ fn same_function(path: &syn::ExprPath, item: &Item, arguments: &[Scalar]) -> Tok
             quote!(__simd::scalar::#name)
         }
         Item::Present if path.path.is_ident("Some") => quote!(::core::option::Option::Some::<()>),
-        Item::Absent => {
-            return quote_spanned!(spell::at(path.span())=> let _: ::core::option::Option<__simd::Decoy> = #path;);
-        }
+        Item::Present if path.path.is_ident("Ok") => quote!(::core::result::Result::Ok::<(), ()>),
+        Item::Error if path.path.is_ident("Err") => quote!(::core::result::Result::Err::<(), ()>),
+        Item::Absent => quote!(::core::option::Option::None::<__simd::Decoy>),
         Item::Zip => quote!(::core::iter::zip::<[(); 0], [(); 0]>),
         Item::Swap => quote!(::core::mem::swap::<#(#types)*>),
         Item::Replace => quote!(::core::mem::replace::<#(#types)*>),

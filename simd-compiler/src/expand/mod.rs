@@ -190,8 +190,8 @@ fn function_body(mut state: Suspended, item: &syn::ItemFn, host: &Host) -> Expan
         Ok(options) => options,
         Err(error) => return Expansion::failed(TokenStream::new(), error),
     };
-    let mut rewritten = front::inline_kept_chains(item);
     let reader = Reader::new(host.sources.clone(), &item.sig.ident);
+    let mut rewritten = front::inline_kept_chains(item, &reader);
     loop {
         let item = &rewritten;
         let attempt = |reader, may_ask| {
@@ -205,10 +205,14 @@ fn function_body(mut state: Suspended, item: &syn::ItemFn, host: &Host) -> Expan
         let paths = match attempt(Some(&reader), true) {
             Attempt::Asks(paths) => paths,
             Attempt::Nests(nested) => {
-                rewritten = front::inline_kept_chains(&nested);
+                rewritten = front::inline_kept_chains(&nested, &reader);
                 continue;
             }
-            Attempt::Done(seeing) if seeing.refused() == 0 || !reader.is_open() => return seeing,
+            Attempt::Done(seeing)
+                if seeing.refused() == 0 || !reader.is_open() || reader.insists() =>
+            {
+                return seeing;
+            }
             // What the crate's source adds must not cost a loop that needs none of it.
             Attempt::Done(seeing) => match attempt(None, false) {
                 Attempt::Done(blind)

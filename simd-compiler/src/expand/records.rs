@@ -97,8 +97,15 @@ pub fn same_item(
     arguments.map(|it| quote_spanned!(span=> let _ = __simd::same_function(#meant::<#(#it),*>, #written);)).collect()
 }
 
+/// The methods that the prelude's traits give to numbers. Which comes first depends on the receiver.
+const PRELUDE_METHODS: &str = "clamp clone clone_from clone_into cmp default eq from ge gt into le \
+    lt max min ne partial_cmp to_owned to_string try_from try_into";
+
 /// Whether a number has no method of its own that a trait's would come after.
 pub fn lacks_method(scalar: Scalar, name: &str) -> TokenStream {
+    if PRELUDE_METHODS.split_whitespace().any(|it| it == name) {
+        return quote!(false);
+    }
     let (ty, name, module) = (spell::scalar(scalar), identifier(name), format_ident!("__inherent"));
     // No trait of the user's is in scope in a module of our own.
     let own = if scalar.small().is_some() { return quote!(false) } else { &ty };

@@ -261,7 +261,11 @@ impl Run<'_> {
         // A type that is not listed may have a `Sum` of the user's, which must be called just once.
         let Type::Candidate(index) = types[total] else {
             let total = self.finished_or(quote!(__total), &joined(own));
-            return quote!(#start #total);
+            let written = call.turbofish.iter().flat_map(|list| &list.args);
+            let checks = written
+                .filter(|it| !matches!(it, syn::GenericArgument::Type(syn::Type::Infer(_))))
+                .map(|it| quote_spanned!(spell::at(it.span())=> __simd::same_type::<#it, #ty>();));
+            return quote!(#(#checks)* #start #total);
         };
         let listed = context.candidates.all[index].types.iter().map(|&it| spell::scalar(it));
         let resumed = self.resumed(

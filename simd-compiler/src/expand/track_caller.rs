@@ -16,5 +16,7 @@ pub fn may_inherit(function: &syn::ItemFn, sources: &Sources) -> bool {
     let (source, name) = (reader.source(), syn::ext::IdentExt::unraw(name).to_string());
     let is_of_trait = |owner| source[owner].kind == simd_source::Kind::Trait;
     let mut namesakes = source.named(&name).iter().map(|&id| &source[id]);
-    namesakes.any(|it| it.owner.is_some_and(is_of_trait) && it.has_attribute("track_caller"))
+    let writer = reader.open().location.writer;
+    writer.is_some_and(|call| source.may_write(call, "track_caller"))
+        || namesakes.any(|it| it.owner.is_some_and(is_of_trait) && it.has_attribute("track_caller"))
 }

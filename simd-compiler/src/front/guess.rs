@@ -80,6 +80,9 @@ pub enum Guess<'a> {
     /// A closure's name for an item, which may mean another at the loop. It is read through
     /// [`outside_name`].
     Outside(&'a syn::ExprPath, Order),
+    /// A number in a field of what a `move` closure owns. It is copied where the closure is made, and
+    /// read likewise.
+    Copied(&'a syn::Expr, Order),
 }
 
 #[derive(Clone, Copy, PartialEq)]

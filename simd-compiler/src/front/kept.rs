@@ -8,31 +8,39 @@ use std::collections::HashSet;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
+use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Ident, Stmt, parse_quote};
 
 use super::chain::{self, Pieces};
 use super::guess::{Method, Owner};
+use super::holder::Holder;
+use super::items::Reader;
 use super::resolve::{is_same_name, names_in};
-use super::{attributes_of, has_attribute};
+use super::rivals::{Receiver, receiver};
+use super::{attributes_of, has_attribute, library};
 
 /// The function, with each chain that is consumed once written where that happens.
-pub fn inline_kept_chains(function: &syn::ItemFn) -> syn::ItemFn {
+pub fn inline_kept_chains(function: &syn::ItemFn, reader: &Reader) -> syn::ItemFn {
     let mut bindings = Bindings::default();
     bindings.visit_item_fn(function);
     let mut copy = function.clone();
-    Inliner { mutable: bindings.mutable, shared: shared_parameters(function), operands: 0 }
+    let Bindings { mutable, pointers, .. } = bindings;
+    Inliner { mutable, pointers, shared: shared_parameters(function), operands: 0, reader }
         .visit_block_mut(&mut copy.block);
     copy
 }
 
-struct Inliner {
+struct Inliner<'r> {
     /// The names of the function's mutable variables.
     mutable: HashSet<Ident>,
+    /// Those of them that may be references.
+    pointers: HashSet<Ident>,
     /// Those of its parameters through which nothing can be changed.
     shared: Vec<String>,
     operands: usize,
+    reader: &'r Reader,
 }
 
 fn shared_parameters(function: &syn::ItemFn) -> Vec<String> {
@@ -46,7 +54,7 @@ fn shared_parameters(function: &syn::ItemFn) -> Vec<String> {
     function.sig.inputs.iter().filter_map(name).collect()
 }
 
-impl VisitMut for Inliner {
+impl VisitMut for Inliner<'_> {
     fn visit_block_mut(&mut self, block: &mut syn::Block) {
         let mut index = 0;
         while let Some((statement, later)) = block.stmts[index..].split_first_mut() {
@@ -59,7 +67,7 @@ impl VisitMut for Inliner {
     }
 }
 
-impl Inliner {
+impl Inliner<'_> {
     /// Rewrites `later`, and gives what takes the statement's place.
     fn inline(&mut self, statement: &Stmt, later: &mut [Stmt]) -> Option<Vec<Stmt>> {
         let (name, chain) = kept_chain(statement)?;
@@ -74,7 +82,7 @@ impl Inliner {
         split.chain(&mut chain);
         let Split { operands, free, captures: Captures(mut captures), is_stale, .. } = split;
         captures.retain(|path| {
-            self.mutable.iter().any(|it| *it == path[0])
+            self.pointers.iter().any(|it| *it == path[0])
                 || (path.len() > 1 && !self.shared.contains(&path[0]))
         });
 
@@ -87,6 +95,7 @@ impl Inliner {
             chain: &chain,
             free,
             captures: &captures,
+            reader: self.reader,
             consumers: 0,
             is_safe: !is_stale,
         };
@@ -100,9 +109,58 @@ impl Inliner {
                 == usize::from(shadow.is_some()) + count(quote!(#chain));
         is_moved.then(|| {
             later[..scope].clone_from_slice(&rewritten);
-            operands
+            in_one_statement(operands)
         })
     }
+}
+
+/// The operands' temporaries all live until the last operand has been evaluated.
+fn in_one_statement(operands: Vec<Stmt>) -> Vec<Stmt> {
+    let parts = |statement: &Stmt| match statement {
+        Stmt::Local(local) => Some((local.pat.clone(), local.init.clone()?.expr)),
+        _ => None,
+    };
+    let all = Vec::from_iter(operands.iter().filter_map(parts));
+    if !all.iter().rev().skip(1).any(|(_, value)| may_hold_temporary(value)) {
+        return operands;
+    }
+    let steps = operands.iter().map(|statement| -> Expr {
+        match parts(statement) {
+            Some((name, value)) => parse_quote!(#name = #value),
+            None => {
+                let block =
+                    syn::Block { brace_token: Default::default(), stmts: vec![statement.clone()] };
+                Expr::Block(syn::ExprBlock { attrs: Vec::new(), label: None, block })
+            }
+        }
+    });
+    let elems = steps.collect();
+    let steps =
+        Expr::Tuple(syn::ExprTuple { attrs: Vec::new(), paren_token: Default::default(), elems });
+    let declarations = all.iter().map(|(name, _)| parse_quote!(let #name;));
+    declarations.chain([Stmt::Expr(steps, Some(Default::default()))]).collect()
+}
+
+/// Whether a part of it makes a value that the rest may only borrow.
+fn may_hold_temporary(value: &Expr) -> bool {
+    struct Search<'e>(&'e Expr, bool);
+    impl Visit<'_> for Search<'_> {
+        fn visit_expr(&mut self, expr: &Expr) {
+            let makes_value = match expr {
+                Expr::Call(_) | Expr::Macro(_) | Expr::Struct(_) => true,
+                Expr::MethodCall(call) => {
+                    let name = call.method.to_string();
+                    name == "clone" || name.starts_with("to_") || !READING.contains(&name.as_str())
+                }
+                _ => false,
+            };
+            self.1 |= makes_value && !std::ptr::eq(expr, self.0);
+            visit::visit_expr(self, expr);
+        }
+    }
+    let mut search = Search(value, false);
+    search.visit_expr(value);
+    search.1
 }
 
 fn kept_chain(statement: &Stmt) -> Option<(&Ident, &Expr)> {
@@ -144,8 +202,8 @@ fn bare(mut expr: &Expr) -> &Expr {
 const LEAF: &str = "__kept";
 
 /// Takes the operands out of a chain.
-struct Split<'i> {
-    inliner: &'i mut Inliner,
+struct Split<'i, 'r> {
+    inliner: &'i mut Inliner<'r>,
     operands: Vec<Stmt>,
     /// The names that are left in the chain.
     free: HashSet<Ident>,
@@ -154,7 +212,7 @@ struct Split<'i> {
     is_stale: bool,
 }
 
-impl Split<'_> {
+impl Split<'_, '_> {
     fn chain(&mut self, expr: &mut Expr) {
         let mut call = match bare(expr) {
             Expr::MethodCall(call) if is_adapted(expr) || call.method == "bytes" => call.clone(),
@@ -244,6 +302,7 @@ struct Uses<'u> {
     free: HashSet<Ident>,
     /// The captures that may be changed.
     captures: &'u [FieldPath],
+    reader: &'u Reader,
     consumers: usize,
     is_safe: bool,
 }
@@ -266,9 +325,7 @@ impl Uses<'_> {
         let place = match expr {
             Expr::Assign(assign) => &assign.left,
             Expr::Reference(borrow) if borrow.mutability.is_some() => &borrow.expr,
-            Expr::MethodCall(call) if !READING.iter().any(|name| call.method == name) => {
-                &call.receiver
-            }
+            Expr::MethodCall(call) if !self.only_reads(call) => &call.receiver,
             _ => return,
         };
         let mut changed = Captures::default();
@@ -279,6 +336,21 @@ impl Uses<'_> {
         let is_indexed = matches!(bare(place), Expr::Index(_));
         self.is_safe &=
             self.consumers > 0 || !is_a_place || is_indexed || !changed.0.iter().any(is_affected);
+    }
+
+    fn only_reads(&self, call: &syn::ExprMethodCall) -> bool {
+        let name = call.method.to_string();
+        let takes_shared_self = || {
+            let source = self.reader.source();
+            let mut methods = source.named(&name).iter().filter_map(|&id| receiver(source, id));
+            methods.next().is_some_and(|it| it == Receiver::Shared)
+                && methods.all(|it| it == Receiver::Shared)
+        };
+        READING.contains(&name.as_str())
+            || library::Method::named(&name).is_some()
+            || (!self.captures.is_empty()
+                && field_path(&call.receiver).is_some_and(|path| path == ["self"])
+                && takes_shared_self())
     }
 
     fn consume(&mut self, expr: &mut Expr) {
@@ -354,7 +426,33 @@ impl VisitMut for Uses<'_> {
         visit_mut::visit_pat_ident_mut(self, binding);
     }
 
+    /// Its arguments may change a capture, as any expression may.
+    fn visit_macro_mut(&mut self, call: &mut syn::Macro) {
+        let mentions = |name: &Ident| self.captures.iter().any(|path| *name == path[0]);
+        if self.consumers > 0 || !names_in(call.tokens.clone()).iter().any(mentions) {
+            return;
+        }
+        let name = call.path.to_token_stream().to_string();
+        let is_standard =
+            ["assert", "print", "format", "write", "vec"].iter().any(|it| name.contains(it));
+        match call.parse_body_with(Punctuated::<Expr, syn::Token![,]>::parse_terminated) {
+            Ok(mut arguments) if is_standard => {
+                self.repeated(|this| arguments.iter_mut().for_each(|it| this.visit_expr_mut(it)));
+            }
+            _ => self.is_safe &= name == "vec",
+        }
+    }
+
+    fn visit_pat_mut(&mut self, pat: &mut syn::Pat) {
+        if let syn::Pat::Macro(call) = pat {
+            let names = names_in(call.mac.tokens.clone());
+            self.is_safe &= self.consumers > 0 || !names.iter().any(|it| self.free.contains(it));
+        }
+        visit_mut::visit_pat_mut(self, pat);
+    }
+
     fn visit_stmt_macro_mut(&mut self, call: &mut syn::StmtMacro) {
+        self.visit_macro_mut(&mut call.mac);
         let name = call.mac.path.to_token_stream().to_string();
         let may_bind = !name.contains("assert")
             && !name.contains("print")
@@ -367,6 +465,9 @@ impl VisitMut for Uses<'_> {
 struct Bindings {
     all: HashSet<Ident>,
     mutable: HashSet<Ident>,
+    pointers: HashSet<Ident>,
+    /// What the declaration shows of the pattern that comes next.
+    holder: Holder,
 }
 
 impl Bindings {
@@ -381,19 +482,59 @@ impl Visit<'_> for Bindings {
     fn visit_receiver(&mut self, receiver: &syn::Receiver) {
         let is_mutable = receiver.mutability.is_some() && receiver.reference.is_none();
         self.mutable.extend(is_mutable.then(|| Ident::from(receiver.self_token)));
+        self.pointers.extend(is_mutable.then(|| Ident::from(receiver.self_token)));
+    }
+
+    fn visit_local(&mut self, local: &syn::Local) {
+        if let (syn::Pat::Ident(syn::PatIdent { by_ref: None, .. }), Some(init)) =
+            (&local.pat, &local.init)
+        {
+            self.holder = Holder::of_value(&init.expr);
+        }
+        visit::visit_local(self, local);
+    }
+
+    fn visit_pat_type(&mut self, typed: &syn::PatType) {
+        if let syn::Pat::Ident(syn::PatIdent { by_ref: None, .. }) = *typed.pat {
+            self.holder = Holder::of_type(&typed.ty);
+        }
+        visit::visit_pat_type(self, typed);
     }
 
     fn visit_pat_ident(&mut self, binding: &syn::PatIdent) {
         self.all.insert(binding.ident.unraw());
         self.mutable.extend(binding.mutability.map(|_| binding.ident.unraw()));
+        if !matches!(std::mem::take(&mut self.holder), Holder::Inline | Holder::Owner) {
+            self.pointers.extend(binding.mutability.map(|_| binding.ident.unraw()));
+        }
         visit::visit_pat_ident(self, binding);
     }
 }
 
-/// Methods of numbers and slices that change nothing.
-const READING: [&str; 18] = [
-    "abs", "clamp", "clone", "contains", "first", "get", "is_empty", "is_nan", "iter", "last",
-    "len", "max", "min", "pow", "powi", "recip", "sqrt", "to_vec",
+/// Methods of slices that leave a reference to one as it is.
+const READING: [&str; 22] = [
+    "as_ptr",
+    "as_slice",
+    "capacity",
+    "chunks",
+    "chunks_exact",
+    "clone",
+    "contains",
+    "ends_with",
+    "first",
+    "get",
+    "is_empty",
+    "iter",
+    "iter_mut",
+    "last",
+    "len",
+    "max",
+    "min",
+    "split_at",
+    "starts_with",
+    "to_owned",
+    "to_vec",
+    "windows",
 ];
 
 /// A variable, and the fields after it.

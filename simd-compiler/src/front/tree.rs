@@ -54,6 +54,8 @@ pub struct Function<'a> {
     pub trait_methods: HashMap<Order, (TypeId, String)>,
     /// Each `sum` of records that starts from the derived `Default`.
     pub sums_from_zero: HashSet<Order>,
+    /// The methods of the traits that it declares itself.
+    pub declared_methods: Vec<&'a syn::Signature>,
     /// Each `!=` that calls `eq`.
     pub negated: HashSet<Order>,
     /// Arrays whose length is a helper's constant parameter, which is not yet known.
@@ -102,6 +104,7 @@ pub struct Variable {
     pub is_plain: bool,
     /// Its declaration shows that it is one.
     pub is_reference: bool,
+    pub holder: super::holder::Holder,
     /// It is part of a pattern that may fail, where its name could also be a constant's.
     pub is_refutable: bool,
     /// The closure that it is bound to for good.

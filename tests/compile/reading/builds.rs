@@ -61,4 +61,13 @@ cases! {
 
     edge_after_a_closure_that_owns_a_table: "f(x)"
     "#[vectorize] fn f(x: &[i32]) -> Vec<i32> { let t: Vec<i32> = vec![1, 2, 3, 4]; let mut o = vec![0i32; 300]; for (i, k) in (0..300usize).map(move |i| (i, t[i & 3])) { o[i] = x[i.saturating_sub(1)] + k; } o }"
+
+    packed_array_of_bytes: "f(x, &Packed { tag: 1, all: [2; 300] })"
+    "#[repr(C, packed)] struct Packed { tag: u16, all: [u8; 300] }
+    #[vectorize] fn f(x: &mut [i32], p: &Packed) { for i in 0..300 { x[i] += p.all[i] as i32; } }"
+
+    matrix_product_in_a_chain: "f(&y.to_vec(), y, 100, 1)"
+    "#[vectorize] fn f(x: &[f32], y: &mut [f32], n: usize, from: usize) {
+        y[..n].iter_mut().enumerate().skip(from).for_each(|(i, y)| { let mut s = 0 as f32; for j in 0..from { s += x[j * n + i] * x[j]; } *y = s; });
+    }"
 }

@@ -91,6 +91,14 @@ cases! {
 
     reference_that_leaves_the_place_alone: "f(x)"
     "#[vectorize] fn f(x: &[i32]) -> (Vec<i32>, i32) { let mut o = vec![0i32; 300]; let mut s: i32 = 0; for (i, v) in x.iter().enumerate() { o[i] += { s += v; v }; } (o, s) }"
+
+    temporary_of_a_kept_chain: "f(x)"
+    r#"impl Loud { fn size(&self) -> usize { 99 } } fn start() -> usize { note(0); 1 }
+    #[vectorize] fn f(x: &[i32]) -> i32 { let all = x.iter().take(Loud("size").size()).skip(start()).map(|v| v * 2); all.sum() }"#
+
+    caller_tracked_by_a_trait_from_a_macro: "().f(x)"
+    "macro_rules! both { () => { trait Host { #[track_caller] fn f(&self, x: &mut [i32]) -> u32; }
+    impl Host for () { #[vectorize] fn f(&self, x: &mut [i32]) -> u32 { for v in x { *v += 1; } std::panic::Location::caller().line() } } } } both!();"
 }
 
 cases! {

@@ -58,6 +58,17 @@ cases! {
     "trait R { fn reverse(&mut self); }
     impl R for [i32; 3] { fn reverse(&mut self) { self[0] = -self[0] } }
     #[vectorize] fn f(p: &mut [[i32; 3]]) -> Vec<[i32; 3]> { for q in p.iter_mut() { q.reverse(); } p.to_vec() }"
+
+    comparison_that_takes_self: "f(x)"
+    "trait Odd: Sized { fn lt(self, _: &i32) -> bool { true } }
+    impl Odd for i32 {}
+    #[vectorize] fn f(x: &[i32]) -> usize { x.iter().filter(|&&v| v.lt(&3)).count() }"
+
+    trait_within_the_function: "f(x)"
+    "#[vectorize] fn f(x: &mut [i32]) {
+        trait Odd { fn clone(self) -> i32; }
+    impl Odd for i32 { fn clone(self) -> i32 { self + 1 } } for v in x { *v = (*v).clone(); }
+    }"
 }
 
 cases! {
@@ -89,10 +100,16 @@ cases! {
     "trait Odd: Sized { fn position(self, _: impl Fn(&i32) -> bool) -> Option<usize> { None } }
     impl Odd for std::slice::Iter<'_, i32> {}
     #[vectorize] fn f(x: &[i32]) -> Option<usize> { x.iter().position(|v| *v == 7) }"
+
+    sum_of_another_type: "f(x)"
+    r#"struct Number(i32);
+    impl std::iter::Sum<i32> for Number { fn sum<I: Iterator<Item = i32>>(all: I) -> Self { Self(all.step_by(2).sum()) } }
+    impl std::fmt::Debug for Number { fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result { write!(f, "n{}", self.0) } }
+    #[vectorize] fn f(x: &[i32]) { note(x.iter().copied().sum::<Number>()) }"#
 }
 
 cases! {
-    RightOrRejected:
+    Right:
 
     to_owned_that_takes_self: "f(x)"
     "trait Odd: Sized { fn to_owned(self) -> i32 { 7 } }

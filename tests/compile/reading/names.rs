@@ -66,6 +66,14 @@ cases! {
 
     capitalised_binding_alone: "f(x)"
     "#[vectorize] fn f(x: &mut [i32]) { for v in x { *v = match *v { 1 => 0, B if B > 9 => 9, N => N + 1 }; } }"
+
+    function_named_ok: "f(x)"
+    "fn Ok(v: i32) -> Option<i32> { Some(v + 1) }
+    #[vectorize] fn f(x: &mut [i32]) { for v in x { *v = Ok(*v).unwrap_or(0); } }"
+
+    own_matches: "f(x)"
+    "macro_rules! matches { ($value:expr, $pattern:pat) => { $value > 0 } }
+    #[vectorize] fn f(x: &[i32]) -> usize { x.iter().filter(|&&v| matches!(v, 1..=9)).count() }"
 }
 
 cases! {
@@ -100,4 +108,8 @@ cases! {
     maximum_imported_as_minimum: "f(x)"
     "use std::cmp::max as min;
     #[vectorize] fn f(x: &mut [i32]) { for v in x { *v = min(*v, 3); } }"
+
+    kept_chain_and_a_pattern_from_a_macro: "f(x)"
+    "macro_rules! name { ($name:ident) => { $name } }
+    #[vectorize] fn f(x: &[i32]) -> i32 { let k = 2; let all = x.iter().map(|v| v + k); let name!(k) = 5; all.sum::<i32>() + k }"
 }

@@ -114,7 +114,10 @@ impl<'a> Inference<'_, 'a> {
                 self.types.require(result, Type::Iterator(*item));
             }
             (Item::Zip, &[left, right]) => self.zip(left, right, result),
-            (Item::Present, &[payload]) => self.types.require(result, Type::Optional(payload)),
+            (Item::Present, &[payload]) => {
+                self.types.require(result, Type::Optional(payload));
+                self.escape(path.path.get_ident().is_none().then_some(payload));
+            }
             (Item::Error, _) => {
                 self.optional(result);
                 self.escape(arguments.iter().copied());

@@ -46,6 +46,7 @@ pub struct Reader {
     opened: OnceCell<Opened>,
     /// The bytes of the bodies that were parsed.
     spent: Cell<usize>,
+    is_insistent: Cell<bool>,
     items: Arena<syn::Item>,
     functions: Arena<syn::ItemFn>,
     expressions: Arena<syn::Expr>,
@@ -61,6 +62,7 @@ impl Reader {
             name: syn::ext::IdentExt::unraw(function).to_string(),
             opened: OnceCell::new(),
             spent: Cell::new(0),
+            is_insistent: Cell::new(false),
             items: Arena::new(),
             functions: Arena::new(),
             expressions: Arena::new(),
@@ -86,6 +88,15 @@ impl Reader {
 
     pub fn is_open(&self) -> bool {
         self.opened.get().is_some()
+    }
+
+    /// Notes that a loop was refused because its expansion would not build.
+    pub fn insist(&self) {
+        self.is_insistent.set(true);
+    }
+
+    pub fn insists(&self) -> bool {
+        self.is_insistent.get()
     }
 
     pub fn source(&self) -> &Crate {
@@ -130,7 +141,7 @@ impl Reader {
             Kind::Function => format!("{} {{{body}\n}}", source.header(id)),
             _ => format!("fn value() -> {} {{{body}\n}}", source.header(id).split_once(':')?.1),
         })?;
-        let function = &*self.functions.alloc(super::inline_kept_chains(&function));
+        let function = &*self.functions.alloc(super::inline_kept_chains(&function, self));
         let macros = self.macros.alloc(Macros::default());
         macros.read(function, true, &|name| self.macro_rules(name, Some(source[id].scope)));
         Some((function, macros))

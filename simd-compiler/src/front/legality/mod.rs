@@ -3,6 +3,7 @@
 mod arguments;
 mod bins;
 mod bitmap;
+mod borrows;
 mod carried;
 mod contraction;
 mod dependence;
@@ -346,6 +347,7 @@ fn read<'t, 'a>(
     }
     let placed = placing::written(lowering, &kernel);
     let accesses = dependence::accesses(lowering, &loaded);
+    borrows::check(lowering, &accesses)?;
     pointers::check_reads(lowering, &kernel, &accesses)?;
     let axes =
         Axis::all(&mut lowering.draft, &[&lowering.findings.axes[..], &lifted.axes].concat());

@@ -2,10 +2,12 @@
 
 use quote::quote;
 
-use super::{Lowering, Place, Val};
+use super::{Lowering, Place, Slot, Val};
 use crate::front::draft::{HostId, HostType, Input, Probe, Step, intern};
-use crate::front::guess::{Guess, Guessed, Method};
-use crate::front::tree::{CallableId, CallableKind, Expr, HelperKey, Kind, Syntax, TypeNames};
+use crate::front::guess::{Guess, Guessed, Method, outside_name};
+use crate::front::tree::{
+    CallableId, CallableKind, Expr, HelperKey, Kind, Syntax, TypeNames, VariableId,
+};
 use crate::front::{Scalar, Type, TypeId};
 use crate::ir::{Ty, Value};
 
@@ -165,6 +167,35 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 extent(id).contains(&expr.extent.start) && extent(id).start < self.position
             })
             .min_by_key(|id| extent(id).start)
+    }
+
+    /// The running `move` closure that was made before the loop, and that took this variable.
+    pub(super) fn owner_of(&self, variable: VariableId) -> Option<CallableId> {
+        let declared = self.function.variables[variable.0].scope.start;
+        let (id, _) = *self.calls.last().filter(|_| self.is_own())?;
+        let callable = &self.function.callables[id.0];
+        let is_owner = callable.kind == CallableKind::Closure { moves: true }
+            && callable.declaration.is_some()
+            && (declared..self.position).contains(&callable.extent.start);
+        is_owner.then_some(id)
+    }
+
+    /// A field of a variable that a closure owns, which the code at the loop may not name.
+    pub(super) fn copied_capture(&mut self, field: &'t Expr<'a>) -> Option<Place> {
+        let mut root = field;
+        while let Kind::Field(base, _) = &root.kind {
+            root = base;
+        }
+        let (&Kind::Variable(id), Syntax::Expr(syntax)) = (&root.kind, field.syntax) else {
+            return None;
+        };
+        let is_constant =
+            !self.function.variables[id.0].is_mutable && !self.state.contains_key(&Slot::Local(id));
+        let closure = self.owner_of(id).filter(|_| is_constant && self.scalar(field.ty).is_some());
+        self.guess_within(Some(closure?), Guess::Copied(syntax, field.extent.start));
+        let name = outside_name(field.extent.start);
+        let (tokens, ty) = (quote!((*#name)), HostType::Inferred(field.ty));
+        Some(self.host(Step::Outside(tokens.to_string()), ty, tokens, field))
     }
 
     /// A closure may capture what a reference leads to, and the reference may then be changed.

@@ -159,6 +159,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
             }
             Kind::Call(callee, arguments) if matches!(callee.kind, Kind::Path(path) if Item::at(path) == Some(Item::Error)) =>
             {
+                if let Kind::Path(path) = callee.kind {
+                    self.guess(Guess::Function(path, Item::Error, Vec::new()));
+                }
                 // Nothing reads the error, and only the user's loop can work one out.
                 if arguments.iter().all(Expr::is_inert) {
                     arguments.iter().for_each(|error| self.discard(error));

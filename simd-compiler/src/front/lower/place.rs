@@ -6,6 +6,7 @@ use syn::spanned::Spanned;
 
 use super::{Flow, Guess, Lowering, Place, Slot, Val, refuse};
 use crate::front::draft::{Array, HostId, HostType, Input, Probe, Step};
+use crate::front::holder::Holder;
 use crate::front::items::Home;
 use crate::front::library::Item;
 use crate::front::limits::MAX_UNROLLED;
@@ -57,6 +58,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 self.deref(place, expr)
             }
             Kind::Field(base, member) => {
+                if let Some(copy) = self.copied_capture(expr) {
+                    return Ok(copy);
+                }
                 let place = self.target(base)?;
                 // Generated code leaves the `*` out, and a smart pointer may have such a field too.
                 if let (Place::Host { derefs: 1.., .. }, Kind::Deref(pointer)) =
@@ -140,6 +144,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
         let is_copy = copies.clone().next().is_some();
         if copies.any(|&(_, by_name)| by_name || is_local) {
             return refuse(at, Reason::MovedCopy(name.to_string()));
+        }
+        if !is_local && variable.holder == Holder::Owner && self.owner_of(id).is_some() {
+            return refuse(at, Reason::MovedOwner(name.to_string()));
         }
         if is_local {
             return Ok(Place::Local(Slot::Local(id), Vec::new()));

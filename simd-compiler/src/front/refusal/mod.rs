@@ -118,6 +118,9 @@ pub enum Reason {
     UnknownTerminal(String),
     ReadsGrowingVec(String),
     OrderOfOperands,
+    PackedArray,
+    FieldsBehindDeref,
+    MovedOwner(String),
 }
 
 /// One of the bounds in [`super::limits`].

@@ -363,6 +363,18 @@ impl Reason {
                 format!("the loop reads `{text}` while it pushes onto it"),
                 "keep what it needs, such as a count or the last item, in a variable",
             ),
+            Self::PackedArray => fix(
+                "this array is a field of a packed struct, so it cannot be borrowed",
+                "copy it into a variable before the loop",
+            ),
+            Self::FieldsBehindDeref => fix(
+                "this array and another are reached through one `Deref`, which cannot lend both at once",
+                "follow it before the loop, as in `let state = &mut *guard;`",
+            ),
+            Self::MovedOwner(name) => fix(
+                format!("`{name}` has been moved into this closure, where no kernel can reach it"),
+                "leave out the `move`",
+            ),
             Self::OrderOfOperands => fix(
                 "this reference makes the assignment a call, which finds its place before it runs the code on the right",
                 "put a `*` before it",

@@ -41,6 +41,11 @@ impl<'a> Resolver<'a> {
                 _ => None,
             };
             self.outermost.extend(name.filter(|_| self.blocks == 1 && self.is_own()).cloned());
+            if let syn::Item::Trait(declared) = item {
+                self.function.declared_methods.extend(declared.items.iter().filter_map(|it| {
+                    if let syn::TraitItem::Fn(method) = it { Some(&method.sig) } else { None }
+                }));
+            }
             match item {
                 syn::Item::Fn(function) if is_as_written(function) => {
                     let id = self.reserve_callable();

@@ -487,6 +487,9 @@ impl<'a> Resolver<'a> {
                 _ => value.integer_literal(),
             };
             let variable = &mut self.function.variables[id.0];
+            if let (Some(init), PatKind::Bind(..)) = (init, &pat.kind) {
+                variable.holder = super::holder::Holder::of_value(&init.expr);
+            }
             variable.literal = literal.filter(|_| !variable.is_mutable);
             match value.kind {
                 Kind::Callable(callable) if !variable.is_mutable => {

@@ -3,6 +3,7 @@
 use quote::ToTokens;
 
 use super::{Meaning, Resolver, written};
+use crate::front::holder::Holder;
 use crate::front::tree::{Kind, Pat, PatKind, Syntax, Variable, VariableId};
 
 impl<'a> Resolver<'a> {
@@ -128,6 +129,7 @@ impl<'a> Resolver<'a> {
         let inner = self.pattern(&typed.pat);
         if let PatKind::Bind(variable, _) = inner.kind {
             self.function.variables[variable.0].is_plain = written::is_plain(&typed.ty);
+            self.function.variables[variable.0].holder = Holder::of_type(&typed.ty);
             self.function.variables[variable.0].is_reference =
                 matches!(*typed.ty, syn::Type::Reference(_));
         }
@@ -213,6 +215,7 @@ impl<'a> Resolver<'a> {
             is_mutable,
             is_plain: false,
             is_reference: false,
+            holder: Holder::Unknown,
             is_refutable: self.is_refutable,
             closure: None,
             points_into: None,
