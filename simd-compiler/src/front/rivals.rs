@@ -1,5 +1,5 @@
 //! What the crate declares that would make generated code fail to build, in rustc's words and not
-//! in ours. Nothing here is needed for a right result.
+//! in ours.
 
 use quote::ToTokens;
 use simd_source::{Crate, ItemId, Kind, words};
@@ -43,6 +43,8 @@ impl Function<'_> {
             Guess::Operator { callee: Callee::Method(call), .. } => {
                 self.has_trait_method(&call.method.to_string(), |_| true)
             }
+            Guess::Macro(name) if self.declared_macros.contains(&name) => true,
+            Guess::Macro(name) if self.items.iter().any(|it| it.0 == *name) => true,
             Guess::Macro(name) => self.reader.is_some_and(|reader| {
                 let Opened { source, location, .. } = reader.open();
                 source.named(&name.to_string()).iter().any(|&id| {

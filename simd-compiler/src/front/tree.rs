@@ -56,6 +56,8 @@ pub struct Function<'a> {
     pub sums_from_zero: HashSet<Order>,
     /// The methods of the traits that it declares itself.
     pub declared_methods: Vec<&'a syn::Signature>,
+    /// The macros that it declares itself.
+    pub declared_macros: Vec<&'a syn::Ident>,
     /// Each `!=` that calls `eq`.
     pub negated: HashSet<Order>,
     /// Arrays whose length is a helper's constant parameter, which is not yet known.

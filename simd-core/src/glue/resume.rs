@@ -158,29 +158,10 @@ pub unsafe fn grow<T>(vector: &mut alloc::vec::Vec<T>, stored: usize) {
 /// As `extend`, which would also take references and so leave the items' type open.
 #[cfg(feature = "alloc")]
 #[inline(always)]
-pub fn append<T, I: Iterator<Item: IsItem<T>>>(vector: &mut alloc::vec::Vec<T>, items: I) {
+pub fn append<T>(vector: &mut alloc::vec::Vec<T>, items: impl Iterator<Item = T>) {
     // As in `collect`, this spares a call that grows the `Vec`.
     if vector.capacity() == 0 {
         *vector = alloc::vec::Vec::with_capacity(items.size_hint().0);
     }
-    IsItem::append(vector, items);
-}
-
-/// Compiles only if `Self` is `Meant`.
-#[cfg(feature = "alloc")]
-#[diagnostic::on_unimplemented(
-    message = "`#[vectorize]` took these items for `{Meant}`, but they are `{Self}`",
-    note = "put `#[scalar]` on the statement"
-)]
-pub trait IsItem<Meant>: Sized {
-    /// As `extend`.
-    fn append(vector: &mut alloc::vec::Vec<Meant>, items: impl Iterator<Item = Self>);
-}
-
-#[cfg(feature = "alloc")]
-impl<T> IsItem<T> for T {
-    #[inline(always)]
-    fn append(vector: &mut alloc::vec::Vec<T>, items: impl Iterator<Item = T>) {
-        vector.extend(items);
-    }
+    vector.extend(items);
 }

@@ -41,6 +41,9 @@ impl<'a> Resolver<'a> {
                 _ => None,
             };
             self.outermost.extend(name.filter(|_| self.blocks == 1 && self.is_own()).cloned());
+            if let syn::Item::Macro(declared) = item {
+                self.function.declared_macros.extend(&declared.ident);
+            }
             if let syn::Item::Trait(declared) = item {
                 self.function.declared_methods.extend(declared.items.iter().filter_map(|it| {
                     if let syn::TraitItem::Fn(method) = it { Some(&method.sig) } else { None }
