@@ -35,6 +35,9 @@ const INERT: &[&str] = &[
     "warn",
 ];
 
+const STANDARD_DERIVES: [&str; 9] =
+    ["Clone", "Copy", "Debug", "Default", "Eq", "Hash", "Ord", "PartialEq", "PartialOrd"];
+
 /// An item's attributes, once each `cfg_attr` is resolved.
 #[derive(Clone, Debug, Default)]
 pub struct Attributes {
@@ -82,8 +85,9 @@ impl Attributes {
             name => {
                 let is_for_a_tool =
                     matches!(attribute[0].text, "clippy" | "rustfmt" | "diagnostic");
-                // After a `derive`, it is one that the derive macro reads, such as `serde`.
-                let is_helper = !self.derives.is_empty();
+                // After another crate's `derive`, it is one that the derive macro reads, such as `serde`.
+                let is_helper =
+                    self.derives.iter().any(|it| !STANDARD_DERIVES.contains(&it.as_str()));
                 self.may_rewrite |= !is_for_a_tool && !is_helper && !INERT.contains(&name);
                 self.names.push(name.to_owned());
             }

@@ -67,6 +67,8 @@ pub struct Item {
     pub(crate) whole: Range<usize>,
     pub(crate) bytes: Range<usize>,
     pub(crate) body: Option<Range<usize>>,
+    /// The text of the files of the modules that a macro's call is given.
+    pub(crate) modules: String,
 }
 
 #[derive(Debug, Default)]
@@ -84,6 +86,8 @@ pub struct Scope {
     pub may_be_rewritten: bool,
     /// Whether its file could not be read.
     pub is_unknown: bool,
+    /// The guessed predicates without which it would not be compiled.
+    pub premises: Vec<String>,
 }
 
 #[derive(Debug)]

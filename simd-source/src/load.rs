@@ -37,6 +37,23 @@ fn modified(path: &Path) -> Option<SystemTime> {
     fs::metadata(path).and_then(|it| it.modified()).ok()
 }
 
+/// The text of each file that a `mod name;` among these words may lead to.
+fn modules_in(text: &str, directory: &Path, depth: usize) -> String {
+    let names = words(text).zip(words(text).skip(1)).filter(|it| it.0 == "mod").map(|it| it.1);
+    let read = |name: &str| {
+        let folder = directory.join(name);
+        let own = fs::read_to_string(folder.with_extension("rs"))
+            .or_else(|_| fs::read_to_string(folder.join("mod.rs")))
+            .ok()?;
+        Some(format!("{own}\n{}", modules_in(&own, &folder, depth + 1)))
+    };
+    if depth > MAX_DEPTH || !text.contains("mod") {
+        String::new()
+    } else {
+        names.filter_map(read).collect()
+    }
+}
+
 impl Crate {
     /// The crate, which is read again only if one of its files has changed since the last call.
     pub fn shared(build: &Build, library: &str) -> Arc<Self> {
@@ -71,7 +88,8 @@ impl Crate {
 
     fn scope(&mut self, parent: Option<ScopeId>, name: Option<String>) -> ScopeId {
         let may_be_rewritten = parent.is_some_and(|it| self.scopes[it.0].may_be_rewritten);
-        self.scopes.push(Scope { parent, name, may_be_rewritten, ..Scope::default() });
+        let premises = parent.map(|it| self.scopes[it.0].premises.clone()).unwrap_or_default();
+        self.scopes.push(Scope { parent, name, may_be_rewritten, premises, ..Scope::default() });
         ScopeId(self.scopes.len() - 1)
     }
 
@@ -113,6 +131,7 @@ impl Crate {
         let (found, mut own) = (outline(place.text, bytes), Attributes::default());
         own.read(place.text, &found.inner_attributes, &self.build.configuration);
         self.note_premises(ANY_NAME, &own);
+        self.scopes[place.scope.0].premises.append(&mut own.premises);
         if place.depth > MAX_DEPTH {
             self.scopes[place.scope.0].is_unknown = true;
         } else if !own.is_excluded {
@@ -128,7 +147,8 @@ impl Crate {
 
     fn entry(&mut self, place: &Place, entry: Entry) {
         let (text, scope) = (place.text, place.scope);
-        let mut attributes = Attributes::default();
+        let premises = self.scopes[scope.0].premises.clone();
+        let mut attributes = Attributes { premises, ..Attributes::default() };
         attributes.read(text, &entry.attributes, &self.build.configuration);
         let visible_in = self.visible_in(scope, entry.visibility);
         if matches!(entry.kind, Kind::Use | Kind::ExternCrate) {
@@ -184,6 +204,7 @@ impl Crate {
             whole: entry.whole,
             bytes: entry.bytes,
             body: entry.body,
+            modules: String::new(),
         });
         self.contents(&Place { depth: place.depth + 1, ..place.clone() }, id);
     }
@@ -199,10 +220,17 @@ impl Crate {
                 }
                 self.entries(&Place { owner: Some(id), ..place.clone() }, body);
             }
-            // Only a block that holds an attribute can hold a function that has ours.
+            (Kind::MacroCall, Some(body)) if self[id].name == "include" => {
+                self.include(place, id, &place.text[body]);
+            }
+            (Kind::MacroCall, Some(body)) => {
+                self.items[id.0].modules =
+                    modules_in(&place.text[body], &place.directory, place.depth);
+            }
+            // A block matters if it holds a function that has our attribute, or an `impl`.
             (Kind::Function | Kind::Block | Kind::Constant | Kind::Static, Some(body))
-                if self[id].has_attribute("vectorize")
-                    || place.text[body.clone()].contains('#') =>
+                if self[id].has_attribute("vectorize") || place.text[body.clone()].contains('#')
+                    || place.text[body.clone()].contains("impl") =>
             {
                 let scope = self.scope(Some(place.scope), None);
                 self.items[id.0].inner = Some(scope);
@@ -212,12 +240,24 @@ impl Crate {
         }
     }
 
+    /// The items of a file stand in place of the call, if a literal names it.
+    fn include(&mut self, place: &Place, call: ItemId, argument: &str) {
+        let name = argument.trim().strip_prefix('"').and_then(|it| it.strip_suffix('"'));
+        let path = name.zip(self.files[place.file].path.parent()).map(|(name, it)| it.join(name));
+        let is_plain = self[call].attributes.premises == self.scopes[place.scope.0].premises;
+        if let Some(path) = path.filter(|path| is_plain && path.is_file()) {
+            self.scopes[place.scope.0].writers.retain(|&it| it != call);
+            self.module_file(place.scope, &path, None, place.depth);
+        }
+    }
+
     fn module(&mut self, place: &Place, id: ItemId, body: Option<Range<usize>>) {
         let (name, path) = (self[id].name.clone(), self[id].attributes.path.clone());
         let scope = self.scope(Some(place.scope), Some(name.clone()));
         self.items[id.0].inner = Some(scope);
         self.scopes[scope.0].declaration = Some(id);
         self.scopes[scope.0].may_be_rewritten = !self[id].is_as_written();
+        self.scopes[scope.0].premises = self[id].attributes.premises.clone();
         let path = path.map(|path| place.path_base.join(path));
         let flat = place.directory.join(format!("{name}.rs"));
         match (body, path) {

@@ -34,7 +34,9 @@ fn has_word(text: &str, word: &str) -> bool {
 impl Crate {
     /// Whether a macro's definition or input has this word.
     pub fn macros_mention(&self, word: &str) -> bool {
-        self.macros.iter().any(|&id| has_word(self.text(id), word))
+        self.macros
+            .iter()
+            .any(|&id| has_word(self.text(id), word) || has_word(&self[id].modules, word))
     }
 
     /// The crate's one `macro_rules!` of this name, if its text reaches the scope and no macro may
@@ -64,6 +66,40 @@ impl Crate {
         self.macros_mention(name) && calls.any(|&id| self.may_write(id, name) && is_about_it(id))
     }
 
+    /// Whether a macro's call may give a type a method of this name by way of a trait.
+    pub fn macros_may_implement(&self, name: &str, ty: &str) -> bool {
+        self.calls_that_write(&[name, ty, "impl", "for"])
+            .any(|id| self.may_declare(id, name) || has_word(&self[id].modules, name))
+    }
+
+    /// Whether one call of a macro may write all of these words.
+    pub fn macros_may_write(&self, all: &[&str]) -> bool {
+        self.calls_that_write(all).next().is_some()
+    }
+
+    /// Whether a macro's call may implement a trait for a reference or a `Box`.
+    pub fn macros_may_implement_for_pointers(&self, name: &str) -> bool {
+        let has_pointer = |text: &str| {
+            text.contains('&') || ["Arc", "Box", "Rc"].iter().any(|it| has_word(text, it))
+        };
+        let is_for_pointers = |text: &str| {
+            text.split("for").skip(1).filter_map(|rest| rest.split('{').next()).any(has_pointer)
+        };
+        self.calls_that_write(&["impl", name]).any(|call| {
+            self.body(call).is_some_and(has_pointer)
+                || self.macro_sources(call).into_iter().any(is_for_pointers)
+        })
+    }
+
+    fn calls_that_write<'s>(&'s self, all: &'s [&str]) -> impl Iterator<Item = ItemId> + 's {
+        let is_possible = all.iter().all(|word| self.macros_mention(word));
+        self.macros.iter().copied().filter(move |&id| {
+            is_possible
+                && self[id].kind == Kind::MacroCall
+                && all.iter().all(|word| self.may_write(id, word))
+        })
+    }
+
     /// The input of a macro's call, and the text of each of the crate's macros that it may lead to.
     pub(crate) fn macro_sources(&self, call: ItemId) -> Vec<&str> {
         let (mut all, mut next) = (vec![call], 0);
@@ -81,6 +117,7 @@ impl Crate {
     /// Whether a macro's call may write this word.
     pub fn may_write(&self, call: ItemId, word: &str) -> bool {
         self.macro_sources(call).into_iter().any(|text| has_word(text, word))
+            || has_word(&self[call].modules, word)
     }
 
     /// Whether a macro's call may declare or import a name: it writes the name after a keyword that

@@ -131,3 +131,38 @@ fn a_private_module_is_reached_through_its_export() {
     assert_eq!(path("S").unwrap(), ["crate", "a", "S"]);
     assert_eq!(path("T"), None);
 }
+
+#[test]
+fn an_included_file_declares_its_items_in_place() {
+    let root = "mod a { pub fn f() { 1 } } use a::*; include!(\"more/items.rs\"); fn here() {}";
+    let (_folder, source) = load(&[("lib.rs", root), ("more/items.rs", "fn f() { 2 }")], &[]);
+    assert_eq!(meaning(&source, "f").as_deref(), Some("2"));
+}
+
+#[test]
+fn a_member_rests_on_the_premises_of_its_module() {
+    let text =
+        "#[cfg(not(target_feature = \"avx2\"))] mod plain { impl Add for V { fn add() {} } }";
+    let (_folder, source) = load(&[("lib.rs", text)], &[]);
+    let lookup = Lookup::new(source);
+    lookup.rely_on("add");
+    assert_eq!(lookup.premises(), ["not(target_feature = \"avx2\")"]);
+}
+
+#[test]
+fn a_macro_may_write_what_its_modules_hold() {
+    let files = [
+        ("lib.rs", "other::choose! { mod a; }"),
+        ("a.rs", "mod b;"),
+        ("a/b.rs", "impl V { fn get() {} }"),
+    ];
+    let (_folder, source) = load(&files, &[]);
+    assert!(source.macros_may_add("get", "V") && !source.macros_may_add("set", "V"));
+}
+
+#[test]
+fn a_standard_derive_has_no_helper_attributes() {
+    let text = "#[derive(Clone)] #[other] struct A; #[derive(Other)] #[other] struct B;";
+    let (_folder, source) = load(&[("lib.rs", text)], &[]);
+    assert_eq!(["A", "B"].map(|it| source[source.named(it)[0]].is_as_written()), [false, true]);
+}

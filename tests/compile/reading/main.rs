@@ -92,6 +92,7 @@ mod builds;
 mod captures;
 mod effects;
 mod helpers;
+mod members;
 mod methods;
 mod names;
 mod planted;

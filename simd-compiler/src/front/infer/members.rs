@@ -4,11 +4,28 @@ use simd_source::{Crate, ItemId, Kind as ItemKind};
 
 use super::Inference;
 use crate::front::items::{Obstacle, Trait, is_library};
-use crate::front::resolve::{Owner, Signature};
+use crate::front::resolve::{Bounds, Owner, Signature};
 use crate::front::{Scalar, Type, TypeId};
 
 /// Methods that take `self`, of traits that a type has with no `impl` in sight.
 const BLANKET_METHODS: [&str; 2] = ["into", "try_into"];
+
+/// Methods that a trait provides or that `derive` writes, and how they take `self`.
+const PROVIDED_METHODS: [(&str, &[&str], Receiver); 5] = [
+    ("Clone", &["clone", "to_owned"], Receiver::Shared),
+    ("Ord", &["clamp", "max", "min"], Receiver::Value),
+    ("Ord", &["cmp"], Receiver::Shared),
+    ("PartialEq", &["eq", "ne"], Receiver::Shared),
+    ("PartialOrd", &["ge", "gt", "le", "lt", "partial_cmp"], Receiver::Shared),
+];
+
+/// How a method takes `self`. Methods that differ in this are tried at different steps of a call.
+#[derive(Clone, Copy, PartialEq)]
+enum Receiver {
+    Value,
+    Shared,
+    Exclusive,
+}
 
 /// What is known of a call.
 pub struct Query<'q> {
@@ -26,17 +43,69 @@ pub struct Found {
     pub owner: Option<Owner>,
     pub signature: Signature,
     pub choices: Vec<(usize, Scalar)>,
+    pub bounds: Bounds,
 }
 
 impl Found {
     pub fn of(&self) -> Option<&Trait> {
         self.owner.as_ref()?.implements.as_ref()
     }
+
+    fn receiver(&self, source: &Crate) -> Receiver {
+        let first = source.header(self.id).split(',').find(|it| it.contains("self"));
+        let block = source[self.id]
+            .owner
+            .filter(|_| self.owner.as_ref().is_some_and(|it| it.is_for_references));
+        let mut texts = first.into_iter().chain(block.map(|it| source.header(it)));
+        match self.signature.references.first() {
+            Some(true) if texts.any(|text| words(text).any(|it| it == "mut")) => {
+                Receiver::Exclusive
+            }
+            Some(true) => Receiver::Shared,
+            _ => Receiver::Value,
+        }
+    }
 }
 
 impl Inference<'_, '_> {
     /// The members that a call may find, which differ only in references and in the choices of `types(…)`.
     pub(super) fn members(&mut self, query: &Query) -> Result<Vec<Found>, Obstacle> {
+        let found = self.visible_members(query)?;
+        let source = self.function.reader.ok_or(Obstacle::Unwritten)?.source();
+        // Where a bound is not met, the call finds something else.
+        let is_doubtful = |it: &Found| match it.bounds {
+            Bounds::Met => false,
+            Bounds::Unknown => self.macros_may_add(source, query),
+            Bounds::Unmet => true,
+        };
+        // A literal has its default type if there is an `impl` for that too.
+        let may_default = |it: &Found| {
+            query.arguments.iter().zip(&it.signature.parameters).any(|(&given, &own)| {
+                let Type::Unknown(hints) = &self.types[given] else { return false };
+                hints.fallback.is_some_and(|default| {
+                    it.of().is_some()
+                        && self.types.lane(own).is_some_and(|own| own != default)
+                        && source.macros_may_write(&["impl", query.name, default.name()])
+                })
+            })
+        };
+        if found.iter().any(|it| is_doubtful(it) || may_default(it)) {
+            Err(Obstacle::Ambiguous)
+        } else {
+            Ok(found)
+        }
+    }
+
+    fn macros_may_add(&self, source: &Crate, query: &Query) -> bool {
+        let name = match &self.types[query.owner] {
+            Type::Record(record) => &record.definition.name,
+            Type::Scalar(scalar) => scalar.name(),
+            _ => return source.macros_mention(query.name),
+        };
+        source.macros_may_add(query.name, name)
+    }
+
+    fn visible_members(&mut self, query: &Query) -> Result<Vec<Found>, Obstacle> {
         let (reader, origin) = self.resolver(|it| it.origin()).ok_or(Obstacle::Unwritten)?;
         let (source, lookup) = (reader.source(), &reader.open().lookup);
         lookup.rely_on(query.name);
@@ -81,16 +150,27 @@ impl Inference<'_, '_> {
                     .is_some_and(|it| source.macros_may_add(query.name, &it.definition.name));
             return if may_be_hidden { Err(Obstacle::Ambiguous) } else { one_trait(of_traits) };
         };
+        // rustc passes over a private member, and over one whose bounds are not met.
+        let may_be_skipped = |it: &Found| {
+            !source.is_visible(it.id, origin.scope)
+                || (it.bounds != Bounds::Met && !of_traits.is_empty())
+        };
         // A method that takes `self` comes before one that takes `&self`, or after it on a reference.
-        let borrows = |it: &Found| it.signature.references.first() == Some(&true);
-        let is_ord = matches!(query.name, "min" | "max" | "clamp")
-            && self
-                .types
-                .record(query.owner)
-                .is_some_and(|it| it.definition.derives.contains(&"Ord"));
-        let has_rival = of_traits.iter().any(|it| borrows(it) != borrows(first))
-            || (borrows(first) && (is_ord || BLANKET_METHODS.contains(&query.name)));
-        if query.is_method && has_rival { Err(Obstacle::Ambiguous) } else { Ok(inherent) }
+        let own = first.receiver(source);
+        let item = self.types.record(query.owner).and_then(|it| it.definition.item);
+        let is_provided = PROVIDED_METHODS.iter().any(|&(of, names, receiver)| {
+            names.contains(&query.name)
+                && receiver != own
+                && item.is_some_and(|it| self.resolver(|this| this.may_implement(it, of)))
+        });
+        let has_rival = of_traits.iter().any(|it| it.receiver(source) != own)
+            || is_provided
+            || (own != Receiver::Value && BLANKET_METHODS.contains(&query.name))
+            || item.is_some_and(|it| source.macros_may_implement(query.name, &source[it].name));
+        if inherent.iter().any(may_be_skipped) || (query.is_method && has_rival) {
+            return Err(Obstacle::Ambiguous);
+        }
+        Ok(inherent)
     }
 
     /// Each member of that name, with the `impl` that has it or that takes it from its trait.
@@ -141,13 +221,32 @@ impl Inference<'_, '_> {
         let Some(mut owner) = self.resolver(|it| it.owner(block)) else {
             return Err(Obstacle::Rewritten);
         };
-        if self.types.fits(&[(owner.self_type, query.owner)]).is_none() {
-            return Ok(None);
+        let Some(choices) = self.types.fits(&[(owner.self_type, query.owner)]) else {
+            // The source may not show which type the header names.
+            let item = self.types.record(query.owner).and_then(|it| it.definition.item);
+            let may_be_it = matches!(self.types[owner.self_type], Type::Unknown(_))
+                && item.is_some_and(|item| self.resolver(|it| it.may_be_for(block, item)));
+            return if may_be_it { Err(Obstacle::Ambiguous) } else { Ok(None) };
+        };
+        if choices.is_empty() && self.types.key(query.owner).is_some() {
+            self.types.unify(owner.self_type, query.owner);
         }
+        let bounds = self.resolver(|it| it.bounds_of(block, &owner));
         let has_macro =
             || source[block].members.iter().any(|&it| source[it].kind == ItemKind::MacroCall);
-        let is_generic = owner.origin.bindings.len() > 1;
-        let may_not_apply = |of: &Trait| matches!(of, &Trait::Crate(of) if is_generic && source.macros_mention(&source[of].name));
+        // Our types leave pointers out, and a trait's arguments too.
+        let is_generic = owner.origin.bindings.len() > 1 || source.header(block).contains("> for");
+        let may_not_apply = |of: &Trait| match *of {
+            Trait::Crate(of) => {
+                let name = &source[of].name;
+                (is_generic && source.macros_mention(name))
+                    || source.macros_may_implement_for_pointers(name)
+            }
+            _ => false,
+        };
+        if owner.is_for_boxes {
+            return Err(Obstacle::Ambiguous);
+        }
         if let Some(declared) = source[id].owner.filter(|&it| it != block) {
             if owner.implements != Some(Trait::Crate(declared)) {
                 return Ok(None);
@@ -183,6 +282,7 @@ impl Inference<'_, '_> {
             owner: Some(owner),
             signature,
             choices,
+            bounds,
         }))
     }
 

@@ -6,11 +6,11 @@ use super::members::{Found, Query};
 use super::{Demand, Inference};
 use crate::front::guess::Guess;
 use crate::front::items::{
-    Callee, Constant, Derived, Home, Meaning, Mention, Obstacle, Shape, Trait, is_library,
+    Callee, Constant, Derived, Home, Meaning, Mention, Obstacle, Record, Shape, Trait, is_library,
 };
 use crate::front::library::{Item, Method};
 use crate::front::limits::{MAX_NEEDED_BYTES, MAX_OPTIONAL_BYTES};
-use crate::front::resolve::Resolver;
+use crate::front::resolve::{Bounds, Resolver};
 use crate::front::tree::{CallableId, Expr, Kind, MethodCall, Order};
 use crate::front::{Length, Type, TypeId};
 
@@ -103,7 +103,7 @@ impl<'a> Inference<'_, 'a> {
 
     fn free_item(&mut self, id: ItemId) -> Result<Vec<Found>, Obstacle> {
         let signature = self.resolver(|it| it.signature(id, None)).ok_or(Obstacle::Rewritten)?;
-        Ok(vec![Found { id, owner: None, signature, choices: Vec::new() }])
+        Ok(vec![Found { id, owner: None, signature, choices: Vec::new(), bounds: Bounds::Met }])
     }
 
     fn constant(&mut self, expr: &Expr<'a>, found: Vec<Found>) -> bool {
@@ -183,6 +183,13 @@ impl<'a> Inference<'_, 'a> {
                     arguments,
                     is_method: false,
                 });
+                let is_derived = |it: &Record| it.definition.derives.contains(&"Default");
+                if matches!((&found, name.as_str()), (Err(Obstacle::Unwritten), "default"))
+                    && self.types.record(owner).is_some_and(is_derived)
+                {
+                    // Only the result may tell the type's arguments.
+                    self.types.unify(result, owner);
+                }
                 match (&found, name.as_str(), arguments) {
                     (Err(Obstacle::Unwritten), "default", []) if self.derives(owner, "Default") => {
                         return self.same(result, owner)
@@ -315,6 +322,17 @@ impl<'a> Inference<'_, 'a> {
             return self.stumble(expr, Obstacle::Ambiguous, &[expr.ty]);
         }
         match (&found, name) {
+            // An `impl Into` for one type leaves room for a `From` for another.
+            (Ok(found), "into") if found[0].of().is_some() && self.types.key(expr.ty).is_none() => {
+                return self.stumble(expr, Obstacle::Ambiguous, &[expr.ty]);
+            }
+            (Ok(found), "into")
+                if found
+                    .iter()
+                    .all(|it| self.types.fits(&[(it.signature.result, expr.ty)]).is_none()) =>
+            {
+                return self.conversion(expr, receiver, expr.ty);
+            }
             (Err(Obstacle::Unwritten), "into") => return self.conversion(expr, receiver, expr.ty),
             (Err(Obstacle::Unwritten), "clone" | "to_owned") if self.derives(receiver, "Clone") => {
                 return self.same(expr.ty, receiver)
@@ -376,6 +394,10 @@ impl<'a> Inference<'_, 'a> {
         let has_twins = |all: &[Found]| {
             (0..all.len()).any(|at| all[..at].iter().any(|it| is_twin(it, &all[at])))
         };
+        if has_twins(&found) {
+            // The `impl`s of a generic trait may differ only in what they give.
+            found.retain(|it| self.types.fits(&[(it.signature.result, result)]).is_some());
+        }
         if self.is_last_round && has_twins(&found) {
             // A literal that nothing else decides has its default type.
             let defaults = Vec::from_iter(arguments.iter().map(|&it| self.types.with_fallback(it)));

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use simd_source::{ItemId, Kind as ItemKind, Namespace, Target};
+use simd_source::{ItemId, Kind as ItemKind, Namespace, Target, words};
 use syn::{BinOp, Expr, UnOp};
 
 use super::Resolver;
@@ -89,7 +89,15 @@ impl<'a> Resolver<'a> {
         let (reader, origin) = self.origin()?;
         let (source, name) = (reader.source(), path.segments.last()?.ident.to_string());
         let id = if path.segments.len() == 2 && path.segments[0].ident == "Self" {
-            source.member(origin.owner.filter(|&it| source[it].kind == ItemKind::Impl)?, &name)?
+            // A type's own constant comes before a trait's.
+            let is_inherent = |it: ItemId| {
+                source[it].kind == ItemKind::Impl && !words(source.header(it)).any(|it| it == "for")
+            };
+            let has_rival =
+                source.named(&name).iter().filter_map(|&it| source[it].owner).any(is_inherent);
+            let is_first =
+                |&it: &ItemId| is_inherent(it) || (source[it].kind == ItemKind::Impl && !has_rival);
+            source.member(origin.owner.filter(is_first)?, &name)?
         } else {
             match self.find_target(path, Namespace::Values)?.target {
                 Target::Item(id, rest) if rest.is_empty() => id,
@@ -107,6 +115,7 @@ impl<'a> Resolver<'a> {
                 _ => return None,
             }
         };
+        reader.open().lookup.rely_on(&name);
         let owner = source[id].owner.and_then(|it| self.owner(it));
         let signature = self.nested(|this| this.signature(id, owner.as_ref()))?;
         self.integer(signature.result).filter(|_| source[id].kind == ItemKind::Constant)?;

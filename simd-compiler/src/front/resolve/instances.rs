@@ -20,6 +20,8 @@ pub struct Owner {
     pub implements: Option<Trait>,
     /// Whether it is for references to its type.
     pub is_for_references: bool,
+    /// Or for a `Box` of it, or another such pointer.
+    pub is_for_boxes: bool,
 }
 
 /// What a function takes and gives.
@@ -51,7 +53,7 @@ fn parameter_name(parameter: &syn::GenericParam) -> Option<String> {
 }
 
 /// Each bound, with the name of the parameter that it is on.
-fn bounds(generics: &syn::Generics) -> impl Iterator<Item = (String, &syn::Path)> {
+pub(super) fn bounds(generics: &syn::Generics) -> impl Iterator<Item = (String, &syn::Path)> {
     let clauses = generics.where_clause.iter().flat_map(|clause| &clause.predicates);
     let clauses = clauses.filter_map(|predicate| match predicate {
         syn::WherePredicate::Type(it) => Some((super::spelling(&it.bounded_ty), &it.bounds)),
@@ -213,10 +215,14 @@ impl<'a> Resolver<'a> {
         let mut origin = Origin { owner: Some(id), ..Origin::at(source[id].scope) };
         let generics = self.generics_of(id)?;
         let is_generic = !self.bind_bounded(&mut origin, generics).is_empty();
+        let mut is_for_boxes = false;
         let (self_type, implements, is_for_references) = match self.parsed(id)? {
             syn::Item::Impl(header) => self.at_home(Rc::new(origin.clone()), |this| {
                 let implements = header.trait_.as_ref().map(|it| this.find_trait(&it.1));
-                (this.written(&header.self_ty).0, implements, is_reference(&header.self_ty))
+                let (before, is_reference) = (this.pointers, is_reference(&header.self_ty));
+                let self_type = this.written(&header.self_ty).0;
+                is_for_boxes = this.pointers > before + usize::from(is_reference);
+                (self_type, implements, is_reference)
             }),
             _ => (self.types.fresh(), Some(Trait::Crate(id)), false),
         };
@@ -226,7 +232,13 @@ impl<'a> Resolver<'a> {
         origin.bindings.push(("Self".to_owned(), self_type));
         let has_bounds = is_generic || source[id].kind == ItemKind::Trait;
         origin.generic_text = (has_bounds && !is_library(source, id)).then(String::new);
-        Some(Owner { origin: Rc::new(origin), self_type, implements, is_for_references })
+        Some(Owner {
+            origin: Rc::new(origin),
+            self_type,
+            implements,
+            is_for_references,
+            is_for_boxes,
+        })
     }
 
     /// That of a function, or of a constant as a function that gives its value.

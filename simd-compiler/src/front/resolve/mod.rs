@@ -1,5 +1,6 @@
 //! From syntax to the tree: scopes, items and functions.
 
+mod conditions;
 mod evaluate;
 mod expr;
 mod instances;
@@ -15,6 +16,7 @@ mod written;
 use std::collections::HashMap;
 use std::rc::Rc;
 
+pub use conditions::Bounds;
 pub use instances::{Owner, Signature};
 pub use macros::{Macros, identifiers, names_in};
 use quote::ToTokens;

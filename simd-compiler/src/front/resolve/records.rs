@@ -107,14 +107,8 @@ impl<'a> Resolver<'a> {
     fn definition(&mut self, id: ItemId) -> Option<Definition> {
         let reader = self.function.reader?;
         let (source, item) = (reader.source(), &reader.source()[id]);
-        let implements = |name: &str| {
-            let is_for_it = |it: &ItemId| source.impls_with(&item.name).contains(it);
-            item.derives(name)
-                || source.impls_with(name).iter().any(is_for_it)
-                || source.macros_may_add(name, &item.name)
-        };
         let has = |name: &str| item.representations().iter().any(|it| it.starts_with(name));
-        let shape = match self.parsed(id).filter(|_| !implements("Deref"))? {
+        let shape = match self.parsed(id).filter(|_| !self.may_implement(id, "Deref"))? {
             syn::Item::Struct(declared) => {
                 let member = |(name, field): (syn::Member, &syn::Field)| {
                     let is_visible = is_visible(reader, id, &field.vis);
@@ -142,7 +136,8 @@ impl<'a> Resolver<'a> {
             .params
             .iter()
             .filter(|it| !matches!(it, syn::GenericParam::Lifetime(_)));
-        let has_twins = !source.build().has_random_layout;
+        // A last field that may be unsized stays last.
+        let has_twins = !simd_source::words(source.text(id)).any(|it| it == "Sized") && !source.build().has_random_layout;
         let twin = match (self.parsed(id)?, &shape) {
             (syn::Item::Struct(declared), Shape::Struct(members))
                 if has_twins
@@ -166,7 +161,7 @@ impl<'a> Resolver<'a> {
             alignment: alignment.unwrap_or(1),
             has_twins,
             twin,
-            has_drop: implements("Drop"),
+            has_drop: self.may_implement(id, "Drop"),
         })
     }
 

@@ -310,7 +310,13 @@ impl<'a> Resolver<'a> {
                     ));
                 }
                 if self.is_own() && source[id].kind == ItemKind::Function {
-                    match reader.path_to(id, Namespace::Values).and_then(|it| reader.keep_path(it))
+                    // No turbofish can say what an `impl Trait` parameter is.
+                    let can_be_named =
+                        !simd_source::words(source.header(id)).any(|it| it == "impl");
+                    match reader
+                        .path_to(id, Namespace::Values)
+                        .filter(|_| can_be_named)
+                        .and_then(|it| reader.keep_path(it))
                     {
                         Some(meant) => {
                             _ = self

@@ -1,0 +1,144 @@
+//! Whether an `impl` is for a type: by the name in its header, and by its bounds.
+
+use simd_source::{ItemId, Kind as ItemKind, Namespace, Target, words};
+
+use super::instances::bounds;
+use super::{Owner, Resolver};
+use crate::front::TypeId;
+use crate::front::items::{Trait, is_library};
+
+/// Every number has these. The others of the standard library's tell some numbers from others.
+const OF_ALL_NUMBERS: [&str; 21] = [
+    "Add",
+    "AddAssign",
+    "Clone",
+    "Copy",
+    "Debug",
+    "Default",
+    "Div",
+    "DivAssign",
+    "Mul",
+    "MulAssign",
+    "Num",
+    "One",
+    "PartialEq",
+    "PartialOrd",
+    "Rem",
+    "Send",
+    "Sized",
+    "Sub",
+    "SubAssign",
+    "Sync",
+    "Zero",
+];
+
+/// What the source shows of the bounds of an `impl`, for some type.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Bounds {
+    Met,
+    Unknown,
+    /// Nothing in sight implements one of them.
+    Unmet,
+}
+
+impl Resolver<'_> {
+    /// Whether the crate may implement a standard trait for one of its structs or enums.
+    pub fn may_implement(&mut self, id: ItemId, of: &str) -> bool {
+        let Some(source) = self.function.reader.map(|it| it.source()) else { return true };
+        let is_it = |&block: &ItemId| match self.parsed(block) {
+            Some(syn::Item::Impl(header)) => {
+                let path = header.trait_.as_ref().and_then(|it| it.1.segments.last());
+                path.is_some_and(|it| it.ident == of) && self.may_be_for(block, id)
+            }
+            _ => true,
+        };
+        source[id].derives(of)
+            || source.macros_may_add(of, &source[id].name)
+            || source.impls_with(of).iter().any(is_it)
+    }
+
+    /// Whether an `impl` may be for one of the crate's structs or enums.
+    pub fn may_be_for(&mut self, block: ItemId, id: ItemId) -> bool {
+        let Some(opened) = self.function.reader.map(|it| it.open()) else { return true };
+        let (source, scope) = (&opened.source, opened.source[block].scope);
+        let is_named_by = |text: &str| words(text).any(|it| it == source[id].name);
+        let target = match self.parsed(block) {
+            Some(syn::Item::Impl(header)) => match &*header.self_ty {
+                syn::Type::Path(name) => opened.lookup.resolve(
+                    scope,
+                    &super::seen::segments(&name.path),
+                    Namespace::Types,
+                ),
+                _ => None,
+            },
+            _ => None,
+        };
+        match target.filter(|it| it.is_certain).map(|it| it.target) {
+            Some(Target::Item(alias, _)) if source[alias].kind == ItemKind::Alias => {
+                let is_alias = |&it: &ItemId| source[it].kind == ItemKind::Alias && it != alias;
+                is_named_by(source.text(alias))
+                    || words(source.text(alias)).any(|it| source.named(it).iter().any(is_alias))
+            }
+            Some(Target::Item(own, _)) => own == id,
+            _ => is_named_by(source.header(block)) || source.is_renamed(&source[id].name),
+        }
+    }
+
+    /// Those of an `impl`, for the types that its parameters now have.
+    pub fn bounds_of(&mut self, block: ItemId, owner: &Owner) -> Bounds {
+        let (Some(reader), Some(generics)) = (self.function.reader, self.generics_of(block)) else {
+            return Bounds::Unknown;
+        };
+        if is_library(reader.source(), block) {
+            return Bounds::Met;
+        }
+        self.at_home(owner.origin.clone(), |this| {
+            let each = bounds(generics).map(|(name, path)| {
+                match owner.origin.bindings.iter().rfind(|it| it.0 == name) {
+                    Some(&(_, ty)) => this.bound_on(ty, path),
+                    None => Bounds::Unknown,
+                }
+            });
+            each.max().unwrap_or(Bounds::Met)
+        })
+    }
+
+    fn bound_on(&mut self, ty: TypeId, path: &syn::Path) -> Bounds {
+        let Some(source) = self.function.reader.map(|it| it.source()) else {
+            return Bounds::Unknown;
+        };
+        match self.find_trait(path) {
+            Trait::Standard(name) => {
+                let is_met = self.types.lane(ty).is_some_and(|number| match name.as_str() {
+                    "Float" => number.is_float(),
+                    "Neg" => number.is_float() || number.lane().min_value() < 0,
+                    name => OF_ALL_NUMBERS.contains(&name) && number != crate::front::Scalar::BOOL,
+                });
+                if is_met { Bounds::Met } else { Bounds::Unknown }
+            }
+            Trait::Crate(of) => {
+                let name = &source[of].name;
+                let owners = source.impls_with(name).iter().filter_map(|&it| self.owner(it));
+                let mut owners = Vec::from_iter(owners);
+                owners.retain(|it| {
+                    it.implements == Some(Trait::Crate(of))
+                        && self.types.fits(&[(it.self_type, ty)]).is_some()
+                });
+                let is_plain = |it: &Owner| it.origin.bindings.len() == 1 && !it.is_for_references;
+                let may_be_written = source.macros_mention(name)
+                    || source.is_renamed(name)
+                    || self
+                        .types
+                        .record(ty)
+                        .and_then(|it| it.definition.item)
+                        .is_some_and(|it| source[it].derives(name));
+                match &owners[..] {
+                    [] if !may_be_written => Bounds::Unmet,
+                    _ if self.types.key(ty).is_some() && owners.iter().any(is_plain) => Bounds::Met,
+                    _ => Bounds::Unknown,
+                }
+            }
+            Trait::Foreign => Bounds::Unknown,
+        }
+    }
+}

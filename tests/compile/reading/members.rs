@@ -1,0 +1,128 @@
+//! The method, operator or constant that is inlined is the one that rustc finds.
+
+cases! {
+    Right:
+
+    namesakes_with_drop_and_deref: "f(x)"
+    "#[derive(Clone, Copy)] struct Frame(i32);
+    struct Guard<T>(T);
+    impl std::ops::Deref for Guard<Frame> { type Target = Frame; fn deref(&self) -> &Frame { &self.0 } }
+    mod video { struct Frame; impl Drop for Frame { fn drop(&mut self) {} } }
+    #[vectorize] fn f(x: &mut [i32]) { for v in x { *v = Frame(*v + 1).0; } }"
+
+    default_of_a_generic_struct: "f(x)"
+    "#[derive(Clone, Copy, Default)] struct Pair<T>(T, T);
+    fn total(a: Pair<i32>, b: Pair<i32>) -> i32 { a.0 + a.1 + b.1 }
+    #[vectorize] fn f(x: &mut [i32]) { for v in x { *v = total(Pair(*v, 2), Pair::default()); } }"
+
+    helper_with_impl_parameters: "f(x)"
+    "fn twice(v: i32, step: impl Fn(i32) -> i32) -> i32 { step(step(v)) }
+    #[vectorize] fn f(x: &mut [i32]) { for v in x { *v = twice(*v, |v| v * 3 + 1); } }"
+
+    impls_that_differ_in_their_results: "f(x, y)"
+    "trait Cast<U> { fn cast(self) -> U; }
+    impl Cast<f32> for i32 { fn cast(self) -> f32 { self as f32 / 2.0 } }
+    impl Cast<i32> for i32 { fn cast(self) -> i32 { self + 1 } }
+    struct Code(i32);
+    impl Into<f32> for Code { fn into(self) -> f32 { 0.5 } }
+    impl From<Code> for i32 { fn from(code: Code) -> i32 { code.0 * 3 } }
+    #[vectorize] fn f(x: &mut [i32], y: &mut [f32]) { for i in 0..x.len() { y[i] = x[i].cast(); x[i] = Code(x[i].cast()).into(); } }"
+
+    own_constant_before_a_traits: "f(x)"
+    "struct Depth;
+    impl Depth { const BITS: i32 = 2; }
+    trait Scaled { const BITS: i32; const SCALE: i32; }
+    impl Scaled for Depth { const BITS: i32 = 5; const SCALE: i32 = Self::BITS * 3; }
+    fn scale(v: i32) -> i32 { v * Depth::SCALE }
+    #[vectorize] fn f(x: &mut [i32]) { for v in x { *v = scale(*v); } }"
+}
+
+cases! {
+    RightOrRefused:
+
+    own_method_whose_bound_is_not_met: "f(x)"
+    "struct Cell<T>(T);
+    trait Small {}
+    impl<T: Small> Cell<T> { fn get(self) -> i32 { 1 } }
+    trait Get { fn get(self) -> i32; }
+    impl Get for Cell<i32> { fn get(self) -> i32 { self.0 * 3 } }
+    #[vectorize] fn f(x: &mut [i32]) { for v in x { *v = Cell(*v).get(); } }"
+
+    operator_whose_bound_is_not_met: "f(x)"
+    "struct Cell<T>(T);
+    trait Small {}
+    impl<T: Small> std::ops::Not for Cell<T> { type Output = i32; fn not(self) -> i32 { 1 } }
+    macro_rules! invert { ($t:ty) => { impl std::ops::Not for Cell<$t> { type Output = i32; fn not(self) -> i32 { self.0 * 3 } } } }
+    invert!(i32);
+    #[vectorize] fn f(x: &mut [i32]) { for v in x { *v = !Cell(*v); } }"
+
+    private_method_beside_a_traits: "f(x)"
+    "mod code { pub struct Code(pub i32); impl Code { fn get(self) -> i32 { 1 } } }
+    trait Get { fn get(self) -> i32; }
+    impl Get for code::Code { fn get(self) -> i32 { self.0 * 3 } }
+    #[vectorize] fn f(x: &mut [i32]) { for v in x { *v = code::Code(*v).get(); } }"
+
+    impl_within_a_block: "f(x)"
+    "struct Code(i32);
+    trait Get { fn get(self) -> i32; }
+    impl Get for Code { fn get(self) -> i32 { 1 } }
+    const _: () = { impl Code { fn get(self) -> i32 { self.0 * 3 } } };
+    #[vectorize] fn f(x: &mut [i32]) { for v in x { *v = Code(*v).get(); } }"
+
+    drop_within_a_function: "f(x)"
+    "struct Code(i32);
+    fn elsewhere() { impl Drop for Code { fn drop(&mut self) { note(self.0) } } }
+    fn next(v: i32) -> i32 { Code(v).0 + 1 }
+    #[vectorize] fn f(x: &mut [i32]) { for v in x { *v = next(*v); } }"
+
+    provided_method_that_takes_self: "f(x)"
+    "#[derive(PartialEq, Eq, PartialOrd)] struct Code(i32);
+    impl Ord for Code { fn cmp(&self, other: &Self) -> std::cmp::Ordering { self.0.cmp(&other.0) } }
+    impl Code { fn max(&self, other: Self) -> Self { Self(self.0 + other.0) } }
+    #[vectorize] fn f(x: &mut [i32]) { for v in x { *v = Code(*v).max(Code(3)).0; } }"
+
+    shared_receiver_before_an_exclusive_one: "f(x)"
+    "struct Code(i32);
+    impl Code { fn get(&mut self) -> i32 { 1 } }
+    trait Get { fn get(&self) -> i32; }
+    impl Get for Code { fn get(&self) -> i32 { self.0 * 3 } }
+    #[vectorize] fn f(x: &mut [i32]) { for v in x { let mut code = Code(*v); *v = code.get(); } }"
+
+    literal_with_an_impl_from_a_macro: "f(x)"
+    "struct Code(i32);
+    impl std::ops::Mul<u8> for Code { type Output = i32; fn mul(self, _: u8) -> i32 { 1 } }
+    macro_rules! scale { ($t:ty) => { impl std::ops::Mul<$t> for Code { type Output = i32; fn mul(self, by: $t) -> i32 { self.0 * by } } } }
+    scale!(i32);
+    #[vectorize] fn f(x: &mut [i32]) { for v in x { *v = Code(*v) * 3; } }"
+
+    other_argument_of_a_trait_from_a_macro: "f(x)"
+    "trait Cast<U> { fn cast(self) -> U; }
+    impl Cast<u8> for i32 { fn cast(self) -> u8 { 1 } }
+    macro_rules! cast { ($t:ty) => { impl Cast<$t> for i32 { fn cast(self) -> $t { self as $t } } } }
+    cast!(i8);
+    fn narrow(v: i32) -> i32 { <i32 as Cast<i8>>::cast(v) as i32 }
+    #[vectorize] fn f(x: &mut [i32]) { for v in x { *v = narrow(*v); } }"
+
+    impl_for_a_reference_from_a_macro: "f(x)"
+    "trait Get { fn get(self) -> i32; }
+    impl Get for i32 { fn get(self) -> i32 { 1 } }
+    macro_rules! forward { () => { impl Get for &i32 { fn get(self) -> i32 { *self * 3 } } } }
+    forward!();
+    fn get<T: Get>(v: T) -> i32 { v.get() }
+    #[vectorize] fn f(x: &mut [i32]) { for v in x { *v = get(&*v); } }"
+
+    impl_for_a_box: "f(x, Box::new(Code(2)))"
+    "struct Code(i32);
+    impl Code { fn get(&self) -> i32 { 1 } }
+    trait Get { fn get(&self) -> i32; }
+    impl Get for Box<Code> { fn get(&self) -> i32 { self.0 * 3 } }
+    #[vectorize] fn f(x: &mut [i32], code: Box<Code>) { for v in x { *v += code.get(); } }"
+
+    last_field_that_may_be_unsized: "f(x, &[cell::ONE; 300])"
+    "mod cell {
+        #[derive(Clone, Copy)] pub struct Cell<T: ?Sized> { low: u8, high: u8, rest: T }
+        pub const ONE: Cell<u16> = Cell { low: 1, high: 2, rest: 3 };
+        pub fn low(cell: &Cell<u16>) -> i32 { cell.low as i32 }
+    }
+    #[vectorize] fn f(x: &mut [i32], cells: &[cell::Cell<u16>]) { for (v, c) in x.iter_mut().zip(cells) { *v = cell::low(c); } }"
+}
