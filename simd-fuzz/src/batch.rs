@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use crate::subject::Subject;
+use crate::subject::{FILE, NUMBER, OWN_MODULE, Subject};
 use crate::toolchain::{Build, Toolchain};
 use crate::verdict::{FailureKind, Verdict};
 
@@ -97,7 +97,11 @@ impl Judge<'_> {
         for (number, Case { seed, function }) in cases.iter().enumerate() {
             let vector = function.vector_copy(self.toolchain.arch);
             for (name, text) in [("plain", &plain_copy(&vector)), ("vector", &vector)] {
-                fs::write(directory.join(format!("{name}{number}.rs")), text)?;
+                write_module(
+                    directory,
+                    &format!("{name}{number}"),
+                    &text.replace(NUMBER, &number.to_string()),
+                )?;
                 modules += &format!("mod {name}{number};\n");
             }
             table += &format!("{},\n", function.runner_case(number, *seed));
@@ -136,6 +140,16 @@ impl Judge<'_> {
     }
 }
 
+fn write_module(directory: &Path, name: &str, text: &str) -> Result<()> {
+    let text = format!("{name}.rs\n{}", text.replace(OWN_MODULE, name));
+    for (path, text) in text.split(FILE).filter_map(|file| file.split_once('\n')) {
+        let path = directory.join(path);
+        fs::create_dir_all(path.parent().unwrap_or(directory))?;
+        fs::write(path, text)?;
+    }
+    Ok(())
+}
+
 /// Empties the lines of our attributes, so that all else keeps its line and column.
 fn plain_copy(source: &str) -> String {
     let is_ours = |line: &str| line.starts_with("#[simd_core::") || line == "#[scalar]";
@@ -144,8 +158,10 @@ fn plain_copy(source: &str) -> String {
 
 /// What rustc says of one copy of a function, without the positions.
 fn messages<'e>(errors: &'e str, copy: &str, number: usize) -> impl Iterator<Item = &'e str> {
-    let file = format!("{copy}{number}.rs:");
-    errors.lines().filter_map(move |line| Some(line.strip_prefix(&file)?.split_once(' ')?.1))
+    let module = format!("{copy}{number}");
+    errors.lines().filter_map(move |line| {
+        Some(line.strip_prefix(&module)?.strip_prefix(['.', '/'])?.split_once(' ')?.1)
+    })
 }
 
 /// A warning that the plain copy does not get. rustc leaves its help out within some macros.

@@ -22,7 +22,7 @@ use std::ops::Range;
 use anyhow::{Result, ensure};
 use clap::{Args, Parser, Subcommand};
 use generate::Function;
-use scene::Scene;
+use scene::{CrateScene, Scene};
 use simd_compiler::target::Arch;
 use subject::Subject;
 use toolchain::Toolchain;
@@ -40,6 +40,8 @@ enum Command {
     Run(Run),
     /// Compare simple loops amid scopes, macros, traits and effects that could be misread
     Scenes(Run),
+    /// Compare loops over the structs, helpers and constants of crates with several files
+    Crates(Run),
     /// Only expand generated functions, which finds panics and wrong refusals much sooner
     Expand {
         #[command(flatten)]
@@ -54,6 +56,9 @@ enum Command {
         /// That of `scenes` instead of `run`
         #[arg(long)]
         scene: bool,
+        /// That of `crates`
+        #[arg(long = "crate", conflicts_with = "scene")]
+        whole_crate: bool,
     },
     /// Time the macro on loop bodies of these many operations
     Time {
@@ -103,13 +108,15 @@ fn main() -> Result<()> {
     match Cli::parse().command {
         Command::Run(options) => run::<Function>(&options)?,
         Command::Scenes(options) => run::<Scene>(&options)?,
+        Command::Crates(options) => run::<CrateScene>(&options)?,
         Command::Expand { seeds, arm } => {
             let failed =
                 campaign::expand(seeds.range(), if arm { Arch::Aarch64 } else { Arch::X86_64 });
             ensure!(failed == 0, "{failed} functions failed");
         }
-        Command::Show { seed, scene: false } => show::<Function>(seed),
-        Command::Show { seed, scene: true } => show::<Scene>(seed),
+        Command::Show { seed, whole_crate: true, .. } => show::<CrateScene>(seed),
+        Command::Show { seed, scene: false, .. } => show::<Function>(seed),
+        Command::Show { seed, scene: true, .. } => show::<Scene>(seed),
         Command::Time { operations } => {
             for count in operations {
                 println!("{count} operations: {:.1?}", expansion::time(count));

@@ -6,6 +6,12 @@ use crate::choices::{Choices, Tree};
 use crate::toolchain::Build;
 use crate::verdict::Verdict;
 
+/// In a subject's text, a line that starts so names the file that the next lines are in.
+pub const FILE: &str = "// file ";
+/// These stand for the name of its module in a batch, and for its number there.
+pub const OWN_MODULE: &str = "OWN_MODULE";
+pub const NUMBER: &str = "NUMBER";
+
 /// A generated function, with whatever it needs around it.
 pub trait Subject: Clone + Send {
     /// How many are judged together.

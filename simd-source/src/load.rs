@@ -229,7 +229,8 @@ impl Crate {
             }
             // A block matters if it holds a function that has our attribute, or an `impl`.
             (Kind::Function | Kind::Block | Kind::Constant | Kind::Static, Some(body))
-                if self[id].has_attribute("vectorize") || place.text[body.clone()].contains('#')
+                if self[id].has_attribute("vectorize")
+                    || place.text[body.clone()].contains('#')
                     || place.text[body.clone()].contains("impl") =>
             {
                 let scope = self.scope(Some(place.scope), None);

@@ -3,12 +3,14 @@
 //! A scene starts as a [`Draft`] of a plain loop. A few independent twists then each add to it: an
 //! item, a statement or a scope before the loop, a step of its body, another source or host.
 
+mod crates;
 mod draft;
 mod host;
 mod loops;
 mod subject;
 mod twists;
 
+pub use crates::CrateScene;
 use draft::Draft;
 
 use crate::choices::{Choices, Tree};

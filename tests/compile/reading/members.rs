@@ -28,6 +28,14 @@ cases! {
     impl From<Code> for i32 { fn from(code: Code) -> i32 { code.0 * 3 } }
     #[vectorize] fn f(x: &mut [i32], y: &mut [f32]) { for i in 0..x.len() { y[i] = x[i].cast(); x[i] = Code(x[i].cast()).into(); } }"
 
+    index_that_matches_on_its_number: "f(x, &[Point { x: 3, y: 5 }; 300])"
+    "#[derive(Clone, Copy)] struct Point { x: i32, y: i32 }
+    impl std::ops::Index<usize> for Point {
+        type Output = i32;
+        fn index(&self, axis: usize) -> &i32 { match axis { 0 => &self.x, 1 => &self.y, _ => panic!() } }
+    }
+    #[vectorize] fn f(x: &mut [i32], points: &[Point]) { for (v, p) in x.iter_mut().zip(points) { *v = *v * p[1] - p[0]; } }"
+
     own_constant_before_a_traits: "f(x)"
     "struct Depth;
     impl Depth { const BITS: i32 = 2; }

@@ -1,6 +1,6 @@
 //! Which of the crate's methods and associated items a call finds.
 
-use simd_source::{Crate, ItemId, Kind as ItemKind};
+use simd_source::{Crate, ItemId, Kind as ItemKind, words};
 
 use super::Inference;
 use crate::front::items::{Obstacle, Trait, is_library};

@@ -350,7 +350,13 @@ impl<'t, 'a> Lowering<'t, 'a> {
                     .map(|it| self.call_with(it, expr, &operands, 1, expr))
                     .transpose()?;
                 match element {
-                    Val::Ref(place) if other.is_none_or(|other| other == element) => place,
+                    Val::Ref(place) if other.as_ref().is_none_or(|other| *other == element) => {
+                        place
+                    }
+                    // A `match` on the index gives the field's value, which can only be read.
+                    Val::Lane(..) if other.as_ref().is_none_or(|other| *other == element) => {
+                        Place::Temporary(Box::new(element))
+                    }
                     _ => return refuse_call(expr, Obstacle::Ambiguous),
                 }
             }

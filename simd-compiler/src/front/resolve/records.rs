@@ -137,7 +137,8 @@ impl<'a> Resolver<'a> {
             .iter()
             .filter(|it| !matches!(it, syn::GenericParam::Lifetime(_)));
         // A last field that may be unsized stays last.
-        let has_twins = !simd_source::words(source.text(id)).any(|it| it == "Sized") && !source.build().has_random_layout;
+        let has_twins = !simd_source::words(source.text(id)).any(|it| it == "Sized")
+            && !source.build().has_random_layout;
         let twin = match (self.parsed(id)?, &shape) {
             (syn::Item::Struct(declared), Shape::Struct(members))
                 if has_twins
