@@ -87,7 +87,24 @@ fn target_options(triple: Option<&str>) -> Vec<String> {
         "aarch64" => ("64", &["neon"]),
         _ => ("32", &[]),
     };
+    let on_host = [
+        ("gnu", cfg!(target_env = "gnu")),
+        ("musl", cfg!(target_env = "musl")),
+        ("msvc", cfg!(target_env = "msvc")),
+    ];
+    let is_meant = |&(name, on_host): &(&str, bool)| triple.map_or(on_host, |it| it.contains(name));
+    let environment = on_host.into_iter().find(is_meant).map_or("", |it| it.0);
+    let vendor = match os {
+        "macos" | "ios" => "apple",
+        "windows" => "pc",
+        _ => "unknown",
+    };
     let pairs = [
+        ("target_env", environment),
+        ("target_vendor", vendor),
+        ("target_has_atomic", "8"),
+        ("target_has_atomic", "16"),
+        ("target_has_atomic", "32"),
         ("target_arch", arch),
         ("target_os", os),
         ("target_family", family),

@@ -59,8 +59,13 @@ impl Layout {
             }
             _ => match types.record(id).map(|it| &*it.definition) {
                 Some(Definition { shape: Shape::Enum { tag, variants, .. }, .. }) => {
-                    let values = || variants.iter().map(|variant| variant.1);
-                    Self::number(*tag, Some(values().max()?.abs_diff(values().min()?) + 1))
+                    // The niche is the widest gap between values, which may wrap around.
+                    let mut values = Vec::from_iter(variants.iter().map(|variant| variant.1));
+                    let span = 1i128 << (8 * super::draft::stored_as(*tag).bytes());
+                    values.sort_unstable();
+                    values.push(values.first()? + span);
+                    let gap = values.windows(2).map(|pair| pair[1] - pair[0] - 1).max()?;
+                    Self::number(*tag, Some(span.abs_diff(gap)))
                 }
                 definition => {
                     let fields =

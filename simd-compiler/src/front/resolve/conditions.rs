@@ -62,6 +62,13 @@ impl Resolver<'_> {
         let Some(opened) = self.function.reader.map(|it| it.open()) else { return true };
         let (source, scope) = (&opened.source, opened.source[block].scope);
         let is_named_by = |text: &str| words(text).any(|it| it == source[id].name);
+        // A struct beside the `impl` has the bare name, whatever an attribute makes of it.
+        let is_bare = matches!(self.parsed(block), Some(syn::Item::Impl(header))
+            if matches!(&*header.self_ty, syn::Type::Path(it)
+                if super::seen::segments(&it.path) == [source[id].name.as_str()]));
+        let is_namesake = |&it: &ItemId| {
+            is_bare && it != id && source[it].scope == scope && source[it].kind == ItemKind::Struct
+        };
         let target = match self.parsed(block) {
             Some(syn::Item::Impl(header)) => match &*header.self_ty {
                 syn::Type::Path(name) => opened.lookup.resolve(
@@ -80,6 +87,7 @@ impl Resolver<'_> {
                     || words(source.text(alias)).any(|it| source.named(it).iter().any(is_alias))
             }
             Some(Target::Item(own, _)) => own == id,
+            _ if source.named(&source[id].name).iter().any(is_namesake) => false,
             _ => is_named_by(source.header(block)) || source.is_renamed(&source[id].name),
         }
     }

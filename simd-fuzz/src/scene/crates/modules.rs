@@ -6,7 +6,7 @@ use crate::subject::{FILE, OWN_MODULE};
 
 const LINTS: &str = "#![allow(non_local_definitions, unused)]\n#![allow(non_camel_case_types, non_upper_case_globals)]";
 
-/// Each holds wherever scenes run. Of the last, the macro's guess is wrong.
+/// Each holds wherever scenes run.
 const PREDICATES: [&str; 6] = [
     "all()",
     "not(test)",
