@@ -52,6 +52,7 @@ mod slices;
 mod small_floats;
 mod structs;
 mod thresholds;
+mod unhinted;
 
 use simd_core::__private::trace;
 use simd_core::{Target, with_target};

@@ -10,7 +10,7 @@ use syn::spanned::Spanned;
 
 use super::render::Edits;
 use super::{checks, spell};
-use crate::front::chain::{Adapter, Pieces, Source, is_from_back};
+use crate::front::chain::{Adapter, Pieces, Source, is_borrowed, is_from_back};
 use crate::front::guess::Method;
 use crate::front::tree::{Expr, Function, Kind, Syntax};
 
@@ -210,7 +210,10 @@ impl<'e> Chain<'e> {
             }
             Source::Elements { iterable, .. } => {
                 let span = spell::at(iterable.span());
-                let [iterator, located] = self.iterator(iterable, role);
+                let [iterator, mut located] = self.iterator(iterable, role);
+                if is_borrowed(iterable, &self.function.types) {
+                    located = quote_spanned!(span=> *#located);
+                }
                 // Either the leaf or the iterator yields the items, and the kernel comes first.
                 let over_leaves =
                     self.leaf(quote_spanned!(span=> unsafe { __simd::elements(&mut #located) }));

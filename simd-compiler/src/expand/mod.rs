@@ -184,21 +184,41 @@ fn check_signature(function: &syn::ItemFn) -> Result<(), Error> {
 
 /// The new body, or the question that must be answered first. With errors it has no tokens.
 fn function_body(mut state: Suspended, item: &syn::ItemFn, host: &Host) -> Expansion {
-    let options = match check_signature(item)
+    let mut options = match check_signature(item)
         .and_then(|()| Options::parse(state.arguments.clone(), &item.sig.generics))
     {
         Ok(options) => options,
         Err(error) => return Expansion::failed(TokenStream::new(), error),
     };
     let reader = Reader::new(host.sources.clone(), &item.sig.ident);
+    // As an alias, a name may have any of a number's methods, which are confirmed at run time.
+    let as_parameters = options.within(&reader).map(|it| body_with(&mut state, item, &it, host));
+    if let Some(expansion) = as_parameters.filter(|it| it.errors.is_empty() && it.refused() == 0) {
+        return expansion;
+    }
+    let listed = body_with(&mut state, item, &options, host);
+    if listed.errors.is_empty() || listed.refused() == 0 || !options.candidates.is_empty() {
+        return listed;
+    }
+    options.candidates = reader.implied_candidates(&item.sig.generics);
+    if options.candidates.is_empty() { listed } else { body_with(&mut state, item, &options, host) }
+}
+
+fn body_with(
+    state: &mut Suspended,
+    item: &syn::ItemFn,
+    options: &Options,
+    host: &Host,
+) -> Expansion {
+    let reader = Reader::new(host.sources.clone(), &item.sig.ident);
     let mut rewritten = front::inline_kept_chains(item, &reader);
     loop {
         let item = &rewritten;
         let attempt = |reader, may_ask| {
-            let Options { candidates, casts, .. } = &options;
+            let Options { candidates, casts, .. } = options;
             let surroundings = Surroundings { candidates, casts, reader, is_helper: false };
             let expand =
-                |function: &Function| attempt(&state, (item, function), &options, host, may_ask);
+                |function: &Function| attempt(state, (item, function), options, host, may_ask);
             front::read(item, &state.helpers, surroundings, expand)
                 .unwrap_or_else(|error| Attempt::Done(Expansion::failed(TokenStream::new(), error)))
         };

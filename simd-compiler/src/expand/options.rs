@@ -5,12 +5,13 @@ use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::{Error, Ident, Token};
 
+use crate::front::items::Reader;
 use crate::front::limits::MAX_TYPE_COMBINATIONS;
 use crate::front::refusal::{Limit, Reason, refusal};
 use crate::front::{Candidate, Scalar, spelling};
 use crate::target::Target;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Options {
     /// If there are none, all are meant.
     pub named: Vec<Target>,
@@ -92,6 +93,18 @@ impl Options {
         }
         self.candidates.push(new);
         Ok(())
+    }
+
+    /// The same, knowing the parameters of the `impl` around the function, if it lists any of them.
+    pub fn within(&self, reader: &Reader) -> Option<Self> {
+        let mut options = self.clone();
+        let is_around = |candidate: &Candidate| {
+            let mut parameters =
+                reader.generics_around().into_iter().flat_map(|it| it.type_params());
+            parameters.any(|it| candidate.name.is_ident(&it.ident))
+        };
+        let all = options.candidates.iter_mut().filter(|it| !it.is_parameter && is_around(it));
+        (all.map(|it| it.is_parameter = true).count() > 0).then_some(options)
     }
 
     pub fn targets(&self) -> &[Target] {

@@ -67,6 +67,8 @@ pub fn site(
     };
     let body = match (syntax, site.terminal) {
         (syn::Expr::ForLoop(each), _) => {
+            // A loop that peels takes its items from the leaves, which an iterator's owner would miss.
+            let peels = peels && source.borrowed(&function.types).is_none();
             let peels = peels
                 && !source.scans()
                 && !source.may_overrun(function)
@@ -106,7 +108,9 @@ fn repeated(tile: &TokenStream, advance: &TokenStream, least: usize) -> TokenStr
 fn ends_quietly(source: &Source, function: &Function) -> bool {
     let is_noticed = |part: &Source| match part {
         Source::Counter(_) | Source::Elements { .. } | Source::Pieces { .. } => false,
-        Source::Zip(left, ..) => left.may_have_effects(function),
+        Source::Zip(left, ..) => {
+            left.may_have_effects(function) || left.borrowed(&function.types).is_some()
+        }
         Source::Adapted {
             adapter: Adapter::Map(_) | Adapter::Filter(_) | Adapter::Copied, ..
         } => false,

@@ -269,9 +269,49 @@ pub fn is_iterator(expr: &Expr, types: &Types) -> bool {
     matches!(types[expr.ty], Type::Iterator(_) | Type::Elements(_) | Type::Range(_))
 }
 
+/// Whether it is `&mut` or `by_ref` of a slice's iterator.
+pub fn is_borrowed(expr: &Expr, types: &Types) -> bool {
+    matches!(types[expr.ty], Type::Elements(_))
+        && (matches!(expr.kind, Kind::Borrow(_))
+            || expr.method().is_some_and(|it| it.name == "by_ref"))
+}
+
 impl<'t, 'a> Source<'t, 'a> {
+    /// A chain that owns its iterators.
     pub fn read(expr: &'t Expr<'a>, types: &Types) -> Refusable<Self> {
-        let read = |inner| Self::read(inner, types).map(Box::new);
+        let source = Self::shape(expr, types)?;
+        source.borrowed(types).map_or(Ok(source), |it| Err(refusal(it, Reason::BorrowedIterator)))
+    }
+
+    /// The chain of a `for` that the user's own loop resumes. It may borrow a slice's iterator, if
+    /// it takes one item at a time from the front, so that the owner finds it where it would be.
+    pub fn resumed(expr: &'t Expr<'a>, types: &Types) -> Refusable<Self> {
+        use Adapter::{Copied, Enumerate, Filter, Map, Take};
+        let source = Self::shape(expr, types)?;
+        let jumps = |part: &Self| match part {
+            Self::Adapted {
+                adapter: Copied | Enumerate | Filter(_) | Map(_) | Take(_), ..
+            } => false,
+            Self::Adapted { .. } | Self::Flat { .. } => part.borrowed(types).is_some(),
+            _ => false,
+        };
+        if source.any(&jumps) { Self::read(expr, types) } else { Ok(source) }
+    }
+
+    /// The first of its iterators that outlives it.
+    pub fn borrowed(&self, types: &Types) -> Option<&'t Expr<'a>> {
+        match self {
+            Self::Elements { iterable: it, .. } | Self::Flat { rows: it, .. } => {
+                is_borrowed(it, types).then_some(*it)
+            }
+            Self::Zip(left, right, _) => left.borrowed(types).or_else(|| right.borrowed(types)),
+            Self::Adapted { inner, .. } => inner.borrowed(types),
+            _ => None,
+        }
+    }
+
+    fn shape(expr: &'t Expr<'a>, types: &Types) -> Refusable<Self> {
+        let read = |inner| Self::shape(inner, types).map(Box::new);
         if let Kind::Call(callee, arguments) = &expr.kind
             && let (Kind::Path(path), [left, right]) = (&callee.kind, arguments.as_slice())
             && Item::at(path) == Some(Item::Zip)
@@ -310,6 +350,7 @@ impl<'t, 'a> Source<'t, 'a> {
                 Self::zip(read(receiver)?, read(other)?, expr, &call.syntax.method)
             }
             ("into_iter", [], _) if is_iterator(receiver, types) => Self::read(receiver, types),
+            ("by_ref", [], _) if is_borrowed(expr, types) => Self::leaf(expr, types),
             ("iter" | "iter_mut" | "into_iter", [], _) => {
                 Ok(Self::Elements { iterable: expr, sequence: receiver })
             }
@@ -353,7 +394,7 @@ impl<'t, 'a> Source<'t, 'a> {
     fn leaf(expr: &'t Expr<'a>, types: &Types) -> Refusable<Self> {
         match types[expr.ty] {
             // Its owner would see how far it has got.
-            Type::Range(_) | Type::Elements(_) if matches!(expr.kind, Kind::Borrow(_)) => {
+            Type::Range(_) if matches!(expr.kind, Kind::Borrow(_)) => {
                 Err(refusal(expr, Reason::BorrowedIterator))
             }
             Type::Range(_) => Ok(Self::Counter(expr)),

@@ -70,7 +70,11 @@ impl Layout {
                 definition => {
                     let fields =
                         types.fields(id)?.into_iter().map(|it| Self::within(types, it.ty, chosen));
-                    Self::record(&fields.collect::<Option<Vec<_>>>()?, definition)
+                    let whole = Self::record(&fields.collect::<Option<Vec<_>>>()?, definition);
+                    match definition.is_some_and(|it| it.may_be_uninit) {
+                        true => Self { has_padding: true, niche: None, ..whole },
+                        false => whole,
+                    }
                 }
             },
         };

@@ -45,10 +45,11 @@ use tree::{Function, HelperKey};
 pub use types::{Hints, Length, Type, TypeId, Types};
 
 /// A name in `types(…)`.
+#[derive(Clone)]
 pub struct Candidate {
     pub name: syn::Path,
     pub types: Vec<Scalar>,
-    /// It is one of the function's own generic parameters.
+    /// It is a generic parameter, so its methods are those of its bounds.
     pub is_parameter: bool,
 }
 

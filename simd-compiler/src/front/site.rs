@@ -72,7 +72,10 @@ impl<'t, 'a> Site<'t, 'a> {
                 return Err(refusal(&head(expr), Reason::UnknownTerminal(head(expr).to_string())));
             }
         };
-        let source = Source::consumed(source, expr, &function.types)?;
+        let source = match terminal {
+            Some(_) => Source::consumed(source, expr, &function.types)?,
+            None => Source::resumed(source, &function.types)?,
+        };
         source.check_repeats(function, terminal, &head(expr))?;
         Ok(Self { expr, source: Some(source), terminal })
     }

@@ -434,6 +434,7 @@ impl<'a> Inference<'_, 'a> {
         let is_iterator =
             matches!(self.types[receiver], Type::Range(_) | Type::Iterator(_) | Type::Elements(_));
         let is_sequence = matches!(self.types[receiver], Type::Sequence(..));
+        let is_elements = matches!(self.types[receiver], Type::Elements(_));
         let mut slice = || {
             let element = self.types.item(receiver);
             (element, self.types.add(Type::Sequence(element, Length::Dynamic)))
@@ -442,6 +443,12 @@ impl<'a> Inference<'_, 'a> {
             ("len", []) => Type::Scalar(Scalar::Usize),
             ("is_empty", []) => Type::Scalar(Scalar::BOOL),
             ("clone" | "to_owned" | "as_ref" | "as_mut", []) => return self.same(ty, receiver),
+            ("spare_capacity_mut", []) if is_sequence => {
+                let element = slice().0;
+                let Some(slot) = self.resolver(|it| it.maybe_uninit(element)) else { return false };
+                Type::Sequence(slot, Length::Dynamic)
+            }
+            ("by_ref", []) if is_elements => return self.same(ty, receiver),
             ("into_iter", []) if is_iterator => return self.same(ty, receiver),
             ("iter" | "iter_mut" | "into_iter", []) => Type::Elements(slice().0),
             ("as_slice" | "as_mut_slice" | "to_vec" | "into_boxed_slice", []) => {

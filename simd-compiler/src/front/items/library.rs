@@ -14,6 +14,8 @@ pub struct Wrapping<T>(pub T);
 pub struct Saturating<T>(pub T);
 #[derive(Clone, Copy, Default, PartialEq)] #[repr(C)]
 pub struct Complex<T> { pub re: T, pub im: T }
+#[repr(transparent)]
+pub struct MaybeUninit<T>(T);
 pub type Complex32 = Complex<f32>;
 pub type Complex64 = Complex<f64>;
 
@@ -28,6 +30,11 @@ impl<T> Sum for Saturating<T> { fn sum(all: I) -> Self { all.fold(Self(0), |a, b
 impl<T> Sum for Complex<T> { fn sum(all: I) -> Self { all.fold(Self::ZERO, |a, b| a + b) } }
 
 impl<T> Wrapping<T> { pub fn reverse_bits(self) -> Self { Self(self.0.reverse_bits()) } }
+
+impl<T> MaybeUninit<T> {
+    pub fn new(value: T) -> Self { Self(value) }
+    pub fn write(&mut self, value: T) -> &mut T { self.0 = value; &mut self.0 }
+}
 
 impl<T> Complex<T> {
     pub const ZERO: Self = Self::new(0.0, 0.0);
@@ -146,6 +153,7 @@ pub fn name_of(path: &[String], has_complex: bool) -> Option<&str> {
     let is_from = |module: &str| path.len() == 1 || path[path.len() - 2].ends_with(module);
     let is_known = match name {
         "Wrapping" | "Saturating" => is_from("num"),
+        "MaybeUninit" => is_from("mem"),
         "Complex" | "Complex32" | "Complex64" => {
             has_complex && (is_from("complex") || is_from("num"))
         }
@@ -158,6 +166,7 @@ pub fn path_to(name: &str) -> Option<TokenStream> {
     match name {
         "Wrapping" => Some(quote!(::core::num::Wrapping)),
         "Saturating" => Some(quote!(::core::num::Saturating)),
+        "MaybeUninit" => Some(quote!(::core::mem::MaybeUninit)),
         "Complex" => Some(quote!(__simd::Complex)),
         _ => None,
     }

@@ -1,5 +1,6 @@
 //! The rest of the user's crate, parsed an item at a time and only when something asks for it.
 
+mod bounds;
 mod copy;
 mod library;
 mod meaning;

@@ -211,6 +211,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 refuse(at, Reason::VaryingField)
             }
             Place::Host { id, .. } => {
+                self.require_initialised(ty, at)?;
                 let step = self.step_to(id, ty, position, at)?;
                 Ok(self.host(step, HostType::Inferred(field.ty), quote!(), at))
             }
@@ -341,7 +342,16 @@ impl<'t, 'a> Lowering<'t, 'a> {
         field.is_some_and(|it| it.is_inline)
     }
 
+    /// A `MaybeUninit` may hold no number, or part of a pointer, so no lane may take its bytes.
+    fn require_initialised(&self, ty: TypeId, at: &Expr) -> Flow<()> {
+        match self.function.types.record(ty).is_some_and(|it| it.definition.may_be_uninit) {
+            true => refuse(at, Reason::ReadsUninit),
+            false => Ok(()),
+        }
+    }
+
     fn read_fields(&mut self, place: &Place, ty: TypeId, at: &'t Expr<'a>) -> Flow<Val> {
+        self.require_initialised(ty, at)?;
         let count = self.function.types.fields(ty).map_or(0, |it| it.len());
         let field = |position| {
             let field = self.member(place.clone(), ty, position, at)?;

@@ -54,6 +54,7 @@ pub enum Reason {
     UnknownAdapter(String),
     UnknownIterator,
     BorrowedIterator,
+    ReadsUninit,
     PositionAfterFilter,
     RunningValueUsed(Running),
     GatherOfWritten(String),

@@ -155,8 +155,12 @@ impl Reason {
                 "the macro cannot see how this iterator makes its items",
                 "write the chain here, starting from a slice or a range",
             ),
+            Self::ReadsUninit => fix(
+                "a loop may only write a `MaybeUninit`, and only one in a slice",
+                "use numbers that are initialised",
+            ),
             Self::BorrowedIterator => fix(
-                "an iterator that is only borrowed cannot be vectorised",
+                "an iterator that is only borrowed cannot be vectorised here",
                 "give the loop the iterator itself, or a slice",
             ),
             Self::PositionAfterFilter => fix(

@@ -10,7 +10,7 @@ use crate::front::tree::{CallableId, CallableKind};
 use crate::front::{Length, Type, TypeId};
 
 /// How far supertraits are followed.
-const MAX_SUPERTRAITS: usize = 16;
+pub const MAX_SUPERTRAITS: usize = 16;
 
 /// An `impl` or a trait, with fresh types for its parameters.
 #[derive(Clone)]
@@ -53,7 +53,7 @@ fn parameter_name(parameter: &syn::GenericParam) -> Option<String> {
 }
 
 /// Each bound, with the name of the parameter that it is on.
-pub(super) fn bounds(generics: &syn::Generics) -> impl Iterator<Item = (String, &syn::Path)> {
+pub fn bounds(generics: &syn::Generics) -> impl Iterator<Item = (String, &syn::Path)> {
     let clauses = generics.where_clause.iter().flat_map(|clause| &clause.predicates);
     let clauses = clauses.filter_map(|predicate| match predicate {
         syn::WherePredicate::Type(it) => Some((super::spelling(&it.bounded_ty), &it.bounds)),
@@ -63,7 +63,7 @@ pub(super) fn bounds(generics: &syn::Generics) -> impl Iterator<Item = (String, 
     all.flat_map(|(name, bounds)| traits(bounds).map(move |path| (name.clone(), path)))
 }
 
-fn traits<'b>(
+pub fn traits<'b>(
     bounds: impl IntoIterator<Item = &'b syn::TypeParamBound>,
 ) -> impl Iterator<Item = &'b syn::Path> {
     bounds.into_iter().filter_map(|bound| match bound {

@@ -17,7 +17,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 pub use conditions::Bounds;
-pub use instances::{Owner, Signature};
+pub use instances::{MAX_SUPERTRAITS, Owner, Signature, bounds, traits};
 pub use macros::{Macros, identifiers, names_in};
 use quote::ToTokens;
 pub use seen::segments;

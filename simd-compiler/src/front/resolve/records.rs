@@ -7,7 +7,9 @@ use simd_source::{ItemId, Kind as ItemKind, Namespace};
 
 use super::Resolver;
 use crate::front::attributes::has_attribute;
-use crate::front::items::{Definition, Field, Member, Origin, Reader, Record, Shape, identifier};
+use crate::front::items::{
+    Definition, Field, Member, Origin, Reader, Record, Shape, identifier, is_library,
+};
 use crate::front::{Length, Scalar, Type, TypeId};
 use crate::ir::Ty;
 
@@ -103,6 +105,11 @@ impl<'a> Resolver<'a> {
         Some(self.types.add(Type::Record(Rc::new(Record { definition, arguments, fields: None }))))
     }
 
+    pub fn maybe_uninit(&mut self, value: TypeId) -> Option<TypeId> {
+        let id = self.function.reader?.library_item(&["MaybeUninit".to_owned()])?;
+        self.declared_type(id, vec![value])
+    }
+
     /// `None` for a type that is read as another through `Deref`, or whose fields are not certain.
     fn definition(&mut self, id: ItemId) -> Option<Definition> {
         let reader = self.function.reader?;
@@ -163,6 +170,7 @@ impl<'a> Resolver<'a> {
             has_twins,
             twin,
             has_drop: self.may_implement(id, "Drop"),
+            may_be_uninit: is_library(source, id) && item.name == "MaybeUninit",
         })
     }
 

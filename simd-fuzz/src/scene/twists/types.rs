@@ -10,6 +10,7 @@ impl Draft {
             3 => self.type_alias(),
             3 => self.hidden_type(),
             2 => self.listed_types(),
+            2 => self.implied_types(),
             3 if !self.is_indexed() => self.narrow_range(),
         }
     }
@@ -157,5 +158,18 @@ impl Draft {
             .generic(&format!("U~: {bounds}"), ty)
             .parameter("u~: U~", argument)
             .step("if u~ + u~ > u~ { x } else { k }")
+    }
+
+    /// A trait's `impl`s show what a parameter may be. One of them is for no number.
+    fn implied_types(&mut self) -> &mut Self {
+        let (ty, argument) = self.choices.pick(&[("u8", "100"), ("i16", "100"), ("char", "'a'")]);
+        self.refusable("implied types")
+            .item("trait Level~: Copy { fn is_high~(self) -> bool; }")
+            .item("impl Level~ for u8 { fn is_high~(self) -> bool { self > 127 } }")
+            .item("impl Level~ for i16 { fn is_high~(self) -> bool { self > 0 } }")
+            .item("impl Level~ for char { fn is_high~(self) -> bool { self > 'Z' } }")
+            .generic("U~: Level~", ty)
+            .parameter("u~: U~", argument)
+            .step("if u~.is_high~() { x } else { k }")
     }
 }

@@ -1,0 +1,174 @@
+//! Shapes of library code: outputs that are not initialised, iterators that outlive their loop, and
+//! generic parameters whose bounds show what they may be.
+
+use std::mem::MaybeUninit;
+
+use simd_core::vectorize;
+use simd_harness::differential;
+
+use crate::on_each_target;
+
+#[differential]
+fn fills_spare_capacity(x: &[i16], y: &[i16]) -> Vec<i32> {
+    let count = x.len().min(y.len());
+    let mut out: Vec<i32> = Vec::with_capacity(count);
+    for (slot, (&a, &b)) in out.spare_capacity_mut().iter_mut().zip(x.iter().zip(y)) {
+        *slot.write(i32::from(a) * i32::from(b)) ^= 5;
+    }
+    // SAFETY: the loop wrote that many.
+    unsafe { out.set_len(count) };
+    out
+}
+
+#[differential]
+mod writes_some_slots {
+    #[vectorize]
+    fn positive(x: &[i32], out: &mut [MaybeUninit<[i32; 2]>]) {
+        for i in 0..x.len() {
+            if x[i] > 0 {
+                out[i] = MaybeUninit::new([x[i], x[i] >> 3]);
+            }
+        }
+    }
+
+    fn run(x: &[i32]) -> Vec<[i32; 2]> {
+        let mut out = vec![MaybeUninit::new([7; 2]); x.len()];
+        positive(x, &mut out);
+        // SAFETY: all began with a value.
+        out.iter().map(|slot| unsafe { slot.assume_init() }).collect()
+    }
+}
+
+#[differential]
+#[check(iterations = n / 2)]
+fn borrowed_on_both_sides_of_a_zip(x: &mut [u8], #[len(n / 2)] y: &[u8], z: &[u8]) -> [usize; 3] {
+    let mut first = x.iter_mut();
+    let mut second = y.iter();
+    let mut third = z.iter();
+    for ((a, b), c) in first.by_ref().zip(&mut second).zip(&mut third) {
+        *a = b ^ c;
+    }
+    [first.len(), second.len(), third.len()]
+}
+
+#[differential]
+#[check(iterations = n / 3 * 3)]
+fn borrowed_row_by_row(x: &[u16], out: &mut [u32]) -> usize {
+    let mut rest = x.iter();
+    let width = x.len() / 3;
+    for row in 0..3 {
+        for (i, &v) in rest.by_ref().take(width).enumerate() {
+            out[row * width + i] = u32::from(v) + row as u32;
+        }
+    }
+    rest.len()
+}
+
+#[differential]
+fn borrowed_until_a_break(
+    #[with(if i + 2 == n { 0 } else { 1 + i as u8 % 9 })] x: &[u8],
+) -> [usize; 2] {
+    let (mut rest, mut sum) = (x.iter(), 0);
+    for &v in &mut rest {
+        if v == 0 {
+            break;
+        }
+        sum += usize::from(v);
+    }
+    [sum, rest.len()]
+}
+
+/// The first iteration has no previous element, so it would be peeled.
+#[differential]
+#[check(iterations = 0)]
+fn borrowed_with_an_edge(x: &[u8], out: &mut [u8]) -> usize {
+    let mut rest = x.iter();
+    for (i, &v) in rest.by_ref().enumerate() {
+        out[i] = v ^ x[i.saturating_sub(1)];
+    }
+    rest.len()
+}
+
+trait Sample: num_traits::Float {}
+impl<T: num_traits::Float> Sample for T {}
+
+struct Gain<T>(T);
+
+impl<T: Sample> Gain<T> {
+    #[vectorize]
+    fn rectify(&self, x: &mut [T]) {
+        for v in x {
+            *v = v.abs() * self.0;
+        }
+    }
+
+    #[vectorize(types(T = [f32]))]
+    fn root(&self, x: &mut [T]) {
+        for v in x {
+            *v = v.sqrt() * self.0;
+        }
+    }
+}
+
+#[test]
+fn a_supertrait_shows_floats() {
+    on_each_target(|_| {
+        let mut x = [-3.0f32; 301];
+        Gain(0.5).rectify(&mut x);
+        assert_eq!(x, [1.5; 301]);
+    });
+    on_each_target(|_| {
+        let mut x = [-3.0f64; 301];
+        Gain(2.0).rectify(&mut x);
+        assert_eq!(x, [6.0; 301]);
+    });
+}
+
+#[test]
+fn a_listed_parameter_of_the_impl_has_the_methods_of_its_bounds() {
+    on_each_target(|_| {
+        let mut x = [9.0f32; 301];
+        Gain(0.5).root(&mut x);
+        assert_eq!(x, [1.5; 301]);
+    });
+}
+
+trait Depth: Copy {
+    fn inverted(self) -> Self;
+}
+
+impl Depth for u8 {
+    fn inverted(self) -> Self {
+        255 - self
+    }
+}
+
+impl Depth for u16 {
+    fn inverted(self) -> Self {
+        self ^ 1023
+    }
+}
+
+impl Depth for char {
+    fn inverted(self) -> Self {
+        self.to_ascii_uppercase()
+    }
+}
+
+#[vectorize]
+fn invert<P>(mut x: [P; 301]) -> [P; 301]
+where
+    P: Depth,
+{
+    for v in &mut x {
+        *v = v.inverted();
+    }
+    x
+}
+
+#[test]
+fn impls_show_numbers_and_other_types_run_as_written() {
+    on_each_target(|_| assert_eq!(invert([5u8; 301]), [250; 301]));
+    on_each_target(|_| assert_eq!(invert([5u16; 301]), [1018; 301]));
+    assert_eq!(invert(['a'; 301]), ['A'; 301]);
+}
