@@ -94,11 +94,9 @@ pub struct Expansion {
 impl Expansion {
     /// The function and its errors.
     pub fn into_tokens(self) -> TokenStream {
-        self.errors
-            .iter()
-            .map(|error| error.worded().into_compile_error())
-            .chain([self.tokens])
-            .collect()
+        // Under the spans of a crate of the 2015 edition, `::core::` would name a module of its own.
+        let bare = |error: syn::Error| error.into_compile_error().into_iter().skip(5);
+        self.errors.iter().flat_map(Error::worded).flat_map(bare).chain(self.tokens).collect()
     }
 
     fn refused(&self) -> usize {
