@@ -66,8 +66,8 @@ cases! {
 
     trait_within_the_function: "f(x)"
     "#[vectorize] fn f(x: &mut [i32]) {
-        trait Odd { fn clone(self) -> i32; }
-    impl Odd for i32 { fn clone(self) -> i32 { self + 1 } } for v in x { *v = (*v).clone(); }
+        trait Odd { fn to_owned(self) -> i32; }
+    impl Odd for i32 { fn to_owned(self) -> i32 { self + 1 } } for v in x { *v = (*v).to_owned(); }
     }"
 }
 

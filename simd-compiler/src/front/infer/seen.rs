@@ -334,7 +334,9 @@ impl<'a> Inference<'_, 'a> {
                 return self.conversion(expr, receiver, expr.ty);
             }
             (Err(Obstacle::Unwritten), "into") => return self.conversion(expr, receiver, expr.ty),
-            (Err(Obstacle::Unwritten), "clone" | "to_owned") if self.derives(receiver, "Clone") => {
+            (Err(Obstacle::Unwritten), "clone" | "to_owned")
+                if (self.is_record(receiver) || is_in_crate) && self.derives(receiver, "Clone") =>
+            {
                 return self.same(expr.ty, receiver)
                     && self.mean(expr, Meaning::Derived(Derived::Clone));
             }
