@@ -158,7 +158,7 @@ impl Writer {
             3 => {
                 self.label("a re-export");
                 let between = self.any_module();
-                let (path, what) = (self.absolute(*module), self.choices.pick(&[name, "*"]));
+                let (path, what) = (self.absolute(*module), self.choices.pick(&[name.as_str(), "*"]));
                 self.add(between, format!("pub mod {lower} {{\npub(crate) use {path}::{what};\n}}"));
                 let path = self.path(between, from);
                 choose! { self;
