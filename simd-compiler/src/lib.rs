@@ -3,19 +3,12 @@
 //! This crate serves `simd-macros`, the report and the tests, and has no stable interface.
 #![forbid(unsafe_code)]
 
-pub mod backend;
-mod cost;
-pub mod emit;
 mod expand;
 mod front;
-pub mod ir;
-pub mod math;
-pub mod passes;
-pub mod plan;
 mod schedule;
-mod stage;
-pub mod vector;
 
+pub use simd_backend::{backend, ir};
+use simd_backend::{passes, stage};
 pub use {simd_source as source, simd_targets as target};
 
 pub use expand::{

@@ -251,7 +251,7 @@ iterators! {
 ///
 /// # Safety
 ///
-/// As for [`Elements::cursor`].
+/// As for `Elements::cursor`.
 #[inline(always)]
 pub unsafe fn elements<I: Elements>(iterator: I) -> I::Cursor {
     // SAFETY: the caller's promise.

@@ -24,6 +24,7 @@ pub enum Stage {
 }
 
 impl Stage {
+    /// Prints this stage's output, if it is asked for.
     pub fn print<T: Display>(self, output: impl FnOnce() -> T) {
         static WANTED: LazyLock<Option<String>> = LazyLock::new(|| std::env::var(SWITCH).ok());
         let is_named =
