@@ -294,12 +294,13 @@ impl Crate {
         if self.build.has_absolute_imports && !is_relative { ROOT } else { scope }
     }
 
-    /// `None` if it is in a block, or private to a module that `from` is not in.
+    /// `None` if it is a block, or lies in a block or a private module that `from` is not in.
     fn module_path(&self, module: ScopeId, from: ScopeId) -> Option<Vec<String>> {
         let scope = &self.scopes[module.0];
         let Some(parent) = scope.parent else { return Some(vec!["crate".to_owned()]) };
         scope.declaration.filter(|&id| self.is_visible(id, from))?;
-        let mut path = self.module_path(parent, from)?;
+        let is_local = self.module_of(parent) != parent && self.lexical(from).contains(&parent);
+        let mut path = if is_local { Vec::new() } else { self.module_path(parent, from)? };
         path.push(scope.name.clone()?);
         Some(path)
     }

@@ -89,7 +89,7 @@ fn inner_while_loop_that_is_long_or_endless() {
             }
             let (mut v, mut steps) = (start, 0);
             while v != 0 {
-                (v, steps) = (v.wrapping_sub(2), steps + 1);
+                (v, steps) = (if v == 1 { v } else { v.wrapping_sub(2) }, steps + 1);
             }
             total += steps;
         }

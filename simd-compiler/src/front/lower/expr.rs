@@ -28,8 +28,24 @@ impl<'t, 'a> Lowering<'t, 'a> {
         match &expr.kind {
             Kind::Binary(operator, left, right) => self.binary(*operator, left, right, expr),
             Kind::Method(call) => self.method(call, expr),
+            Kind::Cast(inner, names) => {
+                self.guess_names(names);
+                self.cast(inner, expr)
+            }
             _ => self.other_value(expr),
         }
+    }
+
+    fn cast(&mut self, inner: &'t Expr<'a>, expr: &'t Expr<'a>) -> Flow<Val> {
+        // A `char` is followed as long as it is a byte.
+        if matches!(expr.syntax, Syntax::Expr(syn::Expr::Cast(cast)) if spelling(&cast.ty) == "char")
+        {
+            return self.operand(inner).map(|(value, scalar)| Val::Lane(value, scalar));
+        }
+        let to = self.scalar_of(expr)?;
+        let (value, from) = self.number(inner, to)?;
+        let cast = self.lanes(from, |lanes| lanes.cast(value, to));
+        cast.map_or_else(|| no_operator(expr, from), |value| Ok(Val::Lane(value, to)))
     }
 
     /// The lane that `expr` is or refers to.
@@ -73,10 +89,6 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 if matches!(self.function.types[expr.ty], Type::Ordering) =>
             {
                 self.ordering_constant(expr)
-            }
-            // A `char` is followed as long as it is a byte.
-            Kind::Cast(byte, _) if matches!(expr.syntax, Syntax::Expr(syn::Expr::Cast(cast)) if spelling(&cast.ty) == "char") => {
-                self.operand(byte).map(|(value, scalar)| Val::Lane(value, scalar))
             }
             Kind::Configuration(call) => {
                 Ok(Val::truth(self.outside_truth(quote!((const { #call })), expr)))
@@ -126,13 +138,6 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 }
                 (_, scalar) => no_operator(expr, scalar),
             },
-            Kind::Cast(inner, names) => {
-                self.guess_names(names);
-                let to = self.scalar_of(expr)?;
-                let (value, from) = self.number(inner, to)?;
-                let cast = self.lanes(from, |lanes| lanes.cast(value, to));
-                cast.map_or_else(|| no_operator(expr, from), |value| Ok(Val::Lane(value, to)))
-            }
             Kind::Default(path) => {
                 let scalar = self.scalar_of(expr)?;
                 self.guess(Guess::Default(
