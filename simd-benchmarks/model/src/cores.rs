@@ -10,12 +10,14 @@ pub enum Core {
     V1,
     /// Neoverse V2: 128-bit SVE2
     V2,
+    /// Fujitsu A64FX: 512-bit SVE, and no dot products in NEON
+    A64fx,
     /// V2 with FP8 and 512-bit SME2, which has no model, so that instructions are only counted
     Max,
 }
 
 impl Core {
-    pub const ALL: [Self; 4] = [Self::N1, Self::V1, Self::V2, Self::Max];
+    pub const ALL: [Self; 5] = [Self::N1, Self::V1, Self::V2, Self::A64fx, Self::Max];
 
     pub fn qemu_cpu(self) -> &'static str {
         match self {
@@ -23,6 +25,7 @@ impl Core {
             Self::V1 => "neoverse-v1",
             // It has V2's features and vector length.
             Self::V2 => "neoverse-n2",
+            Self::A64fx => "a64fx",
             Self::Max => {
                 "max,sme_fa64=off,sve-default-vector-length=16,sme-default-vector-length=64"
             }
@@ -34,6 +37,7 @@ impl Core {
             Self::N1 => Some("neoverse-n1"),
             Self::V1 => Some("neoverse-v1"),
             Self::V2 => Some("neoverse-v2"),
+            Self::A64fx => Some("a64fx"),
             Self::Max => None,
         }
     }
@@ -44,6 +48,7 @@ impl Core {
             Self::N1 => &[Features::Neon],
             Self::V1 => &[Features::Neon, Features::Sve],
             Self::V2 => &[Features::Neon, Features::Sve2],
+            Self::A64fx => &[Features::BareNeon, Features::BareSve],
             Self::Max => &[],
         }
     }
@@ -55,6 +60,7 @@ impl fmt::Display for Core {
             Self::N1 => "N1",
             Self::V1 => "V1",
             Self::V2 => "V2",
+            Self::A64fx => "A64FX",
             Self::Max => "FP8 and SME2",
         })
     }
@@ -66,6 +72,8 @@ pub enum Features {
     Neon,
     Sve,
     Sve2,
+    BareNeon,
+    BareSve,
 }
 
 impl Features {
@@ -74,6 +82,8 @@ impl Features {
             Self::Neon => "-Ctarget-feature=+dotprod,+fp16",
             Self::Sve => "-Ctarget-feature=+dotprod,+fp16,+i8mm,+bf16,+sve",
             Self::Sve2 => "-Ctarget-feature=+dotprod,+fp16,+i8mm,+bf16,+sve,+sve2",
+            Self::BareNeon => "-Ctarget-feature=+fp16",
+            Self::BareSve => "-Ctarget-feature=+fp16,+sve",
         }
     }
 }
@@ -81,8 +91,8 @@ impl Features {
 impl fmt::Display for Features {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
-            Self::Neon => "LLVM neon",
-            Self::Sve => "LLVM sve",
+            Self::Neon | Self::BareNeon => "LLVM neon",
+            Self::Sve | Self::BareSve => "LLVM sve",
             Self::Sve2 => "LLVM sve2",
         })
     }
