@@ -5,5 +5,6 @@
 #![forbid(unsafe_code)]
 
 pub mod kernels;
+pub mod utf8;
 
 use simd_core::vectorize;

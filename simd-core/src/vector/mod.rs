@@ -1,11 +1,11 @@
 //! Vectors for use by hand: safe, and generic over the instruction set and its width.
 //!
 //! A token that implements [`Simd`] proves that the CPU has some features, and makes
-//! [`Vector`]s. Comparing them gives [`Mask`]s. These are the operations that
+//! [`Vector`]s. Comparing them gives [`Mask`]s, and [`dispatch!`] chooses the token. These are the operations that
 //! [`vectorize`](crate::vectorize) builds its fixed-width variants from.
 //!
 //! ```
-//! use simd_core::vector::{Portable, Simd, Vector};
+//! use simd_core::vector::{Simd, Vector, dispatch};
 //!
 //! #[inline(always)]
 //! fn sum<S: Simd>(simd: S, values: &[f32]) -> f32 {
@@ -18,11 +18,7 @@
 //! }
 //!
 //! let values = [0.5; 100];
-//! #[cfg(target_arch = "x86_64")]
-//! if let Some(avx2) = simd_core::vector::Avx2::new() {
-//!     assert_eq!(avx2.run(|| sum(avx2, &values)), 50.0);
-//! }
-//! assert_eq!(sum(Portable::<16>, &values), 50.0);
+//! assert_eq!(dispatch!(|simd| sum(simd, &values)), 50.0);
 //! ```
 
 #[macro_use]
@@ -30,9 +26,11 @@ mod macros;
 
 mod access;
 mod convert;
+mod dispatch;
 mod isa;
 mod lane;
 mod mask;
+mod moves;
 mod portable;
 mod token;
 mod value;
@@ -42,6 +40,8 @@ mod avx2;
 #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
 mod neon;
 
+#[doc(inline)]
+pub use crate::__dispatch as dispatch;
 pub use lane::{Float, Integer, Lane, Signed, Widen};
 pub use mask::Mask;
 pub use token::*;
@@ -51,7 +51,8 @@ pub use value::Vector;
 pub(crate) mod generated {
     pub use super::isa::{ADD, AND, GREATER, LESSER, MAX, MIN, MUL, OR, XOR};
     pub use super::isa::{
-        Accumulate, Arithmetic, Conversion, Memory, Registers, keep_rolled, rarely,
+        Accumulate, Arithmetic, Conversion, Memory, Moves, Packing, Registers, Tables, keep_rolled,
+        rarely,
     };
     // Not `Simd`, whose methods have the names of some operations.
     #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
@@ -59,15 +60,13 @@ pub(crate) mod generated {
         Avx2,
         isa::bits::{change_bits, load_bits},
         isa::blocks::{Blocks, last_where, swap_bytes},
-        isa::packing::{Appender, Packing, in_memory},
-        isa::tables::Tables,
+        isa::packing::{Appender, in_memory},
     };
     #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
     pub use super::{
         Bf16, Dotprod, I8mm, Neon,
         isa::bits::{change_bits, load_bits},
         isa::blocks::{Blocks, last_where, swap_bytes},
-        isa::packing::{Appender, Packing, in_memory},
-        isa::tables::Tables,
+        isa::packing::{Appender, in_memory},
     };
 }

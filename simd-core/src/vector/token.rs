@@ -89,6 +89,22 @@ pub trait Simd: sealed::Sealed + Accumulate + Copy + Debug + Send + Sync + 'stat
         unsafe { core::mem::transmute_copy(&Self::Isa::load_records::<T, K>(from.as_ptr(), 0)) }
     }
 
+    /// `table[index % N]` for each lane, from a table that is held in registers. `N` is a power of
+    /// two, and the table has at most 256 bytes, or 64 if its elements are wider than a byte.
+    #[inline(always)]
+    fn look_up<T: Lane, I: Integer<Unsigned = I>, const N: usize>(
+        self,
+        table: &[T; N],
+        indices: Vector<I, Self>,
+    ) -> Vector<T, Self> {
+        const {
+            assert!(T::BITS == I::BITS, "the indices must be as wide as the elements");
+            assert!(N.is_power_of_two(), "the table's length must be a power of two");
+            assert!(N * T::BYTES <= if T::BYTES == 1 { 256 } else { 64 }, "too long; see `gather`");
+        };
+        super::moves::look_up(table, indices & self.splat(I::from_word(N as u64 - 1)))
+    }
+
     /// `table[index]` for each lane. The indices are unsigned, and as wide as the elements.
     ///
     /// # Panics

@@ -45,8 +45,10 @@ macro_rules! tests {
 }
 
 mod conversions;
+mod dispatch;
 mod inputs;
 mod lanes;
 mod masks;
 mod memory;
+mod moves;
 mod sums;

@@ -171,14 +171,13 @@ fn short_slices_panic() {
     assert!(catch_unwind(|| Vector::store_records([vector; 2], &mut [[0; 2]; 3])).is_err());
 }
 
-/// Tables in registers, which the portable back end does not have.
-#[cfg(any(target_arch = "aarch64", target_arch = "x86_64"))]
+/// Tables in registers, of any length.
 mod tables {
     use simd_core::__private::vector::Tables;
 
     use super::*;
 
-    fn check<S: Simd<Isa: Tables>, T: Lane, const N: usize>(simd: S) {
+    fn check<S: Simd, T: Lane, const N: usize>(simd: S) {
         let capacity = 16 * N / T::BYTES;
         for length in [1, capacity - 1, capacity, capacity + 1] {
             let table = elements::<T>(length);
@@ -200,7 +199,7 @@ mod tables {
 
     macro_rules! lookups {
         ($ty:ident) => {
-            each_token!(simd => {
+            each_back_end!(simd => {
                 check::<_, $ty, 1>(simd);
                 check::<_, $ty, 2>(simd);
                 check::<_, $ty, 4>(simd);
@@ -208,7 +207,7 @@ mod tables {
                     check::<_, u8, 8>(simd);
                     check::<_, u8, 16>(simd);
                 }
-            }; "x86_64": Avx2; "aarch64": Neon);
+            });
         };
     }
 

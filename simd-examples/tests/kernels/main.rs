@@ -1,6 +1,7 @@
 //! Every example agrees with its scalar original, on every target of the CPU.
 
 mod single;
+mod utf8;
 mod whole;
 
 use simd_core::__private::trace;

@@ -118,11 +118,13 @@ impl Printer<'_> {
     }
 
     fn shift_in(&self, a: Reg, b: Reg, bytes: usize) -> String {
-        let between = call!("straddle", [], a, b);
-        match bytes {
-            BLOCK_BYTES => between,
-            ..BLOCK_BYTES => slide(between, Name(b), bytes),
-            _ => slide(Name(a), between, bytes - BLOCK_BYTES),
+        let by_blocks = |count: usize| match count {
+            0 => Name(b).to_string(),
+            _ => call!("straddle", [count], a, b),
+        };
+        match (bytes / BLOCK_BYTES, bytes % BLOCK_BYTES) {
+            (blocks, 0) => by_blocks(blocks),
+            (blocks, rest) => slide(by_blocks(blocks + 1), by_blocks(blocks), rest),
         }
     }
 

@@ -12,6 +12,7 @@ mod accumulate;
 mod arithmetic;
 mod conversion;
 mod memory;
+mod moves;
 mod packing;
 mod tables;
 
@@ -140,7 +141,9 @@ impl Blocks for Avx2 {
 
         fn extract<const START: i32>(a: R, b: R) -> R { vpalignr!(b, a; START) }
 
-        fn straddle(a: R, b: R) -> R { vperm2i128!(a, b; 0x21) }
+        fn straddle<const COUNT: usize>(a: R, b: R) -> R {
+            if COUNT == 1 { vperm2i128!(a, b; 0x21) } else { a }
+        }
 
         fn repeat_last<T: Element, const COUNT: usize>(a: R) -> R {
             if const { T::BITS >= 32 } {

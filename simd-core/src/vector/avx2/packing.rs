@@ -5,8 +5,8 @@ use core::arch::x86_64::{_mm256_movemask_pd, _mm256_movemask_ps};
 use super::{Avx2, R};
 use crate::vector::isa::blocks::Blocks;
 use crate::vector::isa::element::*;
-use crate::vector::isa::packing::{COUNTS, POSITIONS, Packing, pack_block};
-use crate::vector::isa::{Memory, Registers};
+use crate::vector::isa::packing::{COUNTS, POSITIONS, pack_block};
+use crate::vector::isa::{Memory, Packing, Registers};
 
 impl Packing for Avx2 {
     avx2! {

@@ -2,12 +2,14 @@
 
 use super::{Avx2, R, ZERO, opaque};
 use crate::vector::isa::element::*;
-use crate::vector::isa::tables::{self, Tables};
+use crate::vector::isa::{Tables, tables};
 
 /// How many blocks a byte reaches before its top bit makes VPSHUFB give zero.
 const RUN: usize = 8;
 
 impl Tables for Avx2 {
+    type Block = R;
+
     inlined! {
         fn load_table<T: Element, const N: usize>(from: *const T, length: u64) -> [R; N] {
             arrange::<T, N>(tables::load_blocks::<Self, T, N>(from, length))

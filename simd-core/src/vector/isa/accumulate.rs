@@ -1,7 +1,7 @@
 //! Sums of narrow terms, which is where the extensions of an instruction set differ.
 
 use super::element::Element;
-use super::{Arithmetic, Conversion, Memory, Registers, composed};
+use super::{Arithmetic, Conversion, Memory, Moves, Packing, Registers, Tables, composed};
 
 /// The register of a target.
 pub type Register<S> = <<S as Accumulate>::Isa as Registers>::Register;
@@ -12,7 +12,7 @@ pub type Register<S> = <<S as Accumulate>::Isa as Registers>::Register;
 /// which is unspecified. Integers wrap.
 pub trait Accumulate: Sized {
     /// The back end of every other operation.
-    type Isa: Conversion + Memory;
+    type Isa: Conversion + Memory + Moves + Packing + Tables;
 
     inlined! {
         /// Adds integer lanes that are no wider than the total's.

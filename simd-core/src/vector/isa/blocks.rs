@@ -48,8 +48,8 @@ pub trait Blocks: Arithmetic + Memory {
     /// The bytes of `a` from `START` on, which is below 16, and then the first bytes of `b`.
     unsafe fn extract<const START: i32>(a: Self::Register, b: Self::Register) -> Self::Register;
 
-    /// The last block of `a`, and then all but the last block of `b`.
-    unsafe fn straddle(a: Self::Register, b: Self::Register) -> Self::Register;
+    /// The last `COUNT` blocks of `a`, at least one, and then the first blocks of `b`.
+    unsafe fn straddle<const COUNT: usize>(a: Self::Register, b: Self::Register) -> Self::Register;
 
     /// The last `COUNT` lanes of the register, which fit a block, over and over.
     unsafe fn repeat_last<T: Element, const COUNT: usize>(a: Self::Register) -> Self::Register;
@@ -282,6 +282,30 @@ inlined! {
                 rest &= rest - 1;
             }
         }
+    }
+
+    /// Sums within each block, in steps that double their distance, and then likewise across them.
+    pub fn prefix_sum<I: Blocks, T: Element>(mut a: I::Register) -> I::Register {
+        // Only −0 leaves every float as it is.
+        let zero = I::constant::<T>(if T::FLOAT { T::TOP_BIT } else { 0 });
+        if const { T::BYTES <= 1 } {
+            a = I::add::<T>(a, I::extract::<15>(zero, a));
+        }
+        if const { T::BYTES <= 2 } {
+            a = I::add::<T>(a, I::extract::<14>(zero, a));
+        }
+        if const { T::BYTES <= 4 } {
+            a = I::add::<T>(a, I::extract::<12>(zero, a));
+        }
+        a = I::add::<T>(a, I::extract::<8>(zero, a));
+        let last = I::repeat(const { &repetition(T::BYTES) });
+        if const { I::BYTES > BLOCK } {
+            a = I::add::<T>(a, I::straddle::<1>(zero, I::shuffle(a, last)));
+        }
+        if const { I::BYTES > 2 * BLOCK } {
+            a = I::add::<T>(a, I::straddle::<2>(zero, I::shuffle(a, last)));
+        }
+        a
     }
 
     /// Reverses the bytes of each lane.

@@ -31,6 +31,7 @@ pub(super) mod composed;
 mod conversion;
 pub(super) mod element;
 mod memory;
+mod moves;
 #[cfg(any(
     all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"),
     all(target_arch = "x86_64", target_feature = "sse2"),
@@ -48,6 +49,7 @@ pub(super) use accumulate::Register;
 pub use arithmetic::{Arithmetic, operator::*};
 pub use conversion::Conversion;
 pub use memory::Memory;
+pub use moves::{Moves, Packing, Tables};
 pub use registers::Registers;
 
 /// Tells LLVM that the path which calls it is seldom taken.

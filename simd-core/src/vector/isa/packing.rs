@@ -2,17 +2,9 @@
 
 use core::arch::asm;
 
+use super::Packing;
 use super::blocks::{Blocks, Table, Unaligned};
 use super::element::Element;
-
-/// A back end that can move the selected lanes together.
-pub trait Packing: Blocks {
-    /// One bit for each lane of a mask, with the first lane in the lowest.
-    unsafe fn lane_bits<T: Element>(mask: Self::Register) -> u64;
-
-    /// Stores the lanes that a mask selects, and says how many. It may write a whole register.
-    unsafe fn pack<T: Element>(to: *mut T, mask: Self::Register, a: Self::Register) -> usize;
-}
 
 /// For each byte, how many of its bits are set.
 pub static COUNTS: [u8; 256] = {

@@ -1,27 +1,8 @@
-//! Lookups in a table that is small enough to be held in registers.
+//! What the hardware back ends share of their lookups.
 
 use super::blocks::Blocks;
 use super::element::{Element, repeated_word};
 use super::keep_rolled;
-use super::registers::Registers;
-
-/// A table has `N` blocks of 16 bytes: a power of two, up to 16 for bytes and up to 4 for wider
-/// elements.
-pub trait Tables: Registers {
-    /// Loads the first elements of a table that has `length` of them, in the form that
-    /// [`Tables::look_up`] takes. Any values stand in for those past its end.
-    unsafe fn load_table<T: Element, const N: usize>(
-        from: *const T,
-        length: u64,
-    ) -> [Self::Register; N];
-
-    /// The elements at unsigned indices as wide as `T`. An index past the `N` blocks gives any
-    /// value.
-    unsafe fn look_up<T: Element, const N: usize>(
-        table: &[Self::Register; N],
-        indices: Self::Register,
-    ) -> Self::Register;
-}
 
 inlined! {
     /// Each block of a table in a register of its own.

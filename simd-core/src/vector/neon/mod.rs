@@ -36,6 +36,7 @@ mod accumulate;
 mod arithmetic;
 mod conversion;
 mod memory;
+mod moves;
 mod packing;
 mod tables;
 
@@ -129,7 +130,7 @@ impl Blocks for Neon {
 
         fn extract<const START: i32>(a: R, b: R) -> R { vextq_u8::<START>(a, b) }
 
-        fn straddle(a: R, _b: R) -> R { a }
+        fn straddle<const COUNT: usize>(a: R, _b: R) -> R { a }
 
         fn repeat_last<T: Element, const COUNT: usize>(a: R) -> R {
             vqtbl1q_u8(a, Self::repeat(const { &blocks::repetition(COUNT * T::BYTES) }))

@@ -3,10 +3,10 @@
 use core::arch::aarch64::*;
 
 use super::{Neon, R};
-use crate::vector::isa::Registers;
 use crate::vector::isa::blocks::{Blocks, Table};
 use crate::vector::isa::element::*;
-use crate::vector::isa::packing::{Packing, pack_block};
+use crate::vector::isa::packing::pack_block;
+use crate::vector::isa::{Packing, Registers};
 
 /// Each lane's own bit. Those of bytes start again in the second half.
 const fn weights(size: usize) -> Table {

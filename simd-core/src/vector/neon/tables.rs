@@ -4,9 +4,11 @@ use core::arch::aarch64::*;
 
 use super::{Neon, R};
 use crate::vector::isa::element::*;
-use crate::vector::isa::tables::{self, Tables};
+use crate::vector::isa::{Tables, tables};
 
 impl Tables for Neon {
+    type Block = R;
+
     inlined! {
         fn load_table<T: Element, const N: usize>(from: *const T, length: u64) -> [R; N] {
             tables::load_blocks::<Self, T, N>(from, length)

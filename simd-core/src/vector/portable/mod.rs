@@ -3,6 +3,7 @@
 mod arithmetic;
 mod conversion;
 mod float;
+mod moves;
 
 use super::Portable;
 use super::isa::element::Element;
