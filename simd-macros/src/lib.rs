@@ -5,6 +5,7 @@ mod sources;
 use proc_macro::{Delimiter, Span, TokenStream, TokenTree};
 use proc_macro_crate::{FoundCrate, crate_name};
 use simd_compiler::Host;
+use simd_compiler::target::Arch;
 use sources::sources;
 
 /// Compiles the function's loops to vector code, and picks the best variant for the CPU at run time.
@@ -65,7 +66,13 @@ pub fn not_lanewise(question: TokenStream) -> TokenStream {
 }
 
 fn host() -> Host {
-    let mut host = Host { helpers: None, ..Host::default() };
+    // Cargo turns both on where one build uses `simd-core` on two architectures.
+    let arch = match (cfg!(feature = "aarch64"), cfg!(feature = "x86_64")) {
+        (true, true) => None,
+        (true, false) => Some(Arch::Aarch64),
+        (false, _) => Some(Arch::X86_64),
+    };
+    let mut host = Host { arch, helpers: None, ..Host::default() };
     if let Ok(FoundCrate::Name(name)) = crate_name("simd-core") {
         host.core.segments[0].ident =
             proc_macro2::Ident::new(&name, proc_macro2::Span::call_site());

@@ -107,6 +107,7 @@ impl Estimate {
     }
 
     /// Takes the main loop's instructions from an emitter that has chosen them itself.
+    #[cfg(feature = "scalable")]
     pub(crate) fn with_main_step(mut self, step: Work) -> Self {
         self.stages[0].body = step;
         self

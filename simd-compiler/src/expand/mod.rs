@@ -57,7 +57,7 @@ const HELPER: Surroundings =
 pub struct Host {
     /// The user's path to `simd_core`.
     pub core: syn::Path,
-    /// The only architecture to build for. A macro cannot know it, and builds for all.
+    /// The only architecture to build for, if there is one.
     pub arch: Option<Arch>,
     /// The attribute's position and expansion, which tell two helpers with one text apart.
     pub location: String,
@@ -261,8 +261,13 @@ fn attempt(
     may_ask: bool,
 ) -> Attempt {
     let combinations = options.combinations();
-    let mut decisions =
-        schedule::decide(function, &options.candidates, &combinations, options.is_strict);
+    let mut decisions = schedule::decide(
+        function,
+        &options.candidates,
+        &combinations,
+        options.is_strict,
+        host.arch,
+    );
     let (mut refused, mut errors) = (Vec::new(), Vec::new());
     for decision in &mut decisions {
         let (expr, is_refused) = (decision.expr, matches!(decision.verdict, Verdict::Refused(_)));

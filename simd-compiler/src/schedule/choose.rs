@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::price::{Price, Timing};
+use super::price::{Price, Priced, Timing};
 use crate::front::legality::Plan;
 use crate::front::nest::OUTERMOST;
 use crate::stage::Stage;
@@ -37,7 +37,11 @@ struct Offer<'t, 'a> {
 
 impl<'t, 'a> Offers<'t, 'a> {
     /// `inner` are the loops within, unless they are no way to vectorise the nest.
-    pub fn choose(self, inner: Option<&Vec<Rc<Timing<'t, 'a>>>>) -> Choice<'t, 'a> {
+    pub fn choose(
+        self,
+        inner: Option<&Vec<Rc<Timing<'t, 'a>>>>,
+        targets: Priced,
+    ) -> Choice<'t, 'a> {
         let Self { own, mut reordered } = self;
         let mut choice = Choice { plans: Vec::new(), needs_inner: false };
         let mut groups = Vec::new();
@@ -54,7 +58,7 @@ impl<'t, 'a> Offers<'t, 'a> {
                 choice.plans.extend(own);
                 continue;
             }
-            let plans = cheapest(own, reordered, inner.map(Vec::as_slice));
+            let plans = cheapest(own, reordered, inner.map(Vec::as_slice), targets);
             choice.needs_inner |= !plans.last().is_some_and(takes_in_all);
             choice.plans.extend(plans);
         }
@@ -76,6 +80,7 @@ fn cheapest<'t, 'a>(
     own: Vec<Plan<'t, 'a>>,
     reordered: Vec<Plan<'t, 'a>>,
     inner: Option<&[Rc<Timing<'t, 'a>>]>,
+    targets: Priced,
 ) -> Vec<Plan<'t, 'a>> {
     let (speculative, general): (Vec<_>, Vec<_>) =
         own.into_iter().partition(|plan| plan.is_speculative);
@@ -83,7 +88,7 @@ fn cheapest<'t, 'a>(
     let (types, constant) = (first.context.candidates, first.constant_rounds());
     let rounds = ROUNDS.map(|rounds| constant.unwrap_or(rounds));
     let iterations = first.counts[OUTERMOST.0].unwrap_or(ITERATIONS);
-    let own_price = general.first().map(|plan| (plan, Price::of(plan)));
+    let own_price = general.first().map(|plan| (plan, Price::of(plan, targets)));
     let mut best = rounds.map(|rounds| {
         let Some(inner) = inner.map(|inner| Timing::total(inner, types, rounds)) else {
             return f64::INFINITY;
@@ -104,7 +109,7 @@ fn cheapest<'t, 'a>(
         [general, speculative].into_iter().chain(reordered.into_iter().map(|plan| vec![plan]));
     let mut offers = Vec::new();
     for plans in groups.filter(|plans| !plans.is_empty()) {
-        let price = own_price.take().unwrap_or_else(|| Price::of(&plans[0]));
+        let price = own_price.take().unwrap_or_else(|| Price::of(&plans[0], targets));
         let times = rounds.map(|rounds| price.time(&plans[0], iterations, rounds).ours);
         Stage::Schedule.print(|| format!("{:?} takes {times:.0?}", plans[0].schedule));
         if inner.is_none() || !plans[0].hazards.always_fails {

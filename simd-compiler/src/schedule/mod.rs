@@ -11,7 +11,7 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use choose::Offers;
-use price::Timing;
+use price::{Priced, Timing};
 
 use crate::front::chain::Terminal;
 use crate::front::legality::{self, Contraction, Plan};
@@ -22,6 +22,7 @@ use crate::front::site::{Site, holds_scalar_loop};
 use crate::front::tree::{Expr, Function};
 use crate::front::{Candidate, Candidates, Scalar, nesting};
 use crate::stage::Stage;
+use crate::target::Arch;
 
 /// The longest loop of a vectorised helper for which the lanes go across its calls.
 const MOST_ROUNDS_OF_A_HELPER: u64 = 24;
@@ -56,6 +57,7 @@ struct Scheduler<'t, 'a> {
     candidates: &'t [Candidate],
     combinations: &'t [Vec<Scalar>],
     is_strict: bool,
+    targets: Priced,
     origins: Origins<'t, 'a>,
     /// The loops that use a slice to which the loop around them stores single elements.
     after_stores: HashSet<*const Expr<'a>>,
@@ -69,12 +71,14 @@ pub fn decide<'t, 'a>(
     candidates: &'t [Candidate],
     combinations: &'t [Vec<Scalar>],
     is_strict: bool,
+    arch: Option<Arch>,
 ) -> Decisions<'t, 'a> {
     let mut scheduler = Scheduler {
         function,
         candidates,
         combinations,
         is_strict,
+        targets: Priced::on(arch),
         origins: Origins::new(function, Vec::new()),
         after_stores: HashSet::new(),
         known: HashMap::new(),
@@ -167,7 +171,7 @@ impl<'t, 'a> Scheduler<'t, 'a> {
             !keeps_inner || decision.as_ref().is_some_and(|decision| decision.has_long_lanes());
         scheduled.essential.extend(decision.clone().filter(|_| is_essential));
         scheduled.decisions.extend(decision.clone());
-        scheduled.timings.push(Rc::new(Timing::new(decision, trips, inner.timings)));
+        scheduled.timings.push(Rc::new(Timing::new(decision, trips, inner.timings, self.targets)));
         scheduled
     }
 
@@ -201,7 +205,7 @@ impl<'t, 'a> Scheduler<'t, 'a> {
             _ => Vec::new(),
         };
         let offers = Offers { own: own.unwrap_or_default(), reordered };
-        let choice = offers.choose(is_inner_fine.then_some(&inner.timings));
+        let choice = offers.choose(is_inner_fine.then_some(&inner.timings), self.targets);
         let vectorised = site.ok().zip(Some(choice.plans).filter(|plans| !plans.is_empty()));
         match (products, vectorised, refusal) {
             // The loops within run where the product's guards fail.

@@ -1,7 +1,8 @@
 //! How long a nest takes under a plan, or under the decisions about the loops within it.
 //!
-//! A time is the sum over one target of each architecture, since all variants share the choice. It
-//! is a function of `rounds`, which stands for every inner count that the source does not show.
+//! All variants share the choice, so a time is the sum over one usual target of each architecture
+//! that is built. It is a function of `rounds`, which stands for every inner count that the source
+//! does not show.
 
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -11,9 +12,21 @@ use crate::backend::{Counts, Estimate, Prepared};
 use crate::front::Candidates;
 use crate::front::legality::Plan;
 use crate::front::nest::AxisId;
-use crate::target::Target;
+use crate::target::{Arch, Target};
 
-const PRICED_TARGETS: [Target; 2] = [Target::Avx2, Target::Dotprod];
+/// The targets on which plans are compared.
+#[derive(Clone, Copy)]
+pub struct Priced(&'static [Target]);
+
+impl Priced {
+    pub fn on(arch: Option<Arch>) -> Self {
+        Self(match arch {
+            Some(Arch::Aarch64) => &[Target::Dotprod],
+            Some(Arch::X86_64) => &[Target::Avx2],
+            None => &[Target::Avx2, Target::Dotprod],
+        })
+    }
+}
 
 /// A plan's estimates.
 pub struct Price(Vec<Estimate>);
@@ -26,13 +39,13 @@ pub struct Time {
 }
 
 impl Price {
-    pub fn of(plan: &Plan) -> Self {
+    pub fn of(plan: &Plan, targets: Priced) -> Self {
         let has_code = !plan.kernel.roots().is_empty();
         let prepared = has_code.then(|| Prepared::new(&plan.kernel));
         Self(
             prepared
                 .iter()
-                .flat_map(|it| PRICED_TARGETS.map(|target| it.estimate(target)))
+                .flat_map(|it| targets.0.iter().map(|&target| it.estimate(target)))
                 .collect(),
         )
     }
@@ -66,6 +79,7 @@ pub struct Timing<'t, 'a> {
     decision: Option<Rc<Decision<'t, 'a>>>,
     trips: Option<u64>,
     inner: Vec<Rc<Self>>,
+    targets: Priced,
     prices: Vec<OnceCell<Price>>,
 }
 
@@ -74,9 +88,10 @@ impl<'t, 'a> Timing<'t, 'a> {
         decision: Option<Rc<Decision<'t, 'a>>>,
         trips: Option<u64>,
         inner: Vec<Rc<Self>>,
+        targets: Priced,
     ) -> Self {
         let prices = decision.iter().flat_map(|it| it.plans()).map(|_| OnceCell::new()).collect();
-        Self { decision, trips, inner, prices }
+        Self { decision, trips, inner, targets, prices }
     }
 
     /// Of running each of these loops once.
@@ -99,7 +114,8 @@ impl<'t, 'a> Timing<'t, 'a> {
                 && plan.most_rounds.is_none_or(|most| rounds <= most)
         };
         if let Some((plan, price)) = plans.iter().zip(&self.prices).find(|(plan, _)| runs(plan)) {
-            let time = price.get_or_init(|| Price::of(plan)).time(plan, iterations, rounds);
+            let time =
+                price.get_or_init(|| Price::of(plan, self.targets)).time(plan, iterations, rounds);
             return Time { ours: time.ours.min(time.original), ..time };
         }
         let Time { ours, original } = Self::total(&self.inner, types, rounds);

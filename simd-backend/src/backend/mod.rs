@@ -1,5 +1,8 @@
 //! Everything after the front end: from a kernel to the source of its variants.
 
+#[cfg(feature = "scalable")]
+mod scalable;
+
 pub use crate::cost::{BreakEven, Cost, Counts, Estimate, Threshold};
 use crate::ir::{Kernel, Op};
 use crate::plan::{self, Plan};
@@ -7,13 +10,6 @@ pub use crate::plan::{Idiom, ReductionSummary, Summary, Tail, Warning};
 use crate::stage::Stage;
 use crate::target::Target;
 use crate::{emit, math, passes};
-
-/// Thousandths of a cycle to set up a block of assembly and to step through its stages. LLVM spares
-/// fixed-width code all that where it knows the count.
-const ASSEMBLY_CALL: u64 = 5000;
-
-/// The iterations of a loop whose count is a constant that the macro cannot read.
-const USUAL_BLOCK: u64 = 64;
 
 /// A kernel compiled for one target.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -57,16 +53,14 @@ impl Prepared {
     /// Both compile to the same variant.
     pub fn effective_target(&self, target: Target) -> Target {
         let serves = |&target: &Target| {
-            plan::has_own_code(&self.kernel, target)
-                && (!target.is_streaming() || self.uses_own_instructions(target))
+            let has_own_code = plan::has_own_code(&self.kernel, target);
+            #[cfg(feature = "scalable")]
+            if has_own_code && target.is_streaming() {
+                return self.uses_own_instructions(target);
+            }
+            has_own_code
         };
         target.lineage().find(serves).expect("the root of a lineage serves every kernel")
-    }
-
-    /// Whether a scalable target's code has an instruction that its parent lacks.
-    fn uses_own_instructions(&self, target: Target) -> bool {
-        let plan = plan::plan(&passes::legalise(&self.kernel, target), target, u32::MAX);
-        emit::scalable::emit(&plan.program).is_some_and(|code| code.uses_own_instructions)
     }
 
     /// See [`estimate`].
@@ -81,6 +75,7 @@ impl Prepared {
         let target = self.effective_target(target);
         let kernel = passes::legalise(&self.kernel, target);
         Stage::Legalise.print(|| &kernel);
+        #[cfg(feature = "scalable")]
         if target.is_scalable() {
             return self.compile_scalable(&kernel, target);
         }
@@ -88,26 +83,6 @@ impl Prepared {
         Stage::Plan.print(|| &program);
         let summary = self.priced(summary, &Estimate::new(&self.original, &program));
         Variant { target, source: emit::fixed::function(&program), summary }
-    }
-
-    /// Unrolls less for as long as registers run out.
-    fn compile_scalable(&self, kernel: &Kernel, target: Target) -> Variant {
-        let mut max_unroll = u32::MAX;
-        loop {
-            let Plan { program, mut summary } = plan::plan(kernel, target, max_unroll);
-            Stage::Plan.print(|| &program);
-            let emitted = emit::scalable::emit(&program).expect("the target can run the kernel");
-            if emitted.spills == 0 || summary.unroll == 1 {
-                summary.warnings.extend((emitted.spills > 0).then_some(Warning::Spill));
-                let estimate = Estimate::new(&self.original, &program).with_main_step(emitted.step);
-                let mut summary = self.priced(summary, &estimate);
-                let trips =
-                    kernel.expected_trips.or(kernel.has_constant_trips.then_some(USUAL_BLOCK));
-                summary.cost.0 += trips.map_or(0, |trips| ASSEMBLY_CALL / trips.max(1));
-                return Variant { target, source: emitted.source, summary };
-            }
-            max_unroll = summary.unroll / 2;
-        }
     }
 
     fn priced(&self, summary: Summary, estimate: &Estimate) -> Summary {
