@@ -8,6 +8,7 @@ mod cost;
 pub mod emit;
 pub mod ir;
 pub mod math;
+pub mod pack;
 pub mod passes;
 pub mod plan;
 pub mod stage;

@@ -8,7 +8,7 @@ mod front;
 mod schedule;
 
 pub use simd_backend::{backend, ir};
-use simd_backend::{passes, stage};
+use simd_backend::{pack, passes, stage};
 pub use {simd_source as source, simd_targets as target};
 
 pub use expand::{

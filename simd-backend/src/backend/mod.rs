@@ -5,6 +5,7 @@ mod scalable;
 
 pub use crate::cost::{BreakEven, Cost, Counts, Estimate, Threshold};
 use crate::ir::{Kernel, Op};
+use crate::pack::{Packing, pack, widen_cycles};
 use crate::plan::{self, Plan};
 pub use crate::plan::{Idiom, ReductionSummary, Summary, Tail, Warning};
 use crate::stage::Stage;
@@ -39,21 +40,38 @@ pub fn estimate(kernel: &Kernel, target: Target) -> Estimate {
 pub struct Prepared {
     original: Kernel,
     kernel: Kernel,
+    /// The same with lanes within an iteration, for fixed-width targets.
+    packed: Option<(Kernel, Packing)>,
 }
 
 impl Prepared {
     /// Runs the shared passes.
     pub fn new(kernel: &Kernel) -> Self {
-        let optimised = math::expand(&passes::optimise(kernel));
-        Stage::Passes.print(|| &optimised);
-        Self { original: kernel.clone(), kernel: optimised }
+        let optimise = |kernel: &Kernel| {
+            let optimised = math::expand(&passes::optimise(kernel));
+            Stage::Passes.print(|| &optimised);
+            optimised
+        };
+        let across = kernel.recurrences.is_empty().then(|| optimise(kernel));
+        // The passes may show that no iteration leaves.
+        let exit = kernel.exit.filter(|_| across.as_ref().is_none_or(|it| it.exit.is_some()));
+        let packed = pack(kernel, exit).map(|(packed, mut packing)| {
+            let mut packed = optimise(&packed);
+            widen_cycles(&mut packed, &mut packing);
+            packed.check_after("widening cycles");
+            (packed, packing)
+        });
+        let optimised = across.or_else(|| Some(packed.as_ref()?.0.clone()));
+        let optimised = optimised.expect("a kernel with recurrences can be packed");
+        Self { original: kernel.clone(), kernel: optimised, packed }
     }
 
     /// The first target in `target`'s lineage that has something of its own to offer this kernel.
     /// Both compile to the same variant.
     pub fn effective_target(&self, target: Target) -> Target {
         let serves = |&target: &Target| {
-            let has_own_code = plan::has_own_code(&self.kernel, target);
+            let has_own_code = plan::has_own_code(&self.kernel, target)
+                && (!target.is_scalable() || self.original.recurrences.is_empty());
             #[cfg(feature = "scalable")]
             if has_own_code && target.is_streaming() {
                 return self.uses_own_instructions(target);
@@ -65,23 +83,41 @@ impl Prepared {
 
     /// See [`estimate`].
     pub fn estimate(&self, target: Target) -> Estimate {
-        let target = self.effective_target(target);
-        let plan = plan::plan(&passes::legalise(&self.kernel, target), target, u32::MAX);
-        Estimate::new(&self.original, &plan.program)
+        self.cheapest(self.effective_target(target)).1
+    }
+
+    /// The plan with lanes across iterations, or the one with lanes within them.
+    pub(crate) fn cheapest(&self, target: Target) -> (Plan, Estimate) {
+        let legalise = |kernel| {
+            let legal = passes::legalise(kernel, target);
+            Stage::Legalise.print(|| &legal);
+            legal
+        };
+        let is_parallel = self.original.recurrences.is_empty();
+        let across = is_parallel.then(|| plan::plan(&legalise(&self.kernel), target, u32::MAX));
+        let packed = self.packed.as_ref().filter(|_| !target.is_scalable());
+        let within = packed.map(|(it, packing)| plan::plan_packed(&legalise(it), packing, target));
+        let priced = across.into_iter().chain(within).map(|plan| {
+            let estimate = Estimate::new(&self.original, &plan.program);
+            (plan, estimate)
+        });
+        let counts = Counts::usual(&self.original);
+        let cheapest = priced.min_by_key(|(_, estimate)| estimate.kernel(counts));
+        cheapest.expect("every kernel has a plan")
     }
 
     /// The variant that serves `target`.
     pub fn compile(&self, target: Target) -> Variant {
         let target = self.effective_target(target);
-        let kernel = passes::legalise(&self.kernel, target);
-        Stage::Legalise.print(|| &kernel);
         #[cfg(feature = "scalable")]
         if target.is_scalable() {
+            let kernel = passes::legalise(&self.kernel, target);
+            Stage::Legalise.print(|| &kernel);
             return self.compile_scalable(&kernel, target);
         }
-        let Plan { program, summary } = plan::plan(&kernel, target, u32::MAX);
+        let (Plan { program, summary }, estimate) = self.cheapest(target);
         Stage::Plan.print(|| &program);
-        let summary = self.priced(summary, &Estimate::new(&self.original, &program));
+        let summary = self.priced(summary, &estimate);
         Variant { target, source: emit::fixed::function(&program), summary }
     }
 

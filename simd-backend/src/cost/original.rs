@@ -124,9 +124,24 @@ impl<'a> Original<'a> {
                     .max(recurrence::latency(&kernel.graph, scan, &work) / u64::from(scan.lag()));
             }
         }
-        work.wait(chain);
+        let cycles = (0..kernel.recurrences.len()).map(|index| self.cycle(index));
+        work.wait(cycles.fold(chain, u64::max));
         work.run(&[(ScalarSimple, 1), (Branch, 1 + u64::from(kernel.exit.is_some()))]);
         work
+    }
+
+    /// The cycles for which a recurrence makes each iteration wait.
+    fn cycle(&self, index: usize) -> u64 {
+        let (graph, recurrence) = (&self.kernel.graph, &self.kernel.recurrences[index]);
+        let mut ready = FastMap::default();
+        for &value in &self.values {
+            let start = graph[value].op.operands().iter().filter_map(|it| ready.get(it)).max();
+            let start = start.copied().or((graph[value].op == Op::Earlier(index)).then_some(0));
+            let mut work = Work::new(self.target);
+            work.run(self.scalar_operations(value));
+            ready.extend(start.map(|start| (value, start + work.in_turn)));
+        }
+        ready.get(&recurrence.next).map_or(0, |cycles| cycles / recurrence.firsts.len() as u64)
     }
 
     /// The cycles that the last operation of a carried value takes.
@@ -154,6 +169,7 @@ impl<'a> Original<'a> {
         let is_float = |value| graph.ty(value).is_float();
         match graph[value].op {
             Op::Load(..) | Op::Gather(..) => &[(Load, 1)],
+            Op::Earlier(index) if self.kernel.recurrences[index].firsts.len() > 1 => &[(Load, 1)],
             Op::Bit(..) => &[(Load, 1), (ScalarSimple, 4), (Branch, 1)],
             Op::PlacedBit(..) => &[(ScalarSimple, 3)],
             Op::Math(..) => &[(FloatMultiply, 16), (ScalarSimple, 24), (Load, 8), (Branch, 6)],
@@ -200,6 +216,7 @@ impl<'a> Original<'a> {
             && !kernel.places_by_data()
             && !kernel.has_bitmaps()
             && kernel.picks.is_empty()
+            && kernel.recurrences.is_empty()
             && kernel.stores.iter().all(|store| store.mask.is_none())
             && kernel.reductions.iter().all(|reduction| !graph.ty(reduction.start).is_float());
         let is_consecutive = |stride| matches!(stride, Stride::Constant(-1..=1));

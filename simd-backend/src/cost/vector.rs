@@ -1,7 +1,7 @@
 //! The instructions that a vector program becomes.
 
 use super::{USUAL_ROUNDS, Work};
-use crate::ir::{Binary, MAX_RECORD, SmallFloat, Stride, Ty, Unary};
+use crate::ir::{Binary, FastMap, MAX_RECORD, SmallFloat, StreamId, Stride, Ty, Unary};
 use crate::target::Capability::{self, *};
 use crate::target::Operation::{self, *};
 use crate::vector::{
@@ -44,12 +44,35 @@ impl<'a> Selector<'a> {
     /// A stage's body, and what it takes to count, move the streams and branch.
     pub fn step(&self, body: &[Stmt]) -> Work {
         let mut work = self.block(body);
+        if self.program.fields.is_some() {
+            work.wait(self.longest_cycle(body));
+        }
         let pointers = self.program.signature.streams.len() as u64;
         work.run(&[
             (ScalarSimple, 1 + pointers * u64::from(self.has(PairedAccesses))),
             (Branch, 1),
         ]);
         work
+    }
+
+    /// The most cycles from a variable to its own next value.
+    fn longest_cycle(&self, body: &[Stmt]) -> u64 {
+        let cycle = |variable: Reg, next: Reg| {
+            let mut ready = FastMap::from_iter([(variable, 0)]);
+            for stmt in body {
+                let mut start = None;
+                stmt.visit_operands(&mut |reg| start = start.max(ready.get(&reg).copied()));
+                if let (Some(start), &[reg]) = (start, stmt.defined()) {
+                    ready.insert(reg, start + self.block(std::slice::from_ref(stmt)).in_turn);
+                }
+            }
+            ready.get(&next).copied()
+        };
+        let cycles = body.iter().filter_map(|stmt| match *stmt {
+            Stmt::Assign(variable, next) => cycle(variable, next),
+            _ => None,
+        });
+        cycles.max().unwrap_or(0)
     }
 
     pub fn block(&self, block: &[Stmt]) -> Work {
@@ -139,6 +162,11 @@ impl<'a> Selector<'a> {
             Stmt::StoreInterleaved(..) => {
                 work.run(&[(Store, 1 + self.crossings()), self.pairing()])
             }
+            Stmt::StoreRow { stream, bytes, start, .. } => {
+                let pieces = u64::from(bytes.count_ones());
+                let moves = pieces - u64::from(start % 8 == 0 && bytes >= 8 || start == 0);
+                work.run(&[(Store, pieces), (Shuffle, moves), self.row_address(stream, 1)]);
+            }
             Stmt::StoreRecords(ref access, ref fields) => self.store_records(access, fields, work),
             Stmt::Append(_, reg) => {
                 let groups = self.lanes(reg).div_ceil(8);
@@ -204,6 +232,12 @@ impl<'a> Selector<'a> {
     /// access counts one more.
     fn pairing(&self) -> (Operation, u64) {
         (ScalarSimple, self.has(PairedAccesses).into())
+    }
+
+    /// What it takes to find so many rows of a stream.
+    fn row_address(&self, stream: StreamId, rows: u64) -> (Operation, u64) {
+        let is_dynamic = matches!(self.program.signature.streams[stream.0].stride, Stride::Dynamic(_));
+        (ScalarSimple, rows * u64::from(is_dynamic))
     }
 
     fn load(&self, access: &Access, reg: Reg, work: &mut Work) {
@@ -283,7 +317,16 @@ impl<'a> Selector<'a> {
             Inst::Compare(..) if is_predicate => &[(CompareToPredicate, 1)],
             _ if is_predicate => &[(PredicateLogic, 1)],
             Inst::MaskBits(_) => &[(Simple, self.has(Predicates).into())],
-            Inst::Const(_) => &[(Load, 1)],
+            Inst::Const(_) | Inst::Pattern(_) => &[(Load, 1)],
+            Inst::LoadRows(ref rows) => {
+                let (blocks, pieces) = (rows.places.len() as u64, u64::from(rows.bytes.count_ones()));
+                &[
+                    (Load, blocks * pieces),
+                    (Shuffle, blocks * (pieces - 1)),
+                    (Simple, blocks - 1),
+                    self.row_address(rows.stream, blocks),
+                ]
+            }
             Inst::Param(_) => &[(Shuffle, 1)],
             Inst::LoadInterleaved(..) => &[(Load, 1 + crossings), (Simple, crossings)],
             Inst::Permute(Permutation::Bytes(_), a, b) if a != b && ty.bits() >= 32 => {
@@ -293,7 +336,7 @@ impl<'a> Selector<'a> {
             Inst::Permute(Permutation::Even | Permutation::Odd, ..) if ty.bits() < 32 => {
                 &[(Shuffle, 1 + crossings)]
             }
-            Inst::Permute(..) | Inst::Shuffle(..) => &[(Shuffle, 1)],
+            Inst::Permute(..) | Inst::Shuffle(..) | Inst::ShuffleBytes(..) => &[(Shuffle, 1)],
             Inst::Repeat(..) => &[(Permute, 1), (Shuffle, crossings * u64::from(ty.bits() < 32))],
             Inst::ShiftIn(.., 2..) => &[(Permute, crossings), (Shuffle, 1)],
             Inst::LoadBits(..) => &[(Load, 1), (ScalarSimple, 3), (Permute, 1)],

@@ -32,16 +32,19 @@ impl Pressure {
 pub struct Work {
     core: &'static Core,
     by_depth: Vec<Pressure>,
+    /// The cycles that [`Work::run`] has added, if each instruction waits for the one before.
+    pub in_turn: u64,
 }
 
 impl Work {
     pub fn new(target: Target) -> Self {
-        Self { core: target.row().core, by_depth: vec![Pressure::default()] }
+        Self { core: target.row().core, by_depth: vec![Pressure::default()], in_turn: 0 }
     }
 
     /// Adds so many instructions of each kind.
     pub fn run(&mut self, operations: &[(Operation, u64)]) {
         for &(operation, times) in operations {
+            self.in_turn += self.latency(operation) * times;
             for &(unit, count) in (self.core.uses)(operation) {
                 self.by_depth[0].counts[unit as usize] += count * times;
             }

@@ -83,7 +83,7 @@ pub fn interpret(kernel: &Kernel, arguments: &mut Arguments) -> Outcome {
     let (previous, rounds) = (bits.clone(), FastMap::default());
     let scans = FastMap::default();
     let mut machine =
-        Machine { kernel, bodies: &bodies, arguments, iteration: 0, bits, previous, rounds, scans };
+        Machine { kernel, bodies: &bodies, arguments, iteration: 0, bits, previous, rounds, scans, handed_on: Vec::new() };
     machine.run()
 }
 
@@ -106,6 +106,8 @@ struct Machine<'a> {
     rounds: FastMap<LoopId, Round>,
     /// Each scan's first values, and then its totals so far.
     scans: FastMap<Value, Vec<u64>>,
+    /// What each iteration so far has left in each recurrence.
+    handed_on: Vec<Vec<u64>>,
 }
 
 impl Machine<'_> {
@@ -129,6 +131,7 @@ impl Machine<'_> {
             self.reduce(&mut totals);
             finals = kernel.finals.iter().map(|&value| self.get(value)).collect();
             self.pick(&mut bests, &mut winners);
+            self.handed_on.push(kernel.recurrences.iter().map(|it| self.get(it.next)).collect());
             self.iteration += 1;
         }
         Outcome { iterations: self.iteration, results: [totals, finals, winners.concat()].concat() }
@@ -148,6 +151,14 @@ impl Machine<'_> {
         }
     }
 
+    /// A value that is known before the loop, wherever it stands in the graph.
+    fn compute_start(&mut self, value: Value) -> u64 {
+        for operand in self.kernel.graph[value].op.operands() {
+            self.bits[operand.index()] = self.compute_start(operand);
+        }
+        self.compute(value)
+    }
+
     fn compute(&mut self, value: Value) -> u64 {
         let graph = &self.kernel.graph;
         let Node { ref op, ty } = graph[value];
@@ -163,6 +174,13 @@ impl Machine<'_> {
             }
             Op::Previous { first, .. } if self.iteration == 0 => self.get(first),
             Op::Previous { value, .. } => self.previous[value.index()],
+            Op::Earlier(index) => {
+                let firsts = &self.kernel.recurrences[index].firsts;
+                match self.iteration.checked_sub(firsts.len()) {
+                    Some(earlier) => self.handed_on[earlier][index],
+                    None => self.compute_start(firsts[self.iteration]),
+                }
+            }
             Op::Bit(bitmap, first) => self.arguments.bit(bitmap, first, self.iteration).into(),
             Op::PlacedBit(bit, first) => {
                 let position = self.arguments.params[first.0].wrapping_add(self.iteration as u64);

@@ -67,6 +67,8 @@ pub struct Kernel {
     pub reductions: Vec<Reduction>,
     /// Each gives its value in the last iteration that ran.
     pub finals: Vec<Value>,
+    /// With any, the lanes are within an iteration or a lag: see [`pack`](crate::pack::pack).
+    pub recurrences: Vec<Recurrence>,
     /// Each gives a `u32` and then its payloads.
     pub picks: Vec<Pick>,
     /// A `u64`: iterations are independent only when they are fewer than this apart, so no step
@@ -166,6 +168,15 @@ pub struct Store {
     pub value: Value,
     /// Where this is false, the element is not written, not even with its own value.
     pub mask: Option<Value>,
+}
+
+/// A value that an iteration leaves to a later one, which reads it as an [`Op::Earlier`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Recurrence {
+    /// The invariants that the first iterations read. Their number is the lag.
+    pub firsts: Vec<Value>,
+    /// Any formula, also of other recurrences.
+    pub next: Value,
 }
 
 /// `total = start`, and then in each iteration `total = total ∘ input` for each input in turn.
@@ -297,6 +308,7 @@ impl Kernel {
             bit_stores: self.bit_stores.clone(),
             reductions: self.reductions.clone(),
             finals: self.finals.clone(),
+            recurrences: self.recurrences.clone(),
             picks: self.picks.clone(),
             ..Self::default()
         };
@@ -317,6 +329,9 @@ impl Kernel {
             roots.extend(&mut reduction.inputs);
         }
         roots.extend(&mut self.finals);
+        for recurrence in &mut self.recurrences {
+            roots.extend(recurrence.firsts.iter_mut().chain([&mut recurrence.next]));
+        }
         for pick in &mut self.picks {
             roots.extend(&mut pick.mask);
             roots.extend(pick.contest.iter_mut().flat_map(|c| [&mut c.key, &mut c.start]));

@@ -149,6 +149,8 @@ pub enum Op {
         /// What stands in for it at the start.
         first: Value,
     },
+    /// What the kernel's [`Recurrence`](super::Recurrence) of this number hands to this iteration.
+    Earlier(usize),
     /// A number that passes from iteration to iteration, as this one leaves it.
     Scan(Box<Scan>),
     /// See [`Unary`].
@@ -222,6 +224,7 @@ impl Op {
             Self::Const(_)
             | Self::Param(_)
             | Self::Iteration
+            | Self::Earlier(_)
             | Self::Load(..)
             | Self::Bit(..)
             | Self::LoopCounter(_)
@@ -257,7 +260,7 @@ impl Op {
         use Op::*;
         matches!(
             self,
-            Const(_) | Param(_) | Iteration | Load(..) | Bit(..) | LoopCounter(_) | LoopCarried(..)
+            Const(_) | Param(_) | Iteration | Earlier(_) | Load(..) | Bit(..) | LoopCounter(_) | LoopCarried(..)
         )
     }
 

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{Graph, Kernel, Node, Op, Rule, Ty, Value};
+use super::{Graph, Kernel, Node, Op, Recurrence, Rule, Ty, Value};
 
 impl Display for Value {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -52,6 +52,7 @@ impl Graph {
                 }
                 return text;
             }
+            Op::Earlier(index) => return format!("earlier{index}"),
             Op::Previous { .. } => "previous".into(),
             Op::Scan(scan) => match scan.rule {
                 Rule::Associative { op, .. } => format!("scan_{}", snake_case(op)),
@@ -95,6 +96,9 @@ impl Display for Kernel {
         for store in &self.stores {
             let (stream, value) = (store.stream.0, name(store.value));
             writeln!(f, "s{stream}[{}] = {value}{}", store.offset, guard(store.mask))?;
+        }
+        for (index, Recurrence { firsts, next }) in self.recurrences.iter().enumerate() {
+            writeln!(f, "earlier{index} = {} then {}", list(firsts), name(*next))?;
         }
         for append in &self.appends {
             let (stream, value) = (append.stream.0, name(append.value));

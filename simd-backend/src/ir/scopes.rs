@@ -29,6 +29,7 @@ impl Scopes {
                 | Op::PlacedBit(..)
                 | Op::Previous { .. }
                 | Op::Scan(_)
+                | Op::Earlier(_)
                 | Op::Loop(_) => (true, Vec::new()),
                 Op::LoopCounter(id) => (false, vec![id]),
                 Op::LoopCarried(id, _) => (true, vec![id]),

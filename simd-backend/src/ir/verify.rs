@@ -93,6 +93,10 @@ fn is_well_formed(kernel: &Kernel, scopes: &Scopes, value: Value) -> bool {
         Op::Previous { first, .. } => {
             all_alike() && kernel.graph.is_known_before(first) && scopes.inner_loop(value).is_none()
         }
+        Op::Earlier(index) => kernel.recurrences.get(index).is_some_and(|it| {
+            let is_start = |&first: &Value| graph.ty(first) == ty && graph.is_known_before(first);
+            graph.ty(it.next) == ty && !it.firsts.is_empty() && it.firsts.iter().all(is_start)
+        }),
         Op::Bit(_, first) => ty == Ty::Bool && has_param(kernel, first, Ty::U64),
         Op::PlacedBit(bit, first) => {
             graph.ty(bit) == Ty::Bool && ty.bits() >= 32 && has_param(kernel, first, Ty::U64)

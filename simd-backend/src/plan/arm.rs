@@ -41,9 +41,18 @@ impl Planner<'_> {
     pub(super) fn halving_add(&mut self, value: Value, part: u32) -> Option<Reg> {
         let ty = self.graph.ty(value);
         let (a, b) = halved_sum(self.graph, value)?;
-        (self.machine.has(Capability::FixedPoint) && ty.bits() < 64).then(|| {
+        if self.machine.has(Capability::FixedPoint) && ty.bits() < 64 {
             let inst = Inst::HalvingAdd(self.number(a, part), self.number(b, part));
-            self.code.vector(inst, ty)
+            return Some(self.code.vector(inst, ty));
+        }
+        // x86 rounds a mean up, which is to round that of the complements down.
+        (self.machine.has(Capability::PairwiseDot) && matches!(ty, Ty::U8 | Ty::U16)).then(|| {
+            let [a, b] = [a, b].map(|operand| {
+                let operand = self.number(operand, part);
+                self.code.vector(Inst::Unary(Unary::Not, operand), ty)
+            });
+            let mean = self.code.binary(Binary::RoundingAverage, a, b);
+            self.code.vector(Inst::Unary(Unary::Not, mean), ty)
         })
     }
 

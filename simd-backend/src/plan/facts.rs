@@ -21,6 +21,8 @@ pub(super) struct Facts {
     pub is_stateless: bool,
     /// The loads from memory that the kernel may write, by their stream and offset.
     pub written_loads: FastMap<(StreamId, i64), Value>,
+    /// For each load that has neighbours, the offsets of its row.
+    pub rows: FastMap<(StreamId, i64), std::ops::Range<i64>>,
     /// The products of the iteration's number and a factor that is known before the loop.
     pub inductions: FastMap<Value, Value>,
     /// The carried values that are read after their loop.
@@ -49,6 +51,7 @@ impl Facts {
                 && !kernel.places_by_data()
                 && !kernel.has_bitmaps(),
             written_loads: FastMap::default(),
+            rows: super::rows::loaded_rows(kernel),
             inductions: FastMap::default(),
             loop_results: Vec::new(),
             milestones: FastMap::default(),

@@ -77,8 +77,11 @@ impl Planner<'_> {
     }
 
     /// The width, up to `wanted`, of the lanes into which to load a stream's elements.
-    pub(super) fn load_bits(&self, stream: StreamId, wanted: u32) -> u32 {
+    pub(super) fn load_bits(&self, stream: StreamId, offset: i64, wanted: u32) -> u32 {
         let widest = match self.stride(stream) {
+            _ if self.packing.is_some_and(|it| self.is_extensible(it, stream)) => 64,
+            _ if self.packing.is_some() => 8,
+            _ if self.row_around(stream, offset).is_some() => 8,
             Stride::Constant(1 | -1) if self.masks_accesses() && !self.machine.is_scalable() => 8,
             Stride::Constant(1 | -1) => self.machine.widest_load,
             stride if is_record_stride(stride) || self.permutes_loads(stream) => 8,
@@ -90,6 +93,9 @@ impl Planner<'_> {
     /// One part of an [`Op::Load`], in lanes of `ty`.
     pub(super) fn load(&mut self, value: Value, ty: Ty, part: u32) -> Reg {
         let Op::Load(stream, offset) = self.graph[value].op else { unreachable!("{value} loads") };
+        if let Some(packing) = self.packing {
+            return self.load_port(packing, stream, ty, part);
+        }
         let loop_depth = self.loop_depth(value);
         if self.stride(stream) == Stride::Constant(0) {
             // It is in bounds only once there is an iteration to run.
@@ -106,6 +112,9 @@ impl Planner<'_> {
             || self.permutes_loads(stream) && !self.is_partial(ty.bits())
         {
             return self.load_field(depth, stream, offset, ty, part);
+        }
+        if let Some(row) = self.row_around(stream, offset) {
+            return self.load_in_row(depth, (stream, offset), row, part);
         }
         let access = self.load_access(stream, offset, ty.bits(), part);
         self.code.emit_within(depth, Inst::Load(access), RegTy::Vector(ty))
@@ -195,15 +204,17 @@ impl Planner<'_> {
 
     /// Computes what the step stores, and returns the statements that store it.
     pub(super) fn stores(&mut self) -> Vec<Stmt> {
-        let mut stmts = Vec::new();
+        let (mut stmts, mut singles) = (Vec::new(), Vec::new());
         for group in store_groups(self.kernel) {
-            if group.fields.len() as i64 <= MAX_RECORD || self.permutes_stores(&group) {
+            if (2..=MAX_RECORD).contains(&(group.fields.len() as i64)) || self.permutes_stores(&group) {
                 stmts.extend(self.store_group(&group));
             } else {
-                for store in group.stores() {
-                    stmts.extend(self.store_group(&StoreGroup::alone(&store)));
-                }
+                singles.extend(group.stores());
             }
+        }
+        stmts.extend(self.store_rows(&mut singles));
+        for store in singles {
+            stmts.extend(self.store_group(&StoreGroup::alone(&store)));
         }
         stmts
     }
@@ -247,7 +258,7 @@ impl Planner<'_> {
 
     /// What a store writes. One that updates in place writes back the inputs of the lanes that will
     /// run again.
-    fn stored(&mut self, stream: StreamId, offset: i64, value: Value, part: u32) -> Reg {
+    pub(super) fn stored(&mut self, stream: StreamId, offset: i64, value: Value, part: u32) -> Reg {
         let new = self.number(value, part);
         if matches!(self.step.shape.kind, StageKind::Aligning(_))
             && let Some(&input) = self.facts.written_loads.get(&(stream, offset))

@@ -10,6 +10,7 @@
 
 mod accumulators;
 mod arm;
+mod bit_fields;
 mod bitmaps;
 mod builder;
 mod carried;
@@ -20,11 +21,13 @@ mod linear;
 mod machine;
 mod masks;
 mod memory;
+mod packed;
 mod picks;
 mod placing;
 mod prune;
 mod records;
 mod reductions;
+mod rows;
 mod scans;
 mod shape;
 mod step;
@@ -42,13 +45,15 @@ use std::collections::BTreeSet;
 use builder::Builder;
 use facts::Facts;
 use machine::Machine;
+pub use packed::plan_packed;
 use shape::{Measured, Shape};
 use step::Step;
 pub use summary::*;
 pub use targets::has_own_code;
 use usage::Usage;
 
-use crate::ir::{FastMap, Graph, Kernel, Value};
+use crate::ir::{FastMap, Graph, Kernel, StreamId, Value};
+use crate::pack::Packing;
 use crate::target::Target;
 use crate::vector::{Program, Reg};
 
@@ -99,6 +104,8 @@ struct Planner<'a> {
     machine: Machine,
     /// The iterations in one register of the narrowest type.
     lanes: u32,
+    /// What the kernel's streams stand for, if it is packed.
+    packing: Option<&'a Packing>,
     code: Builder,
     step: Step,
     // Registers that pass from stage to stage.
@@ -110,6 +117,8 @@ struct Planner<'a> {
     carries: FastMap<Value, Reg>,
     /// For each of the kernel's finals, a register whose last lane has it.
     finals: Vec<Reg>,
+    /// The parts of what a packed kernel stores to registers.
+    held: FastMap<StreamId, Vec<Reg>>,
     // What `Lowered` reports.
     narrowest: u32,
     idioms: BTreeSet<Idiom>,
@@ -124,6 +133,8 @@ impl<'a> Planner<'a> {
             facts,
             machine,
             lanes,
+            packing: None,
+            held: FastMap::default(),
             code: Builder::new(),
             step: Step::outside(lanes),
             banks: Vec::new(),
@@ -155,6 +166,7 @@ impl<'a> Planner<'a> {
             target: self.machine.target,
             signature: self.kernel.signature.clone(),
             window: self.kernel.window,
+            fields: None,
             setup: self.code.close(),
             registers: self.code.into_registers(),
             stages,

@@ -248,7 +248,7 @@ impl Planner<'_> {
         Some(pairs.collect())
     }
 
-    fn permute(&mut self, permutation: Permutation, a: Reg, b: Reg) -> Reg {
+    pub(super) fn permute(&mut self, permutation: Permutation, a: Reg, b: Reg) -> Reg {
         self.code.emit(Inst::Permute(permutation, a, b), self.code.reg_ty(a))
     }
 

@@ -19,6 +19,8 @@ pub(super) struct Step {
     pub lowered: FastMap<(Value, u32, u32), Reg>,
     /// The fields of each record, by its offset and its part.
     pub records: FastMap<(StreamId, i64, u32), Vec<Reg>>,
+    /// Likewise, each row once it is transposed.
+    pub rows: FastMap<(StreamId, i64, u32), Vec<Reg>>,
     pub loops: FastMap<LoopId, Rounds>,
     /// The inner loops that are being lowered, outermost first.
     pub open_loops: Vec<OpenLoop>,
@@ -39,11 +41,12 @@ pub(super) struct Step {
 }
 
 impl Step {
-    fn new(shape: StageShape) -> Self {
+    pub fn new(shape: StageShape) -> Self {
         Self {
             shape,
             lowered: FastMap::default(),
             records: FastMap::default(),
+            rows: FastMap::default(),
             loops: FastMap::default(),
             open_loops: Vec::new(),
             slots: Vec::new(),

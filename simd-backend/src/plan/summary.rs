@@ -131,6 +131,8 @@ described! {
         RoundingShift = "rounding shift",
         Lookup = "table in registers",
         Records = "interleaved records",
+        Fields = "lanes within an iteration",
+        Transpose = "transpose in registers",
         EarlyExit = "early exit",
         Pick = "choice of an iteration",
         Scan = "scan",

@@ -104,6 +104,7 @@ impl Planner<'_> {
                 return self.loop_value(value, part);
             }
             Op::Bit(..)
+            | Op::Earlier(_)
             | Op::PlacedBit(..)
             | Op::Compare(..)
             | Op::Loop(_)
@@ -118,6 +119,14 @@ impl Planner<'_> {
 
     fn arithmetic(&mut self, op: Binary, a: Value, b: Value, part: u32) -> Reg {
         let ty = self.graph.ty(a);
+        if op == Binary::And && self.is_masked_already(a, b) {
+            return self.number(a, part);
+        }
+        if op == Binary::And
+            && let Some(wrapped) = self.wrapped_in_place(a, b, part)
+        {
+            return wrapped;
+        }
         if op == Binary::RoundingShr {
             self.idioms.insert(Idiom::RoundingShift);
         }

@@ -88,8 +88,8 @@ impl Planner<'_> {
             }
             Op::Iteration => self.iteration(bits, part),
             Op::Gather(..) => self.gather(value, bits, part),
-            Op::Load(stream, _) if self.load_bits(stream, bits) > from.bits() => {
-                let loaded = Ty::integer(from.is_signed(), self.load_bits(stream, bits));
+            Op::Load(stream, offset) if self.load_bits(stream, offset, bits) > from.bits() => {
+                let loaded = Ty::integer(from.is_signed(), self.load_bits(stream, offset, bits));
                 self.resize(loaded.bits(), bits, part, &|planner, part| {
                     planner.load(value, loaded, part)
                 })

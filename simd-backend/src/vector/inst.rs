@@ -1,6 +1,6 @@
 //! Operations on whole registers.
 
-use super::{Access, Lanes, Reg};
+use super::{Access, Lanes, Reg, Rows};
 use crate::ir::{Binary, Bitmap, Compare, ParamId, Reduce, SmallFloat, TableId, Unary};
 
 /// The lower-numbered or the higher-numbered lanes of a register.
@@ -82,6 +82,14 @@ pub enum Inst {
     /// block's iterations fill as many blocks, and this is the one of that number. A mask selects
     /// elements of it. Only scalable targets leave any out.
     LoadInterleaved(Access, u32),
+    /// Neighbouring bytes at the start of each block, on fixed-width targets. The other bytes have
+    /// any values.
+    LoadRows(Rows),
+    /// These bytes, which fill the register, on fixed-width targets.
+    Pattern(Vec<u8>),
+    /// Within each block, the bytes of the first register at the indices in the second, on
+    /// fixed-width targets. An index is below 16, or else 128 and gives zero.
+    ShuffleBytes(Reg, Reg),
     /// The lanes of two vectors, or on a scalable target of two masks, in another order.
     Permute(Permutation, Reg, Reg),
     /// [`Inst::Gather`] of several consecutive elements, which fill each `u32` or `u64` lane.

@@ -3,12 +3,12 @@
 //! It panics on whatever the documentation forbids, and puts noise wherever that allows any value.
 
 use super::{
-    Access, Alignment, BLOCK_BYTES, BitRange, Extent, Half, Inst, Permutation, Program, Reg, RegTy,
+    Access, Alignment, BLOCK_BYTES, BitRange, Extent, Half, Inst, Permutation, Place, Program, Reg, RegTy,
     Stage, StageKind, Stmt, Terms,
 };
 use crate::ir::{
     Arguments, Binary, Buffer, Compare, LoopId, Outcome, Reduce, Scatter, SmallFloat, Stream,
-    Stride, Ty, update,
+    StreamId, Stride, Ty, update,
 };
 use crate::target::Capability;
 
@@ -155,6 +155,12 @@ impl Machine<'_> {
                     self.store(Access { offset, ..access }, field);
                 }
             }
+            Stmt::StoreRow { stream, place, bytes, start, value } => {
+                assert!(start.is_multiple_of(1 << bytes.ilog2()));
+                let (row, all) = (self.row(stream, place, bytes), self.bytes(value));
+                self.arguments.streams[stream.0].bytes[row]
+                    .copy_from_slice(&all[start as usize..][..bytes as usize]);
+            }
             Stmt::Append(access, value) => {
                 let (element, lanes) =
                     (self.program.signature.streams[access.stream.0].element, self.get(value));
@@ -297,6 +303,19 @@ impl Machine<'_> {
         })
     }
 
+    fn row(&self, stream: StreamId, place: Place, bytes: u32) -> std::ops::Range<usize> {
+        assert!(!self.program.target.is_scalable());
+        let (first, extent) = (super::Lanes(place.iteration), Extent::Leading(1));
+        let position = self.places(Reg(0), Access { stream, offset: 0, first, extent })[0].1.start;
+        let start = position + place.byte as usize;
+        start..start + bytes as usize
+    }
+
+    fn bytes(&self, reg: Reg) -> Vec<u8> {
+        let size = self.ty(reg).bytes() as usize;
+        self.get(reg).into_iter().flat_map(|a| a.to_le_bytes().into_iter().take(size)).collect()
+    }
+
     fn block_lanes(&self, reg: Reg) -> usize {
         let blocks = self.program.target.register_bits() as usize / 8 / BLOCK_BYTES;
         self.lanes(reg) / blocks
@@ -397,6 +416,8 @@ impl Machine<'_> {
         let each = |lane: &dyn Fn(usize) -> u64| (0..count).map(lane).collect();
         let zip = |a: Vec<u64>, b: Vec<u64>, f: &dyn Fn(u64, u64) -> u64| each(&|i| f(a[i], b[i]));
         let map = |a: Vec<u64>, f: &dyn Fn(u64) -> u64| a.into_iter().map(f).collect::<Vec<_>>();
+        let from_bytes =
+            |all: &[u8]| all.chunks(ty.bytes() as usize).map(|bytes| read(ty, bytes)).collect();
         match *inst {
             Inst::Const(bits) => vec![bits; count],
             Inst::Param(id) => vec![self.arguments.params[id.0]; count],
@@ -502,12 +523,26 @@ impl Machine<'_> {
                 let first = self.first_set(&[mask]).unwrap_or(count);
                 each(&|i| (i < first).into())
             }
-            Inst::Bitcast(a) => {
-                let size = self.ty(a).bytes() as usize;
-                let bytes =
-                    self.get(a).into_iter().flat_map(|a| a.to_le_bytes().into_iter().take(size));
-                let bytes: Vec<u8> = bytes.collect();
-                bytes.chunks(ty.bytes() as usize).map(|bytes| read(ty, bytes)).collect()
+            Inst::Bitcast(a) => from_bytes(&self.bytes(a)),
+            Inst::Pattern(ref bytes) => from_bytes(bytes),
+            Inst::LoadRows(ref rows) => {
+                let noise = self.noise(reg);
+                self.set(reg, noise);
+                let mut all = self.bytes(reg);
+                for (block, &place) in rows.places.iter().enumerate() {
+                    let row = self.row(rows.stream, place, rows.bytes);
+                    all[block * BLOCK_BYTES..][..BLOCK_BYTES][..row.len()]
+                        .copy_from_slice(&self.arguments.streams[rows.stream.0].bytes[row]);
+                }
+                from_bytes(&all)
+            }
+            Inst::ShuffleBytes(a, indices) => {
+                let a = self.bytes(a);
+                let byte = |(at, index): (usize, u8)| match index {
+                    128 => 0,
+                    _ => a[at - at % BLOCK_BYTES..][..BLOCK_BYTES][usize::from(index)],
+                };
+                from_bytes(&Vec::from_iter(self.bytes(indices).into_iter().enumerate().map(byte)))
             }
             Inst::Convert(a) => map(self.get(a), &|bits| cast(self.ty(a), ty, bits)),
             Inst::RoundedConvert(op, a) => {

@@ -26,6 +26,7 @@ impl Inst {
         use Inst::*;
         match *self {
             Const(_) | Param(_) | LaneNumbers(_) | LaneCount(_) | Active(_) | LoadBits(..) => {}
+            LoadRows(_) | Pattern(_) => {}
             Load(ref access) | LoadInterleaved(ref access, _) => access.visit_mask(visit),
             Copy(a)
             | Gather(_, a)
@@ -46,6 +47,7 @@ impl Inst {
             | Reduce(_, a) => visit(a),
             ShiftIn(a, b, _)
             | Shuffle(a, b)
+            | ShuffleBytes(a, b)
             | Permute(_, a, b)
             | Binary(_, a, b)
             | Compare(_, a, b)
@@ -84,7 +86,7 @@ impl Stmt {
     pub fn visit_operands(&self, visit: &mut dyn FnMut(Reg)) {
         let (access, regs) = match self {
             Self::Let(_, inst) => return inst.visit_operands(visit),
-            Self::Assign(_, reg) | Self::StoreBits { mask: reg, .. } => return visit(*reg),
+            Self::Assign(_, reg) | Self::StoreBits { mask: reg, .. } | Self::StoreRow { value: reg, .. } => return visit(*reg),
             Self::Loop { .. } => return,
             Self::Scatter(writes) => {
                 let operands =

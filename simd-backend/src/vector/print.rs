@@ -2,7 +2,7 @@
 
 use std::fmt::{Display, Formatter, Result};
 
-use super::{Access, Extent, Inst, Program, Reg, RegTy, Stmt, Terms};
+use super::{Access, Extent, Inst, Place, Program, Reg, RegTy, Stmt, Terms};
 
 impl Display for Reg {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
@@ -33,6 +33,12 @@ impl Display for Access {
     }
 }
 
+impl Display for Place {
+    fn fmt(&self, f: &mut Formatter<'_>) -> Result {
+        write!(f, "[{}] byte {}", self.iteration, self.byte)
+    }
+}
+
 impl Display for Inst {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
         match self {
@@ -40,6 +46,11 @@ impl Display for Inst {
             Self::Param(param) => return write!(f, "p{}", param.0),
             Self::Load(access) => return write!(f, "{access}"),
             Self::LoadInterleaved(access, block) => return write!(f, "block {block} of {access}"),
+            Self::LoadRows(rows) => {
+                write!(f, "{} bytes of s{}", rows.bytes, rows.stream.0)?;
+                rows.places.iter().try_for_each(|place| write!(f, " {place}"))
+            }
+            Self::Pattern(bytes) => write!(f, "{bytes:?}"),
             Self::Permute(permutation, ..) => write!(f, "{permutation:?}"),
             Self::Unary(op, _) => write!(f, "{op:?}"),
             Self::Binary(op, ..) => write!(f, "{op:?}"),
@@ -100,6 +111,9 @@ impl Program {
                 Stmt::Store(access, value) => writeln!(f, "{access} <- {value}"),
                 Stmt::StoreInterleaved(access, block, value) => {
                     writeln!(f, "block {block} of {access} <- {value}")
+                }
+                Stmt::StoreRow { stream, place, bytes, start, value } => {
+                    writeln!(f, "s{}{place} <- {bytes} bytes of {value} from {start}", stream.0)
                 }
                 Stmt::Append(access, value) => writeln!(f, "append {value} to {access}"),
                 Stmt::StoreBits { table, op, range, mask } => {

@@ -36,6 +36,8 @@ pub struct Program {
     /// A stage whose step has more lanes than this `u64` is skipped. On a scalable target, a
     /// predicated stage runs too if the count is no more than it.
     pub window: Option<ParamId>,
+    /// If the lanes are within an iteration, how many each has.
+    pub fields: Option<u32>,
     /// Runs first. Its registers are visible everywhere after it.
     pub setup: Vec<Stmt>,
     /// Each takes up where the one before stopped. Their registers are their own.
@@ -128,6 +130,26 @@ pub enum Extent {
     Masked(Reg),
 }
 
+/// A byte of a stream.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Place {
+    /// Counted from the step's first.
+    pub iteration: u32,
+    /// Counted from the stream's position in that iteration.
+    pub byte: i64,
+}
+
+/// What [`Inst::LoadRows`] reads.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Rows {
+    /// Where.
+    pub stream: StreamId,
+    /// The start of the row for each of the first blocks.
+    pub places: Vec<Place>,
+    /// The length of each, which fits a block.
+    pub bytes: u32,
+}
+
 /// One step of a program.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Stmt {
@@ -145,6 +167,19 @@ pub enum Stmt {
     StoreRecords(Access, Vec<Reg>),
     /// The inverse of [`Inst::LoadInterleaved`].
     StoreInterleaved(Access, u32, Reg),
+    /// Stores neighbouring bytes of a register, on fixed-width targets.
+    StoreRow {
+        /// Where.
+        stream: StreamId,
+        /// Where the first goes.
+        place: Place,
+        /// How many.
+        bytes: u32,
+        /// The first, a multiple of the greatest power of two in `bytes`.
+        start: u32,
+        /// The register.
+        value: Reg,
+    },
     /// Stores the lanes that the access's mask selects, after those that its stream has taken so
     /// far. On scalable targets they have 32 or 64 bits, and may be truncated.
     Append(Access, Reg),

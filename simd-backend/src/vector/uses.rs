@@ -61,6 +61,7 @@ impl Program {
         use Inst::*;
         match inst {
             LoadBits(..) | PackBits(..) | Hold { .. } => true,
+            LoadRows(_) | Pattern(_) | ShuffleBytes(..) => true,
             Load(access) => self.signature.streams[access.stream.0].stride != Stride::Constant(0),
             LoadInterleaved(..) | Permute(..) | Repeat(..) | Shuffle(..) | LastWhere(..) => true,
             _ => matches!(inst, LaneNumbers(_) | Active(_) | ShiftIn(..) | Before(_)),

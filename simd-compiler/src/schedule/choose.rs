@@ -54,7 +54,9 @@ impl<'t, 'a> Offers<'t, 'a> {
         }
         groups.extend(reordered.into_iter().map(|plans| (Vec::new(), plans)));
         for (own, reordered) in groups {
-            if inner.is_none() && reordered.is_empty() {
+            // Any other kernel would hand a recurrence on through memory, which has no price.
+            let recurs = own.last().is_some_and(|plan| !plan.kernel.recurrences.is_empty());
+            if recurs || inner.is_none() && reordered.is_empty() {
                 choice.plans.extend(own);
                 continue;
             }

@@ -170,6 +170,10 @@ impl Reach {
 #[inline(always)]
 pub fn window(distance: u64, step: u64, is_load: bool, comes_first: bool) -> u64 {
     let (distance, step) = (distance as i64, step as i64);
+    // The elements of a row need no division.
+    if distance != 0 && distance.unsigned_abs() < step.unsigned_abs() {
+        return u64::MAX;
+    }
     let Some(ahead) = distance.checked_div(step) else { return 0 };
     let is_harmless =
         distance % step != 0 || (is_load && (ahead > 0 || (ahead == 0 && comes_first)));

@@ -61,6 +61,7 @@ pub(crate) mod generated {
         isa::bits::{change_bits, load_bits},
         isa::blocks::{Blocks, last_where, swap_bytes},
         isa::packing::{Appender, in_memory},
+        isa::rows::{load_rows, store_row},
     };
     #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
     pub use super::{
@@ -68,5 +69,6 @@ pub(crate) mod generated {
         isa::bits::{change_bits, load_bits},
         isa::blocks::{Blocks, last_where, swap_bytes},
         isa::packing::{Appender, in_memory},
+        isa::rows::{load_rows, store_row},
     };
 }

@@ -35,6 +35,10 @@ impl Printer<'_> {
                     self.line(format_args!("_V::store_spaced({place}, {});", Name(*value)));
                 }
                 Stmt::StoreRecords(access, fields) => self.store_records(access, fields),
+                &Stmt::StoreRow { stream, place, bytes, start, value } => {
+                    let (to, value) = (self.pointer(stream, place), Name(value));
+                    self.line(format_args!("store_row::<_V, {start}, {bytes}>({to}, {value});"));
+                }
                 Stmt::Append(access, value) => self.append(access, *value),
                 &Stmt::StoreBits { table, op, range, mask } => {
                     self.store_bits(table, op, range, mask)

@@ -66,7 +66,8 @@ pub(super) fn gather(program: &Program) -> Vec<Facts<'_>> {
 /// Leaves out the shuffles at the widths where nothing depends on the order of lanes.
 fn stay_in_blocks(program: &Program, roles: &[Role], facts: &mut [Facts]) {
     for stage in &program.stages {
-        let Some(bits) = unordered_from(program, roles, stage) else { continue };
+        let unordered = unordered_from(program, roles, stage).filter(|_| program.fields.is_none());
+        let lanes = program.fields.map(|fields| fields * stage.step.0);
         walk(&stage.body, &mut |stmt| {
             let Stmt::Let(reg, inst) = stmt else { return };
             let wide = match inst {
@@ -74,7 +75,10 @@ fn stay_in_blocks(program: &Program, roles: &[Role], facts: &mut [Facts]) {
                 Inst::Narrow(wide, _) | Inst::SaturatingNarrow(wide, _) => wide,
                 _ => return,
             };
-            if program.registers[wide.0].bits() >= bits {
+            let bits = program.registers[wide.0].bits();
+            let is_float = matches!(program.registers[wide.0], RegTy::Vector(ty) if ty.is_float());
+            let fits_block = !is_float && lanes.is_some_and(|lanes| lanes * bits <= 128);
+            if fits_block || unordered.is_some_and(|least| bits >= least) {
                 facts[reg.0].order = Order::Blocks;
             }
         });
@@ -118,6 +122,7 @@ mod tests {
             signature: Signature::default(),
             registers: [Ty::U32, Ty::U16, Ty::U16, Ty::U8].map(RegTy::Vector).into(),
             window: None,
+            fields: None,
             setup: (0..).zip(insts).map(|(reg, inst)| Stmt::Let(Reg(reg), inst)).collect(),
             stages: Vec::new(),
             finish: Vec::new(),

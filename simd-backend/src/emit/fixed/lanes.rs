@@ -49,6 +49,9 @@ impl Printer<'_> {
             Inst::LoadInterleaved(ref access, block) => {
                 format!("_V::load_spaced({})", self.interleaved_place(access, block))
             }
+            Inst::LoadRows(ref rows) => self.load_rows(rows),
+            Inst::Pattern(ref bytes) => format!("_V::load::<u8>((&{bytes:?}).as_ptr(), 0)"),
+            Inst::ShuffleBytes(a, indices) => call!("shuffle", [], a, indices),
             Inst::Permute(permutation, a, b) => permute(ty, permutation, a, b),
             Inst::Lookup(table, blocks, indices) => {
                 let table = format!("&_t{}_{blocks}", table.0);

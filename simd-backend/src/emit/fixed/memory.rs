@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::facts::Order;
 use super::{Name, Printer, list};
 use crate::ir::{MAX_RECORD, StreamId, Stride, Ty};
-use crate::vector::{Access, BLOCK_BYTES, Extent, Inst, Reg, Stage, Stmt, unordered_records};
+use crate::vector::{Access, BLOCK_BYTES, Extent, Inst, Place, Reg, Rows, Stage, Stmt, unordered_records};
 
 /// An access, with what its stream and its register say about it.
 #[derive(Clone, Copy)]
@@ -181,6 +181,16 @@ impl Printer<'_> {
         let lanes = BLOCK_BYTES as u32 / self.program.signature.streams[stream.0].element.bytes();
         let start = self.distance(stream, first.0, offset + i64::from(block * lanes));
         format!("{}, {start}, {}", Name(stream), self.distance(stream, lanes, 0))
+    }
+
+    pub(super) fn load_rows(&self, Rows { stream, places, bytes }: &Rows) -> String {
+        let pointers = list(places.iter().map(|&place| self.pointer(*stream, place)));
+        format!("load_rows::<_V, {bytes}, {}>([{pointers}])", places.len())
+    }
+
+    pub(super) fn pointer(&self, stream: StreamId, Place { iteration, byte }: Place) -> String {
+        let position = self.distance(stream, iteration, 0);
+        format!("{}.wrapping_offset({position}).cast::<u8>().wrapping_offset({byte})", Name(stream))
     }
 
     fn span(&self, access: &Access, reg: Reg) -> Span {

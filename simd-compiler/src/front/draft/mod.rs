@@ -312,6 +312,7 @@ impl Draft {
         let mut own = Variation::default();
         match *op {
             Op::Iteration => own.iteration = true,
+            Op::Earlier(_) => own.data = true,
             Op::Param(id) => own.data = matches!(self.inputs[id.0], Input::Carried(_)),
             Op::LoopCounter(id) => own.loops.push(id),
             Op::LoopCarried(id, _) => (own.data, own.loops) = (true, vec![id]),

@@ -12,6 +12,7 @@ mod gathers;
 mod lift;
 mod placing;
 mod pointers;
+mod recurrent;
 mod reduction;
 mod residue;
 mod rule;
@@ -25,6 +26,7 @@ pub use arguments::{Arguments, Layout, Reach, accessed, finish, loaded};
 pub use carried::Induction;
 pub use contraction::{Contraction, Finish, Operand, Tiles, contractions};
 pub use dependence::{Hazards, Other};
+use recurrent::Carrying;
 pub use words::merge as merge_words;
 
 use super::draft::{Array, Draft, HostId, Input, Limit};
@@ -40,6 +42,7 @@ use crate::ir::{
     Binary, Compare, Contest, Kernel, MAX_RECORD, Op, Pick, Reduce, Store, StreamId, Stride, Ty,
     Value,
 };
+use crate::pack::pack;
 use crate::stage::Stage;
 
 /// The most invariant conditions for whose truths a loop gets kernels of their own.
@@ -171,6 +174,13 @@ pub fn plan<'t, 'a>(
         plans = with_edges(&mut lowering, site, is_strict).unwrap_or_default();
         plans.retain(Plan::is_dense);
     }
+    // So is a lag that is a variable often the size of a pixel.
+    lowering.units = general.iter().flat_map(recurrent::lag_variables).collect();
+    for size in recurrent::PIXEL_SIZES.into_iter().filter(|_| lowering.units.len() == 1).collect::<Vec<_>>() {
+        (lowering.mode, lowering.unit) = (mode, size);
+        let guessed = with_edges(&mut lowering, site, is_strict).unwrap_or_default();
+        plans.extend(guessed.into_iter().filter(recurrent::is_carried_in_registers));
+    }
     plans.extend(general);
     if lowering.has_guessed_layout {
         (lowering.mode, lowering.units, lowering.measures_layouts) = (mode, Vec::new(), true);
@@ -258,11 +268,20 @@ fn single<'t, 'a>(
     site: &Site<'t, 'a>,
     is_strict: bool,
 ) -> Refusable<Plan<'t, 'a>> {
-    let mut nest = read(lowering, site, is_strict)?;
-    nest::roll(&mut nest);
-    Stage::Legality.print(|| &nest);
-    let schedule = nest.own_schedule();
-    Ok(nest.scheduled(schedule))
+    let mut attempt = |carrying| -> Refusable<Plan> {
+        let mut nest = read(lowering, site, is_strict, carrying)?;
+        nest::roll(&mut nest);
+        Stage::Legality.print(|| &nest);
+        let schedule = nest.own_schedule();
+        Ok(nest.scheduled(schedule))
+    };
+    let across = attempt(Carrying::Across);
+    if !recurrent::may_improve(&across) {
+        return across;
+    }
+    let within = attempt(Carrying::Within).ok();
+    let packs = |Plan { kernel, .. }: &Plan| !kernel.recurrences.is_empty() && pack(kernel, kernel.exit).is_some();
+    within.filter(packs).map_or(across, Ok)
 }
 
 /// The loop and those within it as a nest of several axes, if they can run in another order.
@@ -273,19 +292,23 @@ pub fn nest<'t, 'a>(
     is_strict: bool,
 ) -> Option<Nest<'t, 'a>> {
     let mut lowering = Lowering::new(function, candidates, site.expr.extent.start, Mode::Nest);
-    read(&mut lowering, site, is_strict).ok().inspect(|nest| Stage::Legality.print(|| nest))
+    read(&mut lowering, site, is_strict, Carrying::Across).ok().inspect(|nest| Stage::Legality.print(|| nest))
 }
 
 fn read<'t, 'a>(
     lowering: &mut Lowering<'t, 'a>,
     site: &Site<'t, 'a>,
     is_strict: bool,
+    carrying: Carrying,
 ) -> Refusable<Nest<'t, 'a>> {
     let (outcome, inductions) = carried::settle(lowering, site)?;
     check_winner(lowering, outcome)?;
     let is_nest = lowering.mode == Mode::Nest;
     let lifted = if is_nest { lift::lift(lowering) } else { lift::Lifted::default() };
-    let mut results = carried::classify(lowering, is_strict)?;
+    let mut results = match carrying {
+        Carrying::Across => carried::classify(lowering, is_strict)?,
+        Carrying::Within => recurrent::variables(lowering),
+    };
     let in_own_order = || refusal(&head(site.expr), Reason::DependentRounds);
     if !lifted.confirm(&mut lowering.draft, &mut results) {
         return Err(in_own_order());
@@ -313,8 +336,12 @@ fn read<'t, 'a>(
         for running in results.running.iter_mut().filter(|running| running.host.is_none()) {
             running.next = lowering.draft.substitute(&[running.next], &results.previous)[0];
         }
-        let all = (results.running, &results.recurrences[..]);
-        running::resolve(lowering, &mut kernel, (&mut totals, &mut picked), all, is_strict)?;
+        if carrying == Carrying::Within {
+            recurrent::resolve(&mut lowering.draft, &mut kernel, &mut totals, results.running);
+        } else {
+            let all = (results.running, &results.recurrences[..]);
+            running::resolve(lowering, &mut kernel, (&mut totals, &mut picked), all, is_strict)?;
+        }
     } else if !results.recurrences.is_empty() {
         return Err(in_own_order());
     }
@@ -322,7 +349,7 @@ fn read<'t, 'a>(
     if kernel.exit.is_some() && lowering.findings.has_unbounded_loop {
         // It might never end in a lane that the user's loop does not reach.
         lowering.cuts_loops_short = true;
-        return read(lowering, site, is_strict);
+        return read(lowering, site, is_strict, carrying);
     }
     if !is_nest {
         bitmap::find(lowering, &mut kernel);

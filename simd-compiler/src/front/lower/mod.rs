@@ -163,8 +163,10 @@ pub struct Lowering<'t, 'a> {
     pub cursors: BTreeSet<HostId>,
     /// Invariant conditions that are taken to have these truths.
     pub assumed: Vec<(Value, bool)>,
-    /// Variables and steps that are taken to be 1.
+    /// Variables and steps that are taken to be `unit`.
     pub units: Vec<Input>,
+    /// It is 1, unless they are lags.
+    pub unit: i128,
     /// Whether a `while` loop within leaves the iteration to the user's loop after many rounds.
     pub cuts_loops_short: bool,
     /// Whether Rust code measures the structs of other crates, and whether one has been met.
@@ -226,6 +228,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
             cursors: BTreeSet::new(),
             assumed: Vec::new(),
             units: Vec::new(),
+            unit: 1,
             cuts_loops_short: false,
             measures_layouts: false,
             has_guessed_layout: false,

@@ -29,6 +29,7 @@ pub fn roll(nest: &mut Nest) {
         && body.exit.is_none()
         && body.picks.is_empty()
         && body.finals.is_empty()
+        && body.recurrences.is_empty()
         && !body.places_by_data()
         && body.bit_stores.is_empty()
         && !nest.findings.repeats

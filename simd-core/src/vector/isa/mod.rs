@@ -42,6 +42,11 @@ mod registers;
     all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"),
     all(target_arch = "x86_64", target_feature = "sse2"),
 ))]
+pub(super) mod rows;
+#[cfg(any(
+    all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"),
+    all(target_arch = "x86_64", target_feature = "sse2"),
+))]
 pub(super) mod tables;
 
 pub use accumulate::Accumulate;

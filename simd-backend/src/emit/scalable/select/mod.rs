@@ -222,7 +222,7 @@ impl<'a> Selector<'a> {
             }
             Stmt::StoreRecords(access, fields) => self.store_records(access, fields),
             Stmt::Append(access, value) => self.append(access, *value),
-            Stmt::StoreBits { .. } => unreachable!("{stmt:?} is for fixed-width targets"),
+            Stmt::StoreBits { .. } | Stmt::StoreRow { .. } => unreachable!("{stmt:?} is for fixed-width targets"),
             Stmt::Scatter(writes) => self.scatter_in_order(writes),
             Stmt::Leave { masks, exact } => self.leave(masks, *exact),
             Stmt::FoldInOrder { op, total, inputs } => {
@@ -261,6 +261,9 @@ impl<'a> Selector<'a> {
             Inst::Gather(table, indices) => self.look_up(table, indices),
             Inst::GatherWords(table, indices) => self.gather_words(table, indices),
             Inst::LoadInterleaved(ref access, block) => self.load_interleaved(access, block),
+            Inst::LoadRows(_) | Inst::Pattern(_) | Inst::ShuffleBytes(..) => {
+                unreachable!("{inst:?} is for fixed-width targets")
+            }
             Inst::Permute(permutation, a, b) => {
                 let op = match permutation {
                     Permutation::Zip(Half::Low) => Op::Zip1,
