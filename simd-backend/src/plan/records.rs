@@ -65,8 +65,17 @@ impl Planner<'_> {
     /// Whether they should, for the kernel's loads.
     pub(super) fn permutes_loads(&self, id: StreamId) -> bool {
         let stream = &self.kernel.signature.streams[id.0];
+        // Zips take narrow lanes apart in half the instructions that AVX2's unzips do.
+        let is_transposed = |size: i64| {
+            let bytes = size as usize * stream.element.bytes() as usize;
+            self.machine.target.has_blocks()
+                && stream.element.bits() < 32
+                && bytes.is_multiple_of(BLOCK_BYTES)
+                && (0..size).all(|offset| self.row_around(id, offset).is_some())
+        };
         let pays = |size: i64| {
             size > MAX_RECORD
+                && !is_transposed(size)
                 && (stream.element.bits() >= 32 || size as usize <= SPARSEST * self.loads_from(id))
         };
         self.can_permute(id) && stream.record_size().is_some_and(pays)

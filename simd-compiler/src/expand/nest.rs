@@ -48,6 +48,11 @@ pub fn run(
     (kernel, variants): (&Compiled, &Variants),
     results: &[Ident],
 ) {
+    let jammed = Literal::u64_unsuffixed(plan.schedule.jammed);
+    if plan.schedule.jammed > 1 {
+        host.push(quote!(__count -= __count % #jammed;));
+        host.require(quote!(__count != 0));
+    }
     let points = host.value(calls.count);
     let count = quote!(let __count = #points as ::core::primitive::usize;);
     let gains = call::gains(host, &plan.kernel, &calls.arguments, (kernel, variants));
@@ -67,7 +72,10 @@ pub fn run(
             quote!(#values (_, #(#results),*) = #call;),
             |body, ((id, _), count)| {
                 let round = format_ident!("__round{}", id.0);
-                quote!(for #round in 0..#count { #body })
+                match plan.schedule.jammed {
+                    1 => quote!(for #round in 0..#count { #body }),
+                    _ => quote!(for #round in 0..#count / #jammed { let #round = #round * #jammed; #body }),
+                }
             },
         );
         let loops = calls.tiles.iter().fold(loops, |loops, tiles| tiled(plan, tiles, loops));

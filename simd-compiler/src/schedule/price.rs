@@ -61,7 +61,7 @@ impl Price {
         let rounds =
             within.last().map(count).or(plan.constant_rounds()).unwrap_or(rounds).clamp(1, 1 << 10);
         let share = points(within) as f64 / (rounds as f64).powi(within.len() as i32);
-        let calls = points(&plan.schedule.around) as f64 * share;
+        let calls = points(&plan.schedule.around) as f64 * share / plan.schedule.jammed as f64;
         let counts = Counts { iterations: points(&plan.schedule.lanes).min(1 << 24), rounds };
         let total = |time: fn(&Estimate, Counts) -> crate::backend::Cost| {
             self.0.iter().map(|estimate| time(estimate, counts).0 as f64 * calls).sum()

@@ -79,6 +79,13 @@ impl Printer<'_> {
                 let amount = call!("first", [ty], b);
                 format!("_V::rounding_shr_by::<{ty}>({}, {amount} as u32)", Name(a))
             }
+            Inst::Binary(Binary::MulHigh, a, b)
+                if matches!(self.facts[b.0].inst, Some(Inst::Pattern(_)))
+                    && ty == Ty::U16
+                    && self.program.target.has(Capability::PairwiseDot) =>
+            {
+                call!("mul_high_exactly", [], a, b)
+            }
             Inst::Binary(op, a, b) => call!(binary(op), [ty], a, b),
             Inst::ShiftBy(op, a, amount) => {
                 format!("_V::{}_by::<{ty}>({}, {amount})", binary(op), Name(a))

@@ -116,7 +116,8 @@ impl Plan<'_, '_> {
             let is_odd = |size: i64| size * i64::from(stream.element.bytes()) % 16 != 0;
             stream.inner_strides.is_empty() && stream.record_size().is_some_and(is_odd)
         };
-        self.kernel.signature.streams.iter().all(|it| is_close(it.stride) || is_ragged(it))
+        self.schedule.jammed > 1
+            || self.kernel.signature.streams.iter().all(|it| is_close(it.stride) || is_ragged(it))
     }
 
     /// The longest of [`Plan::rounds`], if the source shows them all.

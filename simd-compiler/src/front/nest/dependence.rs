@@ -116,6 +116,11 @@ impl Dependences {
             && self.distances.iter().all(is_kept)
     }
 
+    /// Whether the points may run in any order.
+    pub(super) fn are_none(&self) -> bool {
+        self.distances.is_empty() && self.stationary.is_empty()
+    }
+
     pub(super) fn distances(&self) -> impl Iterator<Item = &[i64]> {
         self.distances.iter().map(|distance| &distance.along[..])
     }

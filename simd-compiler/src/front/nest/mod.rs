@@ -4,6 +4,7 @@
 //! points run, nor which of them run side by side: a [`Schedule`] does.
 
 mod dependence;
+mod jam;
 mod print;
 mod roll;
 mod schedule;

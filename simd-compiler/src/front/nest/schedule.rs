@@ -19,6 +19,8 @@ pub struct Schedule {
     pub lanes: Vec<AxisId>,
     /// Loops within the kernel, which every lane runs for itself.
     pub within: Vec<AxisId>,
+    /// How many iterations of the outermost loop each call covers, if that is around it.
+    pub jammed: u64,
 }
 
 impl Schedule {
@@ -76,6 +78,7 @@ impl<'t, 'a> Nest<'t, 'a> {
         let is_tiled = self.tiles().is_some();
         all.retain(|schedule| !is_tiled || schedule.lanes == [OUTERMOST]);
         all.retain(|schedule| self.dependences.permit(schedule) && self.seams(schedule).is_some());
+        all.extend(self.jammed_schedule().filter(|_| !is_tiled));
         all
     }
 
@@ -84,8 +87,8 @@ impl<'t, 'a> Nest<'t, 'a> {
         let others =
             (0..self.axes.len()).map(AxisId).filter(|axis| !lanes.contains(axis)).collect();
         match self.body.stores.is_empty() {
-            true => Schedule { around: Vec::new(), lanes, within: others },
-            false => Schedule { around: others, lanes, within: Vec::new() },
+            true => Schedule { around: Vec::new(), lanes, within: others, jammed: 1 },
+            false => Schedule { around: others, lanes, within: Vec::new(), jammed: 1 },
         }
     }
 
@@ -130,8 +133,17 @@ impl<'t, 'a> Nest<'t, 'a> {
         let (is_nested, tiles) = (self.axes.len() > 1, self.tiles());
         self.hazards.written.extend(tiles.iter().flat_map(|tiles| &tiles.buffers));
         let starts = self.chain_totals(&schedule);
+        let mut bounds = None;
         if is_nested {
             self.require(&schedule);
+            if schedule.jammed > 1 {
+                // All calls together reach what single rows would.
+                let jammed = self.jammed(schedule.jammed);
+                self.reorder(&schedule);
+                let mut single = std::mem::replace(&mut self.body, jammed);
+                let layout = Layout { written: &self.hazards.written, dense: &[] };
+                bounds = Some(legality::finish(&mut self.context.draft, &mut single, &layout));
+            }
             self.reorder(&schedule);
         }
         let (draft, mut kernel) = (&mut self.context.draft, std::mem::take(&mut self.body));
@@ -143,8 +155,11 @@ impl<'t, 'a> Nest<'t, 'a> {
             kernel.signature.params.push(Ty::U64);
         }
         legality::merge_words(&mut kernel);
-        let calls =
-            is_nested.then(|| Calls { starts, ..self.calls(&schedule, tiles, &mut arguments) });
+        let calls = is_nested.then(|| {
+            let own = arguments.clone();
+            arguments = bounds.unwrap_or_else(|| own.clone());
+            Calls { starts, arguments: own, ..self.calls(&schedule, tiles, &mut arguments) }
+        });
         let Self {
             context,
             findings,
@@ -295,8 +310,7 @@ impl<'t, 'a> Nest<'t, 'a> {
         tiles: Option<Tiles>,
         arguments: &mut Arguments,
     ) -> Calls {
-        let (around, lanes, own) =
-            (self.pick(&schedule.around), self.pick(&schedule.lanes), arguments.clone());
+        let (around, lanes) = (self.pick(&schedule.around), self.pick(&schedule.lanes));
         let draft = &mut self.context.draft;
         arguments.streams.retain(|(array, _)| !matches!(array, Array::Buffer(..)));
         let first_tile = tiles
@@ -314,7 +328,7 @@ impl<'t, 'a> Nest<'t, 'a> {
             tiles,
             starts: Vec::new(),
             count: points(draft, &lanes),
-            arguments: own,
+            arguments: Arguments::default(),
             rounds: points(draft, loops),
             grids: std::mem::take(&mut self.dependences.grids),
             interleavings: std::mem::take(&mut self.dependences.interleavings),

@@ -151,6 +151,13 @@ impl Avx2 {
         /// `f32` lanes truncated to `i32`, or `i32::MIN` for those that do not fit.
         pub fn to_i32_or_min(a: R) -> R { vcvttps2dq!(a) }
 
+        /// `mul_high` of `u16` lanes. Given constants that differ, LLVM would widen the lanes.
+        pub fn mul_high_exactly(mut a: R, b: R) -> R {
+            core::arch::asm!("vpmulhuw {0}, {0}, {1}", inout(ymm_reg) a, in(ymm_reg) b,
+                options(pure, nomem, nostack, preserves_flags));
+            a
+        }
+
         pub fn widen_blocks<T: Element, const HIGH: bool>(a: R) -> R {
             let extension = if T::SIGNED { Self::less::<T>(a, ZERO) } else { ZERO };
             zip_half::<T, HIGH>(a, extension)
