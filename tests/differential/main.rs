@@ -53,6 +53,7 @@ mod small_floats;
 mod structs;
 mod thresholds;
 mod unhinted;
+mod within;
 
 use simd_core::__private::trace;
 use simd_core::{Target, with_target};

@@ -236,7 +236,8 @@ impl<'a> Selector<'a> {
 
     /// What it takes to find so many rows of a stream.
     fn row_address(&self, stream: StreamId, rows: u64) -> (Operation, u64) {
-        let is_dynamic = matches!(self.program.signature.streams[stream.0].stride, Stride::Dynamic(_));
+        let is_dynamic =
+            matches!(self.program.signature.streams[stream.0].stride, Stride::Dynamic(_));
         (ScalarSimple, rows * u64::from(is_dynamic))
     }
 
@@ -319,7 +320,8 @@ impl<'a> Selector<'a> {
             Inst::MaskBits(_) => &[(Simple, self.has(Predicates).into())],
             Inst::Const(_) | Inst::Pattern(_) => &[(Load, 1)],
             Inst::LoadRows(ref rows) => {
-                let (blocks, pieces) = (rows.places.len() as u64, u64::from(rows.bytes.count_ones()));
+                let (blocks, pieces) =
+                    (rows.places.len() as u64, u64::from(rows.bytes.count_ones()));
                 &[
                     (Load, blocks * pieces),
                     (Shuffle, blocks * (pieces - 1)),

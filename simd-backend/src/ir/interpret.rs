@@ -82,8 +82,17 @@ pub fn interpret(kernel: &Kernel, arguments: &mut Arguments) -> Outcome {
     let bits = vec![0; kernel.graph.values().len()];
     let (previous, rounds) = (bits.clone(), FastMap::default());
     let scans = FastMap::default();
-    let mut machine =
-        Machine { kernel, bodies: &bodies, arguments, iteration: 0, bits, previous, rounds, scans, handed_on: Vec::new() };
+    let mut machine = Machine {
+        kernel,
+        bodies: &bodies,
+        arguments,
+        iteration: 0,
+        bits,
+        previous,
+        rounds,
+        scans,
+        handed_on: Vec::new(),
+    };
     machine.run()
 }
 

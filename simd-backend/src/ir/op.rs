@@ -260,7 +260,14 @@ impl Op {
         use Op::*;
         matches!(
             self,
-            Const(_) | Param(_) | Iteration | Earlier(_) | Load(..) | Bit(..) | LoopCounter(_) | LoopCarried(..)
+            Const(_)
+                | Param(_)
+                | Iteration
+                | Earlier(_)
+                | Load(..)
+                | Bit(..)
+                | LoopCounter(_)
+                | LoopCarried(..)
         )
     }
 

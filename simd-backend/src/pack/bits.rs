@@ -30,6 +30,16 @@ impl Origins {
         self.0[value.index()].as_deref()
     }
 
+    /// Whether a value has bits of several fields of a record.
+    pub fn joins_fields(&self, kernel: &Kernel, value: Value) -> bool {
+        let mut fields = self.of(value).into_iter().flatten().filter_map(|&bit| {
+            let Bit::Memory(id, at) = bit else { return None };
+            let stream = &kernel.signature.streams[id.0];
+            stream.record_size().map(|_| at / i64::from(stream.element.bits()))
+        });
+        fields.next().is_some_and(|first| fields.any(|other| other != first))
+    }
+
     fn trace(&self, kernel: &Kernel, value: Value) -> Option<Vec<Bit>> {
         let graph = &kernel.graph;
         let ty = Some(graph.ty(value)).filter(|&ty| ty != Ty::Bool)?;
@@ -46,16 +56,21 @@ impl Origins {
             (0..width).map(bit).collect()
         };
         let amount = |b| Some(graph.constant(b).filter(|&by| by < width as u64)? as i64);
-        let power = |b| Some(i64::from(graph.constant(b).filter(|it| it.is_power_of_two())?.ilog2()));
+        let power =
+            |b| Some(i64::from(graph.constant(b).filter(|it| it.is_power_of_two())?.ilog2()));
         match graph[value].op {
-            Op::Const(bits) => Some((0..width).map(|at| Bit::Constant(bits >> at & 1 != 0)).collect()),
+            Op::Const(bits) => {
+                Some((0..width).map(|at| Bit::Constant(bits >> at & 1 != 0)).collect())
+            }
             Op::Load(stream, offset) => {
                 Some((0..width).map(|at| Bit::Memory(stream, offset * width + at)).collect())
             }
             Op::Bitcast(a) => moved(a, 0),
             _ if ty.is_float() => None,
             Op::Cast(a) if graph.ty(a).is_integer() => moved(a, 0),
-            Op::Unary(Unary::SwapBytes, a) => Some(self.of(a)?.rchunks(8).flatten().copied().collect()),
+            Op::Unary(Unary::SwapBytes, a) => {
+                Some(self.of(a)?.rchunks(8).flatten().copied().collect())
+            }
             Op::Binary(Binary::Shl, a, b) => moved(a, amount(b)?),
             Op::Binary(Binary::Shr, a, b) => moved(a, -amount(b)?),
             Op::Binary(Binary::Mul, a, b) => moved(a, power(b)?),

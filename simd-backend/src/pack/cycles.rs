@@ -32,7 +32,8 @@ fn late_values(kernel: &Kernel, ports: &[Port]) -> Vec<bool> {
 /// Cancels the terms of integer sums, and adds the late ones last.
 pub(super) fn regroup_sums(kernel: &mut Kernel, ports: &[Port]) {
     let (old, is_late) = (kernel.graph.clone(), late_values(kernel, ports));
-    let (mut sums, mut new) = (FastMap::<Value, BTreeMap<Value, i64>>::default(), FastMap::default());
+    let (mut sums, mut new) =
+        (FastMap::<Value, BTreeMap<Value, i64>>::default(), FastMap::default());
     for value in kernel.live_values() {
         let Node { ref op, ty } = old[value];
         let graph = &mut kernel.graph;
@@ -63,12 +64,18 @@ pub(super) fn regroup_sums(kernel: &mut Kernel, ports: &[Port]) {
 }
 
 /// The late terms less the rest where it can, since that may be half of an absolute difference.
-fn regrouped(graph: &mut Graph, ty: Ty, early: Vec<(Value, i64)>, late: Vec<(Value, i64)>) -> Value {
+fn regrouped(
+    graph: &mut Graph,
+    ty: Ty,
+    early: Vec<(Value, i64)>,
+    late: Vec<(Value, i64)>,
+) -> Value {
     let sum = |graph: &mut Graph, mut terms: Vec<(Value, i64)>, start: Option<Value>| {
         terms.sort_by_key(|&(_, times)| times < 0);
         terms.into_iter().fold(start, |total, (term, times)| {
             let factor = graph.integer(ty, times.abs().into());
-            let term = if times.abs() == 1 { term } else { graph.binary(Binary::Mul, term, factor) };
+            let term =
+                if times.abs() == 1 { term } else { graph.binary(Binary::Mul, term, factor) };
             let op = if times < 0 { Binary::Sub } else { Binary::Add };
             let total = total.or_else(|| (times < 0).then(|| graph.integer(ty, 0)));
             Some(total.map_or(term, |total| graph.binary(op, total, term)))
@@ -98,7 +105,8 @@ pub fn widen_cycles(kernel: &mut Kernel, packing: &mut Packing) {
         return;
     }
     let wide = Ty::integer(true, bits);
-    let is_narrow = |value| matches!(old.ty(value), Ty::U8 | Ty::U16) && old.ty(value).bits() < bits;
+    let is_narrow =
+        |value| matches!(old.ty(value), Ty::U8 | Ty::U16) && old.ty(value).bits() < bits;
     // Each value in its own type, and each narrow one as a wide one too.
     let (mut own, mut widened) = (FastMap::<Value, Value>::default(), FastMap::default());
     for value in kernel.live_values() {

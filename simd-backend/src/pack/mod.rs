@@ -13,8 +13,8 @@ mod tests;
 
 use std::ops::Range;
 
-pub use bits::{Bit, ZERO};
 use bits::Origins;
+pub use bits::{Bit, ZERO};
 pub use cycles::widen_cycles;
 
 use crate::ir::{
@@ -108,18 +108,25 @@ pub fn pack(kernel: &Kernel, exit: Option<Value>) -> Option<(Kernel, Packing)> {
         && (lag.is_some() || kernel.finals.is_empty())
         && (lag.unwrap_or(1) == 1 || !kernel.runs_to_end);
     // A step of several iterations stores them all at once.
+    let has_records = kernel.signature.streams.iter().any(|it| it.record_size().is_some());
     let is_dense = |record: &Vec<Store>| {
         let stride = kernel.signature.streams[record[0].stream.0].stride;
         record.len() == fields && (lag == Some(1) || stride == Stride::Constant(fields as i64))
     };
     if !is_plain
-        || !(2..=MAX_LANES).contains(&(fields * lag.unwrap_or(1)))
+        || (lag.is_none() && !has_records && fields == 1)
+        || !(1..=MAX_LANES).contains(&(fields * lag.unwrap_or(1)))
         || !records.iter().all(is_dense)
     {
         return None;
     }
     let live = kernel.live_values();
     let mut packer = Packer::new(kernel, lag, live.len());
+    // A single field gains only by taking a word out of a record with one shuffle.
+    let joins = |&value: &Value| packer.origins.joins_fields(kernel, value);
+    if fields == 1 && lag.is_none() && !live.iter().any(joins) {
+        return None;
+    }
     for record in records {
         let value = packer.unify(&Vec::from_iter(record.iter().map(|store| store.value)))?;
         packer.store(Port::Fields(record[0].stream, record[0].offset), value);
@@ -240,7 +247,8 @@ impl<'a> Packer<'a> {
         let found = self.groups.iter().find(|it| it.len() == fields && it.contains(&finals[0]));
         let group = found.cloned().unwrap_or_else(|| {
             let is_new = |value: &Value| !self.groups.iter().any(|group| group.contains(value));
-            let others = finals[1..].iter().copied().filter(|&it| graph.ty(it) == ty).filter(is_new);
+            let others =
+                finals[1..].iter().copied().filter(|&it| graph.ty(it) == ty).filter(is_new);
             let padding = std::iter::repeat(finals[0]);
             [finals[0]].into_iter().chain(others).chain(padding).take(fields).collect()
         });
@@ -365,7 +373,8 @@ impl<'a> Packer<'a> {
     fn blend(&mut self, group: &[Value], is_first: &[bool], ty: Ty) -> Option<Value> {
         let [first, second] = [true, false].map(|side| {
             let own = group[is_first.iter().position(|&it| it == side)?];
-            let lanes = group.iter().zip(is_first).map(|(&it, &is)| if is == side { it } else { own });
+            let lanes =
+                group.iter().zip(is_first).map(|(&it, &is)| if is == side { it } else { own });
             self.unify(&Vec::from_iter(lanes))
         });
         let (first, second, lanes) = (first?, second?, ty.unsigned());
@@ -385,7 +394,8 @@ impl<'a> Packer<'a> {
             _ => None,
         };
         let indices: Vec<usize> = group.iter().map(index).collect::<Option<_>>()?;
-        self.has_parallel_chains |= self.lag > Some(1) || indices.iter().any(|&it| it != indices[0]);
+        self.has_parallel_chains |=
+            self.lag > Some(1) || indices.iter().any(|&it| it != indices[0]);
         // It stands for its own stores until they are packed.
         let port = StreamId(self.ports.len());
         self.open.push((port, indices));

@@ -44,8 +44,11 @@ fn words(bits: &[Bit]) -> (Words, Vec<Word>) {
     while let Some(((shift, byte), mask)) = pieces.pop_first() {
         let partner = pieces.keys().copied().find(|piece| piece.0 == shift + 8);
         match partner.and_then(|piece| pieces.remove_entry(&piece)) {
-            Some(((_, high), more)) => words[usize::from(shift < 0)]
-                .push(Word { bytes: [Some(byte), Some(high)], shift, mask: mask | more }),
+            Some(((_, high), more)) => words[usize::from(shift < 0)].push(Word {
+                bytes: [Some(byte), Some(high)],
+                shift,
+                mask: mask | more,
+            }),
             None if shift >= 8 => {
                 words[0].push(Word { bytes: [None, Some(byte)], shift: shift - 8, mask })
             }
@@ -87,7 +90,12 @@ impl Word {
 
 impl Planner<'_> {
     /// A register that begins with these bits of so many iterations, and is zero after them.
-    pub(super) fn gather_bits(&mut self, packing: &Packing, iterations: u32, bits: Vec<Bit>) -> Reg {
+    pub(super) fn gather_bits(
+        &mut self,
+        packing: &Packing,
+        iterations: u32,
+        bits: Vec<Bit>,
+    ) -> Reg {
         let windows = self.windows(packing, iterations, &bits);
         let mut parts = Vec::new();
         for (is_right, words) in terms(&bits) {
@@ -149,7 +157,8 @@ impl Planner<'_> {
         for ((stream, bytes), blocks) in starts {
             for at in 0.. {
                 let Some(&any) = blocks.iter().find_map(|own| own.get(at)) else { break };
-                let place = |own: &Vec<i64>| Place { iteration: 0, byte: *own.get(at).unwrap_or(&any) };
+                let place =
+                    |own: &Vec<i64>| Place { iteration: 0, byte: *own.get(at).unwrap_or(&any) };
                 windows.push(Rows { stream, places: blocks.iter().map(place).collect(), bytes });
             }
         }
@@ -163,7 +172,8 @@ impl Planner<'_> {
             let mut indices = vec![NONE; self.machine.lanes(8) as usize];
             for (at, wanted) in missing.iter_mut().enumerate() {
                 let start = window.places[at / BLOCK_BYTES].byte;
-                let within = (window.stream, start)..(window.stream, start + i64::from(window.bytes));
+                let within =
+                    (window.stream, start)..(window.stream, start + i64::from(window.bytes));
                 if let Some((_, byte)) = wanted.take_if(|byte| within.contains(byte)) {
                     indices[at] = (byte - start) as u8;
                 }

@@ -206,7 +206,9 @@ impl Planner<'_> {
     pub(super) fn stores(&mut self) -> Vec<Stmt> {
         let (mut stmts, mut singles) = (Vec::new(), Vec::new());
         for group in store_groups(self.kernel) {
-            if (2..=MAX_RECORD).contains(&(group.fields.len() as i64)) || self.permutes_stores(&group) {
+            if (2..=MAX_RECORD).contains(&(group.fields.len() as i64))
+                || self.permutes_stores(&group)
+            {
                 stmts.extend(self.store_group(&group));
             } else {
                 singles.extend(group.stores());

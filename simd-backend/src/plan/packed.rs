@@ -12,9 +12,7 @@ use super::{Idiom, Lowered, Plan, Planner, Summary, prune};
 use crate::ir::{Binary, Compare, Kernel, Op, Store, StreamId, Ty, Value};
 use crate::pack::{Bit, Packing, Port, ZERO};
 use crate::target::Target;
-use crate::vector::{
-    BLOCK_BYTES, Inst, Lanes, Place, Program, Reg, RegTy, Stage, StageKind, Stmt,
-};
+use crate::vector::{BLOCK_BYTES, Inst, Lanes, Place, Program, Reg, RegTy, Stage, StageKind, Stmt};
 
 /// Plans a packed kernel that is legal for a fixed-width target.
 pub fn plan_packed(kernel: &Kernel, packing: &Packing, target: Target) -> Plan {
@@ -27,7 +25,8 @@ pub fn plan_packed(kernel: &Kernel, packing: &Packing, target: Target) -> Plan {
     let stages = steps.map(|step| StageShape::plain(step, StageKind::Whole)).collect();
     let shape = Shape { lanes: iterations, stages };
 
-    let planner = Planner { packing: Some(packing), ..Planner::new(kernel, &facts, machine, lanes) };
+    let planner =
+        Planner { packing: Some(packing), ..Planner::new(kernel, &facts, machine, lanes) };
     let lowered = planner.lower_packed(packing, &shape);
     Plan { summary: Summary::new(kernel, machine, &shape, &lowered), program: lowered.program }
 }
@@ -85,7 +84,8 @@ impl<'a> Planner<'a> {
             Port::Carried { first, next, .. } => Some((next, Some(first))),
             _ => None,
         });
-        let variables = BTreeSet::from_iter(carried.chain(packing.finals.iter().map(|it| (it.0, None))));
+        let variables =
+            BTreeSet::from_iter(carried.chain(packing.finals.iter().map(|it| (it.0, None))));
         for &(port, first) in &variables {
             let ty = self.kernel.signature.streams[port.0].element;
             let starts = match first {
@@ -149,9 +149,8 @@ impl<'a> Planner<'a> {
             _ => return false,
         };
         let is_kept = |(at, &bit): (usize, &Bit)| bit == ZERO || mask >> at & 1 != 0;
-        let is_within = |bits: &Vec<Bit>| {
-            bits.iter().enumerate().all(is_kept) && bits[bits.len() - 1] == ZERO
-        };
+        let is_within =
+            |bits: &Vec<Bit>| bits.iter().enumerate().all(is_kept) && bits[bits.len() - 1] == ZERO;
         self.graph.ty(source).is_integer() && fields.iter().all(is_within)
     }
 
@@ -175,7 +174,13 @@ impl<'a> Planner<'a> {
     }
 
     /// One part of a load of a packed kernel, in lanes of `ty`.
-    pub(super) fn load_port(&mut self, packing: &Packing, port: StreamId, ty: Ty, part: u32) -> Reg {
+    pub(super) fn load_port(
+        &mut self,
+        packing: &Packing,
+        port: StreamId,
+        ty: Ty,
+        part: u32,
+    ) -> Reg {
         let first = self.first_lane(ty.bits(), part).0;
         let lanes = first..self.step.shape.lanes.min(first + self.machine.lanes(ty.bits()));
         match &packing.ports[port.0] {
@@ -204,7 +209,8 @@ impl<'a> Planner<'a> {
             let bytes = |op: &&Op| lane(op).to_le_bytes().into_iter().take(ty.bytes() as usize);
             Vec::from_iter(ops.iter().flat_map(bytes))
         };
-        let mut all = self.pattern(bytes(&|op| if let Op::Const(bits) = *op { bits } else { 0 }), ty);
+        let mut all =
+            self.pattern(bytes(&|op| if let Op::Const(bits) = *op { bits } else { 0 }), ty);
         for (at, &op) in ops.iter().enumerate() {
             let (&Op::Param(param), false) = (op, ops[..at].contains(&op)) else { continue };
             let marks = self.pattern(bytes(&|other| (other == op).into()), ty.unsigned());

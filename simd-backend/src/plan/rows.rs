@@ -77,7 +77,8 @@ impl Planner<'_> {
                     iteration: first + block * each + lane,
                     byte: row.start * i64::from(size),
                 };
-                let (places, bytes) = ((0..blocks).map(place).collect(), row.clone().count() as u32);
+                let (places, bytes) =
+                    ((0..blocks).map(place).collect(), row.clone().count() as u32);
                 let load = Inst::LoadRows(Rows { stream, places, bytes: bytes * size });
                 self.code.emit_within(depth, load, RegTy::Vector(element))
             };

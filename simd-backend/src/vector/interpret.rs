@@ -3,8 +3,8 @@
 //! It panics on whatever the documentation forbids, and puts noise wherever that allows any value.
 
 use super::{
-    Access, Alignment, BLOCK_BYTES, BitRange, Extent, Half, Inst, Permutation, Place, Program, Reg, RegTy,
-    Stage, StageKind, Stmt, Terms,
+    Access, Alignment, BLOCK_BYTES, BitRange, Extent, Half, Inst, Permutation, Place, Program, Reg,
+    RegTy, Stage, StageKind, Stmt, Terms,
 };
 use crate::ir::{
     Arguments, Binary, Buffer, Compare, LoopId, Outcome, Reduce, Scatter, SmallFloat, Stream,

@@ -86,7 +86,9 @@ impl Stmt {
     pub fn visit_operands(&self, visit: &mut dyn FnMut(Reg)) {
         let (access, regs) = match self {
             Self::Let(_, inst) => return inst.visit_operands(visit),
-            Self::Assign(_, reg) | Self::StoreBits { mask: reg, .. } | Self::StoreRow { value: reg, .. } => return visit(*reg),
+            Self::Assign(_, reg)
+            | Self::StoreBits { mask: reg, .. }
+            | Self::StoreRow { value: reg, .. } => return visit(*reg),
             Self::Loop { .. } => return,
             Self::Scatter(writes) => {
                 let operands =

@@ -57,6 +57,7 @@ impl<'t, 'a> Offers<'t, 'a> {
             // Any other kernel would hand a recurrence on through memory, which has no price.
             let recurs = own.last().is_some_and(|plan| !plan.kernel.recurrences.is_empty());
             if recurs || inner.is_none() && reordered.is_empty() {
+                choice.needs_inner |= recurs && !own.last().is_some_and(takes_in_all);
                 choice.plans.extend(own);
                 continue;
             }
@@ -74,7 +75,7 @@ fn takes_in_all(plan: &Plan) -> bool {
     is_unrolled(plan) && !plan.is_speculative && plan.findings.math.is_none()
 }
 
-fn is_unrolled(plan: &Plan) -> bool {
+pub fn is_unrolled(plan: &Plan) -> bool {
     !plan.findings.has_inner_loop && plan.rounds.is_empty()
 }
 

@@ -27,6 +27,9 @@ use crate::target::Arch;
 /// The longest loop of a vectorised helper for which the lanes go across its calls.
 const MOST_ROUNDS_OF_A_HELPER: u64 = 24;
 
+/// The side of a codec's transform.
+const SMALL_BLOCK: u64 = 8;
+
 /// What became of one loop.
 pub struct Decision<'t, 'a> {
     pub expr: &'t Expr<'a>,
@@ -102,6 +105,11 @@ pub fn decide<'t, 'a>(
         Stage::Schedule.print(|| format!("{:?}\n{}", plan.schedule, plan.kernel));
     }
     decisions
+}
+
+/// Whether a nest is too small in every way to repay the packing of a matrix product.
+fn is_small_block(plan: &Plan) -> bool {
+    choose::is_unrolled(plan) && plan.counts[OUTERMOST.0].is_some_and(|count| count <= SMALL_BLOCK)
 }
 
 impl<'t, 'a> Decision<'t, 'a> {
@@ -187,8 +195,9 @@ impl<'t, 'a> Scheduler<'t, 'a> {
         let is_inner_fine = !is_innermost && !inner.decisions.iter().any(is_refused);
         let helpers = nesting::helpers_with_loops(self.function, expr);
         let is_nest = !is_innermost || !helpers.is_empty();
-        let products = if is_nest { self.contractions(expr) } else { None };
         let mut own = site.as_ref().map_err(Refusal::clone).and_then(|site| self.own_plans(site));
+        let is_block = own.iter().flatten().flatten().any(is_small_block);
+        let products = if is_nest && !is_block { self.contractions(expr) } else { None };
         // A helper that is vectorised itself serves all but short rows.
         let is_served = helpers.iter().any(|it| it.is_vectorised);
         for plan in

@@ -24,6 +24,7 @@ mod statement;
 mod subject;
 pub mod text;
 mod ty;
+mod within;
 
 use std::ops::RangeInclusive;
 
@@ -120,6 +121,7 @@ impl Generator {
             10 => self.spelling(),
             8 => self.grid(),
             2 => self.unrolled_by_hand(),
+            9 => self.within(),
         }
     }
 

@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use super::facts::Order;
 use super::{Name, Printer, list};
 use crate::ir::{MAX_RECORD, StreamId, Stride, Ty};
-use crate::vector::{Access, BLOCK_BYTES, Extent, Inst, Place, Reg, Rows, Stage, Stmt, unordered_records};
+use crate::vector::{
+    Access, BLOCK_BYTES, Extent, Inst, Place, Reg, Rows, Stage, Stmt, unordered_records,
+};
 
 /// An access, with what its stream and its register say about it.
 #[derive(Clone, Copy)]

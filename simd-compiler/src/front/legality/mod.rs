@@ -166,7 +166,14 @@ pub fn plan<'t, 'a>(
         .is_some_and(|source| source.cycles() || source.flattens() || source.scans());
     let mode = if site.terminal.is_some() || repeats { Mode::Chain } else { Mode::Loop };
     let mut lowering = Lowering::new(function, candidates, site.expr.extent.start, mode);
-    let general = with_edges(&mut lowering, site, is_strict)?;
+    let general = match with_edges(&mut lowering, site, is_strict) {
+        Err(refusal) if matches!(refusal.reason, Reason::InnerLoopStores) => {
+            let fresh = || Lowering::new(function, candidates, site.expr.extent.start, mode);
+            let plans = recurrent::with_guessed_channels(fresh, site, is_strict);
+            return if plans.is_empty() { Err(refusal) } else { Ok(plans) };
+        }
+        general => general?,
+    };
     // A stride that is a variable is often 1, and plain loads are several times faster.
     lowering.units = general.iter().flat_map(stride_variables).collect();
     let mut plans = Vec::new();
@@ -177,10 +184,12 @@ pub fn plan<'t, 'a>(
     }
     // So is a lag that is a variable often the size of a pixel.
     lowering.units = general.iter().flat_map(recurrent::lag_variables).collect();
-    for size in recurrent::PIXEL_SIZES.into_iter().filter(|_| lowering.units.len() == 1).collect::<Vec<_>>() {
-        (lowering.mode, lowering.unit) = (mode, size);
-        let guessed = with_edges(&mut lowering, site, is_strict).unwrap_or_default();
-        plans.extend(guessed.into_iter().filter(recurrent::is_carried_in_registers));
+    if lowering.units.len() == 1 {
+        for size in recurrent::PIXEL_SIZES {
+            (lowering.mode, lowering.unit) = (mode, size);
+            let guessed = with_edges(&mut lowering, site, is_strict).unwrap_or_default();
+            plans.extend(guessed.into_iter().filter(recurrent::is_carried_in_registers));
+        }
     }
     plans.extend(general);
     if lowering.has_guessed_layout {
@@ -281,7 +290,9 @@ fn single<'t, 'a>(
         return across;
     }
     let within = attempt(Carrying::Within).ok();
-    let packs = |Plan { kernel, .. }: &Plan| !kernel.recurrences.is_empty() && pack(kernel, kernel.exit).is_some();
+    let packs = |Plan { kernel, .. }: &Plan| {
+        !kernel.recurrences.is_empty() && pack(kernel, kernel.exit).is_some()
+    };
     within.filter(packs).map_or(across, Ok)
 }
 
@@ -293,7 +304,9 @@ pub fn nest<'t, 'a>(
     is_strict: bool,
 ) -> Option<Nest<'t, 'a>> {
     let mut lowering = Lowering::new(function, candidates, site.expr.extent.start, Mode::Nest);
-    read(&mut lowering, site, is_strict, Carrying::Across).ok().inspect(|nest| Stage::Legality.print(|| nest))
+    read(&mut lowering, site, is_strict, Carrying::Across)
+        .ok()
+        .inspect(|nest| Stage::Legality.print(|| nest))
 }
 
 fn read<'t, 'a>(
@@ -339,6 +352,8 @@ fn read<'t, 'a>(
         }
         if carrying == Carrying::Within {
             recurrent::resolve(&mut lowering.draft, &mut kernel, &mut totals, results.running);
+            let interior = lowering.interior_choices(kernel.roots());
+            lowering.draft.replace(&mut kernel, &interior);
         } else {
             let all = (results.running, &results.recurrences[..]);
             running::resolve(lowering, &mut kernel, (&mut totals, &mut picked), all, is_strict)?;
@@ -415,7 +430,7 @@ fn read<'t, 'a>(
         inductions,
         totals,
         picked,
-        is_speculative: !lowering.units.is_empty(),
+        is_speculative: !lowering.units.is_empty() || lowering.guesses_channels,
     })
 }
 

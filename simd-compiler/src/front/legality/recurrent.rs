@@ -9,9 +9,10 @@ use super::running::Running;
 use crate::front::draft::{Draft, HostId, Input};
 use crate::front::lower::{Lowering, Slot};
 use crate::front::refusal::{Reason, Refusable};
+use crate::front::site::Site;
 use crate::ir::{Kernel, Op, Recurrence};
 
-/// The values of a variable lag that get kernels of their own.
+/// The values of a variable lag, or of a variable count of channels, that get kernels of their own.
 pub const PIXEL_SIZES: [i128; 2] = [3, 4];
 
 /// How the values that pass between iterations are read.
@@ -49,7 +50,12 @@ pub fn variables(lowering: &mut Lowering) -> Results {
 }
 
 /// Makes a recurrence of each running value that is read, and a final of each variable.
-pub fn resolve(draft: &mut Draft, kernel: &mut Kernel, totals: &mut Vec<HostId>, all: Vec<Running>) {
+pub fn resolve(
+    draft: &mut Draft,
+    kernel: &mut Kernel,
+    totals: &mut Vec<HostId>,
+    all: Vec<Running>,
+) {
     let roots = kernel.roots().into_iter().chain(all.iter().map(|running| running.next));
     let (read, mut markers) = (draft.beneath(roots, |_| false), HashMap::new());
     for Running { host, top, next, firsts } in all {
@@ -85,4 +91,25 @@ pub fn is_carried_in_registers(plan: &Plan) -> bool {
     let (kernel, graph) = (&plan.kernel, &plan.kernel.graph);
     let is_scan = |value| matches!(graph[value].op, Op::Scan(_));
     !kernel.recurrences.is_empty() || graph.values().any(is_scan) && !graph.has_serial_scan()
+}
+
+/// The kernels of a loop over pixels whose number of channels is not known, as a const parameter is not.
+pub fn with_guessed_channels<'t, 'a>(
+    fresh: impl Fn() -> Lowering<'t, 'a>,
+    site: &Site<'t, 'a>,
+    is_strict: bool,
+) -> Vec<Plan<'t, 'a>> {
+    let mut plans: Vec<Plan> = Vec::new();
+    for size in PIXEL_SIZES {
+        let mut lowering = fresh();
+        (lowering.unit, lowering.guesses_channels) = (size, true);
+        let plan = super::single(&mut lowering, site, is_strict).ok();
+        let recurrences = plan.as_ref().map_or(0, |plan| plan.kernel.recurrences.len());
+        // With no more of them than before, the source has shown the number.
+        if recurrences == plans.last().map_or(0, |plan| plan.kernel.recurrences.len()) {
+            break;
+        }
+        plans.extend(plan.filter(|_| recurrences > 0));
+    }
+    plans
 }

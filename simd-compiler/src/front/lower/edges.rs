@@ -30,6 +30,33 @@ impl Lowering<'_, '_> {
         self.findings.peels = true;
         interior[&index]
     }
+
+    /// For each choice by position between data and a constant, the data. Limits keep the kernel there.
+    pub fn interior_choices(&mut self, roots: Vec<Value>) -> HashMap<Value, Value> {
+        let mut interior = HashMap::new();
+        for value in self.draft.beneath(roots, |_| false) {
+            let draft = &mut self.draft;
+            let Op::Select(mut condition, mut then, mut otherwise) = draft.graph[value].op else {
+                continue;
+            };
+            if let Op::Unary(Unary::Not, opposite) = draft.graph[condition].op {
+                (condition, then, otherwise) = (opposite, otherwise, then);
+            }
+            let truth = draft.is_invariant(otherwise);
+            let (variation, arm) =
+                (draft.variation(condition), if truth { then } else { otherwise });
+            if self.mode == Mode::Loop
+                && (variation.iteration && !variation.data)
+                && truth != draft.is_invariant(then)
+                && let Some(limits) = draft.limits_for(condition, truth)
+            {
+                interior.insert(value, draft.substitute(&[arm], &interior)[0]);
+                self.limit(limits);
+                self.findings.peels = true;
+            }
+        }
+        interior
+    }
 }
 
 /// What a clamp or a choice gives in the interior, and where that is.

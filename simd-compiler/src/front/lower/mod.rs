@@ -167,6 +167,8 @@ pub struct Lowering<'t, 'a> {
     pub units: Vec<Input>,
     /// It is 1, unless they are lags.
     pub unit: i128,
+    /// Whether the sizes of chunks and the counts of inner loops are taken to be `unit` too.
+    pub guesses_channels: bool,
     /// Whether a `while` loop within leaves the iteration to the user's loop after many rounds.
     pub cuts_loops_short: bool,
     /// Whether Rust code measures the structs of other crates, and whether one has been met.
@@ -229,6 +231,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
             assumed: Vec::new(),
             units: Vec::new(),
             unit: 1,
+            guesses_channels: false,
             cuts_loops_short: false,
             measures_layouts: false,
             has_guessed_layout: false,

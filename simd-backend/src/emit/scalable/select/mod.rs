@@ -222,7 +222,9 @@ impl<'a> Selector<'a> {
             }
             Stmt::StoreRecords(access, fields) => self.store_records(access, fields),
             Stmt::Append(access, value) => self.append(access, *value),
-            Stmt::StoreBits { .. } | Stmt::StoreRow { .. } => unreachable!("{stmt:?} is for fixed-width targets"),
+            Stmt::StoreBits { .. } | Stmt::StoreRow { .. } => {
+                unreachable!("{stmt:?} is for fixed-width targets")
+            }
             Stmt::Scatter(writes) => self.scatter_in_order(writes),
             Stmt::Leave { masks, exact } => self.leave(masks, *exact),
             Stmt::FoldInOrder { op, total, inputs } => {

@@ -22,6 +22,7 @@ impl Sketch {
             signature: Signature::default(),
             registers: vec![],
             window: None,
+            fields: None,
             setup: vec![],
             stages: vec![],
             finish: vec![],
