@@ -7,7 +7,7 @@
 //! ```
 
 use super::{Idiom, Planner};
-use crate::ir::{Op, Ty, Value};
+use crate::ir::{Binary, Op, Ty, Value};
 use crate::vector::{Half, Inst, Reg, RegTy};
 
 /// The half of the narrower register that a part comes from.
@@ -97,9 +97,26 @@ impl Planner<'_> {
             Op::Cast(source) if bits != from.bits() && self.is_extension(source, from) => {
                 self.integer_as(source, to, part)
             }
+            _ if bits == 8 && from.bits() >= 32 && self.machine.target.has_blocks() => {
+                self.pack_low_bytes(value, part)
+            }
             _ => self.resize(from.bits(), bits, part, &|planner, part| planner.number(value, part)),
         };
         self.code.bitcast(reg, to)
+    }
+
+    /// Where every narrowing saturates, one mask serves two of them. It also keeps a record's
+    /// padding out of the packs, after which valgrind would take a whole lane for uninitialised.
+    fn pack_low_bytes(&mut self, value: Value, part: u32) -> Reg {
+        let [low, high] = self.pair(8, part).map(|part| {
+            let [low, high] = self.pair(16, part).map(|part| {
+                let word = self.integer_as(value, Ty::I32, part);
+                let byte = self.code.constant(Ty::I32, u8::MAX.into());
+                self.code.binary(Binary::And, word, byte)
+            });
+            self.code.vector(Inst::SaturatingNarrow(low, high), Ty::I16)
+        });
+        self.code.vector(Inst::SaturatingNarrow(low, high), Ty::U8)
     }
 
     /// Whether `source` keeps its value in the type `to`, which is no narrower.
