@@ -72,7 +72,8 @@ fn host() -> Host {
         (true, false) => Some(Arch::Aarch64),
         (false, _) => Some(Arch::X86_64),
     };
-    let mut host = Host { arch, helpers: None, ..Host::default() };
+    let is_profiled = std::env::var_os("CARGO_VECTORIZE_PROBES").is_some();
+    let mut host = Host { arch, helpers: None, is_profiled, ..Host::default() };
     if let Ok(FoundCrate::Name(name)) = crate_name("simd-core") {
         host.core.segments[0].ident =
             proc_macro2::Ident::new(&name, proc_macro2::Span::call_site());

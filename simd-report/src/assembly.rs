@@ -35,6 +35,15 @@ pub struct Body {
     pub enclosing: Vec<BTreeSet<Location>>,
 }
 
+#[derive(Default)]
+pub struct Census {
+    pub all: usize,
+    /// Those that work on several lanes.
+    pub packed: usize,
+    /// A routine of the C library that they call.
+    pub routine: Option<&'static str>,
+}
+
 impl<'a> Listing<'a> {
     pub fn parse(assembly: &'a str) -> Self {
         let (mut instructions, mut labels, mut files) =
@@ -50,9 +59,13 @@ impl<'a> Listing<'a> {
                 if !label.starts_with(['.', 'L', 'l']) {
                     (function, location) = (label, None);
                 }
-            } else if text.starts_with(".file") {
+            } else if text.starts_with(".file") || text.starts_with(".cv_file") {
                 files.extend(number().zip(Mirror::file_number(text)));
-            } else if text.starts_with(".loc") {
+            } else if text.starts_with(".loc") || text.starts_with(".cv_loc") {
+                // CodeView names the function first.
+                if text.starts_with(".cv_loc") {
+                    number();
+                }
                 let file = number().and_then(|id| files.get(&id).copied());
                 let position = file.zip(number()).zip(number());
                 // Line 0 stands for no position.
@@ -70,6 +83,19 @@ impl<'a> Listing<'a> {
         let (outer_loops, loops) =
             all.iter().cloned().partition(|outer| all.iter().any(|inner| holds(outer, inner)));
         Self { instructions, loops, outer_loops }
+    }
+
+    /// What the instructions at some positions amount to, in loops or not.
+    pub fn census(&self, is_ours: impl Fn(Location) -> bool) -> Census {
+        let mut census = Census::default();
+        for instruction in self.instructions.iter().filter(|it| it.location.is_some_and(&is_ours)) {
+            census.all += 1;
+            census.packed += usize::from(instruction.is_packed());
+            let mut routines = ["memcpy", "memmove", "memset", "memcmp", "bcmp"].into_iter();
+            census.routine =
+                census.routine.or(routines.find(|name| instruction.text.contains(name)));
+        }
+        census
     }
 
     /// Of the innermost loops that `is_ours` accepts, the one with the most vector instructions,
@@ -117,6 +143,15 @@ impl Instruction<'_> {
 
     fn falls_through(&self) -> bool {
         !["b", "br", "jmp", "jmpq", "ret", "retq", "ud2", "brk"].contains(&self.mnemonic())
+    }
+
+    /// Scalar floats use vector registers too, and are copied, cleared and converted in them.
+    fn is_packed(&self) -> bool {
+        let mnemonic = self.mnemonic();
+        let is_copy = mnemonic.contains("mov") && !self.text.contains(['(', '[']);
+        let is_scalar =
+            ["ss2", "sd2", "si2", "xorp", "pextr"].iter().any(|it| mnemonic.contains(it));
+        self.is_vector() && !is_copy && !is_scalar
     }
 
     fn is_vector(&self) -> bool {
@@ -188,6 +223,17 @@ mod tests {
             listing.hot_loop(|_| true).unwrap().instructions,
             ["fadd v0.4s, v0.4s, v1.4s", "b.ne .LBB0_2"]
         );
+    }
+
+    #[test]
+    fn codeview_gives_positions() {
+        let listing = Listing::parse(
+            "f:\n\t.cv_file\t2 \"C:\\\\vectorize-report-source-1\" \"9F03\" 3\n.LBB0_1:
+            \t.cv_loc\t0 2 7 0\n\tvaddps (%rcx), %ymm0, %ymm0\n\tjne .LBB0_1",
+        );
+        let at = Location { file: 1, line: 7, column: 0 };
+        assert_eq!(listing.hot_loop(|_| true).unwrap().positions, [at].into());
+        assert!(at.is_in(&(Location { column: 5, ..at }..Location { column: 9, ..at })));
     }
 
     #[test]

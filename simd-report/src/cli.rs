@@ -1,9 +1,9 @@
 //! The command line.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
-use serde::{Deserialize, Serialize};
 
 #[derive(Parser)]
 #[command(name = "cargo", bin_name = "cargo")]
@@ -17,6 +17,62 @@ pub enum Cli {
 pub enum Command {
     /// Show what the attribute does with each loop, and what LLVM does without it
     Report(Options),
+    /// Measure what the attribute gains on your own workload, which is run several times
+    Profile(Profile),
+    /// Add the attribute to the functions that gain: by the last profile, or else by the model
+    Fix(Fix),
+}
+
+/// What every command prints.
+#[derive(Args, Clone)]
+pub struct Console {
+    /// Print no progress
+    #[arg(long, short)]
+    pub quiet: bool,
+    /// Coloring
+    #[arg(long, value_name = "WHEN", env = "CARGO_TERM_COLOR", default_value_t = ColorChoice::Auto)]
+    pub color: ColorChoice,
+}
+
+#[derive(Args)]
+pub struct Profile {
+    /// Also try the attribute on every other function that would take it, in a copy
+    #[arg(long)]
+    pub all: bool,
+    /// Also list the functions that take little time or never run
+    #[arg(long, short)]
+    pub verbose: bool,
+    /// What to write to standard output
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    pub format: Format,
+    /// Path to Cargo.toml
+    #[arg(long, value_name = "PATH")]
+    pub manifest_path: Option<PathBuf>,
+    #[command(flatten)]
+    pub console: Console,
+    /// The cargo command that runs the workload, such as `run --release -- input.png`
+    #[arg(last = true, required = true, value_name = "run|test|bench")]
+    pub workload: Vec<OsString>,
+}
+
+#[derive(Args)]
+pub struct Fix {
+    /// Fix only functions whose name contains this
+    #[arg(value_name = "FUNCTION")]
+    pub filter: Option<String>,
+    /// Fix code even if the working directory is dirty or has staged changes
+    #[arg(long)]
+    pub allow_dirty: bool,
+    /// Fix code even if the working directory has staged changes
+    #[arg(long)]
+    pub allow_staged: bool,
+    /// Fix code even if a VCS was not detected
+    #[arg(long)]
+    pub allow_no_vcs: bool,
+    #[command(flatten)]
+    pub console: Console,
+    #[command(flatten)]
+    pub build: Build,
 }
 
 #[derive(Args)]
@@ -26,18 +82,17 @@ pub struct Options {
     /// What to write to standard output
     #[arg(long, value_enum, default_value_t = Format::Text)]
     pub format: Format,
-    /// Coloring
-    #[arg(long, value_name = "WHEN", env = "CARGO_TERM_COLOR", default_value_t = ColorChoice::Auto)]
-    pub color: ColorChoice,
-    /// Accepted for habit's sake: the report is always about a release build
-    #[arg(long = "release", hide = true)]
-    _release: bool,
+    /// Show every loop, those that are cold or plainly not vector work too
+    #[arg(long, short)]
+    pub verbose: bool,
+    #[command(flatten)]
+    pub console: Console,
     #[command(flatten)]
     pub build: Build,
 }
 
 /// What to find out about each crate.
-#[derive(Args, Clone, Deserialize, Serialize)]
+#[derive(Args, Clone, Default, Hash)]
 pub struct Request {
     /// Report only functions whose name contains this
     #[arg(value_name = "FUNCTION")]
@@ -51,9 +106,6 @@ pub struct Request {
     /// Model cycles per element on this CPU with llvm-mca, such as neoverse-v2 or skylake
     #[arg(long)]
     pub cpu: Option<String>,
-    /// Print no progress
-    #[arg(long, short)]
-    pub quiet: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -67,22 +119,22 @@ pub enum Format {
 #[derive(Args)]
 #[command(next_help_heading = "Cargo options")]
 pub struct Build {
-    /// Package to report on
+    /// Package to work on
     #[arg(long, short, value_name = "SPEC")]
     package: Vec<String>,
-    /// Report on all packages in the workspace
+    /// All packages in the workspace
     #[arg(long)]
     workspace: bool,
-    /// Exclude packages from the report
+    /// Exclude packages
     #[arg(long, value_name = "SPEC")]
     exclude: Vec<String>,
-    /// Report only on the library
+    /// Only the library
     #[arg(long)]
     lib: bool,
-    /// Report on this binary, and the library that it uses
+    /// This binary, and the library that it uses
     #[arg(long, value_name = "NAME")]
     bin: Vec<String>,
-    /// Report on this example, and the library that it uses
+    /// This example, and the library that it uses
     #[arg(long, value_name = "NAME")]
     example: Vec<String>,
     /// Space or comma separated list of features to activate
@@ -96,7 +148,7 @@ pub struct Build {
     no_default_features: bool,
     /// Build for the target triple
     #[arg(long, value_name = "TRIPLE")]
-    target: Option<String>,
+    pub target: Option<String>,
     /// Path to Cargo.toml
     #[arg(long, value_name = "PATH")]
     pub manifest_path: Option<PathBuf>,
@@ -105,22 +157,39 @@ pub struct Build {
     locked: bool,
     /// Run without accessing the network
     #[arg(long)]
-    offline: bool,
+    pub offline: bool,
     /// Equivalent to specifying both --locked and --offline
     #[arg(long)]
-    frozen: bool,
+    pub frozen: bool,
+    /// Accepted for habit's sake: the build is always a release build
+    #[arg(long = "release", hide = true)]
+    _release: bool,
     /// Number of parallel jobs
     #[arg(long, short, value_name = "N", allow_hyphen_values = true)]
     jobs: Option<String>,
 }
 
-impl Options {
-    pub fn stream_color(&self) -> anstream::ColorChoice {
+impl Console {
+    /// Makes the choice of colour hold for both streams.
+    pub fn apply(&self) {
         match self.color {
             ColorChoice::Auto => anstream::ColorChoice::Auto,
             ColorChoice::Always => anstream::ColorChoice::Always,
             ColorChoice::Never => anstream::ColorChoice::Never,
         }
+        .write_global();
+    }
+
+    /// Prints a line of progress, as cargo does.
+    pub fn status(&self, verb: &str, message: &str) {
+        if !self.quiet {
+            crate::console::status(verb, message);
+        }
+    }
+
+    pub fn cargo_arguments(&self) -> impl Iterator<Item = String> {
+        let color = (self.color != ColorChoice::Auto).then(|| format!("--color={}", self.color));
+        color.into_iter().chain(self.quiet.then(|| "--quiet".into()))
     }
 }
 

@@ -24,6 +24,11 @@ pub fn find() -> Option<String> {
     names.find(|name| Command::new(name).arg("--version").output().is_ok())
 }
 
+/// llvm-mca takes the name of any Apple core, and models the A7 of 2013 for all of them.
+pub fn is_only_named(cpu: &str) -> bool {
+    cpu.starts_with("apple-") && cpu != "apple-a7"
+}
+
 pub struct Model<'a> {
     pub program: &'a str,
     pub arch: Arch,
@@ -66,7 +71,7 @@ impl Model<'_> {
     /// `None` if the CPU lacks one of the instructions. llvm-mca runs each instruction once a pass,
     /// so it cannot model a call or a choice either.
     pub fn cycles_per_element(&self, body: &Body, elements: Width) -> Result<Option<f64>> {
-        if body.has_call || body.has_choice {
+        if body.has_call || body.has_choice || is_only_named(self.cpu) {
             return Ok(None);
         }
         let long = LONG_VECTORS.iter().find(|&&(cpu, _)| cpu == self.cpu && elements.scalable);

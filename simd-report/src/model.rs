@@ -7,12 +7,61 @@ pub struct Report {
     pub version: u32,
     /// The CPU that cycles are modelled on.
     pub cpu: Option<String>,
+    /// Those that gain most come first.
+    pub functions: Vec<Function>,
     pub loops: Vec<Loop>,
 }
 
 impl Report {
     /// It grows when a field is removed or changes its meaning.
     pub const VERSION: u32 = 1;
+}
+
+/// A function that has loops.
+#[derive(Deserialize, Serialize)]
+pub struct Function {
+    pub package: String,
+    pub function: String,
+    pub file: String,
+    /// From after its attributes.
+    #[serde(flatten)]
+    pub extent: Extent,
+    pub annotated: bool,
+    pub verdict: Advice,
+    pub reason: String,
+    /// The modelled speed-up of the loops that the macro takes.
+    pub gain: Option<f64>,
+    /// What to add, if it has none and would take one.
+    pub attribute: Option<String>,
+    /// The lines of the loops that need `#[scalar]` beside that.
+    pub scalar_lines: Vec<usize>,
+    /// Whether rustc has compiled it with the attribute.
+    pub confirmed: bool,
+}
+
+/// What to do about a function, the most urgent first.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Advice {
+    Add,
+    Keep,
+    Measure,
+    Remove,
+    /// It looks like vector work, and the macro takes none of its loops.
+    Blocked,
+    /// Its kernels would never pay.
+    Skip,
+    Cold,
+    NotVectorWork,
+}
+
+impl Function {
+    pub fn holds(&self, entry: &Loop) -> bool {
+        let (own, other) = (self.extent, entry.extent);
+        (&self.file, &self.function) == (&entry.file, &entry.function)
+            && ((own.line, own.column)..(own.end_line, own.end_column))
+                .contains(&(other.line, other.column))
+    }
 }
 
 /// One loop in the source.
@@ -32,6 +81,8 @@ pub struct Loop {
     /// The line of a loop around it whose vector code covers the whole nest, and is tried first.
     pub fallback_of: Option<usize>,
     pub refusal: Option<Refusal>,
+    /// The refusal, and what else would stop the loop once that is mended.
+    pub blockers: Vec<Refusal>,
     /// One for each choice of types and of invariant conditions. The rest describes the first.
     pub kernels: usize,
     /// What is checked at run time before vector code starts.
@@ -52,7 +103,7 @@ pub struct Extent {
 }
 
 /// Why the macro does not take a loop.
-#[derive(Deserialize, Serialize)]
+#[derive(Clone, PartialEq, Deserialize, Serialize)]
 pub struct Refusal {
     pub reason: String,
     /// What to write instead.
@@ -91,6 +142,10 @@ pub struct Variant {
     /// Whether the user's loop is faster at every count, so that it runs unless the target is forced.
     #[serde(default)]
     pub never_pays: bool,
+    /// The loop's count, if the source shows it. `lanes` and `unroll` are those that run at it.
+    pub count: Option<u64>,
+    /// The modelled speed-up over the user's loop.
+    pub gain: Option<f64>,
     pub hot_loop: Option<HotLoop>,
     /// With this target's features. Absent for another architecture's target.
     pub llvm: Option<Verdict>,
@@ -122,8 +177,10 @@ pub struct Verdict {
     pub interleave: Option<u32>,
     /// Whether the hot loop calls a function. LLVM counts a loop that calls `expf` for each lane as vectorised.
     pub calls: bool,
-    /// Why it is not vectorised, or why that is unknown.
+    /// Why it is not vectorised, why that is unknown, or what the instructions show.
     pub reason: Option<String>,
+    /// Whether the instructions settled it, and not the remarks. There is then no width.
+    pub from_assembly: bool,
     /// LLVM's own words.
     pub remarks: Vec<String>,
     pub hot_loop: Option<HotLoop>,

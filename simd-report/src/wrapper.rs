@@ -1,73 +1,94 @@
-//! Stands between cargo and rustc for each crate of the workspace.
+//! Stands between cargo and rustc.
 
 use std::fs;
 use std::io::Write;
-use std::path::Path;
-use std::process::ExitCode;
+use std::process::Command;
 
-use annotate_snippets::renderer::AnsiColor;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::analysis;
-use crate::cli::Request;
-use crate::model::Loop;
+use crate::cargo::{file_stamp, succeeded};
 use crate::rustc::{self, Invocation};
+use crate::{digest, profile};
 
-/// Names the directory of this run, and so differs from run to run.
-pub const RUN_VARIABLE: &str = "CARGO_VECTORIZE_RUN";
-/// Changes whenever the user may have selected other packages.
-pub const SELECTION_VARIABLE: &str = "CARGO_VECTORIZE_SELECTION";
-pub const JOB_FILE: &str = "job.json";
-pub const RESULTS_DIRECTORY: &str = "results";
-
-/// What a crate's file of results holds. A failure here would be buried in cargo's own error.
-pub type Outcome = Result<Vec<Loop>, String>;
+const ROLE_VARIABLE: &str = "CARGO_VECTORIZE_ROLE";
+/// Changes whenever the wrapper would build something else.
+const STAMP_VARIABLE: &str = "CARGO_VECTORIZE_STAMP";
+/// A digest of each variable that cargo was given. Those are not recorded: they may be secret.
+const INHERITED_VARIABLE: &str = "CARGO_VECTORIZE_INHERITED";
+/// What the note that holds a call of rustc starts with.
+const RECORD: &str = "cargo vectorize records ";
 
 #[derive(Deserialize, Serialize)]
-pub struct Job {
-    pub request: Request,
-    /// The name of llvm-mca.
-    pub mca: Option<String>,
+pub enum Role {
+    /// Builds as asked, and reports how each selected crate is compiled.
+    Record { selection: u64 },
+    /// Builds the members with probes.
+    Profile(profile::Setup),
+    /// Builds our own copy of simd-core, so that it links with and without LTO.
+    Library,
 }
 
-impl Job {
-    /// Prints a line of progress, as cargo does.
-    pub fn status(&self, verb: &str, message: &str) {
-        let green = AnsiColor::BrightGreen.on_default().bold();
-        if !self.request.quiet {
-            anstream::eprintln!("{green}{verb:>12}{green:#} {message}");
-        }
-    }
+pub fn install(cargo: &mut Command, role: Role) -> Result<()> {
+    let program = std::env::current_exe()?;
+    let hook = if let Role::Library = role { "RUSTC_WRAPPER" } else { "RUSTC_WORKSPACE_WRAPPER" };
+    let role = serde_json::to_string(&role)?;
+    let inherited = Vec::from_iter(rustc::variables().map(digest));
+    cargo.env(INHERITED_VARIABLE, serde_json::to_string(&inherited)?);
+    cargo.env(STAMP_VARIABLE, digest((&role, file_stamp(&program))).to_string());
+    cargo.env(hook, program).env(ROLE_VARIABLE, role);
+    Ok(())
 }
 
-pub fn run(directory: &Path) -> Result<ExitCode> {
+/// `None` unless cargo has started this process in place of rustc.
+pub fn run() -> Option<Result<()>> {
+    let is_command = std::env::args_os().nth(1).is_none_or(|first| first == "vectorize");
+    std::env::var(ROLE_VARIABLE).ok().filter(|_| !is_command).map(|role| wrap(&role))
+}
+
+fn wrap(role: &str) -> Result<()> {
     // Cargo adds colour to a pipe only through rustc, but strips it again where it is unwanted.
     anstream::ColorChoice::Always.write_global();
-    let invocation = Invocation::from_arguments()?;
-    let is_selected =
-        std::env::var_os("CARGO_PRIMARY_PACKAGE").is_some() && invocation.is_optimised();
-    if !invocation.build(is_selected).status().context("cannot start rustc")?.success() {
-        return Ok(ExitCode::FAILURE);
+    let inherited: Vec<u64> = serde_json::from_str(&std::env::var(INHERITED_VARIABLE)?)?;
+    let invocation = Invocation::of_process(|variable| match variable.0.as_str() {
+        ROLE_VARIABLE | INHERITED_VARIABLE | STAMP_VARIABLE | "CARGO_MAKEFLAGS" => false,
+        name => name.starts_with("CARGO_PKG_") || !inherited.contains(&digest(variable)),
+    })?;
+    let Some(dependency_file) = invocation.dependency_file() else {
+        return compile(invocation.unchanged());
+    };
+    match serde_json::from_str(role)? {
+        Role::Library if invocation.is_optimised() => {
+            return compile(invocation.with(["-Cembed-bitcode=yes".into()]).unchanged());
+        }
+        Role::Record { .. } if invocation.is_optimised() && !invocation.runs_in_build() => {
+            let is_selected = std::env::var_os("CARGO_PRIMARY_PACKAGE").is_some();
+            compile(invocation.build(is_selected))?;
+            if is_selected {
+                record(&invocation)?;
+            }
+        }
+        Role::Profile(setup) if setup.covers(&invocation) => setup.compile(&invocation)?,
+        _ => return compile(invocation.unchanged()),
     }
-    let Some(dependency_file) = invocation.dependency_file() else { return Ok(ExitCode::SUCCESS) };
-    if !is_selected {
-        rebuild_when_changed(&dependency_file, SELECTION_VARIABLE)?;
-        return Ok(ExitCode::SUCCESS);
-    }
-    rebuild_when_changed(&dependency_file, RUN_VARIABLE)?;
-
-    let job = serde_json::from_slice(&fs::read(directory.join(JOB_FILE))?)?;
-    let loops = analysis::analyse(&invocation, &job, &rustc::source_files(&dependency_file)?);
-    let outcome: Outcome = loops.map_err(|error| format!("{error:#}"));
-    let name = dependency_file.file_name().context("a dependency file has a name")?;
-    fs::write(directory.join(RESULTS_DIRECTORY).join(name), serde_json::to_vec(&outcome)?)?;
-    Ok(ExitCode::SUCCESS)
+    // This tells cargo that the crate depends on the variable, as rustc does for `env!`.
+    let mut file = fs::OpenOptions::new().append(true).open(dependency_file)?;
+    Ok(writeln!(file, "\n# env-dep:{STAMP_VARIABLE}={}", std::env::var(STAMP_VARIABLE)?)?)
 }
 
-/// Tells cargo that the crate depends on a variable, as rustc does for `env!`.
-fn rebuild_when_changed(dependency_file: &Path, variable: &str) -> Result<()> {
-    let value = std::env::var(variable)?.replace('\\', r"\\");
-    let mut file = fs::OpenOptions::new().append(true).open(dependency_file)?;
-    Ok(writeln!(file, "\n# env-dep:{variable}={value}")?)
+pub fn compile(mut rustc: Command) -> Result<()> {
+    succeeded(rustc.status().context("cannot start rustc")?)
+}
+
+/// As a note of rustc's, which cargo repeats in later builds while the crate is fresh.
+fn record(invocation: &Invocation) -> Result<()> {
+    let message = format!("{RECORD}{}", serde_json::to_string(invocation)?);
+    let note = serde_json::json!({
+        "message": message, "level": "note", "spans": [], "children": [], "rendered": "",
+    });
+    Ok(writeln!(std::io::stderr(), "{note}")?)
+}
+
+pub fn recorded(message: &str) -> Option<Invocation> {
+    serde_json::from_str(message.strip_prefix(RECORD)?).ok()
 }

@@ -3,7 +3,7 @@
 #[cfg(feature = "scalable")]
 mod scalable;
 
-pub use crate::cost::{BreakEven, Cost, Counts, Estimate, Threshold};
+pub use crate::cost::{BreakEven, Cost, Counts, Estimate, Threshold, UsualRun};
 use crate::ir::{Kernel, Op};
 use crate::pack::{Packing, pack, widen_cycles};
 use crate::plan::{self, Plan};
@@ -126,7 +126,12 @@ impl Prepared {
         let graph = &self.original.graph;
         let has_math = graph.values().any(|value| matches!(graph[value].op, Op::Math(..)));
         let pays_from = if has_math { Threshold::default() } else { estimate.threshold() };
-        let summary = Summary { cost: estimate.per_iteration(), pays_from, ..summary };
+        let summary = Summary {
+            cost: estimate.per_iteration(),
+            pays_from,
+            usual: estimate.usual_run(),
+            ..summary
+        };
         Stage::Cost.print(|| format!("{:?} {:?}", summary.cost, summary.pays_from));
         summary
     }

@@ -15,6 +15,9 @@ const LONG: u64 = 1 << 12;
 /// Beyond this count, no kernel gives way to a mere guess that LLVM vectorises the loop.
 const SHORT: u64 = 32;
 
+/// The count at which the report prices a loop whose own is not known.
+const MODERATE: u64 = 256;
+
 /// The model is rough, so a kernel must gain one part in so many.
 const MARGIN: i128 = 8;
 
@@ -36,6 +39,21 @@ impl Counts {
     pub fn usual(kernel: &Kernel) -> Self {
         Self { iterations: kernel.expected_trips.unwrap_or(LONG), rounds: USUAL_ROUNDS }
     }
+}
+
+/// One run of a loop, at the count that the source shows or else at a moderate one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct UsualRun {
+    /// The count, if the source shows it.
+    pub count: Option<u64>,
+    /// The iterations in one step of the widest stage that runs, if any does.
+    pub step: Option<u64>,
+    /// The time with the kernel.
+    pub kernel: Cost,
+    /// That of the user's loop, where LLVM is guessed to vectorise it if it can.
+    pub original: Cost,
+    /// That of the user's loop as scalar code.
+    pub scalar: Cost,
 }
 
 #[derive(Clone, Debug)]
@@ -127,6 +145,22 @@ impl Estimate {
     /// The user's loop, with no attribute.
     pub fn original(&self, counts: Counts) -> Cost {
         Cost(self.paces(counts.rounds).original(counts.iterations))
+    }
+
+    pub(crate) fn usual_run(&self) -> UsualRun {
+        let (paces, count) = (self.paces(USUAL_ROUNDS), self.usual.unwrap_or(MODERATE));
+        let runs = |stage: &&Stage| stage.step <= count || stage.kind == StageKind::Predicated;
+        let scalar = paces.scalar.time(count);
+        let vectorised = |(step, pass): (u64, Pace)| {
+            pass.time(count / step) + paces.scalar.time(count % step) + paces.once / 2
+        };
+        UsualRun {
+            count: self.usual,
+            step: self.stages.iter().find(runs).map(|stage| stage.step),
+            kernel: Cost(paces.kernel(count)),
+            original: Cost(scalar.min(paces.vectorised.map_or(scalar, vectorised))),
+            scalar: Cost(scalar),
+        }
     }
 
     /// The counts at which the kernel is the faster.

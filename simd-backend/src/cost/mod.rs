@@ -13,7 +13,7 @@ mod threshold;
 mod vector;
 mod work;
 
-pub use estimate::{Counts, Estimate};
+pub use estimate::{Counts, Estimate, UsualRun};
 pub use threshold::{BreakEven, Threshold};
 pub(crate) use work::Work;
 

@@ -4,7 +4,7 @@ use super::Lowered;
 use super::machine::Machine;
 use super::shape::Shape;
 use super::usage::Usage;
-use crate::cost::{Cost, Threshold};
+use crate::cost::{Cost, Threshold, UsualRun};
 use crate::ir::{Kernel, Reduce, Ty};
 
 /// Streaming mode pays once a loop has this much work, in thousandths of a cycle. Entering and
@@ -35,6 +35,8 @@ pub struct Summary {
     pub pays_from: Threshold,
     /// The main loop's estimated time for one iteration.
     pub cost: Cost,
+    /// What the report says of it.
+    pub usual: UsualRun,
 }
 
 impl Summary {
@@ -67,6 +69,7 @@ impl Summary {
             pays_from: Threshold::default(),
             streams_from: machine.target.is_streaming().then(|| STREAMING_WORK.div_ceil(cost)),
             cost: Cost(cost),
+            usual: UsualRun::default(),
         }
     }
 }

@@ -7,6 +7,7 @@ use quote::quote;
 use syn::spanned::Spanned;
 
 use super::options::Options;
+use super::profile::Probes;
 use super::render::Edits;
 use super::report::{self, KernelReport, LoopOutcome, LoopReport, VariantReport};
 use super::shortcut::Shortcut;
@@ -15,9 +16,9 @@ use super::{Host, call, checks, dispatch, halves, product, resume, spell};
 use crate::front::attributes::allowed_lints;
 use crate::front::legality::{Context, Contraction, Finish, Plan};
 use crate::front::lower::Findings;
-use crate::front::nesting;
 use crate::front::site::{Site, head};
 use crate::front::tree::{CallableId, Function, Syntax};
+use crate::front::{nesting, unknowns};
 use crate::ir::Kernel;
 use crate::schedule::{Decision, Verdict};
 use crate::target::Arch;
@@ -56,8 +57,9 @@ pub fn body<'t, 'a>(
     let allow = spell::ours(quote!(#(#[allow(#lints)])*));
     let (mut edits, shortcut) = (Edits::default(), Shortcut::new(item, function, &variants));
     halves::convert_in_hardware(function, &mut edits);
+    let probes = Probes { are_on: host.is_profiled };
     let mut writer =
-        Writer { variants: &variants, compiled: compiled.iter(), edits, allow, shortcut };
+        Writer { variants: &variants, compiled: compiled.iter(), edits, allow, shortcut, probes };
     let reports = decisions.iter().map(|decision| writer.decision(decision, function)).collect();
     let (core, ranking) =
         (options.core.as_ref().unwrap_or(&host.core), dispatch::ranking(&variants));
@@ -65,14 +67,15 @@ pub fn body<'t, 'a>(
     let enter = dispatch::enter(
         item,
         Some(&variants),
-        writer.shortcut.condition(),
+        probes.is_small(writer.shortcut.condition()),
         writer.edits.block(&item.block),
     );
+    let (glue, probe) = (probes.glue(core), probes.call(&item.sig.ident));
     let imports = quote! {
-        use #core::__private::glue as __simd;
+        #glue
         use #core::__private::glue::{AsIterator as _, AsUnvisited as _, AsReceiver as _, AsSlice as _, AsText as _, AsVector as _, Referent as _};
     };
-    (quote!(#imports #(#modules)* #ranking #enter), reports)
+    (quote!(#imports #(#modules)* #ranking #probe #enter), reports)
 }
 
 struct Writer<'w, 't, 'a> {
@@ -83,6 +86,7 @@ struct Writer<'w, 't, 'a> {
     /// The code around a kernel repeats names on which the user may have allowed a lint.
     allow: TokenStream,
     shortcut: Shortcut<'t, 'a>,
+    probes: Probes,
 }
 
 /// The value of the first block that gives something other than 0.
@@ -103,9 +107,14 @@ fn confirmed(block: TokenStream, findings: &Findings, context: &Context) -> Toke
 }
 
 impl<'t, 'a> Writer<'_, 't, 'a> {
-    fn decision(&mut self, decision: &Decision<'t, 'a>, function: &Function) -> LoopReport {
+    fn decision(&mut self, decision: &Decision<'t, 'a>, function: &'t Function<'a>) -> LoopReport {
         let expr = decision.expr;
-        let report = |outcome| LoopReport { head: head(expr).span(), span: expr.span(), outcome };
+        let blockers = match &decision.verdict {
+            Verdict::Refused(first) => unknowns::all(function, expr, first),
+            _ => Vec::new(),
+        };
+        let report =
+            |outcome| LoopReport { head: head(expr).span(), span: expr.span(), outcome, blockers };
         let Syntax::Expr(syntax) = expr.syntax else { unreachable!("sites are expressions") };
         // A closure that captured the function's choice would be another kind of closure. Rayon
         // takes any kind, and the choice must reach its threads.
@@ -131,6 +140,7 @@ impl<'t, 'a> Writer<'_, 't, 'a> {
                     )
                 };
                 let product = first_of(nests.iter().map(block).collect());
+                let product = self.probes.around_product(head(expr).span(), product);
                 let tile = |&variant: &crate::target::Target| {
                     Some((variant, variant.lineage().find(|own| nests[0].tiles().contains(own))?))
                 };
@@ -187,12 +197,13 @@ impl<'t, 'a> Writer<'_, 't, 'a> {
         let vector = |count: &TokenStream, output: &TokenStream| {
             let block = |&(plan, kernel): &(&Plan, _)| {
                 confirmed(
-                    call::vector_block(plan, kernel, self.variants, count, output),
+                    call::vector_block(plan, kernel, (self.variants, self.probes), count, output),
                     &plan.findings,
                     &plan.context,
                 )
             };
             let (allow, blocks) = (&self.allow, first_of(kernels.iter().map(block).collect()));
+            let blocks = self.probes.around(head(site.expr).span(), count, blocks);
             if allow.is_empty() { blocks } else { quote!({ #allow let __done = #blocks; __done }) }
         };
         let reports = kernels.iter().map(|&(plan, kernel)| self.kernel_report(plan, kernel));
@@ -215,6 +226,8 @@ impl<'t, 'a> Writer<'_, 't, 'a> {
         };
         KernelReport {
             guards: report::guards(plan),
+            most_rounds: plan.most_rounds,
+            always_fails: plan.hazards.always_fails,
             variants: self.variants.0.iter().filter_map(variant).collect(),
         }
     }

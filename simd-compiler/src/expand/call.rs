@@ -6,6 +6,8 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
 use super::host::{Host, memory_name};
+use super::profile::{Probes, Reached};
+use super::report::{self, Guard};
 use super::variants::{Compiled, Variants};
 use super::{nest, pointers, spell};
 use crate::front::draft::{Array, HostId};
@@ -16,13 +18,14 @@ use crate::ir::{Kernel, MAX_COUNTED_TRIPS, Op};
 pub fn vector_block(
     plan: &Plan,
     kernel: Option<&Compiled>,
-    variants: &Variants,
+    (variants, probes): (&Variants, Probes),
     count: &TokenStream,
     output: &TokenStream,
 ) -> TokenStream {
     let mut host = Host::new(&plan.context);
     host.pushes = plan.findings.pushes.clone();
     host.push(quote!(let mut __count: ::core::primitive::usize = #count;));
+    host.push(probes.reach(Reached::Threshold));
     match kernel.filter(|_| plan.calls.is_none()) {
         Some(kernel) => {
             let gains = gains(&mut host, &plan.kernel, &plan.arguments, (kernel, variants));
@@ -30,6 +33,7 @@ pub fn vector_block(
         }
         None => host.require(quote!(__count != 0)),
     }
+    host.push(probes.reach(Reached::Conditions));
     for &guard in &plan.findings.guards {
         let holds = host.value(guard);
         host.require(holds);
@@ -42,6 +46,7 @@ pub fn vector_block(
         let (reach, length) = (host.reach(reach), host.value(*length));
         host.push(quote!(__count = #reach.clip(__count, #length);));
     }
+    host.push(probes.reach(Reached::Bounds));
     let reaches: Vec<TokenStream> =
         plan.arguments.streams.iter().map(|(_, reach)| host.reach(reach)).collect();
     let apart: Vec<_> = plan
@@ -50,6 +55,9 @@ pub fn vector_block(
         .iter()
         .map(|pair| pair.each_ref().map(|reach| host.reach(reach)))
         .collect();
+    if report::guards(plan).iter().any(|it| matches!(it, Guard::Distance | Guard::Overlap)) {
+        host.push(probes.reach(Reached::Dependence));
+    }
     let mut arguments = match &plan.calls {
         Some(calls) => {
             nest::prepare(&mut host, plan, calls);
@@ -93,6 +101,11 @@ pub fn vector_block(
         }
     }
     host.require(quote!(__count != 0));
+    host.push(probes.reach(match plan.kernel.exit {
+        _ if plan.findings.repeats || plan.findings.crosses => Reached::Repeat,
+        Some(_) => Reached::Exit,
+        None => Reached::Remainder,
+    }));
     let results: Vec<_> = (0..plan.kernel.result_types().len())
         .map(|index| format_ident!("__result{index}"))
         .collect();

@@ -18,6 +18,7 @@ mod options;
 mod pointers;
 mod probe;
 mod product;
+mod profile;
 mod records;
 mod render;
 mod report;
@@ -66,6 +67,8 @@ pub struct Host {
     /// `#[lanewise]` functions by name, for a tool that cannot ask rustc what a path means. With
     /// `None`, an expansion that needs one becomes a macro call that resumes it.
     pub helpers: Option<Vec<syn::ItemFn>>,
+    /// Whether the build is that of `cargo vectorize profile`.
+    pub is_profiled: bool,
 }
 
 impl Default for Host {
@@ -76,6 +79,7 @@ impl Default for Host {
             location: String::new(),
             sources: Sources::default(),
             helpers: Some(Vec::new()),
+            is_profiled: false,
         }
     }
 }
@@ -268,7 +272,7 @@ fn attempt(
         options.is_strict,
         host.arch,
     );
-    let (mut refused, mut errors) = (Vec::new(), Vec::new());
+    let mut refused = Vec::new();
     for decision in &mut decisions {
         let (expr, is_refused) = (decision.expr, matches!(decision.verdict, Verdict::Refused(_)));
         if options.is_best_effort
@@ -277,11 +281,8 @@ fn attempt(
         {
             *decision = Rc::new(schedule::Decision { expr, verdict: Verdict::Refused(doubt) });
         }
-        if let Verdict::Refused(first) = &decision.verdict {
+        if let Verdict::Refused(_) = &decision.verdict {
             refused.push(decision.expr);
-            errors.extend(
-                front::unknowns::all(function, decision.expr, first).into_iter().map(Error::from),
-            );
         }
     }
     if let Some(nested) = refused.iter().find_map(|site| front::rows::nested(item, function, site))
@@ -305,13 +306,14 @@ fn attempt(
             }),
         };
     }
-    if options.is_best_effort && refused.len() < decisions.len() {
-        errors.clear();
+    let (tokens, loops) = body::body(item, function, &decisions, options, host);
+    let mut errors = Vec::new();
+    if !options.is_best_effort || refused.len() == decisions.len() {
+        errors.extend(loops.iter().flat_map(|it| it.blockers.clone()).map(Error::from));
     }
     if decisions.is_empty() {
         errors.push(refusal(&item.sig.ident, Reason::NoLoop).into());
     }
-    let (tokens, loops) = body::body(item, function, &decisions, options, host);
     Attempt::Done(Expansion { tokens, errors, loops })
 }
 

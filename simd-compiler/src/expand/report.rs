@@ -16,6 +16,8 @@ pub struct LoopReport {
     pub span: Span,
     /// What became of it.
     pub outcome: LoopOutcome,
+    /// Its refusal, and the others that are known with it.
+    pub blockers: Vec<Refusal>,
 }
 
 /// What became of a loop.
@@ -34,6 +36,10 @@ pub enum LoopOutcome {
 pub struct KernelReport {
     /// What is checked before it runs.
     pub guards: Vec<Guard>,
+    /// Whether one of those checks is seen always to fail.
+    pub always_fails: bool,
+    /// The greatest inner count at which a short schedule runs.
+    pub most_rounds: Option<u64>,
     /// Its code in each of the function's variants, best first. None if nothing is left to compute.
     pub variants: Vec<VariantReport>,
 }

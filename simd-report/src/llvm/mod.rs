@@ -11,18 +11,21 @@ mod scope;
 mod verdict;
 
 use std::fs;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 pub use isolate::isolate;
 pub use remark::Remark;
 pub use scope::{Scope, encloses};
 use simd_compiler::target::Target;
-pub use verdict::{elements_per_pass, verdict};
+pub use verdict::{elements_per_pass, settle, verdict};
 
 use crate::rustc::{self, Invocation};
 use crate::source::Mirror;
+
+const ATTRIBUTES_FILE: &str = "attributes.csv";
 
 /// A position in one of the mirror's edited files. The column counts bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,6 +33,15 @@ pub struct Location {
     pub file: usize,
     pub line: usize,
     pub column: usize,
+}
+
+impl Location {
+    /// For MSVC, rustc gives only lines, and every column is 0.
+    pub fn is_in(self, region: &Range<Self>) -> bool {
+        let start =
+            if self.column == 0 { Self { column: 0, ..region.start } } else { region.start };
+        (start..region.end).contains(&self)
+    }
 }
 
 /// Compiles the mirror.
@@ -54,9 +66,6 @@ impl<'a> Compiler<'a> {
         root: &str,
         scratch: &'a Path,
     ) -> Result<Self> {
-        // rustc splits `llvm-args` at spaces, and has no way to escape one.
-        let has_space = scratch.to_string_lossy().contains(char::is_whitespace);
-        ensure!(!has_space, "set TMPDIR or TMP to a directory without a space in its path");
         let compiler = Self { invocation, mirror, root: mirror.path(root)?, scratch };
         let mut command = compiler.command("names");
         command.args(["-Cno-prepopulate-passes", "--emit=llvm-ir=-", "--out-dir"]).arg(scratch);
@@ -73,8 +82,13 @@ impl<'a> Compiler<'a> {
     pub fn build(&self, target: Target) -> Result<Build> {
         let mut command = self.command(target.name());
         command.args(["-Cremark=loop-vectorize", "-Cremark=loop-unroll"]);
-        command
-            .arg(format!("-Cllvm-args=-forceattrs-csv-path={}", self.attributes_file().display()));
+        // rustc splits `llvm-args` at spaces, and has no way to escape one.
+        let mut attributes = self.attributes_file().display().to_string();
+        if attributes.contains(char::is_whitespace) {
+            command.current_dir(self.scratch);
+            attributes = ATTRIBUTES_FILE.into();
+        }
+        command.arg(format!("-Cllvm-args=-forceattrs-csv-path={attributes}"));
         let compiled = rustc::assemble(&mut command, target, self.scratch)?;
         let remarks = compiled.remarks.lines().filter_map(Remark::parse).collect();
         Ok(Build { remarks, assembly: compiled.assembly })
@@ -83,12 +97,14 @@ impl<'a> Compiler<'a> {
     fn command(&self, cache: &str) -> Command {
         let mut command = self.invocation.with_root(&self.root);
         command.arg(format!("-Cincremental={}", self.scratch.join(cache).display()));
-        command.arg("-Cdebuginfo=line-tables-only").args(self.mirror.rustc_arguments());
+        command
+            .args(["--cap-lints=allow", "-Cdebuginfo=line-tables-only"])
+            .args(self.mirror.rustc_arguments());
         command
     }
 
     fn attributes_file(&self) -> PathBuf {
-        self.scratch.join("attributes.csv")
+        self.scratch.join(ATTRIBUTES_FILE)
     }
 }
 

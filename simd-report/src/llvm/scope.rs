@@ -27,8 +27,7 @@ impl<'a> Scope<'a> {
         // LLVM takes only innermost loops, so those that are still loops answer for a nest. What it
         // says of an outer one is about a copy for when the inner one has no iteration.
         inner.retain(|region| {
-            let kinds =
-                || remarks.iter().filter(|it| region.contains(&it.location)).map(|it| it.kind);
+            let kinds = || remarks.iter().filter(|it| it.location.is_in(region)).map(|it| it.kind);
             !regions.iter().any(|other| encloses(region, other))
                 && kinds().next().is_some()
                 && kinds().all(|kind| kind != Kind::CompletelyUnrolled)
@@ -37,7 +36,7 @@ impl<'a> Scope<'a> {
     }
 
     pub fn owns(&self, at: Location) -> bool {
-        let holds = |regions: &[&Range<Location>]| regions.iter().any(|it| it.contains(&at));
+        let holds = |regions: &[&Range<Location>]| regions.iter().any(|it| at.is_in(it));
         holds(&self.included) && !holds(&self.excluded)
     }
 

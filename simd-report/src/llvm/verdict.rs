@@ -1,6 +1,7 @@
 //! Turns the remarks on one source loop into a verdict.
 
 use super::remark::{Kind, Remark};
+use crate::assembly::Census;
 use crate::model::{Verdict, Width};
 
 /// A phrase of LLVM's, and what it means. The first that matches is given.
@@ -59,6 +60,23 @@ pub fn verdict(remarks: &[&Remark]) -> Verdict {
             .to_owned(),
     };
     Verdict { reason: Some(reason), ..verdict }
+}
+
+/// Lets the instructions answer where the remarks do not.
+pub fn settle(verdict: &mut Verdict, census: &Census) {
+    if verdict.vectorized.is_some() || census.all == 0 {
+        return;
+    }
+    let is_packed = census.packed * 5 >= census.all;
+    let reason = match (verdict.remarks.is_empty(), census.routine, is_packed) {
+        (true, Some(routine), _) => format!("it calls `{routine}` instead"),
+        (true, None, true) => "it leaves no loop, and the code in its place has vectors".into(),
+        (true, None, false) => "it leaves no loop, and the code in its place is scalar".into(),
+        // The copies disagree, and there is a vector loop among them.
+        (false, ..) => verdict.reason.take().unwrap_or_default(),
+    };
+    verdict.vectorized = Some(is_packed || census.routine.is_some() || !verdict.remarks.is_empty());
+    (verdict.reason, verdict.from_assembly) = (Some(reason), true);
 }
 
 fn widest(remarks: &[&Remark]) -> Option<(Width, u32)> {

@@ -2,48 +2,48 @@
 
 use maud::{DOCTYPE, Markup, PreEscaped, html as markup};
 
-use super::words::{HEADINGS, cycles, legend};
-use crate::model::{HotLoop, Loop, Report, Verdict, Width};
+use super::overview::{Detail, Overview};
+use super::words::{cycles, legend, loop_table};
+use crate::model::{Function, HotLoop, Loop, Report, Verdict, Width};
 
-pub fn html(report: &Report) -> String {
+pub fn page(title: &str, body: Markup) -> String {
     let page = markup! {
         (DOCTYPE)
         html lang="en" {
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
-                title { "Vectorisation report" }
+                title { (title) }
                 style { (PreEscaped(include_str!("page.css"))) }
             }
-            body {
-                h1 { "Vectorisation report" }
-                @if report.loops.is_empty() {
-                    p { "No loop matches." }
-                } @else {
-                    (summary(report))
-                    (chart(report))
-                }
-                @for (number, entry) in report.loops.iter().enumerate() { (section(number, entry)) }
-            }
+            body { h1 { (title) } (body) }
         }
     };
     page.into_string() + "\n"
 }
 
-fn summary(report: &Report) -> Markup {
-    markup! {
-        .scroll { table {
-            tr { @for heading in HEADINGS { th { (heading) } } }
-            @for (number, entry) in report.loops.iter().enumerate() {
-                @let [function, rest @ ..] = entry.row();
-                tr {
-                    td { a href={ "#loop" (number) } { code { (function) } } }
-                    @for cell in rest { td { (cell) } }
-                }
-            }
-        } }
-        p .quiet { (legend(report.cpu.as_deref())) }
-    }
+pub fn html(report: &Report, detail: Detail) -> String {
+    // A page has room for more than a terminal.
+    let overview =
+        Overview::new(report, if detail == Detail::Brief { Detail::Listed } else { detail });
+    let loops = overview.loops();
+    let anchor = |number: usize| format!("#loop{number}");
+    let first_loop =
+        |function: &Function| loops.iter().position(|it| function.holds(it)).map(anchor);
+    let body = markup! {
+        @if report.loops.is_empty() { p { "No loop matches." } }
+        (overview.verdicts().html(|row| first_loop(overview.taken[row])))
+        (overview.blockers().html(|row| first_loop(overview.blocked[row])))
+        @for note in overview.notes() { p .quiet { (prose(&note)) } }
+        @if !loops.is_empty() {
+            h2 { "Loops" }
+            (loop_table(&loops).html(|row| Some(anchor(row))))
+            p .quiet { (legend(report.cpu.as_deref())) }
+            (chart(&loops))
+        }
+        @for (number, entry) in loops.iter().enumerate() { (section(number, entry)) }
+    };
+    page("Vectorisation report", body)
 }
 
 /// Our bar and LLVM's: elements per cycle where cycles are modelled, and else elements per step.
@@ -59,9 +59,9 @@ fn bars(entry: &Loop, is_modelled: bool) -> Option<[f64; 2]> {
     Some(shapes.map(|(width, times)| f64::from(width.count * times)))
 }
 
-fn chart(report: &Report) -> Markup {
-    let is_modelled = report.loops.iter().any(|entry| bars(entry, true).is_some());
-    let rows = report.loops.iter().filter_map(|entry| Some((entry, bars(entry, is_modelled)?)));
+fn chart(loops: &[&Loop]) -> Markup {
+    let is_modelled = loops.iter().any(|entry| bars(entry, true).is_some());
+    let rows = loops.iter().filter_map(|entry| Some((entry, bars(entry, is_modelled)?)));
     markup! {
         h2 { @if is_modelled { "Elements per cycle, modelled" } @else { "Elements per step" } }
         p .quiet {
@@ -86,7 +86,7 @@ fn chart(report: &Report) -> Markup {
 }
 
 /// A message, with what it has in backticks as code.
-fn prose(text: &str) -> Markup {
+pub fn prose(text: &str) -> Markup {
     markup! {
         @for (number, part) in text.split('`').enumerate() {
             @if number % 2 == 1 { code { (part) } } @else { (part) }
@@ -120,12 +120,11 @@ fn section(number: usize, entry: &Loop) -> Markup {
                     tr {
                         td { (entry.llvm.target) }
                         td {
-                            @if let Some(refusal) = &entry.refusal {
-                                (prose(&refusal.reason))
+                            @for refusal in &entry.blockers {
+                                div { (prose(&refusal.reason)) }
                                 @if let Some(help) = &refusal.help { .quiet { "help: " (prose(help)) } }
-                            } @else {
-                                (entry.headline())
                             }
+                            @if entry.blockers.is_empty() { (entry.headline()) }
                         }
                         (llvm(&entry.llvm))
                     }

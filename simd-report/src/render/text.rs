@@ -1,16 +1,33 @@
-//! Snippets in rustc's style, then a table.
+//! The verdicts, and then each loop in rustc's style.
 
 use annotate_snippets::{Annotation, AnnotationKind, Level, Renderer, Snippet};
 
-use super::words::{HEADINGS, legend};
+use super::overview::{Detail, Overview};
+use super::words::{legend, loop_table};
 use crate::model::{Extent, HotLoop, Loop, Report, Verdict};
 
-pub fn text(report: &Report) -> String {
-    if report.loops.is_empty() {
-        return String::new();
+const TWO_SCREENS: usize = 80;
+
+pub fn text(report: &Report, detail: Detail) -> String {
+    let overview = Overview::new(report, detail);
+    let notes: String = overview.notes().iter().map(|note| format!("{note}\n")).collect();
+    let lead = overview.verdicts().text() + &overview.blockers().text() + &notes;
+    let loops = overview.loops();
+    if loops.is_empty() {
+        return lead;
     }
-    let snippets: String = report.loops.iter().map(|entry| snippet(entry) + "\n\n").collect();
-    format!("{snippets}{}\n{}\n", table(report), legend(report.cpu.as_deref()))
+    let snippets: String = loops.iter().map(|entry| snippet(entry) + "\n\n").collect();
+    let whole = format!(
+        "{lead}\n{snippets}{}{}\n",
+        loop_table(&loops).text(),
+        legend(report.cpu.as_deref())
+    );
+    match detail {
+        Detail::Brief if whole.lines().count() > TWO_SCREENS => {
+            lead + "`cargo vectorize report --all FUNCTION` shows a function's loops, and every blocker.\n"
+        }
+        _ => whole,
+    }
 }
 
 fn snippet(entry: &Loop) -> String {
@@ -22,7 +39,7 @@ fn snippet(entry: &Loop) -> String {
         let text = verdict.description() + &listing(verdict.hot_loop.as_ref());
         (format!("LLVM with {}", verdict.target), text)
     };
-    if let Some(refusal) = &entry.refusal {
+    for refusal in &entry.blockers {
         notes.extend(refusal.at.is_none().then(|| ("reason".into(), refusal.reason.clone())));
         notes.extend(refusal.help.iter().map(|help| ("help".into(), help.clone())));
     }
@@ -57,7 +74,7 @@ fn source(entry: &Loop) -> Snippet<'_, Annotation<'_>> {
     let whole = bytes(entry.extent);
     let header = entry.source[whole.clone()].lines().next().unwrap_or_default();
     let header = whole.start..whole.start + header.trim_end_matches([' ', '{']).len();
-    let fault = entry.refusal.iter().filter_map(|refusal| {
+    let fault = entry.blockers.iter().filter_map(|refusal| {
         Some(AnnotationKind::Context.span(bytes(refusal.at?)).label(&refusal.reason))
     });
     Snippet::source(&entry.source)
@@ -69,19 +86,4 @@ fn source(entry: &Loop) -> Snippet<'_, Annotation<'_>> {
 
 fn listing(hot_loop: Option<&HotLoop>) -> String {
     hot_loop.iter().flat_map(|hot| &hot.instructions).map(|text| format!("\n    {text}")).collect()
-}
-
-/// In Markdown's form, so that it can be pasted.
-fn table(report: &Report) -> String {
-    let mut rows = vec![HEADINGS.map(str::to_owned)];
-    rows.extend(report.loops.iter().map(Loop::row));
-    let widths: [usize; HEADINGS.len()] = std::array::from_fn(|column| {
-        rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0)
-    });
-    rows.insert(1, widths.map(|width| "-".repeat(width)));
-    let line = |row: &[String; HEADINGS.len()]| {
-        let cells = row.iter().zip(widths).map(|(cell, width)| format!("| {cell:width$} "));
-        cells.collect::<String>() + "|\n"
-    };
-    rows.iter().map(line).collect()
 }

@@ -1,11 +1,33 @@
 //! The phrases that the text and the page share.
 
-use crate::model::{HotLoop, Loop, Variant, Verdict};
+use super::table::Table;
+use crate::model::{Advice, HotLoop, Loop, Variant, Verdict};
 
-pub const HEADINGS: [&str; 6] = ["function", "place", "target", "ours", "LLVM", "advice"];
+pub fn loop_table(loops: &[&Loop]) -> Table {
+    Table::new(
+        ["function", "place", "target", "ours", "LLVM", "gain"],
+        loops.iter().map(|it| it.row()),
+    )
+}
 
-/// A modelled gain below this is no reason to keep the attribute.
-const WORTHWHILE_GAIN: f64 = 1.05;
+pub fn count(number: u64, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+impl std::fmt::Display for Advice {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Add => "add",
+            Self::Keep => "keep",
+            Self::Measure => "measure",
+            Self::Remove => "remove",
+            Self::Blocked => "blocked",
+            Self::Skip => "skip",
+            Self::Cold => "cold",
+            Self::NotVectorWork => "not vector work",
+        })
+    }
+}
 
 impl Loop {
     /// The variants of the architecture being built, each with LLVM's verdict.
@@ -36,6 +58,7 @@ impl Loop {
             _ if self.refusal.is_some() => "would be refused",
             _ if self.kernels == 0 => "only counts, and needs no vector code",
             (_, None) => "has no variant for this architecture",
+            (_, Some(best)) if best.never_pays => "has a kernel that never pays",
             (true, _) => "is vectorised",
             (false, _) => "would be vectorised",
         }
@@ -69,7 +92,7 @@ impl Loop {
     }
 
     /// Its line of the summary table.
-    pub fn row(&self) -> [String; 6] {
+    fn row(&self) -> [String; 6] {
         let ours = match self.best() {
             Some(variant) => with_cycles(variant.shape(), variant.hot_loop.as_ref()),
             None if self.refusal.is_some() => "refused".to_owned(),
@@ -78,28 +101,15 @@ impl Loop {
         let rival = self.rival();
         let llvm = with_cycles(rival.shape(), rival.hot_loop.as_ref());
         let target = self.best().map_or(&rival.target, |best| &best.target);
-        [self.function.clone(), self.place(), target.clone(), ours, llvm, self.advice()]
+        [self.function.clone(), self.place(), target.clone(), ours, llvm, self.gain()]
     }
 
-    fn advice(&self) -> String {
-        let (Some(best), rival) = (self.best(), self.rival()) else { return "-".to_owned() };
-        if let Some(line) = self.fallback_of {
-            return format!("see line {line}");
-        }
-        if best.never_pays {
-            return format!("{}: never pays", if self.annotated { "remove" } else { "skip" });
-        }
-        let verb = if self.annotated { "keep" } else { "add" };
-        let gain = cycles(rival.hot_loop.as_ref()).zip(cycles(best.hot_loop.as_ref()));
-        match (gain.map(|(theirs, ours)| theirs / ours), rival.vectorized) {
-            (Some(gain), _) if gain >= WORTHWHILE_GAIN => format!("{verb}: {gain:.1}× modelled"),
-            (Some(gain), _) => format!("measure: {gain:.1}× modelled"),
-            (None, Some(false)) => format!("{verb}: LLVM misses it"),
-            (None, Some(true)) if best.lanes.is_none() => format!("{verb}: LLVM does not tile"),
-            (None, Some(true)) if rival.calls => format!("{verb}: LLVM calls per lane"),
-            (None, Some(true)) if best.reorders => format!("{verb}: LLVM keeps the order"),
-            (None, Some(true)) => "measure: LLVM can too".to_owned(),
-            (None, None) => "measure".to_owned(),
+    fn gain(&self) -> String {
+        match (self.best(), self.fallback_of) {
+            (Some(_), Some(line)) => format!("see line {line}"),
+            (Some(best), None) if best.never_pays => "never pays".to_owned(),
+            (Some(Variant { gain: Some(gain), .. }), None) => format!("{gain:.1}×"),
+            _ => "-".to_owned(),
         }
     }
 }
@@ -116,6 +126,7 @@ impl Variant {
         let least = self.pays_from.iter().filter_map(|step| step.count).min();
         match (least, self.pays_from.len()) {
             _ if self.never_pays => "never pays, so your own loop runs".to_owned(),
+            _ if self.count.is_some() => format!("its count is {}", self.count.unwrap_or_default()),
             (Some(count @ 2..), 1) => format!("runs from {count} iterations"),
             (Some(count), 2..) => format!("runs from {count} iterations at best, by inner count"),
             _ => String::new(),
@@ -126,7 +137,11 @@ impl Variant {
         let lanes = self.lanes.map(|lanes| format!("{lanes} lanes"));
         let unroll =
             self.unroll.filter(|&unroll| unroll > 1).map(|unroll| format!("unrolled {unroll}×"));
-        let tail = self.tail.as_ref().map(|tail| format!("{tail} tail"));
+        let step = self.lanes.zip(self.unroll).map(|(lanes, unroll)| lanes.times(unroll));
+        let is_exact = step
+            .zip(self.count)
+            .is_some_and(|(step, count)| !step.scalable && count % u64::from(step.count) == 0);
+        let tail = self.tail.as_ref().filter(|_| !is_exact).map(|tail| format!("{tail} tail"));
         let borrowed = self.lanes.is_none() || self.instructions != self.target;
         let kind = if self.lanes.is_some() { "code" } else { "tiles" };
         let code = borrowed.then(|| format!("{} {kind}", self.instructions));
@@ -146,7 +161,8 @@ impl Verdict {
     fn shape(&self) -> String {
         match (self.width.zip(self.interleave), self.vectorized) {
             (Some((width, interleave)), _) => format!("{width} × {interleave}"),
-            (None, Some(_)) => "scalar".to_owned(),
+            (None, Some(true)) => "vector".to_owned(),
+            (None, Some(false)) => "scalar".to_owned(),
             (None, None) => "unknown".to_owned(),
         }
     }
@@ -158,7 +174,8 @@ impl Verdict {
                 let calls = if self.calls { ", but with a call for each lane" } else { "" };
                 format!("vectorised, {width} lanes, interleaved {count}×{calls}")
             }
-            (None, Some(_)) => format!("not vectorised: {reason}"),
+            (None, Some(true)) => format!("vectorised: {reason}"),
+            (None, Some(false)) => format!("not vectorised: {reason}"),
             (None, None) => format!("unknown: {reason}"),
         };
         with_cycles(text, self.hot_loop.as_ref())

@@ -2,7 +2,7 @@
 
 use quote::ToTokens;
 use simd_compiler::source;
-use simd_compiler::target::Arch;
+use simd_compiler::target::{Arch, Target};
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Meta, MetaList, Token};
 
@@ -18,6 +18,12 @@ impl Configuration {
         let names = [("x86_64", Arch::X86_64), ("aarch64", Arch::Aarch64)];
         let is_built = |name: &str| self.0.holds(&format!("target_arch={name:?}"));
         names.into_iter().find(|(name, _)| is_built(name)).map(|(_, arch)| arch)
+    }
+
+    /// Whether some CPU of the platform has the target. Apple's have SVE only in streaming mode.
+    pub fn may_have(&self, target: Target) -> bool {
+        let needs_sve = target.is_scalable() && !target.is_streaming();
+        !(needs_sve && self.0.holds(r#"target_vendor="apple""#))
     }
 
     /// Whether an item with these attributes is compiled.

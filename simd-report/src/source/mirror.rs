@@ -80,10 +80,18 @@ impl Mirror {
         })
     }
 
+    /// Gives the copies of these files the names of their originals, as `file!` shows them.
+    pub fn original_names(&self, paths: &[String]) -> Result<Vec<String>> {
+        let sources = paths.iter().filter(|path| path.ends_with(".rs"));
+        sources
+            .map(|path| Ok(format!("--remap-path-prefix={}={path}", self.path(path)?.display())))
+            .collect()
+    }
+
     /// The number of the edited file that debug information names in this text.
     pub fn file_number(text: &str) -> Option<usize> {
         let (_, rest) = text.rsplit_once(ALIAS)?;
-        rest.trim_end_matches(|c: char| !c.is_ascii_digit()).parse().ok()
+        rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
     }
 
     /// Where bytes of an original file are in its copy, with what was inserted at their start.

@@ -41,7 +41,11 @@ pub struct Function {
     pub arguments: Option<TokenStream>,
     /// With its attributes.
     pub bytes: Range<usize>,
+    /// Where it starts after them.
+    pub signature: usize,
     pub is_lanewise: bool,
+    /// Whether it is compiled only for tests.
+    pub is_in_tests: bool,
     pub owner: Option<Owner>,
 }
 
@@ -68,6 +72,13 @@ impl Function {
         let mut calls = scan::calls(&self.item.block);
         calls.retain(|call| within.start <= call.start && call.end <= within.end);
         calls
+    }
+
+    /// Whether its attributes or its name say that it seldom runs.
+    pub fn is_cold(&self) -> bool {
+        self.item.attrs.iter().any(|attribute| attribute.path().is_ident("cold"))
+            || self.owner.is_some()
+                && ["new", "default", "fmt"].iter().any(|it| self.item.sig.ident == it)
     }
 
     pub fn is_generic(&self) -> bool {

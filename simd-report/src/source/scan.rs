@@ -20,7 +20,7 @@ pub fn file(path: &str, text: String, configuration: &Configuration) -> Option<F
         hides_attribute: false,
         renames: Vec::new(),
     };
-    let mut scanner = Scanner { configuration, file, owner: None };
+    let mut scanner = Scanner { configuration, file, owner: None, is_in_tests: false };
     if configuration.keeps(&syntax.attrs) {
         scanner.visit_file(&syntax);
     }
@@ -31,6 +31,7 @@ struct Scanner<'a> {
     configuration: &'a Configuration,
     file: File,
     owner: Option<Owner>,
+    is_in_tests: bool,
 }
 
 impl Scanner<'_> {
@@ -63,6 +64,9 @@ impl Scanner<'_> {
             block: Box::new(block.clone()),
         };
         let owner = self.owner.take();
+        // Each outer attribute is a `#` and a group.
+        let outer = attributes.iter().filter(|it| matches!(it.style, syn::AttrStyle::Outer));
+        let first = whole.to_token_stream().into_iter().nth(2 * outer.count());
         self.file.functions.push(Function {
             name: owner.as_ref().map_or(String::new(), |owner| format!("{}::", owner.name))
                 + &sig.ident.to_string(),
@@ -71,6 +75,8 @@ impl Scanner<'_> {
                 .iter()
                 .find_map(|attribute| self.arguments(attribute, "vectorize")),
             bytes: whole.to_token_stream().span().byte_range(),
+            signature: first.map_or(sig.span(), |it| it.span()).byte_range().start,
+            is_in_tests: self.is_in_tests || is_for_tests(attributes),
             is_lanewise: attributes.iter().any(|a| self.arguments(a, "lanewise").is_some()),
             owner: owner.clone(),
         });
@@ -87,8 +93,10 @@ impl Scanner<'_> {
     ) {
         if self.configuration.keeps(attributes) {
             let outer = std::mem::replace(&mut self.owner, owner);
+            let was_in_tests = self.is_in_tests;
+            self.is_in_tests |= is_for_tests(attributes);
             visit(self);
-            self.owner = outer;
+            (self.owner, self.is_in_tests) = (outer, was_in_tests);
         }
     }
 }
@@ -144,6 +152,11 @@ impl Visit<'_> for Scanner<'_> {
     fn visit_macro(&mut self, call: &syn::Macro) {
         self.file.hides_attribute |= mentions(call.tokens.clone(), "vectorize");
     }
+}
+
+fn is_for_tests(attributes: &[Attribute]) -> bool {
+    let conditions = attributes.iter().filter(|it| it.path().is_ident("cfg"));
+    conditions.filter_map(|it| it.parse_args::<syn::Ident>().ok()).any(|name| name == "test")
 }
 
 pub fn calls(block: &Block) -> Vec<Range<usize>> {

@@ -1,25 +1,23 @@
 //! Runs the command on real crates, with the real cargo and rustc.
 
+mod adopt;
 mod project;
 
-use std::path::Path;
 use std::sync::LazyLock;
 
-use project::{Project, manifest, verdicts};
+use project::{Project, core_dependency, manifest, projects, verdicts};
 use serde_json::Value;
 
-/// Shared, because it has to build the macro.
 static ANNOTATED: LazyLock<Project> = LazyLock::new(|| {
-    let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
-    let core = workspace.join("simd-core");
-    let rest = format!(
-        "[dependencies]\nsimd-core.path = {core:?}\n[features]\nextra = []\n\
-         [profile.release]\nlto = true\n"
-    );
-    let project = Project::library("annotated", include_str!("sources/annotated.rs"), &rest);
-    std::fs::copy(workspace.join("Cargo.lock"), project.root.join("Cargo.lock")).unwrap();
-    project
+    let rest = core_dependency() + "[features]\nextra = []\n[profile.release]\nlto = true\n";
+    Project::library("annotated", include_str!("sources/annotated.rs"), &rest)
 });
+
+const BASELINE: &str = if cfg!(target_arch = "x86_64") { "avx2" } else { "neon" };
+
+fn variant<'a>(entry: &'a Value, target: &str) -> &'a Value {
+    entry["variants"].as_array().unwrap().iter().find(|it| it["target"] == target).unwrap()
+}
 
 fn instructions(hot_loop: &Value) -> String {
     hot_loop["instructions"].to_string()
@@ -47,19 +45,19 @@ fn each_loop_gets_its_own_verdict_and_hot_loops() {
     assert_eq!(sum["file"], "src/lib.rs");
     assert_eq!(sum["llvm"]["reason"], "it may not reorder a float sum or product");
     assert!(instructions(&sum["llvm"]["hot_loop"]).contains("vaddss"));
-    let ours = &sum["variants"][0];
-    assert_eq!((&ours["target"], &ours["lanes"]["count"]), (&"avx2".into(), &8.into()));
+    let ours = variant(sum, "avx2");
+    assert_eq!(ours["lanes"]["count"], 8);
     assert!(instructions(&ours["hot_loop"]).contains("vaddps"));
     assert!(ours["pays_from"][0]["count"].as_u64() > Some(4) && ours["never_pays"] == false);
     assert!(instructions(&loops[5]["llvm"]["hot_loop"]).contains("vmulps"));
     assert_eq!(loops[7]["kernels"], 2);
-    let twin = &loops[7]["variants"][0];
+    let twin = variant(&loops[7], "avx2");
     assert!(instructions(&twin["hot_loop"]).contains("vaddps"), "two like kernels were merged");
     assert!(loops[8]["refusal"].is_null() && loops[8]["llvm"]["calls"] == true);
 
     let source = std::fs::read_to_string(ANNOTATED.root.join("src/lib.rs")).unwrap();
     assert_eq!(source, include_str!("sources/annotated.rs"));
-    assert!(!ANNOTATED.root.join("target/release").exists());
+    assert!(!projects().join("target/release").exists());
 }
 
 #[test]
@@ -67,9 +65,8 @@ fn each_loop_gets_its_own_verdict_and_hot_loops() {
 fn cross_compiles_and_models_cycles() {
     let arguments = ["--target=aarch64-unknown-linux-gnu", "--asm", "--cpu=neoverse-v2", "sum"];
     let loops = ANNOTATED.loops(&arguments);
-    let variants = loops[0]["variants"].as_array().unwrap();
     for (target, instruction) in [("neon", "fadd v"), ("sve", "fadd z")] {
-        let variant = variants.iter().find(|variant| variant["target"] == target).unwrap();
+        let variant = variant(&loops[0], target);
         assert!(instructions(&variant["hot_loop"]).contains(instruction));
         let cycles = |side: &Value| side["hot_loop"]["cycles_per_element"].as_f64().unwrap();
         assert_eq!(variant["runs_on_cpu"], true);
@@ -97,7 +94,8 @@ fn rustc_has_the_last_word_on_a_loop_without_the_attribute() {
     assert!(
         recurrence.contains("`a[i - 1]`")
             && set.contains("slice")
-            && constant.contains("`const fn`")
+            && constant.contains("`const fn`"),
+        "{reasons:?}"
     );
 }
 
@@ -115,16 +113,46 @@ fn all_shows_where_to_start() {
 
     let loops = project.loops(&["--all"]);
     let places: Vec<_> = verdicts(&loops).into_iter().map(|(name, line, _)| (name, line)).collect();
-    assert_eq!(places, [("prefix_sums", 2), ("norm", 8), ("never_instantiated", 12), ("rows", 19)]);
+    assert_eq!(
+        places[..4],
+        [("recurrence", 2), ("norm", 8), ("never_instantiated", 12), ("rows", 18)]
+    );
     assert!(loops[0]["refusal"]["reason"].as_str().unwrap().contains("`a[i - 1]`"));
     assert!(loops[1]["refusal"].is_null() && loops[1]["annotated"] == false);
     assert!(loops[2]["llvm"]["vectorized"].is_null());
-    assert_eq!(loops[3]["llvm"]["vectorized"], true);
+    assert!(loops[3]["llvm"]["vectorized"] == true && loops[4]["fallback_of"] == 18);
+
+    let blockers = Vec::from_iter(
+        loops[5]["blockers"].as_array().unwrap().iter().map(|it| it["reason"].to_string()),
+    );
+    assert!(
+        matches!(&blockers[..], [a, b] if a.contains("curve") && b.contains("state")),
+        "{blockers:?}"
+    );
+    let (block, llvm) = (variant(&loops[6], BASELINE), &loops[6]["llvm"]);
+    assert!(block["lanes"]["count"].as_u64().unwrap() * block["unroll"].as_u64().unwrap() <= 16);
+    assert!(block["count"] == 16 && llvm["vectorized"] == true && llvm["from_assembly"] == true);
+
+    let rerun = project.command(&["report", "--all"], "");
+    let [text, progress] = [rerun.stdout, rerun.stderr].map(|it| String::from_utf8(it).unwrap());
+    assert!(
+        ["Compiling", "Comparing", "unused"].iter().all(|it| !progress.contains(it)),
+        "{progress}"
+    );
+    let first = text.lines().nth(2).unwrap();
+    assert!(
+        first.starts_with("| norm") && first.ends_with("| #[simd_core::vectorize] |"),
+        "{text}"
+    );
+    assert!(text.contains("1 plainly not vector work") && !text.contains("write_all"), "{text}");
 
     let text = project.text(&["--all", "norm"]);
     assert!(text.contains("--> src/lib.rs:8:5") && text.contains("would be vectorised"), "{text}");
     assert_eq!(text.contains("add: LLVM misses it"), cfg!(target_arch = "x86_64"));
-    assert!(!text.contains('\x1b') && project.text(&["--all", "--color=always"]).contains('\x1b'));
+    assert!(
+        !text.contains('\x1b')
+            && project.text(&["--all", "norm", "--color=always"]).contains('\x1b')
+    );
 }
 
 #[test]

@@ -112,9 +112,19 @@ pub fn fir(x: &[f32], taps: &[f32], out: &mut [f32]) {
     }
 }
 
-pub fn plain_mixture(set: &std::collections::HashSet<u32>, a: &mut [u32]) -> u32 {
+macro_rules! hidden {
+    ($item:item) => {
+        $item
+    };
+}
+
+hidden!(
+    type Vec<T> = std::collections::HashSet<T>;
+);
+
+pub fn plain_mixture(set: &Vec<u32>, a: &mut [u32]) -> u32 {
     for i in 1..a.len() {
-        a[i] += a[i - 1];
+        a[i] ^= a[i - 1].wrapping_mul(a[i - 1]) >> 3;
     }
     let unordered: u32 = set.iter().sum();
     unordered + a.iter().sum::<u32>()

@@ -1,6 +1,6 @@
-pub fn prefix_sums(a: &mut [u32]) {
+pub fn recurrence(a: &mut [u32]) {
     for i in 1..a.len() {
-        a[i] += a[i - 1];
+        a[i] ^= a[i - 1].wrapping_mul(a[i - 1]) >> 3;
     }
 }
 
@@ -27,4 +27,26 @@ mod tests {
     fn only_in_tests(a: &[u8]) -> usize {
         a.iter().filter(|&&x| x == 0).count()
     }
+}
+
+pub fn twice_blocked(a: &mut [f32], state: &mut f32, curve: fn(f32) -> f32) {
+    for x in a.iter_mut() {
+        let shaped = curve(*x);
+        *x = shaped * 2.0;
+        *state = (*state * *state + 1.0).sqrt();
+    }
+}
+
+pub fn block(a: &mut [u32; 16], b: &[u32; 16]) {
+    for i in 0..16 {
+        a[i] = a[i].wrapping_mul(b[i]);
+    }
+}
+
+pub fn write_all(lines: &[String], to: &mut dyn std::io::Write) -> std::io::Result<()> {
+    let unused = 0;
+    for line in lines {
+        writeln!(to, "{line}")?;
+    }
+    Ok(())
 }
