@@ -16,6 +16,8 @@ pub enum Capability {
     ByteDot,
     /// The same for unsigned by signed bytes (USDOT).
     MixedByteDot,
+    /// Two rows of eight bytes by two more, summed into four lanes (SMMLA).
+    ByteMatrix,
     /// Four products of 16-bit lanes, summed into a 64-bit lane.
     HalfwordDot,
     /// Two neighbouring products, summed into a lane (PMADDWD, PMADDUBSW).

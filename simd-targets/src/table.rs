@@ -71,7 +71,7 @@ pub const I8MM: Row = Row {
     is_built_in: cfg!(target_feature = "i8mm"),
     stable_features: "neon,dotprod,i8mm",
     enabled_features: "neon,dotprod,i8mm",
-    capabilities: DOTPROD.capabilities.with(&[MixedByteDot]),
+    capabilities: DOTPROD.capabilities.with(&[MixedByteDot, ByteMatrix]),
     ..DOTPROD
 };
 

@@ -16,6 +16,7 @@
 )]
 
 mod bitmaps;
+mod blocks;
 mod casts;
 mod chains;
 mod contractions;

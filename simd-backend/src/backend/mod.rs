@@ -126,6 +126,12 @@ impl Prepared {
         let graph = &self.original.graph;
         let has_math = graph.values().any(|value| matches!(graph[value].op, Op::Math(..)));
         let pays_from = if has_math { Threshold::default() } else { estimate.threshold() };
+        // With fewer rows than lanes, the loop over a row's blocks is the better one to vectorise.
+        let spans_rows = !has_math
+            && summary.idioms.contains(&Idiom::BlockSum)
+            && summary.idioms.contains(&Idiom::OuterLoop);
+        let pays_from =
+            if spans_rows { pays_from.at_least(summary.lanes.into()) } else { pays_from };
         let summary = Summary {
             cost: estimate.per_iteration(),
             pays_from,

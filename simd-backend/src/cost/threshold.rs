@@ -40,6 +40,15 @@ impl Threshold {
         Self(steps)
     }
 
+    /// The same, but for no smaller count than this.
+    pub(crate) fn at_least(mut self, least: u64) -> Self {
+        self.0
+            .iter_mut()
+            .flat_map(|step| &mut step.count)
+            .for_each(|count| *count = least.max(*count));
+        self
+    }
+
     /// Its parts, by rising rounds. The first holds from 0.
     pub fn steps(&self) -> &[BreakEven] {
         &self.0

@@ -5,7 +5,7 @@ use crate::ir::{Binary, FastMap, MAX_RECORD, SmallFloat, StreamId, Stride, Ty, U
 use crate::target::Capability::{self, *};
 use crate::target::Operation::{self, *};
 use crate::vector::{
-    Access, Extent, Inst, Permutation, Program, Reg, RegTy, Role, Stmt, Terms, walk,
+    Access, Extent, Inst, Permutation, PieceInst, Program, Reg, RegTy, Role, Stmt, Terms, walk,
 };
 
 /// The scalar instructions that find the address of a lane which is accessed on its own.
@@ -330,6 +330,11 @@ impl<'a> Selector<'a> {
                 ]
             }
             Inst::Param(_) => &[(Shuffle, 1)],
+            Inst::Piece(PieceInst::Load { places: [a, b], .. }) if a.0 != b.0 => {
+                &[(Load, 2), (Simple, 1)]
+            }
+            Inst::Piece(PieceInst::Load { .. }) => &[(Load, 1)],
+            Inst::Piece(_) => &[(Dot, 1)],
             Inst::LoadInterleaved(..) => &[(Load, 1 + crossings), (Simple, crossings)],
             Inst::Permute(Permutation::Bytes(_), a, b) if a != b && ty.bits() >= 32 => {
                 &[(Simple, 1)]

@@ -168,6 +168,24 @@ impl Machine<'_> {
         self.compute(value)
     }
 
+    /// One element of a value that may have several.
+    fn element(&self, value: Value, at: usize) -> u64 {
+        let graph = &self.kernel.graph;
+        let Node { ref op, ty } = graph[value];
+        match *op {
+            Op::Pattern(bytes) => bytes[at].into(),
+            Op::Piece(ref piece) => {
+                let size = self.kernel.signature.streams[piece.stream.0].element.bytes() as usize;
+                let first = self.position(piece.stream, 0) * size + piece.offsets[at] as usize;
+                read(&self.arguments.streams[piece.stream.0].bytes[first..], ty, 0)
+            }
+            Op::Gather(table, index) => {
+                read(&self.arguments.tables[table.0], ty, self.element(index, at) as usize)
+            }
+            _ => eval(graph, op, ty, |it| Some(self.element(it, at))).unwrap_or(self.get(value)),
+        }
+    }
+
     fn compute(&mut self, value: Value) -> u64 {
         let graph = &self.kernel.graph;
         let Node { ref op, ty } = graph[value];
@@ -180,6 +198,12 @@ impl Machine<'_> {
             Op::Gather(table, index) => {
                 let size = self.kernel.signature.tables[table.0].bytes() as usize;
                 read(&self.arguments.tables[table.0][self.get(index) as usize * size..], ty, 0)
+            }
+            Op::Piece(_) | Op::Pattern(_) => self.element(value, 0),
+            Op::Across(ref inputs) => {
+                let elements = inputs.iter().flat_map(|it| (0..it.count).map(|at| (it.value, at)));
+                elements.map(|(value, at)| self.element(value, at as usize)).sum::<u64>()
+                    & ty.mask()
             }
             Op::Previous { first, .. } if self.iteration == 0 => self.get(first),
             Op::Previous { value, .. } => self.previous[value.index()],

@@ -83,6 +83,8 @@ pub struct Kernel {
     /// The user's loop must get no remainder, for one because it would round differently. So it stops
     /// only at `count` or exactly at the exit.
     pub runs_to_end: bool,
+    /// Whether it may still run no iteration at all, of a count that is too small.
+    pub may_decline: bool,
     /// Whether a product that an inner loop adds to a float sum may be fused.
     pub may_fuse: bool,
 }

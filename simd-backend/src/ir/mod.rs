@@ -5,6 +5,7 @@
 //! loop resumes from there.
 
 mod bitmap;
+mod blocks;
 mod eval;
 mod fold;
 mod graph;
@@ -25,6 +26,7 @@ mod ty;
 mod verify;
 
 pub use bitmap::{BitStore, Bitmap};
+pub use blocks::{Elements, Fetch, PIECE_BYTES, Piece};
 pub use eval::eval;
 pub use graph::{Graph, Node, Value};
 pub(crate) use hash::FastMap;

@@ -1,6 +1,9 @@
 //! The operation set. Integer arithmetic wraps, and float arithmetic is IEEE 754's, unfused.
 
-use super::{Bitmap, LoopId, ParamId, Scan, SmallFloat, StreamId, TableId, Value};
+use super::{
+    Bitmap, Elements, LoopId, PIECE_BYTES, ParamId, Piece, Scan, SmallFloat, StreamId, TableId,
+    Value,
+};
 
 /// An operation on one lane, whose result has the operand's type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -179,6 +182,12 @@ pub enum Op {
     Encode(SmallFloat, Value),
     /// See [`Math`].
     Math(Math, Vec<Value>),
+    /// See [`Piece`].
+    Piece(Box<Piece>),
+    /// A constant `u8` for each element of a [`Piece`].
+    Pattern([u8; PIECE_BYTES]),
+    /// A *block sum*: the `i32` sum of all elements of these values.
+    Across(Vec<Elements>),
     /// A loop within the iteration. It has no value of its own, and its type is `bool`.
     Loop(Box<InnerLoop>),
     /// How many rounds of an inner loop are complete, as a `u32`. Only that loop may use it.
@@ -227,6 +236,8 @@ impl Op {
             | Self::Earlier(_)
             | Self::Load(..)
             | Self::Bit(..)
+            | Self::Piece(_)
+            | Self::Pattern(_)
             | Self::LoopCounter(_)
             | Self::LoopCarried(..) => {}
             Self::Gather(_, a)
@@ -247,6 +258,7 @@ impl Op {
             }
             Self::Scan(scan) => scan.operands_mut().into_iter().for_each(replace),
             Self::Math(_, arguments) => arguments.iter_mut().for_each(replace),
+            Self::Across(inputs) => inputs.iter_mut().map(|it| &mut it.value).for_each(replace),
             Self::Loop(inner) => {
                 let carried = inner.carried.iter_mut().flat_map(|c| [&mut c.start, &mut c.next]);
                 carried.chain(&mut inner.proceed).for_each(replace);
@@ -266,6 +278,8 @@ impl Op {
                 | Earlier(_)
                 | Load(..)
                 | Bit(..)
+                | Piece(_)
+                | Pattern(_)
                 | LoopCounter(_)
                 | LoopCarried(..)
         )

@@ -26,6 +26,8 @@ impl Scopes {
             let (mut varies, mut loops) = match *op {
                 Op::Iteration
                 | Op::Bit(..)
+                | Op::Pattern(_)
+                | Op::Across(_)
                 | Op::PlacedBit(..)
                 | Op::Previous { .. }
                 | Op::Scan(_)
@@ -37,6 +39,10 @@ impl Scopes {
                     let stream = &kernel.signature.streams[stream.0];
                     let loops = stream.inner_strides.iter().map(|&(id, _)| id).collect();
                     (stream.stride != Stride::Constant(0), loops)
+                }
+                Op::Piece(ref piece) => {
+                    let strides = &kernel.signature.streams[piece.stream.0].inner_strides;
+                    (true, strides.iter().map(|&(id, _)| id).collect())
                 }
                 _ => (false, Vec::new()),
             };

@@ -83,6 +83,12 @@ fn is_well_formed(kernel: &Kernel, scopes: &Scopes, value: Value) -> bool {
         Op::Param(param) => has_param(kernel, param, ty),
         Op::Iteration => ty == Ty::U32,
         Op::Load(stream, offset) => signature.streams[stream.0].element == ty && offset >= 0,
+        Op::Piece(ref piece) => {
+            signature.streams.get(piece.stream.0).is_some_and(|stream| !stream.writable)
+                && piece.offsets.iter().all(|at| piece.readable.contains(at))
+        }
+        Op::Pattern(_) => ty == Ty::U8,
+        Op::Across(_) => all_alike() && ty == Ty::I32,
         Op::Gather(table, index) => {
             signature.tables.get(table.0).is_some_and(|&element| match graph.ty(index) {
                 Ty::U32 if matches!(ty, Ty::U32 | Ty::U64) && ty.bits() > element.bits() => true,

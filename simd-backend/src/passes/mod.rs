@@ -1,5 +1,6 @@
 //! Rewrites of a kernel that keep its meaning.
 
+mod blocks;
 mod float_range;
 mod fusion;
 mod helpers;
@@ -14,6 +15,7 @@ mod terms;
 #[cfg(test)]
 pub(crate) mod tests;
 
+pub use blocks::roll_up;
 pub use helpers::Helper;
 pub use legalise::legalise;
 pub use range::{Range, Ranges};
@@ -25,7 +27,8 @@ use rewriter::Rewriter;
 /// Simplifies a kernel, whatever the target.
 pub fn optimise(kernel: &Kernel) -> Kernel {
     kernel.check_after("the front end");
-    let mut kernel = kernel.clone();
+    let mut kernel = roll_up(kernel).unwrap_or_else(|| kernel.clone());
+    kernel.check_after("rolling up block sums");
     if kernel.may_fuse {
         fusion::fuse_sums(&mut kernel);
         kernel.check_after("fusing sums");

@@ -198,7 +198,9 @@ fn needs(r: &Rewriter, value: Value) -> Needs {
 /// even where the product would fit the factors' lanes.
 fn summed_products(r: &Rewriter) -> impl Iterator<Item = Value> {
     let sums = r.kernel.reductions.iter().filter(|reduction| reduction.op == Reduce::Add);
-    let inputs = sums.flat_map(|sum| &sum.inputs).map(|&input| r.uncast(input));
+    let blocks = r.graph().values().filter(|&value| matches!(r[value].op, Op::Across(_)));
+    let inputs = sums.flat_map(|sum| sum.inputs.iter().copied());
+    let inputs = inputs.chain(blocks.flat_map(|sum| r[sum].op.operands())).map(|it| r.uncast(it));
     inputs.filter(|&input| r.operands(input, Mul).is_some_and(|(_, b)| r.constant(b).is_none()))
 }
 

@@ -163,6 +163,10 @@ impl Ranges {
             // The inactive lanes of the last step count on.
             Op::Iteration => Range::new(0, i128::from(MAX_COUNTED_TRIPS) + (1 << 15)),
             Op::Previous { value, first } => self.of(value).union(self.of(first)),
+            Op::Across(ref inputs) => inputs.iter().fold(Range::new(0, 0), |sum, input| {
+                let (each, count) = (self.of(input.value), i128::from(input.count));
+                Range::new(sum.min + each.min * count, sum.max + each.max * count)
+            }),
             Op::Unary(op, a) => unary(op, ty, self.of(a))?,
             Op::Binary(Binary::Mul, a, b) if a == b => {
                 Range::exact(Binary::Mul, ty, self.of(a).abs(), self.of(a).abs())?

@@ -1,6 +1,6 @@
 //! What is known about each value before lowering.
 
-use crate::ir::{Binary, FastMap, Graph, Kernel, LoopId, Op, Scopes, StreamId, Ty, Value};
+use crate::ir::{Binary, FastMap, Graph, Kernel, LoopId, Op, Scopes, StreamId, Stride, Ty, Value};
 use crate::passes::Ranges;
 
 /// The width of a mask that no comparison gives a width to.
@@ -29,6 +29,9 @@ pub(super) struct Facts {
     pub loop_results: Vec<(Value, usize)>,
     /// For each scope, the values to lower first and in this order, which bounds the recursion.
     pub milestones: FastMap<Option<LoopId>, Vec<Value>>,
+    pub block_sums: Vec<Value>,
+    /// Whether each value has several elements, and whether it differs between iterations.
+    elements: Vec<(bool, bool)>,
     mask_bits: Vec<Option<u32>>,
 }
 
@@ -55,6 +58,8 @@ impl Facts {
             inductions: FastMap::default(),
             loop_results: Vec::new(),
             milestones: FastMap::default(),
+            block_sums: Vec::new(),
+            elements: vec![(false, false); graph.values().len()],
             mask_bits: vec![None; graph.values().len()],
         };
         let mut heights = vec![0; graph.values().len()];
@@ -74,8 +79,21 @@ impl Facts {
                     facts.inductions.extend(found.map(|(_, factor)| (value, factor)));
                 }
                 Op::LoopResult(node, slot) => facts.loop_results.push((node, slot)),
+                Op::Across(_) => facts.block_sums.push(value),
                 _ => {}
             }
+            facts.elements[value.index()] = match op {
+                Op::Piece(piece) => {
+                    let stride = kernel.signature.streams[piece.stream.0].stride;
+                    (piece.offsets.len() > 1, stride != Stride::Constant(0))
+                }
+                Op::Pattern(_) => (true, false),
+                Op::Across(_) => (false, true),
+                _ => operands
+                    .iter()
+                    .map(|it| facts.elements[it.index()])
+                    .fold((false, false), |a, b| (a.0 || b.0, a.1 || b.1)),
+            };
 
             let bits = if ty == Ty::Bool { DEFAULT_MASK_BITS } else { ty.bits() };
             facts.narrowest = facts.narrowest.min(bits);
@@ -93,7 +111,9 @@ impl Facts {
 
             let height = operands.iter().map(|operand| heights[operand.index()] + 1).max();
             match height {
-                Some(MAX_RECURSION..) if !matches!(op, Op::Loop(_)) => {
+                Some(MAX_RECURSION..)
+                    if !matches!(op, Op::Loop(_)) && !facts.elements[value.index()].0 =>
+                {
                     facts.milestones.entry(facts.scopes.inner_loop(value)).or_default().push(value);
                 }
                 _ => heights[value.index()] = height.unwrap_or(0),
@@ -101,6 +121,11 @@ impl Facts {
         }
         facts.is_stateless &= !facts.counts_iterations;
         facts
+    }
+
+    /// Whether an input of a block sum, or a part of one, has the same elements in all iterations.
+    pub fn is_shared(&self, value: Value) -> bool {
+        !self.elements[value.index()].1
     }
 
     /// The width at which a `bool` is computed, unless all lanes agree on it and any will do.

@@ -12,6 +12,7 @@ mod accumulators;
 mod arm;
 mod bit_fields;
 mod bitmaps;
+mod blocks;
 mod builder;
 mod carried;
 mod dots;
@@ -23,6 +24,7 @@ mod masks;
 mod memory;
 mod packed;
 mod picks;
+mod pieces;
 mod placing;
 mod prune;
 mod records;
@@ -36,6 +38,7 @@ mod sums;
 mod targets;
 #[cfg(test)]
 mod tests;
+mod tiles;
 mod usage;
 mod values;
 mod widths;
@@ -72,15 +75,17 @@ pub fn plan(kernel: &Kernel, target: Target, max_unroll: u32) -> Plan {
     let machine = Machine::new(target, kernel);
     let lower = |shape: &Shape| Planner::new(kernel, &facts, machine, shape.lanes).lower(shape);
 
-    // Extending loads and idioms may leave the narrowest type without a register of its own.
-    let mut lanes = machine.lanes(facts.narrowest);
-    let mut probe = lower(&Shape::probe(lanes));
-    if machine.lanes(probe.narrowest) != lanes {
-        lanes = machine.lanes(probe.narrowest);
-        probe = lower(&Shape::probe(lanes));
-    }
-    let usage = Usage::of(&probe.program, machine);
-    let shape = Measured { kernel, facts: &facts, machine, lanes, usage }.shape(max_unroll);
+    let shape = Shape::of_blocks(kernel, &facts, machine).unwrap_or_else(|| {
+        // Extending loads and idioms may leave the narrowest type without a register of its own.
+        let mut lanes = machine.lanes(facts.narrowest);
+        let mut probe = lower(&Shape::probe(lanes));
+        if machine.lanes(probe.narrowest) != lanes {
+            lanes = machine.lanes(probe.narrowest);
+            probe = lower(&Shape::probe(lanes));
+        }
+        let usage = Usage::of(&probe.program, machine);
+        Measured { kernel, facts: &facts, machine, lanes, usage }.shape(max_unroll)
+    });
     let lowered = lower(&shape);
     let summary = Summary::new(kernel, machine, &shape, &lowered);
     Plan { program: lowered.program, summary }

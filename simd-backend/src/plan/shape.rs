@@ -67,6 +67,26 @@ impl Shape {
         Self { lanes, stages: vec![stage] }
     }
 
+    /// The stages of a kernel that has block sums. One group of iterations is work enough for a step,
+    /// and a single iteration still fills registers.
+    pub fn of_blocks(kernel: &Kernel, facts: &Facts, machine: Machine) -> Option<Self> {
+        facts.block_sums.first()?;
+        let lanes = machine.lanes(32);
+        let is_ordered = kernel.reductions.iter().any(|reduction| reduction.ordered);
+        let has_loop = kernel.graph.values().any(|it| matches!(kernel.graph[it].op, Op::Loop(_)));
+        let overlaps =
+            has_loop && facts.is_stateless && facts.written_loads.is_empty() && !is_ordered;
+        let kind = if overlaps { StageKind::Overlapping } else { StageKind::Whole };
+        let mut stages = vec![StageShape::plain(lanes, kind)];
+        if !has_loop && machine.target.has_blocks() {
+            stages.push(StageShape::plain(2, StageKind::Whole));
+        }
+        if !has_loop || kernel.runs_to_end && !(overlaps && kernel.may_decline) {
+            stages.push(StageShape::plain(1, StageKind::Whole));
+        }
+        Some(Self { lanes: machine.lanes(facts.narrowest), stages })
+    }
+
     pub fn tail(&self) -> Tail {
         let has = |kind| self.stages.iter().any(|stage| stage.kind == kind);
         if has(StageKind::Predicated) {

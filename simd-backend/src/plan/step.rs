@@ -36,6 +36,8 @@ pub(super) struct Step {
     pub deferred: Vec<Deferred>,
     /// The assignments that end the step.
     pub updates: Vec<(Reg, Reg)>,
+    /// Whether the values being lowered have several elements in each iteration.
+    pub is_within_block: bool,
     /// In a predicated step with an exit, the lanes before it, at the narrowest width.
     before_exit: Option<Reg>,
 }
@@ -55,6 +57,7 @@ impl Step {
             scans: FastMap::default(),
             deferred: Vec::new(),
             updates: Vec::new(),
+            is_within_block: false,
             before_exit: None,
         }
     }

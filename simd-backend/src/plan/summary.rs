@@ -142,6 +142,8 @@ described! {
         LinearRecurrence = "linear recurrence",
         Compaction = "compaction",
         Bitmap = "bitmap",
+        BlockSum = "sums within blocks",
+        RegisterTile = "register tile",
         OuterLoop = "outer-loop vectorisation",
     }
 }

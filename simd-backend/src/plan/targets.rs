@@ -2,13 +2,16 @@
 
 use super::arm::halved_sum;
 use super::memory::{is_record_stride, store_groups};
-use crate::ir::{Binary, Graph, Kernel, Op, Reduce, SmallFloat, Stride, Value};
-use crate::passes::{SmallFloatProduct, Term, Weighted};
+use crate::ir::{Binary, Graph, Kernel, Op, Reduce, SmallFloat, Stride, Ty, Value};
+use crate::passes::{Ranges, SmallFloatProduct, Term, Weighted};
 use crate::target::{Capability, Target};
 
 /// Whether `target` can run an optimised kernel, and in another way than its parent does.
 pub fn has_own_code(kernel: &Kernel, target: Target) -> bool {
     let Some(parent) = target.row().parent else { return true };
+    if kernel.has_block_sums() {
+        return gains_in_block_sums(kernel, target, parent);
+    }
     if target.is_streaming() {
         // One vector at a time does not repay the change of mode.
         return target.has(Capability::MultiVector)
@@ -55,6 +58,29 @@ pub fn has_own_code(kernel: &Kernel, target: Target) -> bool {
         || adds(Capability::Bf16MultiplyAdd) && multiplies(SmallFloat::Bf16)
         || adds(Capability::Fp8MultiplyAdd)
             && (multiplies(SmallFloat::E4M3) || multiplies(SmallFloat::E5M2))
+}
+
+/// Block sums take registers of one or two blocks, so longer ones leave them to their parents.
+fn gains_in_block_sums(kernel: &Kernel, target: Target, parent: Target) -> bool {
+    let graph = &kernel.graph;
+    let sums = Vec::from_iter(graph.values().filter(|&it| matches!(graph[it].op, Op::Across(_))));
+    let terms =
+        sums.iter().flat_map(|&sum| graph[sum].op.operands()).filter_map(|it| Term::of(graph, it));
+    let products = Vec::from_iter(
+        terms.filter_map(|it| if let Term::Product(a, b) = it { Some([a, b]) } else { None }),
+    );
+    let ranges = Ranges::new(graph);
+    let is_mixed = |pair: &[Value; 2]| {
+        graph.ty(pair[0]).bits() == 8
+            && [Ty::I8, Ty::U8].iter().all(|&ty| pair.iter().any(|&it| !ranges.of(it).fits(ty)))
+    };
+    let is_reused =
+        |factor: &Value| products.iter().filter(|it| it.contains(factor)).nth(1).is_some();
+    let adds = |capability| target.has(capability) && !parent.has(capability);
+    !target.is_scalable()
+        && (adds(Capability::ByteDot)
+            || adds(Capability::MixedByteDot) && products.iter().any(is_mixed)
+            || adds(Capability::ByteMatrix) && products.iter().flatten().any(is_reused))
 }
 
 fn sum_inputs(kernel: &Kernel) -> impl Iterator<Item = Value> {

@@ -32,7 +32,10 @@ impl Planner<'_> {
             self.narrowest = self.narrowest.min(bits);
         }
         let slice = self.first_lane(bits, part).0 / self.step.shape.slice;
-        let outer = std::mem::replace(&mut self.code.rank, Rank { slice, order: value.index() });
+        // A block sum asks for its registers in the order that keeps few of them live.
+        let own = Rank { slice, order: value.index() };
+        let outer = self.code.rank;
+        self.code.rank = if self.step.is_within_block { outer } else { own };
         let reg = lower(self, value, bits, part);
         self.code.rank = outer;
         self.step.lowered.insert((value, bits, part), reg);
@@ -71,6 +74,9 @@ impl Planner<'_> {
                 let gathered = self.gather(value, bits, part);
                 return self.code.bitcast(gathered, ty);
             }
+            Op::Piece(_) => return self.piece(value, part),
+            Op::Pattern(bytes) => Inst::Pattern(bytes.repeat(self.blocks() as usize)),
+            Op::Across(ref inputs) => return self.block_sum(value, inputs, part),
             Op::Previous { .. } => return self.previous(value, part),
             Op::Scan(ref scan) => return self.scan(value, scan)[part as usize],
             Op::Unary(op, a) => Inst::Unary(op, self.number(a, part)),

@@ -27,7 +27,8 @@ impl Planner<'_> {
     /// The two parts at twice the width that make up a part. A short step has no second one, and
     /// any lanes will do in its place.
     pub(super) fn pair(&self, bits: u32, part: u32) -> [u32; 2] {
-        [2 * part, (2 * part + 1).min(self.parts(bits * 2).end - 1)]
+        let last = if self.step.is_within_block { u32::MAX } else { self.parts(bits * 2).end - 1 };
+        [2 * part, (2 * part + 1).min(last)]
     }
 
     /// One part at the width `to` of a value whose parts at the width `from` come from `source`.

@@ -1,6 +1,6 @@
 //! Operations on whole registers.
 
-use super::{Access, Lanes, Reg, Rows};
+use super::{Access, Lanes, PieceInst, Reg, Rows};
 use crate::ir::{Binary, Bitmap, Compare, ParamId, Reduce, SmallFloat, TableId, Unary};
 
 /// The lower-numbered or the higher-numbered lanes of a register.
@@ -184,8 +184,10 @@ pub enum Inst {
     /// Two `f32` registers rounded to `f16`, as `u16` bit patterns.
     EncodeF16(Reg, Reg),
     /// An accumulator with narrow lanes added in. Each of its lanes takes equally many terms, and
-    /// the same ones for the same types, but which is unspecified.
+    /// the same ones for the same types, but which is unspecified. Integers stay within their block.
     Accumulate(Reg, Terms),
+    /// See [`PieceInst`].
+    Piece(PieceInst),
     /// All lanes combined in any order, in every lane. `Least` and `Greatest` are only for AVX2,
     /// and for lanes of which all or none are NaN.
     Reduce(Reduce, Reg),

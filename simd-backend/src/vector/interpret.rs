@@ -3,8 +3,8 @@
 //! It panics on whatever the documentation forbids, and puts noise wherever that allows any value.
 
 use super::{
-    Access, Alignment, BLOCK_BYTES, BitRange, Extent, Half, Inst, Permutation, Place, Program, Reg,
-    RegTy, Stage, StageKind, Stmt, Terms,
+    Access, Alignment, BLOCK_BYTES, BitRange, Extent, Half, Inst, Permutation, PieceInst, Place,
+    Program, Reg, RegTy, Stage, StageKind, Stmt, Terms,
 };
 use crate::ir::{
     Arguments, Binary, Buffer, Compare, LoopId, Outcome, Reduce, Scatter, SmallFloat, Stream,
@@ -432,6 +432,7 @@ impl Machine<'_> {
             Inst::LoadInterleaved(access, block) => {
                 self.read(reg, access, self.interleaved_places(reg, access, block))
             }
+            Inst::Piece(inst) => self.piece(reg, inst),
             Inst::Permute(permutation, a, b) => self.permute(reg, permutation, a, b),
             Inst::GatherWords(table, indices) => map(self.alike(reg, indices), &|index| {
                 let start = index * u64::from(self.program.signature.tables[table.0].bytes());
@@ -586,6 +587,41 @@ impl Machine<'_> {
                 let total =
                     self.alike(reg, a).into_iter().reduce(|a, b| operator(op).eval(ty, a, b));
                 vec![total.expect("a register has lanes"); count]
+            }
+        }
+    }
+
+    fn piece(&self, reg: Reg, inst: PieceInst) -> Vec<u64> {
+        let signed = |reg: Reg| {
+            let size = self.ty(reg).bytes() as usize;
+            let bytes =
+                self.get(reg).into_iter().flat_map(|it| it.to_le_bytes().into_iter().take(size));
+            Vec::from_iter(bytes.map(|byte| byte as i8 as u64))
+        };
+        let dots = |total, [a, b]: [Reg; 2], length, firsts: &dyn Fn(usize) -> [usize; 2]| {
+            let (a, b) = (signed(a), signed(b));
+            let dot = |(lane, total): (usize, u64)| {
+                let [i, j] = firsts(lane);
+                (0..length)
+                    .fold(total, |sum, at| sum.wrapping_add(a[i + at].wrapping_mul(b[j + at])))
+            };
+            self.alike(reg, total).into_iter().enumerate().map(dot).collect()
+        };
+        match inst {
+            PieceInst::Load { stream, size, places } => {
+                let byte = |at: usize| {
+                    let (first, offset) = places[at / BLOCK_BYTES];
+                    let access = Access { stream, offset: 0, first, extent: Extent::Leading(1) };
+                    let start = self.places(reg, access)[0].1.start + offset as usize;
+                    self.arguments.streams[stream.0].bytes[start + at % size].into()
+                };
+                (0..self.lanes(reg)).map(byte).collect()
+            }
+            PieceInst::DotWithWord { total, rows, words, word } => {
+                dots(total, [rows, words], 4, &|lane| [4 * lane, 4 * word as usize])
+            }
+            PieceInst::DotHalves(total, a, b) => {
+                dots(total, [a, b], 8, &|lane| [lane / 2 * 8, lane % 2 * 8])
             }
         }
     }

@@ -8,11 +8,13 @@ mod inst;
 pub(crate) mod interpret;
 mod lane_order;
 mod operands;
+mod pieces;
 mod print;
 mod program;
 mod uses;
 
 pub use inst::*;
 pub use lane_order::{unordered_from, unordered_records};
+pub use pieces::PieceInst;
 pub use program::*;
 pub use uses::{Role, walk};

@@ -28,6 +28,7 @@ impl Inst {
             Const(_) | Param(_) | LaneNumbers(_) | LaneCount(_) | Active(_) | LoadBits(..) => {}
             LoadRows(_) | Pattern(_) => {}
             Load(ref access) | LoadInterleaved(ref access, _) => access.visit_mask(visit),
+            Piece(inst) => inst.visit_operands(visit),
             Copy(a)
             | Gather(_, a)
             | GatherWords(_, a)

@@ -51,6 +51,7 @@ impl Display for Inst {
                 rows.places.iter().try_for_each(|place| write!(f, " {place}"))
             }
             Self::Pattern(bytes) => write!(f, "{bytes:?}"),
+            Self::Piece(inst) => return write!(f, "{inst:?}"),
             Self::Permute(permutation, ..) => write!(f, "{permutation:?}"),
             Self::Unary(op, _) => write!(f, "{op:?}"),
             Self::Binary(op, ..) => write!(f, "{op:?}"),

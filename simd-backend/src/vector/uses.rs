@@ -60,7 +60,7 @@ impl Program {
     pub(super) fn varies_by_lane(&self, inst: &Inst) -> bool {
         use Inst::*;
         match inst {
-            LoadBits(..) | PackBits(..) | Hold { .. } => true,
+            LoadBits(..) | PackBits(..) | Hold { .. } | Piece(_) => true,
             LoadRows(_) | Pattern(_) | ShuffleBytes(..) => true,
             Load(access) => self.signature.streams[access.stream.0].stride != Stride::Constant(0),
             LoadInterleaved(..) | Permute(..) | Repeat(..) | Shuffle(..) | LastWhere(..) => true,

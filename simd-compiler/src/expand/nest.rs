@@ -49,7 +49,7 @@ pub fn run(
     results: &[Ident],
 ) {
     let jammed = Literal::u64_unsuffixed(plan.schedule.jammed);
-    if plan.schedule.jammed > 1 {
+    if plan.schedule.jammed > 1 && !plan.schedule.is_padded {
         host.push(quote!(__count -= __count % #jammed;));
         host.require(quote!(__count != 0));
     }
@@ -61,6 +61,10 @@ pub fn run(
     let rounds = host.value(calls.rounds);
     let counts: Vec<TokenStream> =
         calls.around.iter().map(|&(_, count)| host.value(count)).collect();
+    if let Some(count) = counts.last().filter(|_| plan.schedule.is_padded) {
+        // With fewer rounds, too much of the call is repeated work.
+        host.require(quote!(#count > #jammed / 2));
+    }
     let outside = std::mem::take(&mut host.code);
     let arguments = call::arguments(host, &plan.kernel, &calls.arguments);
     let (values, call) =
@@ -69,20 +73,27 @@ pub fn run(
         host.push(quote!(let (__done, #(#results),*) = { #values #count #call };));
     } else {
         let loops = calls.around.iter().zip(counts).rfold(
-            quote!(#values (_, #(#results),*) = #call;),
+            quote!(#values (__done, #(#results),*) = #call;),
             |body, ((id, _), count)| {
                 let round = format_ident!("__round{}", id.0);
-                match plan.schedule.jammed {
-                    1 => quote!(for #round in 0..#count { #body }),
-                    _ => quote!(for #round in 0..#count / #jammed { let #round = #round * #jammed; #body }),
+                let (jammed, last) = (plan.schedule.jammed, calls.around[calls.around.len() - 1].0);
+                match jammed > 1 && *id == last {
+                    true => quote!(for #round in ::core::iter::Iterator::step_by(0..#count, #jammed as _) { #body }),
+                    false => quote!(for #round in 0..#count { #body }),
                 }
             },
         );
         let loops = calls.tiles.iter().fold(loops, |loops, tiles| tiled(plan, tiles, loops));
         let starts = Vec::from_iter(calls.starts.iter().map(|&start| host.value(start)));
-        host.push(quote!(#(let mut #results = #starts;)* { #count #loops }));
+        host.push(
+            quote!(let mut __done = 0usize; #(let mut #results = #starts;)* { #count #loops }),
+        );
     }
     match plan.kernel.runs_to_end {
+        // All calls have one count, so all of them decline or none does.
+        true if plan.kernel.may_decline => host.push(quote! {
+            let __done = if __done == 0 { 0 } else { __simd::record(__target, #rounds as _); __count };
+        }),
         true => host.push(quote!(let __done = __count; __simd::record(__target, #rounds as _);)),
         false => host.push(quote!(__simd::record(__target, (#rounds as ::core::primitive::usize / __count).wrapping_mul(__done));)),
     }

@@ -21,6 +21,8 @@ pub const MAX_INLINE_DEPTH: usize = 16;
 pub const MAX_INNER_DEPTH: usize = 4;
 /// Rounds of an inner loop that unrolls, and elements of an array that lives in registers.
 pub const MAX_UNROLLED: u64 = 16;
+/// The same, where that gives block sums.
+pub const MAX_BLOCK: u64 = 256;
 /// Each takes one level of rustc's macro recursion, which ends at 128.
 pub const MAX_HELPERS: usize = 100;
 /// The source of one helper's body.

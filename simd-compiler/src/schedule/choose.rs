@@ -63,7 +63,10 @@ impl<'t, 'a> Offers<'t, 'a> {
             }
             let plans = cheapest(own, reordered, inner.map(Vec::as_slice), targets);
             choice.needs_inner |= !plans.last().is_some_and(takes_in_all);
-            choice.plans.extend(plans);
+            for mut plan in plans {
+                let untiled = plan.untiled.take();
+                choice.plans.extend([plan].into_iter().chain(untiled.map(|it| *it)));
+            }
         }
         choice
     }
@@ -98,6 +101,8 @@ fn cheapest<'t, 'a>(
         };
         let original = |(plan, price): &(&Plan, Price)| price.time(plan, iterations, 1).original;
         match &own_price {
+            // A block sum runs along the loops within, and spares them their own sums across lanes.
+            Some((plan, _)) if is_unrolled(plan) && plan.has_block_sums => f64::INFINITY,
             // Loops that gain nothing are not worth a second look in each iteration.
             Some((plan, _)) if is_unrolled(plan) && inner.ours >= CLEARLY * inner.original => {
                 f64::INFINITY
@@ -127,6 +132,10 @@ fn cheapest<'t, 'a>(
     });
     let mut kept: Vec<Plan> = Vec::new();
     for mut offer in offers {
+        // A second tile would only exchange rows and columns, whose counts are both unknown.
+        if kept.first().is_some_and(|plan| plan.schedule.is_padded) {
+            break;
+        }
         let Some(span) = offer.span(&best) else { continue };
         if span < ROUNDS.len() {
             offer.plans.iter_mut().for_each(|plan| plan.limit_rounds(ROUNDS[span - 1]));

@@ -200,8 +200,11 @@ impl<'t, 'a> Scheduler<'t, 'a> {
         let products = if is_nest && !is_block { self.contractions(expr) } else { None };
         // A helper that is vectorised itself serves all but short rows.
         let is_served = helpers.iter().any(|it| it.is_vectorised);
-        for plan in
-            own.iter_mut().flatten().flatten().filter(|it| is_served && !it.rounds.is_empty())
+        for plan in own
+            .iter_mut()
+            .flatten()
+            .flatten()
+            .filter(|it| is_served && !it.rounds.is_empty() && !it.has_block_sums)
         {
             plan.limit_rounds(MOST_ROUNDS_OF_A_HELPER);
             if plan.constant_rounds().is_some_and(|rounds| rounds > MOST_ROUNDS_OF_A_HELPER) {
@@ -265,12 +268,20 @@ impl<'t, 'a> Scheduler<'t, 'a> {
                 let mut all = Vec::from_iter(
                     nest.schedules().into_iter().map(|it| nest.clone().scheduled(it)),
                 );
+                let has_block_sums = all.iter().any(|plan| plan.has_block_sums);
                 // Prices know nothing of caches, which lanes across a long stride would waste.
                 all.retain(Plan::is_dense);
                 // In the user's order it would only spare checks, which such a body does not notice.
                 all.retain(|plan| {
                     !(plan.findings.has_inner_loop && plan.schedule.is_users_order())
                 });
+                for schedule in nest.schedules().iter().filter(|_| has_block_sums) {
+                    let tile = nest.register_tile(schedule).map(|it| nest.clone().scheduled(it));
+                    if let Some(tile) = tile.filter(|tile| tile.has_block_sums) {
+                        let untiled = all.extract_if(.., |it| it.schedule == *schedule).next();
+                        all.push(Plan { untiled: untiled.map(Box::new), ..tile });
+                    }
+                }
                 if all.is_empty() {
                     return Vec::new();
                 }

@@ -12,6 +12,7 @@ use crate::backend::{Counts, Estimate, Prepared};
 use crate::front::Candidates;
 use crate::front::legality::Plan;
 use crate::front::nest::AxisId;
+use crate::ir::{Stream, Stride};
 use crate::target::{Arch, Target};
 
 /// The targets on which plans are compared.
@@ -62,6 +63,7 @@ impl Price {
             within.last().map(count).or(plan.constant_rounds()).unwrap_or(rounds).clamp(1, 1 << 10);
         let share = points(within) as f64 / (rounds as f64).powi(within.len() as i32);
         let calls = points(&plan.schedule.around) as f64 * share / plan.schedule.jammed as f64;
+        let calls = if scatters_a_tile(plan) { 1.1 * calls } else { calls };
         let counts = Counts { iterations: points(&plan.schedule.lanes).min(1 << 24), rounds };
         let total = |time: fn(&Estimate, Counts) -> crate::backend::Cost| {
             self.0.iter().map(|estimate| time(estimate, counts).0 as f64 * calls).sum()
@@ -72,6 +74,12 @@ impl Price {
             original,
         }
     }
+}
+
+/// Prices know nothing of caches, so a tile that stores to another line in each lane is charged more.
+fn scatters_a_tile(plan: &Plan) -> bool {
+    let is_spaced = |it: &Stream| it.writable && it.stride != Stride::Constant(1);
+    plan.schedule.is_padded && plan.kernel.signature.streams.iter().any(is_spaced)
 }
 
 /// The time of a loop that has been decided, for the loop around it. Most are never asked.

@@ -4,6 +4,7 @@
 //! order, unless the function is `strict`. The result of a float `min` or `max` has `0.0` added,
 //! which hides a tie of zeros. The bits and the sign of a float are only taken from an input.
 
+mod blocks;
 mod chain;
 mod expression;
 mod grid;
@@ -120,6 +121,7 @@ impl Generator {
             12 => self.passing(),
             10 => self.spelling(),
             8 => self.grid(),
+            4 => self.block_loop(),
             2 => self.unrolled_by_hand(),
             9 => self.within(),
         }

@@ -88,6 +88,7 @@ impl Printer<'_> {
         for (stream, _) in &moves {
             self.line(format_args!("let mut {stream} = {stream};"));
         }
+        let prefetches = self.start_prefetches(id, body);
         match trips {
             Some(trips) => self.line(format_args!(
                 "let mut _rounds = {};\nwhile _rounds != 0 {{\n_rounds -= 1;",
@@ -95,6 +96,7 @@ impl Printer<'_> {
             )),
             None => self.line("loop {"),
         }
+        self.line(prefetches);
         self.block(body);
         for (stream, stride) in &moves {
             self.line(format_args!("{stream} = {stream}.wrapping_offset({stride} as isize);"));

@@ -52,6 +52,7 @@ impl Printer<'_> {
             Inst::LoadRows(ref rows) => self.load_rows(rows),
             Inst::Pattern(ref bytes) => format!("_V::load::<u8>((&{bytes:?}).as_ptr(), 0)"),
             Inst::ShuffleBytes(a, indices) => call!("shuffle", [], a, indices),
+            Inst::Piece(inst) => self.piece(inst),
             Inst::Permute(permutation, a, b) => permute(ty, permutation, a, b),
             Inst::Lookup(table, blocks, indices) => {
                 let table = format!("&_t{}_{blocks}", table.0);

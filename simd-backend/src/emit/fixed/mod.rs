@@ -8,6 +8,7 @@ mod control;
 mod facts;
 mod lanes;
 mod memory;
+mod pieces;
 mod placing;
 mod stages;
 

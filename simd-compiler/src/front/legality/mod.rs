@@ -31,7 +31,7 @@ pub use words::merge as merge_words;
 
 use super::draft::{Array, Draft, HostId, Input, Limit};
 use super::limits::MAX_OPERATIONS;
-use super::lower::{self, Findings, Leaf, Lowering, Mode, Outcome, Slot, Winner};
+use super::lower::{self, Findings, Leaf, Lowering, Mode, Outcome, Slot, Unrolling, Winner};
 use super::nest::{self, Axis, AxisId, Calls, Dependences, Nest, OUTERMOST, Schedule};
 use super::refusal::{Reason, Refusable, refusal};
 use super::site::{Site, head};
@@ -43,6 +43,7 @@ use crate::ir::{
     Value,
 };
 use crate::pack::pack;
+use crate::passes::Ranges;
 use crate::stage::Stage;
 
 /// The most invariant conditions for whose truths a loop gets kernels of their own.
@@ -86,6 +87,10 @@ pub struct Plan<'t, 'a> {
     pub picked: Vec<Vec<HostId>>,
     /// Whether it takes some variable strides for 1, or for the length of a row.
     pub is_speculative: bool,
+    /// Whether its registers run along the elements of an iteration too.
+    pub has_block_sums: bool,
+    /// For a register tile, the plan that runs where it has too few rounds.
+    pub untiled: Option<Box<Self>>,
 }
 
 impl<'t, 'a> Context<'t, 'a> {
@@ -106,6 +111,20 @@ impl<'t, 'a> Context<'t, 'a> {
     }
 }
 
+impl<'t, 'a> Lowering<'t, 'a> {
+    fn unrolling(
+        function: &'t Function<'a>,
+        candidates: Candidates<'t>,
+        site: &Site,
+        mode: Mode,
+        unrolling: Unrolling,
+    ) -> Self {
+        let mut lowering = Self::new(function, candidates, site.expr.extent.start, mode);
+        lowering.unrolling = unrolling;
+        lowering
+    }
+}
+
 impl Plan<'_, '_> {
     /// Whether its lanes use whole cache lines.
     pub fn is_dense(&self) -> bool {
@@ -117,6 +136,7 @@ impl Plan<'_, '_> {
             stream.inner_strides.is_empty() && stream.record_size().is_some_and(is_odd)
         };
         self.schedule.jammed > 1
+            || self.has_block_sums
             || self.kernel.signature.streams.iter().all(|it| is_close(it.stride) || is_ragged(it))
     }
 
@@ -165,10 +185,19 @@ pub fn plan<'t, 'a>(
         .as_ref()
         .is_some_and(|source| source.cycles() || source.flattens() || source.scans());
     let mode = if site.terminal.is_some() || repeats { Mode::Chain } else { Mode::Loop };
-    let mut lowering = Lowering::new(function, candidates, site.expr.extent.start, mode);
-    let general = match with_edges(&mut lowering, site, is_strict) {
+    let start = |unrolling| Lowering::unrolling(function, candidates, site, mode, unrolling);
+    let mut lowering = start(Unrolling::default());
+    let general = with_edges(&mut lowering, site, is_strict);
+    if let Some(unrolling) = lowering.unrolling.of_blocks()
+        && let Ok(plans) = with_edges(&mut start(unrolling), site, is_strict)
+        && plans.iter().all(|plan| plan.has_block_sums)
+        && !lowering.has_guessed_layout
+    {
+        return Ok(plans);
+    }
+    let general = match general {
         Err(refusal) if matches!(refusal.reason, Reason::InnerLoopStores) => {
-            let fresh = || Lowering::new(function, candidates, site.expr.extent.start, mode);
+            let fresh = || start(Unrolling::default());
             let plans = recurrent::with_guessed_channels(fresh, site, is_strict);
             return if plans.is_empty() { Err(refusal) } else { Ok(plans) };
         }
@@ -303,10 +332,17 @@ pub fn nest<'t, 'a>(
     site: &Site<'t, 'a>,
     is_strict: bool,
 ) -> Option<Nest<'t, 'a>> {
-    let mut lowering = Lowering::new(function, candidates, site.expr.extent.start, Mode::Nest);
-    read(&mut lowering, site, is_strict, Carrying::Across)
-        .ok()
-        .inspect(|nest| Stage::Legality.print(|| nest))
+    let start = |unrolling| Lowering::unrolling(function, candidates, site, Mode::Nest, unrolling);
+    let mut lowering = start(Unrolling::default());
+    let plain = read(&mut lowering, site, is_strict, Carrying::Across).ok();
+    let has_block_sums = |nest: &Nest| {
+        let mut nest = nest.clone();
+        nest.schedules().pop().is_some_and(|schedule| nest.scheduled(schedule).has_block_sums)
+    };
+    let of_blocks = lowering.unrolling.of_blocks();
+    let of_blocks =
+        of_blocks.and_then(|it| read(&mut start(it), site, is_strict, Carrying::Across).ok());
+    of_blocks.filter(has_block_sums).or(plain).inspect(|nest| Stage::Legality.print(|| nest))
 }
 
 fn read<'t, 'a>(
@@ -345,6 +381,8 @@ fn read<'t, 'a>(
         ..Kernel::default()
     };
     lowering.draft.replace(&mut kernel, &results.previous);
+    // A nest can have no exit, and a narrow index into a table needs none.
+    kernel.exit.take_if(|exit| is_nest && Ranges::new(&lowering.draft.graph).of(*exit).max == 0);
     if !is_nest {
         results.running.extend(forward::forwarded(lowering, kernel.expected_trips));
         for running in results.running.iter_mut().filter(|running| running.host.is_none()) {

@@ -7,7 +7,7 @@ use crate::front::draft::{HostType, Step};
 use crate::front::guess::Conversion;
 use crate::front::items::Obstacle;
 use crate::front::library::Item;
-use crate::front::limits::{MAX_OPERATIONS, MAX_UNROLLED, MAX_VISITS};
+use crate::front::limits::{MAX_OPERATIONS, MAX_VISITS};
 use crate::front::refusal::{Limit, Reason, Refusal, refusal};
 use crate::front::tree::{Expr, Kind, Operator, Syntax};
 use crate::front::{Scalar, Type, spelling, unknown};
@@ -197,7 +197,8 @@ impl<'t, 'a> Lowering<'t, 'a> {
             Kind::Tuple(items) | Kind::Array(items) => Ok(Val::group(self.values(items)?)),
             Kind::Repeat(item, length) => {
                 let (item, count) = (self.value(item)?, self.size_of(length)?);
-                match self.draft.graph.constant(count).filter(|&count| count <= MAX_UNROLLED) {
+                match self.draft.graph.constant(count).filter(|&it| self.unrolling.takes_array(it))
+                {
                     Some(count) => Ok(Val::group(vec![item; count as usize])),
                     None => refuse(length, Reason::LongLocalArray),
                 }

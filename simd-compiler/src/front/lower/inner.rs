@@ -4,7 +4,7 @@ use super::state::State;
 use super::{Flow, Label, Lowering, Mode, Slot, Val, refuse};
 use crate::front::chain::Source;
 use crate::front::draft::{Input, intern};
-use crate::front::limits::{MAX_INNER_DEPTH, MAX_UNROLLED};
+use crate::front::limits::MAX_INNER_DEPTH;
 use crate::front::refusal::{Limit, Reason, refusal};
 use crate::front::tree::{Expr, Kind, Order};
 use crate::ir::{Binary, Carried, Compare, InnerLoop, LoopId, Op, Ty, Value};
@@ -112,7 +112,8 @@ impl<'t, 'a> Lowering<'t, 'a> {
             Mode::Nest => self.inner_depth > 0,
             Mode::Product => false,
         };
-        let Some(count) = constant.filter(|&count| count <= MAX_UNROLLED && may_unroll) else {
+        let enter = |count| Some((count, self.unrolling.enter(count, at.extent.start)?));
+        let Some((count, outer)) = constant.filter(|_| may_unroll).and_then(enter) else {
             return self.lane_loop(length, None, at, round);
         };
         let rounds = |this: &mut Self| {
@@ -122,7 +123,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
             }
             Ok(Val::Nothing)
         };
-        self.labelled(Label::Break(at.extent.start), rounds).map(drop)
+        let result = self.labelled(Label::Break(at.extent.start), rounds).map(drop);
+        self.unrolling.leave(outer);
+        result
     }
 
     /// The guess at an invariant count, which a guard confirms.
@@ -250,6 +253,12 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 if trips.is_none() {
                     // Lanes that skip the loop hold values on which it may never end.
                     attempt.proceed = self.draft.and(entry, attempt.proceed);
+                }
+                if let Some(count) = trips.and_then(|trips| self.draft.graph.constant(trips)) {
+                    let is_integer = |it: &(Part, Value)| self.draft.graph.ty(it.1).is_integer();
+                    let may_be_block = attempt.carried.iter().any(is_integer)
+                        && (self.mode != Mode::Nest || self.inner_depth > 1);
+                    self.unrolling.passed_over(count, at.extent.start, may_be_block);
                 }
                 self.close_loop(attempt, findings.exits.len(), entry);
                 self.findings.has_unbounded_loop |= length.is_none() && !is_cut_short;

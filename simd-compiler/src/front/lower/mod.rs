@@ -29,6 +29,7 @@ mod seen;
 mod slices;
 mod state;
 mod terminal;
+mod unrolling;
 mod words;
 
 use std::cell::RefCell;
@@ -43,6 +44,7 @@ use quote::ToTokens;
 pub use state::Slot;
 use state::{Label, Place, State, Target, Val};
 pub use terminal::{Outcome, Winner};
+pub use unrolling::Unrolling;
 
 use super::draft::{AddressId, Array, Draft, HostId, HostType, Input, Limit};
 use super::guess::{Guess, Guessed};
@@ -174,6 +176,7 @@ pub struct Lowering<'t, 'a> {
     /// Whether Rust code measures the structs of other crates, and whether one has been met.
     pub measures_layouts: bool,
     pub has_guessed_layout: bool,
+    pub unrolling: Unrolling,
     pub leaves: Vec<Leaf>,
     pub state: State,
     /// The candidates whose choice has mattered.
@@ -235,6 +238,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
             cuts_loops_short: false,
             measures_layouts: false,
             has_guessed_layout: false,
+            unrolling: Unrolling::default(),
             leaves: Vec::new(),
             state: State::new(),
             consulted: RefCell::default(),

@@ -9,7 +9,6 @@ use crate::front::draft::{Array, HostId, HostType, Input, Probe, Step};
 use crate::front::holder::Holder;
 use crate::front::items::Home;
 use crate::front::library::Item;
-use crate::front::limits::MAX_UNROLLED;
 use crate::front::refusal::Reason;
 use crate::front::resolve::spelling;
 use crate::front::tree::{CallableId, CallableKind, Expr, Kind, VariableId};
@@ -314,7 +313,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
     /// The values of a sequence that is short enough for registers.
     pub(super) fn items(&mut self, sequence: &Place, at: &'t Expr<'a>) -> Flow<Option<Vec<Val>>> {
         let length = self.length(sequence, at)?;
-        let Some(length) = self.draft.graph.constant(length).filter(|&n| n <= MAX_UNROLLED) else {
+        let Some(length) =
+            self.draft.graph.constant(length).filter(|&n| self.unrolling.takes_array(n))
+        else {
             return Ok(None);
         };
         let item = |position| {

@@ -6,7 +6,6 @@ use super::call::Argument;
 use super::{Flow, Guess, Lowering, Place, Val, refuse};
 use crate::front::draft::{HostType, Input, Step};
 use crate::front::library::{Amount, Item, SlicePart};
-use crate::front::limits::MAX_UNROLLED;
 use crate::front::refusal::Reason;
 use crate::front::tree::{Expr, Kind, MethodCall};
 use crate::front::{Length, Scalar, Type, TypeId};
@@ -138,10 +137,12 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 self.as_array(&sequence, result, is_reference, at)
             }
             (Item::FromFn(_), _) => {
-                let Type::Sequence(_, Length::Fixed(length @ ..=MAX_UNROLLED)) = types[result]
-                else {
+                let Type::Sequence(_, Length::Fixed(length)) = types[result] else {
                     return refuse(callee, Reason::LongLocalArray);
                 };
+                if !self.unrolling.takes_array(length) {
+                    return refuse(callee, Reason::LongLocalArray);
+                }
                 let item = |index| {
                     let index = Val::size(self.draft.size(index));
                     self.call(at, vec![(index, at)])

@@ -19,8 +19,11 @@ pub struct Schedule {
     pub lanes: Vec<AxisId>,
     /// Loops within the kernel, which every lane runs for itself.
     pub within: Vec<AxisId>,
-    /// How many iterations of the outermost loop each call covers, if that is around it.
+    /// How many rounds of the last loop around it each call covers.
     pub jammed: u64,
+    /// Whether the last call fills up by repeating the last round. Otherwise the jammed loop is the
+    /// outermost, and the user's loop runs what is left.
+    pub is_padded: bool,
 }
 
 impl Schedule {
@@ -87,8 +90,12 @@ impl<'t, 'a> Nest<'t, 'a> {
         let others =
             (0..self.axes.len()).map(AxisId).filter(|axis| !lanes.contains(axis)).collect();
         match self.body.stores.is_empty() {
-            true => Schedule { around: Vec::new(), lanes, within: others, jammed: 1 },
-            false => Schedule { around: others, lanes, within: Vec::new(), jammed: 1 },
+            true => {
+                Schedule { around: Vec::new(), lanes, within: others, jammed: 1, is_padded: false }
+            }
+            false => {
+                Schedule { around: others, lanes, within: Vec::new(), jammed: 1, is_padded: false }
+            }
         }
     }
 
@@ -134,11 +141,12 @@ impl<'t, 'a> Nest<'t, 'a> {
         self.hazards.written.extend(tiles.iter().flat_map(|tiles| &tiles.buffers));
         let starts = self.chain_totals(&schedule);
         let mut bounds = None;
+        let may_decline = is_nested && tiles.is_none() && !self.body.runs_to_end;
         if is_nested {
             self.require(&schedule);
             if schedule.jammed > 1 {
                 // All calls together reach what single rows would.
-                let jammed = self.jammed(schedule.jammed);
+                let jammed = self.jammed(&schedule);
                 self.reorder(&schedule);
                 let mut single = std::mem::replace(&mut self.body, jammed);
                 let layout = Layout { written: &self.hazards.written, dense: &[] };
@@ -147,7 +155,11 @@ impl<'t, 'a> Nest<'t, 'a> {
             self.reorder(&schedule);
         }
         let (draft, mut kernel) = (&mut self.context.draft, std::mem::take(&mut self.body));
-        let dense = if schedule.lanes[0] == OUTERMOST { &self.dense[..] } else { &[] };
+        let dense = if schedule.lanes[0] == OUTERMOST && schedule.jammed == 1 {
+            &self.dense[..]
+        } else {
+            &[]
+        };
         let mut arguments =
             legality::finish(draft, &mut kernel, &Layout { written: &self.hazards.written, dense });
         if !self.hazards.distances.is_empty() {
@@ -155,6 +167,8 @@ impl<'t, 'a> Nest<'t, 'a> {
             kernel.signature.params.push(Ty::U64);
         }
         legality::merge_words(&mut kernel);
+        let has_block_sums = crate::passes::roll_up(&kernel).is_some();
+        kernel.may_decline = may_decline && has_block_sums;
         let calls = is_nested.then(|| {
             let own = arguments.clone();
             arguments = bounds.unwrap_or_else(|| own.clone());
@@ -176,6 +190,8 @@ impl<'t, 'a> Nest<'t, 'a> {
             context,
             findings,
             outcome,
+            has_block_sums,
+            untiled: None,
             kernel,
             schedule,
             counts,
@@ -203,7 +219,7 @@ impl<'t, 'a> Nest<'t, 'a> {
         reductions.enumerate().map(chain).collect()
     }
 
-    fn tiles(&self) -> Option<Tiles> {
+    pub(super) fn tiles(&self) -> Option<Tiles> {
         let arrays =
             self.body.stores.iter().map(|store| self.context.draft.addresses[store.stream.0].array);
         let buffers = Vec::from_iter(arrays.filter(|array| matches!(array, Array::Buffer(..))));

@@ -9,7 +9,8 @@ pub type Register<S> = <<S as Accumulate>::Isa as Registers>::Register;
 /// A target: an instruction set, and the best way that it has to accumulate.
 ///
 /// Each operation adds terms to `total`, whose lane type is `A`. Each lane takes equally many, but
-/// which is unspecified. Integers wrap.
+/// which is unspecified, except that no integer leaves its block of 16 bytes, and that AVX2 and the dot
+/// products keep a product of bytes within its 32 bits. Integers wrap.
 pub trait Accumulate: Sized {
     /// The back end of every other operation.
     type Isa: Conversion + Memory + Moves + Packing + Tables;

@@ -57,6 +57,27 @@ pub use memory::Memory;
 pub use moves::{Moves, Packing, Tables};
 pub use registers::Registers;
 
+/// The byte that lies so many elements and then so many bytes from a pointer.
+#[inline(always)]
+pub fn byte_at<T>(from: *const T, elements: isize, bytes: isize) -> *const u8 {
+    from.wrapping_offset(elements).cast::<u8>().wrapping_offset(bytes)
+}
+
+/// Asks for the cache line at any address, which need not be valid.
+#[inline(always)]
+pub fn prefetch(_line: *const u8) {
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse", not(miri)))]
+    // SAFETY: a prefetch has no effect, and never faults.
+    unsafe {
+        core::arch::x86_64::_mm_prefetch::<{ core::arch::x86_64::_MM_HINT_T0 }>(_line.cast());
+    }
+    #[cfg(all(target_arch = "aarch64", not(miri)))]
+    // SAFETY: likewise.
+    unsafe {
+        core::arch::asm!("prfm pldl1keep, [{}]", in(reg) _line.addr(), options(nomem, nostack, preserves_flags));
+    }
+}
+
 /// Tells LLVM that the path which calls it is seldom taken.
 #[cold]
 #[inline]

@@ -38,6 +38,7 @@ mod conversion;
 mod memory;
 mod moves;
 mod packing;
+mod pieces;
 mod tables;
 
 use core::arch::aarch64::*;

@@ -260,6 +260,7 @@ impl<'a> Selector<'a> {
             }
             Inst::Active(Lanes(first)) => self.active(first.into(), size),
             Inst::Load(ref access) => self.load(access, size),
+            Inst::Piece(_) => unreachable!("{inst:?} is for fixed-width targets"),
             Inst::Gather(table, indices) => self.look_up(table, indices),
             Inst::GatherWords(table, indices) => self.gather_words(table, indices),
             Inst::LoadInterleaved(ref access, block) => self.load_interleaved(access, block),

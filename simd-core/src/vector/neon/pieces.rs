@@ -1,0 +1,42 @@
+//! NEON's loads and products for block sums.
+
+use super::{Neon, R};
+use crate::vector::isa::Registers;
+use crate::vector::isa::blocks::{Blocks, Unaligned};
+
+impl Neon {
+    neon! {
+        /// Fills the register with `N` bytes, over and over.
+        #[doc(hidden)]
+        pub fn load_repeated<const N: usize>(from: *const u8) -> R {
+            match N {
+                1 => Self::splat(*from),
+                2 => Self::splat((*from.cast::<Unaligned<u16>>()).0),
+                4 => Self::splat((*from.cast::<Unaligned<u32>>()).0),
+                8 => Self::splat((*from.cast::<Unaligned<u64>>()).0),
+                _ => Self::load_block(from),
+            }
+        }
+    }
+
+    with_features! { "neon,dotprod"
+        /// Adds to each lane the products of its signed bytes in `a` and those of one lane of `b`.
+        #[doc(hidden)]
+        pub fn dot_with_word<const WORD: u32>(total: R, a: R, b: R) -> R {
+            match WORD {
+                0 => instruction!("sdot {d:v}.4s, {a:v}.16b, {b:v}.4b[0]", d = total, a = a, b = b),
+                1 => instruction!("sdot {d:v}.4s, {a:v}.16b, {b:v}.4b[1]", d = total, a = a, b = b),
+                2 => instruction!("sdot {d:v}.4s, {a:v}.16b, {b:v}.4b[2]", d = total, a = a, b = b),
+                _ => instruction!("sdot {d:v}.4s, {a:v}.16b, {b:v}.4b[3]", d = total, a = a, b = b),
+            }
+        }
+    }
+
+    with_features! { "neon,dotprod,i8mm"
+        /// Adds to lane `2i + j` the products of the signed bytes in half `i` of `a` and half `j` of `b`.
+        #[doc(hidden)]
+        pub fn dot_halves(total: R, a: R, b: R) -> R {
+            instruction!("smmla {d:v}.4s, {a:v}.16b, {b:v}.16b", d = total, a = a, b = b)
+        }
+    }
+}
