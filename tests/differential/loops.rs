@@ -304,3 +304,28 @@ fn shadowing_in_the_body(x: &[u8], out: &mut [f32], scale: f32) {
         *out = result;
     }
 }
+
+/// Past sixteen kernels, the code around each is a closure.
+#[differential]
+fn many_loops(a: &mut [u32], b: &[u32]) -> u32 {
+    let mut total = 0u32;
+    a.iter_mut().for_each(|x| *x ^= total >> 1);
+    total ^= a.iter().zip(b).fold(1, |all, (x, y)| all ^ (x & y));
+    a.iter_mut().for_each(|x| *x ^= total >> 2);
+    total ^= a.iter().zip(b).fold(2, |all, (x, y)| all ^ (x & y));
+    a.iter_mut().for_each(|x| *x ^= total >> 3);
+    total ^= a.iter().zip(b).fold(3, |all, (x, y)| all ^ (x & y));
+    a.iter_mut().for_each(|x| *x ^= total >> 4);
+    total ^= a.iter().zip(b).fold(4, |all, (x, y)| all ^ (x & y));
+    a.iter_mut().for_each(|x| *x ^= total >> 5);
+    total ^= a.iter().zip(b).fold(5, |all, (x, y)| all ^ (x & y));
+    a.iter_mut().for_each(|x| *x ^= total >> 6);
+    total ^= a.iter().zip(b).fold(6, |all, (x, y)| all ^ (x & y));
+    a.iter_mut().for_each(|x| *x ^= total >> 7);
+    total ^= a.iter().zip(b).fold(7, |all, (x, y)| all ^ (x & y));
+    a.iter_mut().for_each(|x| *x ^= total >> 8);
+    total ^= a.iter().zip(b).fold(8, |all, (x, y)| all ^ (x & y));
+    a.iter_mut().for_each(|x| *x ^= total >> 9);
+    total ^= a.iter().zip(b).fold(9, |all, (x, y)| all ^ (x & y));
+    total
+}

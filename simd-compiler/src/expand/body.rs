@@ -23,6 +23,10 @@ use crate::ir::Kernel;
 use crate::schedule::{Decision, Verdict};
 use crate::target::Arch;
 
+/// The borrow checker's time is quadratic in a body's size. Past this many kernels, the code around
+/// each is a closure, which is a body of its own.
+const MOST_KERNELS_IN_A_BODY: usize = 16;
+
 /// A loop that only counts needs no kernel.
 fn kernel_of<'p>(plan: &'p Plan) -> Option<&'p Kernel> {
     Some(&plan.kernel).filter(|kernel| !kernel.roots().is_empty())
@@ -58,8 +62,15 @@ pub fn body<'t, 'a>(
     let (mut edits, shortcut) = (Edits::default(), Shortcut::new(item, function, &variants));
     halves::convert_in_hardware(function, &mut edits);
     let probes = Probes { are_on: host.is_profiled };
-    let mut writer =
-        Writer { variants: &variants, compiled: compiled.iter(), edits, allow, shortcut, probes };
+    let mut writer = Writer {
+        variants: &variants,
+        compiled: compiled.iter(),
+        edits,
+        allow,
+        shortcut,
+        probes,
+        is_large: kernels.len() > MOST_KERNELS_IN_A_BODY,
+    };
     let reports = decisions.iter().map(|decision| writer.decision(decision, function)).collect();
     let (core, ranking) =
         (options.core.as_ref().unwrap_or(&host.core), dispatch::ranking(&variants));
@@ -87,6 +98,8 @@ struct Writer<'w, 't, 'a> {
     allow: TokenStream,
     shortcut: Shortcut<'t, 'a>,
     probes: Probes,
+    /// See [`MOST_KERNELS_IN_A_BODY`].
+    is_large: bool,
 }
 
 /// The value of the first block that gives something other than 0.
@@ -202,7 +215,10 @@ impl<'t, 'a> Writer<'_, 't, 'a> {
                     &plan.context,
                 )
             };
-            let (allow, blocks) = (&self.allow, first_of(kernels.iter().map(block).collect()));
+            let (allow, mut blocks) = (&self.allow, first_of(kernels.iter().map(block).collect()));
+            if self.is_large {
+                blocks = quote!(__simd::call(#[inline(always)] || #blocks));
+            }
             let blocks = self.probes.around(head(site.expr).span(), count, blocks);
             if allow.is_empty() { blocks } else { quote!({ #allow let __done = #blocks; __done }) }
         };

@@ -131,6 +131,12 @@ pub fn is_all(done: usize, remaining: usize) -> bool {
     done == remaining && remaining != usize::MAX
 }
 
+/// Calls a closure, which as an argument may be `#[inline(always)]`.
+#[inline(always)]
+pub fn call(kernels: impl FnOnce() -> usize) -> usize {
+    kernels()
+}
+
 /// What stands for the kernel of a target that the function lacks, which dispatch never chooses.
 #[cold]
 pub fn no_kernel<T>() -> T {
