@@ -27,8 +27,8 @@ pub mod __private {
     #[cfg(feature = "std")]
     pub use crate::dispatch::observe;
     pub use crate::dispatch::{
-        Forcing, choose, choose_and_force, choose_fast, choose_if_traced, choose_slow, is_forced,
-        is_unconstrained, record,
+        Forcing, Rank, choose, choose_and_force, choose_fast, choose_if_traced, choose_slow,
+        is_forced, is_unconstrained, record,
     };
     #[cfg(feature = "trace")]
     pub use crate::dispatch::{KernelRun, trace};

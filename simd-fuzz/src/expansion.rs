@@ -16,9 +16,17 @@ thread_local! {
     static PANIC: Cell<Option<String>> = const { Cell::new(None) };
 }
 
-/// The attribute's arguments: every target of the architecture.
+/// Few CPUs run AVX-512, so only one function in so many names it, unless the variable is set.
+const WIDER_SHARE: usize = 8;
+const EVERY_TARGET: &str = "SIMD_FUZZ_EVERY_TARGET";
+
+/// The attribute's arguments: the targets of the architecture.
 pub fn arguments(function: &Function, arch: Arch) -> String {
-    let targets = Target::ALL.into_iter().filter(|target| target.arch() == arch).map(Target::name);
+    let has_wider = function.source.len().is_multiple_of(WIDER_SHARE)
+        || std::env::var_os(EVERY_TARGET).is_some();
+    let is_named =
+        |target: &Target| target.arch() == arch && (has_wider || target.narrower().is_none());
+    let targets = Target::ALL.into_iter().filter(is_named).map(Target::name);
     targets.chain(function.strict.then_some("strict")).collect::<Vec<_>>().join(", ")
 }
 

@@ -19,7 +19,7 @@ use sources::sources;
 ///
 /// | Argument | Meaning |
 /// |---|---|
-/// | `neon`, `dotprod`, `i8mm`, `bf16`, `sve`, `sve2`, `fp8`, `sme`, `sme2`, `avx2` | Build this target. With none, build all that add something. |
+/// | `neon`, `dotprod`, `i8mm`, `bf16`, `sve`, `sve2`, `fp8`, `sme`, `sme2`, `avx2`, `avx512`, `avx512vnni` | Build this target. With none, build all that add something. |
 /// | `strict` | Keep every result bit-identical, float sums included. |
 /// | `types(T = [f32, f64])` | The types to build for, for a generic parameter or an alias. |
 /// | `best_effort` | A loop that cannot be vectorised stays as written. It is still an error if none can. |

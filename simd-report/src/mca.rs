@@ -62,7 +62,7 @@ impl Model<'_> {
             Target::Sme => "rdsvl x0, #1",
             Target::Sme2 => "ptrue pn8.b",
             // The assembler for x86 takes any instruction for any CPU.
-            Target::Avx2 => return Ok(true),
+            Target::Avx2 | Target::Avx512 | Target::Avx512Vnni => return Ok(true),
         };
         let complaints = self.run(&[instruction.to_owned()])?.stderr;
         Ok(!String::from_utf8_lossy(&complaints).contains("instruction requires"))

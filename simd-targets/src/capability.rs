@@ -8,6 +8,10 @@ pub enum Capability {
     Predicates,
     /// Masked loads and stores of consecutive 32- and 64-bit elements (VMASKMOV).
     MaskedWords,
+    /// Masks live in registers of their own, and govern any access of consecutive elements.
+    MaskRegisters,
+    /// x86's conversions between `f64` and 64-bit integers (VCVTTPD2QQ).
+    WideConvert,
     /// Loads that extend each element to a wider lane.
     ExtendingLoads,
     /// Loads and stores of two registers at once, which take no index (LDP, STP).
@@ -22,6 +26,8 @@ pub enum Capability {
     HalfwordDot,
     /// Two neighbouring products, summed into a lane (PMADDWD, PMADDUBSW).
     PairwiseDot,
+    /// Four products of unsigned by signed bytes, summed into a lane (VPDPBUSD).
+    QuadDot,
     /// Eight absolute differences of bytes, summed into a lane (PSADBW).
     AbsDiffSum,
     /// Neighbouring lanes of any width, added into a wider accumulator (SADALP).

@@ -9,7 +9,7 @@ mod costs;
 mod table;
 
 pub use capability::{Capabilities, Capability};
-pub use costs::{Core, Operation, Unit};
+pub use costs::{Core, CoreKind, Operation, Unit};
 
 macro_rules! declare {
     ($($(#[$doc:meta])* $target:ident = $row:ident,)*) => {
@@ -118,9 +118,24 @@ impl Target {
         core::iter::successors(Some(self), |target| target.row().parent)
     }
 
+    /// The best target that it implies and whose registers are narrower.
+    pub fn narrower(self) -> Option<Self> {
+        self.lineage().find(|weaker| weaker.register_bits() < self.register_bits())
+    }
+
     /// Whether it has these instructions.
     pub const fn has(self, capability: Capability) -> bool {
         self.row().capabilities.contains(capability)
+    }
+
+    /// Whether a mask can govern an access of consecutive elements of this width.
+    pub const fn masks_accesses_of(self, bits: u32) -> bool {
+        self.has_mask_registers() || self.has(Capability::MaskedWords) && bits >= 32
+    }
+
+    /// Whether masks take no vector registers.
+    pub const fn has_mask_registers(self) -> bool {
+        self.has(Capability::Predicates) || self.has(Capability::MaskRegisters)
     }
 
     /// Whether the vector length is known only at run time.

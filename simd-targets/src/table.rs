@@ -1,7 +1,7 @@
 //! One row for each target.
 
 use crate::Capability::*;
-use crate::costs::{NEOVERSE, X86};
+use crate::costs::{NEOVERSE, WIDE_X86, X86};
 use crate::{Capabilities, InstructionSet, Row, Target, Tuning};
 
 /// Calls a macro with every target's documentation, name and row, each after those that it implies.
@@ -29,6 +29,10 @@ macro_rules! for_all_targets {
             Sme2 = SME2,
             /// x86-64 with AVX2, FMA and F16C.
             Avx2 = AVX2,
+            /// AVX-512's F, CD, BW, DQ and VL. Implies `Avx2`.
+            Avx512 = AVX512,
+            /// 8-bit dot products (VPDPBUSD). Implies `Avx512`.
+            Avx512Vnni = AVX512_VNNI,
         }
     };
 }
@@ -169,4 +173,33 @@ pub const AVX2: Row = Row {
     ]),
     core: &X86,
     tuning: Tuning { interleaves_chains: true, screens_extrema: true },
+};
+
+pub const AVX512: Row = Row {
+    name: "avx512",
+    parent: Some(Target::Avx2),
+    is_built_in: cfg!(all(
+        target_feature = "avx512f",
+        target_feature = "avx512cd",
+        target_feature = "avx512bw",
+        target_feature = "avx512dq",
+        target_feature = "avx512vl"
+    )),
+    stable_features: "avx2,fma,f16c,avx512f,avx512cd,avx512bw,avx512dq,avx512vl",
+    enabled_features: "avx2,fma,f16c,avx512f,avx512cd,avx512bw,avx512dq,avx512vl",
+    register_bits: 512,
+    registers: 32,
+    capabilities: AVX2.capabilities.with(&[MaskRegisters, WideConvert]),
+    core: &WIDE_X86,
+    ..AVX2
+};
+
+pub const AVX512_VNNI: Row = Row {
+    name: "avx512vnni",
+    parent: Some(Target::Avx512),
+    is_built_in: cfg!(target_feature = "avx512vnni"),
+    stable_features: "avx2,fma,f16c,avx512f,avx512cd,avx512bw,avx512dq,avx512vl,avx512vnni",
+    enabled_features: "avx2,fma,f16c,avx512f,avx512cd,avx512bw,avx512dq,avx512vl,avx512vnni",
+    capabilities: AVX512.capabilities.with(&[QuadDot]),
+    ..AVX512
 };

@@ -24,7 +24,7 @@ fn the_cpu_offers_exactly_the_expected_targets() {
     }
 }
 
-#[vectorize(neon, sve, i8mm, avx2)]
+#[vectorize(neon, sve, i8mm, avx2, avx512)]
 fn total(x: &[f32]) -> f32 {
     x.iter().sum()
 }
@@ -45,6 +45,7 @@ fn a_target_runs_its_own_variant_else_the_best_that_it_implies() {
     for target in Target::available() {
         let expected = match target {
             Target::Scalar | Target::Avx2 => target,
+            Target::Avx512 | Target::Avx512Vnni => Target::Avx512,
             Target::Sve | Target::Sve2 | Target::Fp8 => Target::Sve,
             // `i8mm` has nothing to offer floats, and SME does not imply SVE.
             _ => Target::Neon,

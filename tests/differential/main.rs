@@ -54,6 +54,7 @@ mod small_floats;
 mod structs;
 mod thresholds;
 mod unhinted;
+mod wide;
 mod within;
 
 use simd_core::__private::trace;

@@ -9,8 +9,8 @@ use crate::pack::{Packing, pack, widen_cycles};
 use crate::plan::{self, Plan};
 pub use crate::plan::{Idiom, ReductionSummary, Summary, Tail, Warning};
 use crate::stage::Stage;
-use crate::target::Target;
-use crate::{emit, math, passes};
+use crate::target::{CoreKind, Target};
+use crate::{cost, emit, math, passes};
 
 /// A kernel compiled for one target.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,6 +21,8 @@ pub struct Variant {
     pub source: String,
     /// What the planner decided.
     pub summary: Summary,
+    /// The time of one iteration on each kind of core, by which variants rank.
+    pub costs: [Cost; CoreKind::ALL.len()],
 }
 
 /// Compiles a kernel for one target. For several, use [`Prepared`].
@@ -118,7 +120,12 @@ impl Prepared {
         let (Plan { program, summary }, estimate) = self.cheapest(target);
         Stage::Plan.print(|| &program);
         let summary = self.priced(summary, &estimate);
-        Variant { target, source: emit::fixed::function(&program), summary }
+        let costs = CoreKind::ALL.map(|kind| match kind.core(target) {
+            core if std::ptr::eq(core, target.row().core) => summary.cost,
+            core => cost::step_on(&self.original, &program, core)
+                .per(program.main_stage().step.0.into()),
+        });
+        Variant { target, source: emit::fixed::function(&program), summary, costs }
     }
 
     fn priced(&self, summary: Summary, estimate: &Estimate) -> Summary {

@@ -134,7 +134,7 @@ impl Estimate {
     /// One iteration of a long loop.
     pub(crate) fn per_iteration(&self) -> Cost {
         let main = &self.stages[0];
-        Cost(main.body.pace(USUAL_ROUNDS).steady().div_ceil(main.step))
+        main.body.per(main.step)
     }
 
     /// The kernel, with its checks and the iterations that it leaves to the user's loop.

@@ -17,6 +17,8 @@ pub use estimate::{Counts, Estimate, UsualRun};
 pub use threshold::{BreakEven, Threshold};
 pub(crate) use work::Work;
 
+use crate::ir::Kernel;
+use crate::target::Core;
 use crate::vector::Program;
 
 /// The rounds that an inner loop is taken to run where nothing says how many it does.
@@ -31,4 +33,13 @@ pub struct Cost(pub u64);
 pub(crate) fn of_step(program: &Program) -> Cost {
     let step = vector::Selector::new(program).step(&program.main_stage().body);
     Cost(step.pace(USUAL_ROUNDS).steady())
+}
+
+/// The main stage's step on any core, with the time for which it waits for serial scans.
+pub(crate) fn step_on(original: &Kernel, program: &Program, core: &'static Core) -> Work {
+    let (mut selector, stage) = (vector::Selector::new(program), program.main_stage());
+    selector.core = core;
+    let mut step = selector.step(&stage.body);
+    step.wait(recurrence::of_step(&original.graph, stage.step.0.into(), &step));
+    step
 }

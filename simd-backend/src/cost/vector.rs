@@ -3,6 +3,7 @@
 use super::{USUAL_ROUNDS, Work};
 use crate::ir::{Binary, FastMap, MAX_RECORD, SmallFloat, StreamId, Stride, Ty, Unary};
 use crate::target::Capability::{self, *};
+use crate::target::Core;
 use crate::target::Operation::{self, *};
 use crate::vector::{
     Access, Extent, Inst, Permutation, PieceInst, Program, Reg, RegTy, Role, Stmt, Terms, walk,
@@ -13,6 +14,8 @@ const LANE_OVERHEAD: u64 = 2;
 
 pub struct Selector<'a> {
     program: &'a Program,
+    /// What runs it, which is at first the target's typical core.
+    pub core: &'static Core,
     roles: Vec<Role>,
     definitions: Vec<Option<&'a Inst>>,
     /// How many of a register's readers do the work of its definition themselves.
@@ -24,6 +27,7 @@ impl<'a> Selector<'a> {
         let count = program.registers.len();
         let mut selector = Self {
             program,
+            core: program.target.row().core,
             roles: program.roles(),
             definitions: vec![None; count],
             absorbed_uses: vec![0; count],
@@ -76,7 +80,7 @@ impl<'a> Selector<'a> {
     }
 
     pub fn block(&self, block: &[Stmt]) -> Work {
-        let mut work = Work::new(self.program.target);
+        let mut work = Work::on(self.core);
         block.iter().for_each(|stmt| self.statement(stmt, &mut work));
         work
     }
@@ -196,8 +200,10 @@ impl<'a> Selector<'a> {
             }
             Stmt::Leave { ref masks, .. } | Stmt::BreakIfNone(ref masks) => {
                 let masks = masks.len() as u64;
-                match self.has(Predicates) {
-                    true => work.run(&[(PredicateLogic, masks - 1), (Branch, 1)]),
+                match self.program.target.has_mask_registers() {
+                    true => {
+                        work.run(&[(PredicateLogic, masks - 1 + self.crossings()), (Branch, 1)])
+                    }
                     false => {
                         work.run(&[(Simple, masks), (Extract, 2 - self.crossings()), (Branch, 1)])
                     }
@@ -271,8 +277,7 @@ impl<'a> Selector<'a> {
     fn masks_stores(&self, access: &Access) -> bool {
         let element = self.program.signature.streams[access.stream.0].element;
         self.has(Predicates)
-            || self.has(MaskedWords)
-                && element.bits() >= 32
+            || self.program.target.masks_accesses_of(element.bits())
                 && matches!(self.stride(access), Stride::Constant(1 | -1))
     }
 
@@ -282,7 +287,9 @@ impl<'a> Selector<'a> {
             (Extent::Masked(_), _) if !self.masks_stores(access) => {
                 work.run(&[(Store, lanes), (Extract, 2), (ScalarSimple, 4 * lanes)])
             }
-            (Extent::Masked(_), _) if self.has(MaskedWords) => work.run(&[(Store, 3), (Simple, 2)]),
+            (Extent::Masked(_), _) if !self.program.target.has_mask_registers() => {
+                work.run(&[(Store, 3), (Simple, 2)])
+            }
             (_, Stride::Constant(1)) => work.run(&[(Store, 1), self.pairing()]),
             (_, Stride::Constant(-1)) => work.run(&[(Store, 1), (Permute, 1), self.pairing()]),
             _ => work.run(&[
@@ -307,8 +314,8 @@ impl<'a> Selector<'a> {
     fn instruction(&self, reg: Reg, inst: &Inst, work: &mut Work) {
         let (ty, lanes, crossings) = (self.ty(reg), self.lanes(reg), self.crossings());
         let (is_float, is_wide) = (ty.is_float(), ty.bits() == 64);
-        let is_predicate =
-            self.has(Predicates) && matches!(self.program.registers[reg.0], RegTy::Mask(_));
+        let is_predicate = self.program.target.has_mask_registers()
+            && matches!(self.program.registers[reg.0], RegTy::Mask(_));
         let convert = if is_wide { Convert64 } else { Convert32 };
         let operations: &[(Operation, u64)] = match *inst {
             Inst::Bitcast(_) | Inst::Copy(_) => &[],
@@ -317,7 +324,7 @@ impl<'a> Selector<'a> {
             }
             Inst::Compare(..) if is_predicate => &[(CompareToPredicate, 1)],
             _ if is_predicate => &[(PredicateLogic, 1)],
-            Inst::MaskBits(_) => &[(Simple, self.has(Predicates).into())],
+            Inst::MaskBits(_) => &[(Simple, self.program.target.has_mask_registers().into())],
             Inst::Const(_) | Inst::Pattern(_) => &[(Load, 1)],
             Inst::LoadRows(ref rows) => {
                 let (blocks, pieces) =
@@ -355,13 +362,18 @@ impl<'a> Selector<'a> {
             }
             // The indices come out a word at a time.
             Inst::Gather(..) | Inst::GatherWords(..) => {
-                let extracts = if crossings > 0 { 5 } else { 2 * lanes };
+                let extracts =
+                    if crossings > 0 { 5 * lanes * u64::from(ty.bits()) / 256 } else { 2 * lanes };
                 &[
                     (Extract, extracts),
                     (Load, lanes),
                     (Shuffle, lanes),
                     (ScalarSimple, LANE_OVERHEAD * lanes),
                 ]
+            }
+            Inst::Lookup(..) if self.has(MaskRegisters) && ty.bits() > 8 => &[(Permute, 1)],
+            Inst::Lookup(_, blocks, _) if self.has(MaskRegisters) => {
+                &[(Shuffle, blocks.into()), (CompareToPredicate, u64::from(blocks - 1))]
             }
             Inst::Lookup(_, blocks, _) if crossings > 0 => {
                 &[(Shuffle, blocks.into()), (Simple, 2 * u64::from(blocks - 1))]
@@ -406,6 +418,7 @@ impl<'a> Selector<'a> {
             Inst::Binary(Binary::Mul | Binary::MulHigh, ..) if self.has(Predicates) => {
                 &[(Multiply, 1 + u64::from(is_wide))]
             }
+            Inst::Binary(Binary::Mul, ..) if is_wide && self.has(MaskRegisters) => &[(Multiply, 3)],
             Inst::Binary(Binary::Mul, ..) | Inst::MulAdd(..) if is_wide => {
                 &[(Multiply, 2 + crossings), (Shift, 1 + crossings), (Simple, 3)]
             }
@@ -416,7 +429,9 @@ impl<'a> Selector<'a> {
                 &[(Multiply, 1)]
             }
             Inst::Binary(Binary::MulHigh, ..) => &[(Multiply, 2), (Shuffle, 1 + crossings)],
-            Inst::Binary(Binary::Min | Binary::Max, ..) if is_wide => &[(Simple, 1), (Blend, 1)],
+            Inst::Binary(Binary::Min | Binary::Max, ..) if is_wide && !self.has(MaskRegisters) => {
+                &[(Simple, 1), (Blend, 1)]
+            }
             Inst::Binary(Binary::Mul, ..) | Inst::MulAdd(..) if ty.bits() == 32 => {
                 &[(Multiply32, 1)]
             }
@@ -438,6 +453,16 @@ impl<'a> Selector<'a> {
                 _ => &[(Shuffle, 1)],
             },
             Inst::SaturatingNarrow(..) => &[(Shift, 2)],
+            // x86 has only products of unsigned by signed bytes, and most of those saturate.
+            Inst::Accumulate(_, Terms::Products(a, b))
+                if self.has(PairwiseDot) && (self.ty(a).bits(), ty.bits()) == (8, 32) =>
+            {
+                match (self.has(QuadDot), self.ty(a) == self.ty(b)) {
+                    (true, false) => &[(Dot, 1)],
+                    (true, true) => &[(Dot, 2), (Simple, 2)],
+                    (false, _) => &[(Dot, 3), (Simple, 4)],
+                }
+            }
             Inst::Accumulate(_, terms) => self.accumulation(terms, is_wide),
             _ => &[(Simple, 1)],
         };

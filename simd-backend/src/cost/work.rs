@@ -1,5 +1,6 @@
 //! Instructions, added up by the pipelines that run them.
 
+use super::{Cost, USUAL_ROUNDS};
 use crate::target::{Core, Operation, Target, Unit};
 
 /// Keeps sums and products of counts from overflowing.
@@ -38,7 +39,11 @@ pub struct Work {
 
 impl Work {
     pub fn new(target: Target) -> Self {
-        Self { core: target.row().core, by_depth: vec![Pressure::default()], in_turn: 0 }
+        Self::on(target.row().core)
+    }
+
+    pub fn on(core: &'static Core) -> Self {
+        Self { core, by_depth: vec![Pressure::default()], in_turn: 0 }
     }
 
     /// Adds so many instructions of each kind.
@@ -78,6 +83,11 @@ impl Work {
 
     pub fn depends_on_rounds(&self) -> bool {
         self.by_depth.len() > 1
+    }
+
+    /// The time of one of its iterations, as the body of a long loop.
+    pub fn per(&self, iterations: u64) -> Cost {
+        Cost(self.pace(USUAL_ROUNDS).steady().div_ceil(iterations))
     }
 
     /// Its speed as the body of a loop, when each inner loop runs so many rounds.

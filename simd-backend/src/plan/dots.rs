@@ -122,11 +122,17 @@ impl Planner<'_> {
     /// Pairwise products are quickest with unsigned bytes by signed ones, if no pair overflows 16 bits.
     fn add_paired_bytes(&mut self, sum: Sum, a: &Addends, b: &Addends) {
         let is_small = times(product(a.range, b.range), 2).fits(Ty::I16);
+        let has_quads = self.machine.has(Capability::QuadDot);
         for (unsigned, signed) in [(a, b), (b, a)] {
-            if is_small && unsigned.range.fits(Ty::U8) && signed.range.fits(Ty::I8) {
+            if (is_small || has_quads) && unsigned.range.fits(Ty::U8) && signed.range.fits(Ty::I8) {
                 let (unsigned, signed) =
                     (self.retyped(unsigned, Ty::U8), self.retyped(signed, Ty::I8));
-                return self.add_dots(sum, Ty::I16, &unsigned, &signed);
+                return self.add_dots(
+                    sum,
+                    if has_quads { Ty::I32 } else { Ty::I16 },
+                    &unsigned,
+                    &signed,
+                );
             }
         }
         let is_signed = self.lane_ty(a).is_signed() || self.lane_ty(b).is_signed();

@@ -64,7 +64,7 @@ impl Machine {
     /// Whether a fixed-width target can run this kernel in a predicated stage.
     pub fn can_predicate(self, kernel: &Kernel) -> bool {
         let is_maskable = |stream: &Stream| match stream.stride {
-            Stride::Constant(1) => stream.element.bits() >= 32,
+            Stride::Constant(1) => self.target.masks_accesses_of(stream.element.bits()),
             stride => stride == Stride::Constant(0),
         };
         self.has(MaskedWords)

@@ -221,20 +221,25 @@ impl Planner<'_> {
             let earlier = nothing.zip(run, |a, b| self.code.vector(slid(a, b), self.code.ty(b)));
             run = self.compose(algebra, earlier, run);
         }
-        if !self.machine.target.has_blocks()
-            || self.step.shape.lanes * ty.bytes() <= BLOCK_BYTES as u32
-        {
+        if !self.machine.target.has_blocks() {
             return run;
         }
-        // The second block goes on from the first.
+        // Each block goes on from the last lanes of an earlier one.
         let (size, last) = (ty.bytes() as usize, (lag * ty.bytes()) as usize);
-        let sources = std::array::from_fn(|byte| (BLOCK_BYTES - last + byte % last) as u8);
-        let earlier = nothing.zip(run, |nothing, own| {
-            let repeated = Inst::Permute(Permutation::Bytes(sources), own, own);
-            let repeated = self.code.vector(repeated, self.code.ty(own));
-            self.shift_in(nothing, repeated, (BLOCK_BYTES / size) as u32)
-        });
-        self.compose(algebra, earlier, run)
+        let filled = self.step.shape.lanes.min(self.machine.lanes(ty.bits())) as usize * size;
+        for distance in
+            (0..).map(|doublings| BLOCK_BYTES << doublings).take_while(|&it| it < filled)
+        {
+            let source = |byte| BLOCK_BYTES - last + (distance - BLOCK_BYTES + byte) % last;
+            let sources = std::array::from_fn(|byte| source(byte) as u8);
+            let earlier = nothing.zip(run, |nothing, own| {
+                let repeated = Inst::Permute(Permutation::Bytes(sources), own, own);
+                let repeated = self.code.vector(repeated, self.code.ty(own));
+                self.shift_in(nothing, repeated, (distance / size) as u32)
+            });
+            run = self.compose(algebra, earlier, run);
+        }
+        run
     }
 
     /// Goes on doubling, for as long as the registers are longer than the distance.

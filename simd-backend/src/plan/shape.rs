@@ -258,16 +258,17 @@ impl Measured<'_> {
         Some(Alignment { stream, offset, least_count: STEPS_TO_ALIGN * unroll * lanes })
     }
 
-    /// Masked accesses without predicates are slow, and beat only a step for each iteration that is left.
+    /// Masked accesses without mask registers are slow, and beat only a step for each iteration that is left.
     fn ends_predicated(&self) -> bool {
-        self.machine.is_scalable()
-            || self.kernel.runs_to_end && self.machine.can_predicate(self.kernel)
+        let pays = self.kernel.runs_to_end || self.machine.target.has_mask_registers();
+        self.machine.is_scalable() || pays && self.machine.can_predicate(self.kernel)
     }
 
     fn predicated_steps(&self, unroll: u32) -> Steps {
         // One predicate for each step is nothing beside a large body.
-        let is_enough =
-            self.machine.is_scalable() && self.is_large() && unroll * self.usage.widest_parts == 1;
+        let is_enough = self.machine.target.has_mask_registers()
+            && self.is_large()
+            && unroll * self.usage.widest_parts == 1;
         let whole = (!is_enough).then_some((self.lanes * unroll, StageKind::Whole));
         whole.into_iter().chain([(self.lanes, StageKind::Predicated)]).collect()
     }

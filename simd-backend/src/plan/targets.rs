@@ -1,6 +1,7 @@
 //! Which targets have something of their own to offer a kernel.
 
 use super::arm::halved_sum;
+use super::bitmaps::WORD_BITS;
 use super::memory::{is_record_stride, store_groups};
 use crate::ir::{Binary, Graph, Kernel, Op, Reduce, SmallFloat, Stride, Ty, Value};
 use crate::passes::{Ranges, SmallFloatProduct, Term, Weighted};
@@ -17,6 +18,10 @@ pub fn has_own_code(kernel: &Kernel, target: Target) -> bool {
         return target.has(Capability::MultiVector)
             && may_gain_from_streaming(kernel)
             && is_legal_when_streaming(kernel);
+    }
+    // A step's bits move as one word.
+    if kernel.has_bitmaps() && target.register_bits() / 8 > WORD_BITS {
+        return false;
     }
     let (own, inherited) = (target.row(), parent.row());
     if (own.instruction_set, own.register_bits)
@@ -37,6 +42,7 @@ pub fn has_own_code(kernel: &Kernel, target: Target) -> bool {
         Term::Narrow(a) | Term::AbsDiff(a, _) => bits(a) == 8 && bits(input) >= 32,
         Term::Count(_) => false,
     };
+    let multiplies_bytes = |(_, term)| matches!(term, Term::Product(a, _) if bits(a) == 8);
     let mixes_signs = |(_, term)| matches!(term, Term::Product(a, b) if bits(a) == 8 && graph.ty(a) != graph.ty(b));
     // Only these sums end in a step of twice the width.
     let doubles_width = |(input, term)| match term {
@@ -51,6 +57,7 @@ pub fn has_own_code(kernel: &Kernel, target: Target) -> bool {
     };
     adds(Capability::ByteDot) && narrow_terms(kernel).any(sums_bytes)
         || adds(Capability::MixedByteDot) && narrow_terms(kernel).any(mixes_signs)
+        || adds(Capability::QuadDot) && narrow_terms(kernel).any(multiplies_bytes)
         || adds(Capability::PairwiseAccumulate) && narrow_terms(kernel).any(doubles_width)
         || adds(Capability::EvenOddLanes) && has_paired_lanes(kernel)
         || adds(Capability::FixedPoint) && graph.values().any(rounds)

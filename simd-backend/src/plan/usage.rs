@@ -134,8 +134,7 @@ impl Meter<'_> {
         let is_spaced = |access| !matches!(stream(access).stride, Stride::Constant(-1..=1));
         let is_masked_by_lane = |access: &Access| {
             let has_masked_store = self.machine.has(Capability::Predicates)
-                || self.machine.has(Capability::MaskedWords)
-                    && stream(access).element.bits() >= 32
+                || self.machine.target.masks_accesses_of(stream(access).element.bits())
                     && !is_record_stride(stream(access).stride);
             matches!(access.extent, Extent::Masked(_)) && !has_masked_store
         };
@@ -156,7 +155,7 @@ impl Meter<'_> {
     }
 
     fn is_predicate(&self, reg: Reg) -> bool {
-        self.machine.has(Capability::Predicates)
+        self.machine.target.has_mask_registers()
             && matches!(self.program.registers[reg.0], RegTy::Mask(_))
     }
 

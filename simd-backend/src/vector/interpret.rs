@@ -381,9 +381,8 @@ impl Machine<'_> {
     fn load(&mut self, reg: Reg, access: Access) -> Vec<u64> {
         let Stream { element, stride, .. } = self.program.signature.streams[access.stream.0];
         if matches!(access.extent, Extent::Masked(_)) && !self.program.target.is_scalable() {
-            assert!(
-                element == self.ty(reg) && element.bits() >= 32 && stride == Stride::Constant(1)
-            );
+            assert!(self.program.target.masks_accesses_of(element.bits()));
+            assert!(element == self.ty(reg) && stride == Stride::Constant(1));
         }
         self.read(reg, access, self.places(reg, access))
     }

@@ -70,8 +70,8 @@ pub enum StageKind {
     /// While a whole step remains.
     Whole,
     /// While any iteration remains. The last step may be short: the body masks its memory accesses
-    /// and updates with [`Inst::Active`]. Of the fixed-width targets only AVX2 has it, for
-    /// consecutive elements of 32 or 64 bits.
+    /// and updates with [`Inst::Active`]. A fixed-width target has it only for consecutive
+    /// elements of a width that it can mask.
     Predicated,
     /// While any iteration remains, on fixed-width targets, provided that the count is at least
     /// one step. A last step that would be short moves back to end at the count, and so repeats

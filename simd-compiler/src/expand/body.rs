@@ -56,7 +56,7 @@ pub fn body<'t, 'a>(
             Verdict::Refused(_) => {}
         }
     }
-    let (variants, compiled) = variants::compile(&kernels, &products, options, host.arch);
+    let (variants, compiled) = variants::compile(&kernels, &products, options, host);
     let lints = allowed_lints(&item.block);
     let allow = spell::ours(quote!(#(#[allow(#lints)])*));
     let (mut edits, shortcut) = (Edits::default(), Shortcut::new(item, function, &variants));

@@ -9,6 +9,7 @@ use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use syn::visit::Visit;
 
+use super::ranking::Rank;
 use super::spell;
 use super::variants::Variants;
 use crate::front::attributes::may_have_attribute;
@@ -58,11 +59,11 @@ pub fn function(function: &syn::ItemFn, body: TokenStream) -> TokenStream {
 
 /// The constant that lists the variants of this architecture.
 pub fn ranking(variants: &Variants) -> TokenStream {
-    let entries = variants.0.iter().map(|&variant| {
+    let entries = variants.1.iter().map(|&Rank { variant, passed_over_by }| {
         let (only, name) = (spell::only_on(variant.arch()), spell::target(variant));
-        quote!(#only #name)
+        quote!(#only __simd::Rank(#name, #passed_over_by))
     });
-    quote!(const __RANKED: &[__simd::Target] = &[#(#entries),*];)
+    quote!(const __RANKED: &[__simd::Rank] = &[#(#entries),*];)
 }
 
 /// Dispatches without target features, for code that the function's own dispatch does not reach.

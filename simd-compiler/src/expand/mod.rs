@@ -19,6 +19,7 @@ mod pointers;
 mod probe;
 mod product;
 mod profile;
+mod ranking;
 mod records;
 mod render;
 mod report;

@@ -6,11 +6,19 @@ use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
 use super::options::Options;
-use super::spell;
+use super::ranking::{self, Rank};
+use super::{Host, spell};
 use crate::backend::{BreakEven, Prepared, Summary, Variant};
 use crate::front::legality::Tiles;
 use crate::ir::{Kernel, Ty};
-use crate::target::{Arch, Target};
+use crate::target::{Arch, CoreKind, Target};
+
+/// A target that was not named must be modelled this many percent as fast as a narrower one, or its
+/// code is not worth building.
+const WIDER_GAIN: u64 = 130;
+
+/// A wider kernel leaves to the narrower one any count below this many vectors, or below its step.
+const WIDER_VECTORS: u32 = 4;
 
 /// A kernel's code for each of the function's variants.
 pub struct Compiled {
@@ -19,82 +27,151 @@ pub struct Compiled {
     results: Vec<Ty>,
     /// The target whose code each variant runs.
     pub serves: BTreeMap<Target, Target>,
-    /// What a streaming variant runs on short inputs.
-    short: Option<Target>,
+    /// For code that pays only on long inputs: from which count, and what runs below that.
+    short: BTreeMap<Target, (u64, Target)>,
     pub code: BTreeMap<Target, Variant>,
 }
 
-/// A function's variants, best first.
-pub struct Variants(pub Vec<Target>);
+/// A function's variants: best first on the typical core, and as dispatch tries them.
+pub struct Variants(pub Vec<Target>, pub Vec<Rank>);
+
+/// A kernel, and the code that it has been compiled to so far.
+struct Builder<'k> {
+    kernel: &'k Kernel,
+    prepared: Prepared,
+    code: BTreeMap<Target, Variant>,
+}
+
+impl Builder<'_> {
+    fn compile(&mut self, target: Target) -> &Variant {
+        self.code.entry(target).or_insert_with(|| self.prepared.compile(target))
+    }
+
+    /// The target whose code serves `target`. Wider registers must gain, unless they are `wanted`.
+    fn serving(&mut self, target: Target, wanted: bool) -> Target {
+        let own = self.prepared.effective_target(target);
+        let Some(narrower) = own.narrower().filter(|_| !wanted) else { return own };
+        let narrower = self.prepared.effective_target(narrower);
+        let before = self.compile(narrower).summary.clone();
+        let gains = before.pays_from.least().is_some()
+            && self.compile(own).summary.cost.0 * WIDER_GAIN <= before.cost.0 * 100;
+        if gains { own } else { narrower }
+    }
+
+    fn short(&mut self, target: Target) -> Option<(u64, Target)> {
+        let &Summary { streams_from, lanes, unroll, .. } = &self.compile(target).summary;
+        let (least, weaker) = match streams_from {
+            Some(least) => (least, Target::Sme),
+            None => {
+                let long = u64::from(lanes * unroll.max(WIDER_VECTORS));
+                let usual = self.kernel.expected_trips.map_or(long, |it| it.max(lanes.into()));
+                (long.min(usual), target.narrower()?)
+            }
+        };
+        let weaker = self.prepared.effective_target(weaker);
+        Some((least, self.compile(weaker).target))
+    }
+
+    fn finish(mut self, number: usize, serves: BTreeMap<Target, Target>) -> Compiled {
+        let short: BTreeMap<_, _> =
+            serves.values().filter_map(|&target| Some((target, self.short(target)?))).collect();
+        let used = || serves.values().chain(short.values().map(|(_, weaker)| weaker));
+        self.code.retain(|target, _| used().any(|it| it == target));
+        Compiled { number, results: self.kernel.result_types(), serves, short, code: self.code }
+    }
+}
 
 /// Compiles the kernels for the targets that add something to any of them or to the `products`.
 pub fn compile(
     kernels: &[&Kernel],
     products: &[Tiles],
     options: &Options,
-    arch: Option<Arch>,
+    host: &Host,
 ) -> (Variants, Vec<Compiled>) {
-    let prepared: Vec<Prepared> = kernels.iter().map(|kernel| Prepared::new(kernel)).collect();
+    let builder =
+        |&kernel| Builder { kernel, prepared: Prepared::new(kernel), code: BTreeMap::new() };
+    let mut builders: Vec<Builder> = kernels.iter().map(builder).collect();
+    let holds =
+        |option| host.sources.build.as_ref().is_some_and(|it| it.configuration.holds(option));
+    // Tests set this option, to reach the code that the model would leave out.
+    let builds_all = holds("simd_every_target");
+    let wants_wider = builds_all || options.named.iter().any(|it| it.narrower().is_some());
+    let skips_wider = !wants_wider && holds("debug_assertions");
     let streams_loops = options.named.contains(&Target::Sme2);
     let mut cache = BTreeMap::new();
     let mut uses = |target: Target| {
         let code = cache.entry(target).or_insert_with(|| {
-            let for_loops =
-                if target == Target::Sme2 && !streams_loops { Target::Sme } else { target };
+            let for_loops = match target.narrower() {
+                Some(narrower) if skips_wider => narrower,
+                _ if target == Target::Sme2 && !streams_loops => Target::Sme,
+                _ => target,
+            };
             let tile =
                 |tiles: &Tiles| target.lineage().find(|own| tiles.contains(own)).unwrap_or(target);
-            prepared
-                .iter()
-                .map(|kernel| kernel.effective_target(for_loops))
+            builders
+                .iter_mut()
+                .map(|kernel| kernel.serving(for_loops, wants_wider))
                 .chain(products.iter().map(tile))
                 .collect::<Vec<_>>()
         });
         code.clone()
     };
     let mut variants = BTreeMap::new();
-    for &target in
-        options.targets().iter().filter(|target| arch.is_none_or(|arch| target.arch() == arch))
-    {
+    let is_listed = |target: Target| options.targets().contains(&target);
+    let is_built = |target: &Target| {
+        host.arch.is_none_or(|arch| target.arch() == arch)
+            && (is_listed(*target) || builds_all && target.narrower().is_some_and(is_listed))
+    };
+    for target in Target::ALL.into_iter().filter(is_built) {
         let code = uses(target);
         variants.insert(
             target.lineage().take_while(|&weaker| uses(weaker) == code).last().unwrap_or(target),
             code,
         );
     }
-    let compile = |(number, kernel): (usize, &Prepared)| {
-        let serves: BTreeMap<Target, Target> =
-            variants.iter().map(|(&variant, code)| (variant, code[number])).collect();
-        let short = serves
-            .values()
-            .any(|target| target.is_streaming())
-            .then(|| kernel.effective_target(Target::Sme));
-        let mut code = BTreeMap::new();
-        for &target in serves.values().chain(&short) {
-            code.entry(target).or_insert_with(|| kernel.compile(target));
-        }
-        Compiled { number, results: kernels[number].result_types(), serves, short, code }
+    let finish = |(number, kernel): (usize, Builder)| {
+        kernel.finish(number, variants.iter().map(|(&it, code)| (it, code[number])).collect())
     };
-    let compiled: Vec<Compiled> = prepared.iter().enumerate().map(compile).collect();
-    let rank = |&variant: &Target| {
+    let compiled: Vec<Compiled> = builders.into_iter().enumerate().map(finish).collect();
+    let rank = |variant: Target, kind: CoreKind| {
         let tiles = products.iter().zip(&variants[&variant][kernels.len()..]);
         let tile_rank: usize =
             tiles.filter_map(|(tiles, own)| tiles.iter().position(|tile| tile == own)).sum();
-        let cost = |kernel: &Compiled| kernel.code[&kernel.serves[&variant]].summary.cost.0;
+        let cost = |kernel: &Compiled| kernel.code[&kernel.serves[&variant]].costs[kind as usize].0;
         (
+            variant.arch() as u8,
             tile_rank,
             !variant.is_streaming(),
             compiled.iter().map(cost).sum::<u64>(),
             std::cmp::Reverse(variant),
         )
     };
-    let mut ranked: Vec<Target> = variants.keys().copied().collect();
-    ranked.sort_by_cached_key(rank);
-    (Variants(ranked), compiled)
+    let orders = CoreKind::ALL.map(|kind| {
+        let mut order: Vec<Target> = variants.keys().copied().collect();
+        order.sort_by_cached_key(|&variant| rank(variant, kind));
+        order
+    });
+    let ranks = ranking::merge(&orders);
+    let [typical, ..] = orders;
+    (Variants(typical, ranks), compiled)
 }
 
 impl Compiled {
-    pub fn module(&self, target: Target) -> Ident {
-        format_ident!("__kernel{}_{}", self.number, target.name())
+    /// The module of `target`'s code, for a variant to call.
+    ///
+    /// A wider variant has a copy of its own. LLVM inlines a large kernel only into a sole caller.
+    fn module(&self, target: Target, variant: Target) -> Ident {
+        let (number, name) = (self.number, target.name());
+        match variant.register_bits() > target.register_bits() {
+            true => format_ident!("__kernel{number}_{name}_in_{}", variant.name()),
+            false => format_ident!("__kernel{number}_{name}"),
+        }
+    }
+
+    /// The code that a variant runs, and then any that it runs on short inputs.
+    fn runs(&self, variant: Target) -> impl Iterator<Item = Target> {
+        let own = self.serves[&variant];
+        [own].into_iter().chain(self.short.get(&own).map(|&(_, weaker)| weaker))
     }
 
     /// The least count at which any of an architecture's variants runs it by itself.
@@ -106,12 +183,16 @@ impl Compiled {
 
     /// A module for each target's code.
     pub fn modules(&self, core: &syn::Path) -> TokenStream {
-        let module = |(&target, variant): (&Target, &Variant)| {
-            let (only, name) = (spell::only_on(target.arch()), self.module(target));
-            let source: TokenStream = variant.source.parse().expect("the emitters write Rust");
+        let calls = self.serves.keys().flat_map(|&variant| {
+            self.runs(variant).map(move |target| (self.module(target, variant), target))
+        });
+        let module = |(name, target): (Ident, Target)| {
+            let only = spell::only_on(target.arch());
+            let source: TokenStream =
+                self.code[&target].source.parse().expect("the emitters write Rust");
             quote!(#only #[allow(clippy::all)] mod #name { use #core as simd_core; #source })
         };
-        self.code.iter().map(module).collect()
+        BTreeMap::from_iter(calls).into_iter().map(module).collect()
     }
 }
 
@@ -126,8 +207,11 @@ impl Variants {
         mut rounds: impl FnMut() -> TokenStream,
     ) -> TokenStream {
         let arms = self.0.iter().map(|variant| {
+            // Wider code leaves the counts that are in doubt to the narrower.
+            let own = kernel.serves[variant];
+            let judged = kernel.runs(*variant).last().filter(|_| !own.is_streaming());
             let Summary { least_count, pays_from, .. } =
-                &kernel.code[&kernel.serves[variant]].summary;
+                &kernel.code[&judged.unwrap_or(own)].summary;
             let reaches = |count: u64| {
                 let count = Literal::u64_unsuffixed(count.max(*least_count));
                 quote!(__count >= #count)
@@ -151,26 +235,28 @@ impl Variants {
     /// A call of the kernel for `__target`, over `__count` iterations.
     pub fn call(&self, kernel: &Compiled, arguments: &[TokenStream]) -> TokenStream {
         // Dispatch has found the target on this CPU, and the caller has checked the kernel's memory.
-        let run = |target| {
-            let module = kernel.module(target);
-            quote!(unsafe { #module::run(__count, #(#arguments),*) })
-        };
-        let arm = |(&target, code): (&Target, &Variant)| {
-            let users = self.0.iter().filter(|variant| kernel.serves[variant] == target);
-            let (only, users) =
-                (spell::only_on(target.arch()), Vec::from_iter(users.map(|&it| spell::target(it))));
-            let call = match (code.summary.streams_from, kernel.short) {
-                _ if users.is_empty() => return None,
-                (Some(least), Some(short)) if target.is_streaming() => {
-                    let (least, streaming, short) =
-                        (Literal::u64_unsuffixed(least), run(target), run(short));
-                    quote!(if __count >= #least || __simd::is_forced() { #streaming } else { #short })
-                }
-                _ => run(target),
+        let arm = |&variant: &Target| {
+            let run = |target| {
+                let module = kernel.module(target, variant);
+                quote!(unsafe { #module::run(__count, #(#arguments),*) })
             };
-            Some(quote!(#only #(#users)|* => #call,))
+            let own = kernel.serves[&variant];
+            let call = kernel.short.get(&own).map_or(run(own), |&(least, weaker)| {
+                let (least, long, short) = (Literal::u64_unsuffixed(least), run(own), run(weaker));
+                quote!(if __count >= #least || __forcing.is_on() { #long } else { #short })
+            });
+            (kernel.module(own, variant), (variant, call))
         };
-        let arms = kernel.code.iter().filter_map(arm);
+        // Variants that run the same module share an arm.
+        let mut calls = BTreeMap::<Ident, (Vec<Target>, TokenStream)>::new();
+        for (module, (variant, call)) in self.0.iter().map(arm) {
+            calls.entry(module).or_insert((Vec::new(), call)).0.push(variant);
+        }
+        let arms = calls.into_values().map(|(users, call)| {
+            let only = spell::only_on(users[0].arch());
+            let users = users.into_iter().map(spell::target);
+            quote!(#only #(#users)|* => #call,)
+        });
         // A build for another architecture has no other arm to take the type from.
         let results = kernel.results.iter().map(|&ty| spell::lane(ty));
         quote!(match __target { #(#arms)* _ => __simd::no_kernel::<(::core::primitive::usize, #(#results),*)>() })

@@ -6,7 +6,7 @@ mod aarch64;
 mod cpu;
 
 #[cfg(feature = "std")]
-pub(crate) use cpu::available;
+pub(crate) use cpu::{available, core_kind};
 
 use crate::target::{BUILT_IN, Target, TargetSet};
 
@@ -41,10 +41,12 @@ mod tests {
     #[test]
     fn a_missing_extension_takes_along_all_that_imply_it() {
         let all_but = |missing| runnable(&Target::ALL.map(|target| (target, target != missing)));
-        assert_eq!(all_but(Target::Neon), Target::Avx2.lineage());
-        let no_dotprod = Target::Fp8.lineage().with(Target::Bf16).with(Target::Avx2);
-        assert_eq!(all_but(Target::Dotprod), no_dotprod);
-        let no_sve = Target::Sme2.lineage().with(Target::Bf16).with(Target::Avx2);
-        assert_eq!(all_but(Target::Sve), no_sve);
+        let x86 = Target::Avx512Vnni.lineage();
+        assert_eq!(all_but(Target::Neon), x86);
+        let and_the_rest =
+            |target: Target| TargetSet(target.lineage().with(Target::Bf16).0 | x86.0);
+        assert_eq!(all_but(Target::Dotprod), and_the_rest(Target::Fp8));
+        assert_eq!(all_but(Target::Sve), and_the_rest(Target::Sme2));
+        assert!(!all_but(Target::Avx512).contains(Target::Avx512Vnni));
     }
 }

@@ -1,6 +1,6 @@
 //! Whether kernels run even at the counts at which they do not pay.
 
-use super::{choose_fast, choose_slow, state};
+use super::{Rank, choose_fast, choose_slow, state};
 use crate::Target;
 
 /// Whether `with_target` or `SIMD_TARGET` names the target.
@@ -35,7 +35,7 @@ impl Forcing {
 
 /// The variant to run, and whether it is forced.
 #[inline(always)]
-pub fn choose_and_force(ranked: &'static [Target]) -> (Target, Forcing) {
+pub fn choose_and_force(ranked: &'static [Rank]) -> (Target, Forcing) {
     match choose_fast(ranked) {
         Some(variant) => (variant, Forcing::of_process()),
         None => (choose_slow(ranked), Forcing::of_thread()),
@@ -44,7 +44,7 @@ pub fn choose_and_force(ranked: &'static [Target]) -> (Target, Forcing) {
 
 /// The same for a kernel that never runs by itself, and that only this workspace's tests reach.
 #[inline(always)]
-pub fn choose_if_traced(ranked: &'static [Target]) -> (Target, Forcing) {
+pub fn choose_if_traced(ranked: &'static [Rank]) -> (Target, Forcing) {
     if cfg!(feature = "trace") { choose_and_force(ranked) } else { (Target::Scalar, Forcing::OFF) }
 }
 

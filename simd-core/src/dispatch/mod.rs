@@ -17,10 +17,12 @@ mod trace;
 pub use forcing::{Forcing, choose_and_force, choose_if_traced, is_unconstrained};
 #[cfg(feature = "std")]
 pub use overrides::{observe, with_target};
+pub use policy::Rank;
 #[cfg(feature = "trace")]
 pub use trace::{KernelRun, trace};
 
 use crate::Target;
+use policy::Ranked;
 
 /// Without `std` nothing is detected and nothing overrides, so every choice is a constant.
 #[cfg(not(feature = "std"))]
@@ -29,7 +31,7 @@ mod state {
 
     #[inline(always)]
     pub(super) const fn shared() -> Policy {
-        const { Policy::best_of(crate::detect::available()) }
+        const { Policy::best_of(crate::detect::available(), simd_targets::CoreKind::V2) }
     }
 
     pub(super) use shared as current;
@@ -48,13 +50,13 @@ pub fn choose(ranked: &'static [Target]) -> Target {
 ///
 /// `None` before the first [`choose_slow`], and while any thread overrides or observes dispatch.
 #[inline(always)]
-pub fn choose_fast(ranked: &'static [Target]) -> Option<Target> {
+pub fn choose_fast(ranked: &'static [impl Ranked]) -> Option<Target> {
     state::shared().pick(ranked)
 }
 
 /// The variant to run, after detecting the CPU if need be and heeding this thread's override.
 #[cold]
-pub fn choose_slow(ranked: &'static [Target]) -> Target {
+pub fn choose_slow(ranked: &'static [impl Ranked]) -> Target {
     let variant = state::current().pick(ranked).unwrap_or(Target::Scalar);
     #[cfg(feature = "std")]
     if !state::shared().is_decisive() {

@@ -37,7 +37,7 @@ fn detected() -> Policy {
     let request = environment::requested_target();
     let policy = match request {
         Some(Ok(target)) => Policy::pinned_to(target),
-        _ => Policy::best_of(detect::available()),
+        _ => Policy::best_of(detect::available(), detect::core_kind()),
     };
     if let Err(winner) = SHARED.compare_exchange(known.0, policy.0, Relaxed, Relaxed) {
         return Policy(winner);

@@ -49,7 +49,7 @@ pub use resume::*;
 pub use size::Size;
 
 pub use crate::__private::{
-    Forcing, choose_and_force, choose_fast, choose_if_traced, choose_slow, is_forced,
+    Forcing, Rank, choose_and_force, choose_fast, choose_if_traced, choose_slow, is_forced,
     is_unconstrained, matrix, record,
 };
 pub use crate::{

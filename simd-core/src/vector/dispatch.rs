@@ -14,8 +14,8 @@
 /// assert_eq!(dispatch!(|simd| simd.load_partial(&values, 0).reduce_max()), 4);
 /// ```
 ///
-/// A list of tokens, best first, takes the place of the usual ones: `Avx2`, `I8mm`,
-/// `Dotprod` and `Neon`. Those of other architectures are passed over.
+/// A list of tokens, best first, takes the place of the usual ones, which are all but `Bf16`.
+/// Those of other architectures are passed over.
 ///
 /// ```
 /// # use simd_core::vector::{Simd, dispatch};
@@ -52,8 +52,10 @@ macro_rules! __dispatch {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __token {
-    (usual, $($closure:tt)*) => { $crate::__dispatch!([Avx2], $($closure)*) };
+    (usual, $($closure:tt)*) => { $crate::__dispatch!([Avx512Vnni, Avx512, Avx2], $($closure)*) };
     (Avx2, $($closure:tt)*) => { $crate::__dispatch!(@chosen Avx2, $($closure)*) };
+    (Avx512, $($closure:tt)*) => { $crate::__dispatch!(@chosen Avx512, $($closure)*) };
+    (Avx512Vnni, $($closure:tt)*) => { $crate::__dispatch!(@chosen Avx512Vnni, $($closure)*) };
     (Neon, $($closure:tt)*) => { ::core::unreachable!() };
     (Dotprod, $($closure:tt)*) => { ::core::unreachable!() };
     (I8mm, $($closure:tt)*) => { ::core::unreachable!() };
@@ -70,6 +72,8 @@ macro_rules! __token {
     (I8mm, $($closure:tt)*) => { $crate::__dispatch!(@chosen I8mm, $($closure)*) };
     (Bf16, $($closure:tt)*) => { $crate::__dispatch!(@chosen Bf16, $($closure)*) };
     (Avx2, $($closure:tt)*) => { ::core::unreachable!() };
+    (Avx512, $($closure:tt)*) => { ::core::unreachable!() };
+    (Avx512Vnni, $($closure:tt)*) => { ::core::unreachable!() };
 }
 
 #[cfg(not(any(

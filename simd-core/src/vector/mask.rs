@@ -36,7 +36,7 @@ impl<T: Lane, S: Simd> Mask<T, S> {
     #[inline(always)]
     pub fn any(self) -> bool {
         // SAFETY: a mask proves the features.
-        unsafe { S::Isa::any(self.0) }
+        unsafe { S::Isa::any::<T>(self.0) }
     }
 
     /// Whether every lane is set.

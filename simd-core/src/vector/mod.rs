@@ -37,6 +37,8 @@ mod value;
 
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 mod avx2;
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+mod avx512;
 #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
 mod neon;
 
@@ -57,7 +59,7 @@ pub(crate) mod generated {
     // Not `Simd`, whose methods have the names of some operations.
     #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
     pub use super::{
-        Avx2,
+        Avx2, Avx512, Avx512Vnni,
         isa::bits::{change_bits, load_bits},
         isa::blocks::{Blocks, last_where, swap_bytes},
         isa::packing::{Appender, in_memory},

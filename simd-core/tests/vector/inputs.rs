@@ -10,7 +10,7 @@ use simd_core::vector::{Lane, Simd, Vector};
 const EXHAUSTIVE: bool = !cfg!(miri) && (cfg!(target_arch = "x86_64") || !cfg!(debug_assertions));
 
 /// Every lane count under test divides this.
-const GROUP: usize = 96;
+const GROUP: usize = 192;
 
 /// A seeded generator.
 pub struct Random(fastrand::Rng);

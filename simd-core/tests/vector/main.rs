@@ -1,10 +1,10 @@
 //! Every vector operation, for every lane type and back end, against scalar Rust.
 
 /// Runs the body for a portable token whose lane counts are not powers of two, and for the token
-/// of this CPU's instruction set.
+/// of each instruction set that this CPU has.
 macro_rules! each_back_end {
     ($simd:ident => $body:expr) => {{
-        each_token!($simd => $body; portable: Portable::<24>; "x86_64": Avx2; "aarch64": Neon);
+        each_token!($simd => $body; portable: Portable::<24>; "x86_64": Avx2; "x86_64": Avx512; "aarch64": Neon);
     }};
 }
 
@@ -12,7 +12,7 @@ macro_rules! each_back_end {
 macro_rules! each_extension {
     ($simd:ident => $body:expr) => {{
         each_back_end!($simd => $body);
-        each_token!($simd => $body; "aarch64": Dotprod; "aarch64": I8mm; "aarch64": Bf16);
+        each_token!($simd => $body; "aarch64": Dotprod; "aarch64": I8mm; "aarch64": Bf16; "x86_64": Avx512Vnni);
     }};
 }
 

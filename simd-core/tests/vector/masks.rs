@@ -54,7 +54,7 @@ fn check_moves<S: Simd, T: Lane>(simd: S) {
     assert!(a.reverse().as_slice().iter().rev().eq(&values[..lanes]));
     // SAFETY: the token proves the features.
     unsafe {
-        for count in (0..5).map(|power| 1 << power).filter(|count| 2 * count <= lanes) {
+        for count in (0..6).map(|power| 1 << power).filter(|count| 2 * count <= lanes) {
             let reversed = typed::<S, T>(simd, S::Isa::reverse::<T>(raw(a), count));
             assert!(reversed.as_slice()[..count].iter().rev().eq(&values[..count]));
         }

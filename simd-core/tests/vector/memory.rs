@@ -17,12 +17,12 @@ fn leading<S: Simd, T: Lane>(simd: S, register: Raw<S>, count: usize) -> Vec<T> 
 }
 
 fn leading_counts(lanes: usize) -> impl Iterator<Item = usize> {
-    (0..5).map(|power| 1 << power).filter(move |count| 2 * count <= lanes)
+    (0..6).map(|power| 1 << power).filter(move |count| 2 * count <= lanes)
 }
 
 /// Checks that `store` writes `expected` and nothing around it.
 fn check_store<T: Lane>(expected: &[T], store: &dyn Fn(&mut [T])) {
-    for margin in [0, 33] {
+    for margin in [0, 65] {
         let blank = vec![T::default(); margin];
         let mut buffer = vec![T::default(); expected.len() + 2 * margin];
         store(&mut buffer[margin..][..expected.len()]);

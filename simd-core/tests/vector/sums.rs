@@ -9,7 +9,7 @@ macro_rules! integer_reductions {
     ($ty:ident) => {
         let mut random = Random::new(3);
         each_back_end!(simd => for _ in 0..50 {
-            let a = simd.load(&random.lanes::<$ty>(32));
+            let a = simd.load(&random.lanes::<$ty>(64));
             let fold = |a: &[$ty], op: fn($ty, $ty) -> $ty| a.iter().copied().reduce(op).unwrap();
             let odd = a | simd.splat(1);
             assert_eq!(a.reduce_add(), fold(a.as_slice(), $ty::wrapping_add));
@@ -27,7 +27,7 @@ macro_rules! integer_reductions {
 macro_rules! float_reductions {
     ($ty:ident) => {
         each_back_end!(simd => {
-            let a = simd.vector_from_fn(|lane| lane as $ty - 2.5);
+            let a = simd.vector_from_fn(|lane| (lane % 8) as $ty - 2.5);
             assert_eq!(a.reduce_add(), a.as_slice().iter().sum());
             assert_eq!(a.reduce_mul(), a.as_slice().iter().product());
             assert!(simd.splat::<$ty>(-0.0).reduce_add().is_sign_negative());

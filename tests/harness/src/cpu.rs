@@ -28,6 +28,7 @@ pub fn vector_bytes(target: Target) -> usize {
             bytes
         }
         Target::Avx2 => 32,
+        Target::Avx512 | Target::Avx512Vnni => 64,
         _ => 16,
     }
 }

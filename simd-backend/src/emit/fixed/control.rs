@@ -13,7 +13,7 @@ impl Printer<'_> {
             if masks.is_empty() || self.stage == StageKind::Predicated {
                 self.statements(run);
             } else {
-                self.line(format_args!("if _V::any({}) {{", union(&masks)));
+                self.line(format_args!("if {} {{", self.any(&masks)));
                 self.statements(run);
                 self.line("}");
             }
@@ -54,14 +54,20 @@ impl Printer<'_> {
                 }
                 Stmt::Loop { id, trips, rare, body } => self.inner_loop(*id, *trips, *rare, body),
                 Stmt::BreakIfNone(masks) => {
-                    self.line(format_args!("if !_V::any({}) {{ break; }}", union(masks)));
+                    self.line(format_args!("if !{} {{ break; }}", self.any(masks)));
                 }
             }
         }
     }
 
+    /// Whether any lane of the masks is set. Those of several widths are tested at the narrowest.
+    fn any(&self, masks: &[Reg]) -> String {
+        let ty = masks.iter().map(|&mask| self.ty(mask)).min_by_key(|ty| ty.bits());
+        format!("_V::any::<{}>({})", ty.expect("a test has a mask"), union(masks))
+    }
+
     fn leave(&mut self, masks: &[Reg], exact: bool) {
-        self.line(format_args!("if _V::any({}) {{", union(masks)));
+        self.line(format_args!("if {} {{", self.any(masks)));
         if self.is_counted {
             self.line("_done -= _whole;");
         }

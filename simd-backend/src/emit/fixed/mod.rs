@@ -59,7 +59,8 @@ impl<'a> Printer<'a> {
 
     fn header(&mut self) {
         let Program { target, signature, results, .. } = self.program;
-        let isa = target.lineage().last().expect("a lineage starts with its own target");
+        let isa = target.lineage().filter(|it| it.register_bits() == target.register_bits()).last();
+        let isa = isa.expect("a lineage starts with its own target");
         self.line("use simd_core::__private::vector::*;");
         self.line(format_args!("type _V = {isa:?};\ntype _T = {target:?};"));
         self.line("#[inline]");

@@ -16,6 +16,7 @@ mod work;
 use machine::{Inst, MAIN_HEAT, Offset, Operand, Place, Placed};
 
 use crate::cost::Work;
+use crate::target::CoreKind;
 use crate::vector::Program;
 
 /// A program in assembly, and what the planner may want to know about it.
@@ -25,8 +26,8 @@ pub struct Emitted {
     pub source: String,
     /// How many instructions in the main loop exist only because registers ran out.
     pub spills: usize,
-    /// One step of the main loop.
-    pub(crate) step: Work,
+    /// One step of the main loop, on each kind of core.
+    pub(crate) steps: [Work; CoreKind::ALL.len()],
     /// Whether it gains from an instruction that the target's parent lacks.
     pub uses_own_instructions: bool,
 }
@@ -55,7 +56,7 @@ pub fn emit(program: &Program) -> Option<Emitted> {
     Some(Emitted {
         source,
         spills: placed.iter().filter(|placed| is_spill_in_main_loop(placed)).count(),
-        step: work::of_main_loop(&placed, program.target),
+        steps: CoreKind::ALL.map(|kind| work::of_main_loop(&placed, kind.core(program.target))),
         uses_own_instructions: code.insts.iter().any(|inst| inst.op.target() == program.target),
     })
 }

@@ -77,6 +77,9 @@ const AVX2: &[Rule] = rules![
     x86_conversions::to_f64,
 ];
 
+/// All but the rules for `f64`, which come last.
+const AVX512: &[Rule] = AVX2.split_at(AVX2.len() - 2).0;
+
 /// The same kernel in operations that `target` does well. It has no [`Op::Math`].
 pub fn legalise(kernel: &Kernel, target: Target) -> Kernel {
     let mut r = Rewriter::new(kernel.clone());
@@ -92,6 +95,7 @@ pub fn legalise(kernel: &Kernel, target: Target) -> Kernel {
         InstructionSet::Neon => NEON,
         InstructionSet::Sve if target.has(Capability::FixedPoint) => SVE2,
         InstructionSet::Sve => SVE,
+        InstructionSet::Avx if target.has(Capability::WideConvert) => AVX512,
         InstructionSet::Avx => AVX2,
     });
     restore_products(&mut r, products);

@@ -5,7 +5,7 @@ use core::arch::x86_64::{_CMP_EQ_OQ, _CMP_LE_OQ, _CMP_LT_OQ, _CMP_UNORD_Q};
 use core::arch::x86_64::{_MM_FROUND_CEIL, _MM_FROUND_FLOOR, _MM_FROUND_NINT, _MM_FROUND_TRUNC};
 
 use super::{Avx2, R, ZERO};
-use crate::vector::isa::blocks::{self, Blocks, Table};
+use crate::vector::isa::blocks;
 use crate::vector::isa::element::*;
 use crate::vector::isa::{Arithmetic, Conversion, Registers, composed};
 
@@ -239,9 +239,7 @@ impl Arithmetic for Avx2 {
         }
 
         fn count_ones<T: Element>(a: R) -> R {
-            const COUNTS: Table = [0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4];
-            let [low, high] = look_up_nibbles(a, &COUNTS, &COUNTS);
-            let bytes = Self::add::<u8>(low, high);
+            let bytes = blocks::count_ones_of_bytes::<Self>(a);
             match T::BITS {
                 8 => bytes,
                 16 => Self::add_pairs::<u8>(bytes),
@@ -252,12 +250,7 @@ impl Arithmetic for Avx2 {
 
         fn leading_zeros<T: Element>(a: R) -> R {
             match T::BITS {
-                8 => {
-                    const LOW: Table = [8, 7, 6, 6, 5, 5, 5, 5, 4, 4, 4, 4, 4, 4, 4, 4];
-                    const HIGH: Table = [8, 3, 2, 2, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0];
-                    let [low, high] = look_up_nibbles(a, &LOW, &HIGH);
-                    Self::min::<u8>(low, high)
-                }
+                8 => blocks::leading_zeros_of_bytes::<Self>(a),
                 // A float's exponent. Clearing a bit below the first keeps it from rounding up,
                 // and a negative float's sign makes the difference saturate to zero.
                 32 => {
@@ -271,18 +264,7 @@ impl Arithmetic for Avx2 {
         }
 
         fn reduce<T: Element, const OP: u8>(a: R) -> R {
-            let mut a = Self::combine::<T, OP>(a, vperm2i128!(a, a; 1));
-            a = Self::combine::<T, OP>(a, vpalignr!(a, a; 8));
-            if const { T::BITS < 64 } {
-                a = Self::combine::<T, OP>(a, vpalignr!(a, a; 4));
-            }
-            if const { T::BITS < 32 } {
-                a = Self::combine::<T, OP>(a, vpalignr!(a, a; 2));
-            }
-            if const { T::BITS < 16 } {
-                a = Self::combine::<T, OP>(a, vpalignr!(a, a; 1));
-            }
-            a
+            blocks::reduce_blocks::<Self, T, OP>(Self::combine::<T, OP>(a, vperm2i128!(a, a; 1)))
         }
     }
 }
@@ -350,10 +332,5 @@ avx2! {
             bits = vpaddb!(bits, bits);
         });
         a
-    }
-
-    fn look_up_nibbles(a: R, low: &Table, high: &Table) -> [R; 2] {
-        let low = Avx2::shuffle(Avx2::repeat(low), vpand!(a, lanes!(u8, 0xf)));
-        [low, Avx2::shuffle(Avx2::repeat(high), Avx2::shr_by::<u8>(a, 4))]
     }
 }

@@ -94,7 +94,7 @@ impl Registers for Avx2 {
             }
         }
 
-        fn any(mask: R) -> bool { Self::bitmask(mask) != 0 }
+        fn any<T: Element>(mask: R) -> bool { Self::bitmask(mask) != 0 }
         fn count_set<T: Element>(mask: R) -> usize { blocks::count_set::<Self, T>(mask) }
 
         fn first_set<T: Element, const N: usize>(masks: [R; N]) -> usize {

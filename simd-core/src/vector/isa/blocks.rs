@@ -346,6 +346,39 @@ inlined! {
         N * I::BYTES / T::BYTES
     }
 
+    /// The lanes of each block combined, in all of its lanes.
+    pub fn reduce_blocks<I: Blocks, T: Element, const OP: u8>(mut a: I::Register) -> I::Register {
+        a = I::combine::<T, OP>(a, I::extract::<8>(a, a));
+        if const { T::BITS < 64 } {
+            a = I::combine::<T, OP>(a, I::extract::<4>(a, a));
+        }
+        if const { T::BITS < 32 } {
+            a = I::combine::<T, OP>(a, I::extract::<2>(a, a));
+        }
+        if const { T::BITS < 16 } {
+            a = I::combine::<T, OP>(a, I::extract::<1>(a, a));
+        }
+        a
+    }
+
+    fn look_up_nibbles<I: Blocks>(a: I::Register, low: &Table, high: &Table) -> [I::Register; 2] {
+        let low = I::shuffle(I::repeat(low), I::and(a, I::words(0x0f0f_0f0f_0f0f_0f0f)));
+        [low, I::shuffle(I::repeat(high), I::shr_by::<u8>(a, 4))]
+    }
+
+    pub fn count_ones_of_bytes<I: Blocks>(a: I::Register) -> I::Register {
+        const COUNTS: Table = [0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4];
+        let [low, high] = look_up_nibbles::<I>(a, &COUNTS, &COUNTS);
+        I::add::<u8>(low, high)
+    }
+
+    pub fn leading_zeros_of_bytes<I: Blocks>(a: I::Register) -> I::Register {
+        const LOW: Table = [8, 7, 6, 6, 5, 5, 5, 5, 4, 4, 4, 4, 4, 4, 4, 4];
+        const HIGH: Table = [8, 3, 2, 2, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0];
+        let [low, high] = look_up_nibbles::<I>(a, &LOW, &HIGH);
+        I::min::<u8>(low, high)
+    }
+
     /// The leading zeros of each lane, from those of its halves.
     pub fn leading_zeros_by_halves<I: Blocks, T: Element>(a: I::Register) -> I::Register {
         let half = T::BITS / 2;

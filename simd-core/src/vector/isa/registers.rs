@@ -33,7 +33,7 @@ pub trait Registers: Sized + 'static {
     /// or at most half of them.
     unsafe fn reverse<T: Element>(a: Self::Register, count: usize) -> Self::Register;
     /// Whether any lane of a mask is set.
-    unsafe fn any(mask: Self::Register) -> bool;
+    unsafe fn any<T: Element>(mask: Self::Register) -> bool;
     /// How many lanes of a mask are set.
     unsafe fn count_set<T: Element>(mask: Self::Register) -> usize;
     /// How many lanes come before the first that is set, through all of the masks in turn.

@@ -89,7 +89,7 @@ impl Registers for Neon {
 
         fn reverse<T: Element>(a: R, count: usize) -> R { blocks::reverse::<Self, T>(a, count) }
 
-        fn any(mask: R) -> bool { Self::first::<u64>(raw!(vpmaxq_u32, (mask, mask))) != 0 }
+        fn any<T: Element>(mask: R) -> bool { Self::first::<u64>(raw!(vpmaxq_u32, (mask, mask))) != 0 }
         fn count_set<T: Element>(mask: R) -> usize { blocks::count_set::<Self, T>(mask) }
 
         fn first_set<T: Element, const N: usize>(masks: [R; N]) -> usize {

@@ -96,7 +96,7 @@ impl<const N: usize> Registers for Portable<N> {
             R::from_fn::<T>(|lane| a.lanes()[count.saturating_sub(lane + 1)])
         }
 
-        fn any(mask: R<N>) -> bool { mask.lanes::<u64>().iter().any(is_set) }
+        fn any<T: Element>(mask: R<N>) -> bool { mask.lanes::<u64>().iter().any(is_set) }
 
         fn count_set<T: Element>(mask: R<N>) -> usize {
             mask.lanes::<T>().iter().filter(|lane| is_set(*lane)).count()
