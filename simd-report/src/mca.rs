@@ -61,11 +61,22 @@ impl Model<'_> {
             Target::Fp8 => "fmlalb v0.8h, v0.16b, v0.16b",
             Target::Sme => "rdsvl x0, #1",
             Target::Sme2 => "ptrue pn8.b",
-            // The assembler for x86 takes any instruction for any CPU.
-            Target::Avx2 | Target::Avx512 | Target::Avx512Vnni => return Ok(true),
+            Target::Avx2 | Target::Avx512 | Target::Avx512Vnni => return self.has_features(target),
         };
         let complaints = self.run(&[instruction.to_owned()])?.stderr;
         Ok(!String::from_utf8_lossy(&complaints).contains("instruction requires"))
+    }
+
+    /// The assembler for x86 takes any instruction for any CPU, so this asks rustc.
+    fn has_features(&self, target: Target) -> Result<bool> {
+        let output = Command::new(std::env::var_os("RUSTC").unwrap_or("rustc".into()))
+            .args(["--print=cfg", "--target=x86_64-unknown-linux-gnu"])
+            .arg(format!("-Ctarget-cpu={}", self.cpu))
+            .output()
+            .context("cannot start rustc")?;
+        let options = String::from_utf8_lossy(&output.stdout);
+        let mut features = target.stable_features().split(',');
+        Ok(features.all(|feature| options.contains(&format!("target_feature={feature:?}"))))
     }
 
     /// `None` if the CPU lacks one of the instructions. llvm-mca runs each instruction once a pass,

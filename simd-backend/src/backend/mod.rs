@@ -73,7 +73,7 @@ impl Prepared {
     pub fn effective_target(&self, target: Target) -> Target {
         let serves = |&target: &Target| {
             let has_own_code = plan::has_own_code(&self.kernel, target)
-                && (!target.is_scalable() || self.original.recurrences.is_empty());
+                && (plan::can_pack(target) || self.original.recurrences.is_empty());
             #[cfg(feature = "scalable")]
             if has_own_code && target.is_streaming() {
                 return self.uses_own_instructions(target);
@@ -97,7 +97,7 @@ impl Prepared {
         };
         let is_parallel = self.original.recurrences.is_empty();
         let across = is_parallel.then(|| plan::plan(&legalise(&self.kernel), target, u32::MAX));
-        let packed = self.packed.as_ref().filter(|_| !target.is_scalable());
+        let packed = self.packed.as_ref().filter(|_| plan::can_pack(target));
         let within = packed.map(|(it, packing)| plan::plan_packed(&legalise(it), packing, target));
         let priced = across.into_iter().chain(within).map(|plan| {
             let estimate = Estimate::new(&self.original, &plan.program);

@@ -52,7 +52,7 @@ pub use packed::plan_packed;
 use shape::{Measured, Shape};
 use step::Step;
 pub use summary::*;
-pub use targets::has_own_code;
+pub use targets::{can_pack, has_own_code};
 use usage::Usage;
 
 use crate::ir::{FastMap, Graph, Kernel, StreamId, Value};

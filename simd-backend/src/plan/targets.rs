@@ -7,6 +7,11 @@ use crate::ir::{Binary, Graph, Kernel, Op, Reduce, SmallFloat, Stride, Ty, Value
 use crate::passes::{Ranges, SmallFloatProduct, Term, Weighted};
 use crate::target::{Capability, Target};
 
+/// Whether `target` can have lanes within an iteration. Those plans fill one block or two.
+pub fn can_pack(target: Target) -> bool {
+    !target.is_scalable() && target.register_bits() <= 256
+}
+
 /// Whether `target` can run an optimised kernel, and in another way than its parent does.
 pub fn has_own_code(kernel: &Kernel, target: Target) -> bool {
     let Some(parent) = target.row().parent else { return true };

@@ -37,11 +37,11 @@ impl Probes {
                 #[inline(always)]
                 pub fn is_unconstrained() -> bool { !::simd_probe::is_counting() && glue::is_unconstrained() }
                 #[inline(always)]
-                pub fn choose_fast(ranked: &'static [Target]) -> Option<Target> {
+                pub fn choose_fast(ranked: &'static [Rank]) -> Option<Target> {
                     if ::simd_probe::is_original() { Some(Target::Scalar) } else { glue::choose_fast(ranked) }
                 }
                 #[inline(always)]
-                pub fn choose_and_force(ranked: &'static [Target]) -> (Target, Forcing) {
+                pub fn choose_and_force(ranked: &'static [Rank]) -> (Target, Forcing) {
                     if ::simd_probe::is_original() { (Target::Scalar, Forcing::OFF) } else { glue::choose_and_force(ranked) }
                 }
             }

@@ -136,7 +136,10 @@ impl<'a> Asker<'a> {
             }
         }
         found.plans.retain(|plan| self.configuration.may_have(plan.target));
-        found.plans.sort_by_key(|plan| plan.target.arch() != self.arch);
+        // Many x86 CPUs lack the wider targets, so those are no headline.
+        found
+            .plans
+            .sort_by_key(|it| (it.target.arch() != self.arch, it.target.narrower().is_some()));
         found
     }
 }

@@ -1,5 +1,7 @@
 //! The phrases that the text and the page share.
 
+use simd_compiler::target::Target;
+
 use super::table::Table;
 use crate::model::{Advice, HotLoop, Loop, Variant, Verdict};
 
@@ -38,7 +40,12 @@ impl Loop {
     /// The best variant that the modelled CPU runs, or else the best of all.
     pub fn best(&self) -> Option<&Variant> {
         let variants = self.comparisons().map(|(variant, _)| variant);
-        variants.min_by_key(|variant| variant.runs_on_cpu == Some(false))
+        let is_wider = |variant: &Variant| {
+            Target::ALL.iter().any(|it| it.name() == variant.target && it.narrower().is_some())
+        };
+        variants.min_by_key(|it| {
+            (it.runs_on_cpu == Some(false), it.runs_on_cpu.is_some() != is_wider(it))
+        })
     }
 
     /// LLVM's side: its fastest code with any of the targets' features, where that is modelled.
