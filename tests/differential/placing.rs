@@ -148,6 +148,26 @@ fn two_pushes(x: &[u16]) -> Vec<u8> {
 }
 
 #[differential]
+fn extensions_by_a_few(x: &[u16], #[len(4 * n)] rgba: &[u8]) -> (Vec<u8>, Vec<u8>) {
+    let (mut bytes, mut rgb) = (Vec::new(), vec![7]);
+    for v in x {
+        bytes.extend(v.to_be_bytes());
+    }
+    for pixel in rgba.chunks_exact(4) {
+        rgb.extend_from_slice(&pixel[..3]);
+    }
+    (bytes, rgb)
+}
+
+#[differential]
+fn position_as_the_error(#[with(rng.range(0..251))] x: &mut [u8]) -> Result<(), usize> {
+    for i in 0..x.len() {
+        x[i] = x[i].checked_add(6).ok_or(2 * i + 1)?;
+    }
+    Ok(())
+}
+
+#[differential]
 mod pushes_before_a_panic {
     #[vectorize]
     fn keep(x: &[i32], out: &mut Vec<i32>) {

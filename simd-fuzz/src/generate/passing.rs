@@ -50,6 +50,8 @@ const PLACINGS: &[&str] = &[
     "if $test {\nOUT[CURSOR] = OUT[i] ^ $T;\nCURSOR += 1;\n}",
     "if $test {\nOUT[i] = SHORT[CURSOR];\nCURSOR += 1;\n}",
     "KEPT.push($bare);",
+    "KEPT.extend_from_slice(&[$bare, $bare]);",
+    "if $test {\nKEPT.extend([$bare, $bare, $bare]);\n}",
     "if $test {\nKEPT.push($bare);\n}",
     "if $test {\nKEPT.push($bare);\n} else if $test {\nKEPT.push($bare);\n}",
     "if $test {\nKEPT.push($bare);\n}\nKEPT.push($bare);",

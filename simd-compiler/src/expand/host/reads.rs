@@ -5,7 +5,7 @@ use quote::{format_ident, quote, quote_spanned};
 
 use super::Host;
 use crate::expand::{checks, lanewise, records, spell};
-use crate::front::draft::{Array, End, HostId, HostType, Probe, Step};
+use crate::front::draft::{Array, End, HostId, HostType, Probe, Pushing, Step};
 use crate::front::guess::Owner;
 use crate::front::{Scalar, Type};
 
@@ -125,9 +125,19 @@ impl Host<'_, '_, '_> {
                 let probe = checks::slice_method(method, &path);
                 quote!(__simd::is_standard(#probe))
             }
-            Probe::Push => quote! {
-                __simd::is_standard(__simd::owner_method!(Extend, #path, push[&self](() = __simd::conjure())))
-            },
+            Probe::Push(method) => {
+                let call = match *method {
+                    Pushing::Push => quote!(push[&self](() = __simd::conjure())),
+                    Pushing::ExtendFromSlice => {
+                        quote!(extend_from_slice[&self](() = __simd::conjure()))
+                    }
+                    Pushing::Extend(element) => {
+                        let element = self.spell(element);
+                        quote!(extend[&self](impl ::core::marker::Sized = ::core::iter::empty::<#element>()))
+                    }
+                };
+                quote!(__simd::is_standard(__simd::owner_method!(Extend, #path, #call)))
+            }
             Probe::AsBytes => {
                 quote_spanned!(span=> __simd::are_same_bytes(#path.as_bytes(), __simd::bytes(&#path)))
             }

@@ -91,12 +91,21 @@ pub enum Probe {
     AsPointer(syn::Ident),
     /// No method of the user's comes before the standard library's.
     Method(Method),
-    /// No `push` of the user's comes before that of a `Vec`.
-    Push,
+    /// No method of the user's comes before this one of a `Vec`.
+    Push(Pushing),
     /// It is a lane itself, and no reference to one.
     IsPlain,
     /// It is the record that it was taken for, or leads to one.
     IsRecord,
+}
+
+/// The methods that add to the end of a `Vec`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pushing {
+    Push,
+    ExtendFromSlice,
+    /// With the type of the elements.
+    Extend(TypeId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

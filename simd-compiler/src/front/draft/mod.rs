@@ -8,7 +8,7 @@ mod polynomial;
 
 use std::collections::{BTreeSet, HashMap};
 
-pub use host::{End, Host, HostId, HostType, Probe, Step};
+pub use host::{End, Host, HostId, HostType, Probe, Pushing, Step};
 pub use polynomial::{Affine, Limit, Polynomial};
 
 use super::{Scalar, TypeId};

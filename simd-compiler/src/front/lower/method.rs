@@ -311,7 +311,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 self.assign(&b, first, at)?;
                 Val::Nothing
             }
-            ("push", [_]) => return self.push_call(&sequence, call),
+            ("push" | "extend" | "extend_from_slice", [_]) => {
+                return self.push_call(&sequence, call);
+            }
             ("fill", [value]) => {
                 let value = self.value(value)?;
                 self.for_each_element(&sequence, at, |this, element, _| {

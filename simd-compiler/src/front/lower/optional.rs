@@ -35,6 +35,11 @@ impl<'t, 'a> Lowering<'t, 'a> {
             ("ok" | "ok_or", arguments) if arguments.iter().all(Expr::is_inert) => {
                 optional(payload)
             }
+            // It is computed either way, and may overflow.
+            ("ok_or", [error]) if self.scalar(error.ty).is_some() => {
+                self.value(error)?;
+                optional(payload)
+            }
             // The user's loop makes the error.
             ("map_err" | "ok_or_else", [function]) if is_lazy(function) => {
                 self.branch(is_present, |_| Ok(optional(payload)), Self::leave_loop)?

@@ -4,7 +4,7 @@ use quote::quote;
 
 use super::state::View;
 use super::{Flow, Lowering, Place, Slot, Val, memory, refuse};
-use crate::front::draft::{Array, HostId, HostType, Probe, Step, stored_as};
+use crate::front::draft::{Array, HostId, HostType, Probe, Pushing, Step, stored_as};
 use crate::front::refusal::Reason;
 use crate::front::tree::{Expr, MethodCall};
 use crate::front::{Scalar, Type, TypeId, unknown};
@@ -72,7 +72,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
         Ok(())
     }
 
-    /// `push`, if its receiver is a sequence outside the loop.
+    /// `push`, or an extension by a few elements, if its receiver is a sequence outside the loop.
     pub(super) fn push_call(
         &mut self,
         vector: &Place,
@@ -83,9 +83,25 @@ impl<'t, 'a> Lowering<'t, 'a> {
         else {
             return Ok(None);
         };
-        self.probe(vector, Probe::Push, &call.receiver);
-        let item = self.value(item)?;
-        self.push(id, element, item, &call.receiver)?;
+        let method = match call.name.as_str() {
+            "push" => Pushing::Push,
+            "extend" => Pushing::Extend(element),
+            _ => Pushing::ExtendFromSlice,
+        };
+        self.probe(vector, Probe::Push(method), &call.receiver);
+        let items = match method {
+            Pushing::Push => Some(vec![self.value(item)?]),
+            _ if !matches!(self.function.types[item.ty], Type::Sequence(..)) => None,
+            _ => match self.target(item)? {
+                // It may be a wrapper with an iterator of its own.
+                Place::Host { .. } if method != Pushing::ExtendFromSlice => None,
+                source => self.items(&source, item)?,
+            },
+        };
+        let Some(items) = items else { return Ok(None) };
+        for item in items {
+            self.push(id, element, item, &call.receiver)?;
+        }
         Ok(Some(Val::Nothing))
     }
 
