@@ -17,6 +17,8 @@ pub struct Build {
     pub has_absolute_imports: bool,
     /// Whether fields are laid out at random, so that two like structs may differ.
     pub has_random_layout: bool,
+    /// Whether it is one of `cargo check`, which makes no machine code.
+    pub is_check: bool,
 }
 
 impl Build {
@@ -50,6 +52,7 @@ impl Build {
             configuration: Configuration::guessed(options),
             has_absolute_imports: values(&all, "--edition").last().is_none_or(|it| it == "2015"),
             has_random_layout: values(&all, "-Z").any(|it| it.starts_with("randomize-layout")),
+            is_check: values(&all, "--emit").eq(["dep-info,metadata"]),
         })
     }
 

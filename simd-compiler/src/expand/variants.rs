@@ -88,6 +88,11 @@ pub fn compile(
     options: &Options,
     host: &Host,
 ) -> (Variants, Vec<Compiled>) {
+    // A check has no use for kernels. The code around them holds all that rustc must confirm.
+    if host.sources.build.as_ref().is_some_and(|it| it.is_check) {
+        let unbuilt = kernels.iter().enumerate().map(|(number, it)| Compiled::unbuilt(number, it));
+        return (Variants(Vec::new(), Vec::new()), unbuilt.collect());
+    }
     let builder =
         |&kernel| Builder { kernel, prepared: Prepared::new(kernel), code: BTreeMap::new() };
     let mut builders: Vec<Builder> = kernels.iter().map(builder).collect();
@@ -157,6 +162,11 @@ pub fn compile(
 }
 
 impl Compiled {
+    fn unbuilt(number: usize, kernel: &Kernel) -> Self {
+        let (serves, short, code) = Default::default();
+        Self { number, results: kernel.result_types(), serves, short, code }
+    }
+
     /// The module of `target`'s code, for a variant to call.
     ///
     /// A wider variant has a copy of its own. LLVM inlines a large kernel only into a sole caller.

@@ -40,7 +40,11 @@ impl<'a> Asker<'a> {
             helpers: Helpers::new(files, &invocation.dependencies_files(), configuration),
             arch: configuration.arch().context("only x86-64 and AArch64 have vector targets")?,
             configuration,
-            build: build.map(|build| Build { configuration: configuration.0.clone(), ..build }),
+            build: build.map(|build| Build {
+                configuration: configuration.0.clone(),
+                is_check: false,
+                ..build
+            }),
             has_complex: dependency.is_some_and(|it| it.has_complex),
             plans_others: true,
         })

@@ -37,3 +37,25 @@ fn a_conflicting_borrow_is_reported_once_more_for_all_targets() {
     let body = "let first = &x[0]; for i in 0..x.len() { x[i] += 1.0; } println!(\"{first}\");";
     assert_eq!(count_errors("#[vectorize]", body), count_errors("", body) + 1);
 }
+
+#[test]
+fn a_check_builds_no_kernel_and_finds_the_same_errors() {
+    let body = "let first = &x[0]; for i in 0..x.len() { x[i] += 1.0; } println!(\"{first}\");";
+    let source = format!("#[vectorize] pub fn f(x: &mut [f32]) {{ {body} }}");
+    let errors = |emit| compile(&host(), &source, &["--crate-type=lib", emit]).unwrap_err();
+    assert_eq!(errors("--emit=dep-info,metadata"), errors("--emit=link"));
+
+    let has_kernel = |emit: &str| {
+        let mut host = simd_compiler::Host::default();
+        let arguments = ["lib.rs", emit].map(String::from);
+        host.sources.build = simd_compiler::source::Build::from_arguments(arguments);
+        let item = quote::quote!(
+            fn f(x: &mut [f32]) {
+                x.iter_mut().for_each(|v| *v += 1.0);
+            }
+        );
+        let expansion = simd_compiler::vectorize(quote::quote!(), item, &host);
+        expansion.into_tokens().to_string().contains("__kernel0")
+    };
+    assert!(has_kernel("--emit=dep-info,metadata,link") && !has_kernel("--emit=dep-info,metadata"));
+}
