@@ -371,6 +371,10 @@ impl<'a> Packer<'a> {
 
     /// Computes two kinds of field in all lanes, and chooses between them.
     fn blend(&mut self, group: &[Value], is_first: &[bool], ty: Ty) -> Option<Value> {
+        // Unlike variables that make no record are just the state of one recurrence.
+        if self.kernel.stores.is_empty() {
+            return None;
+        }
         let [first, second] = [true, false].map(|side| {
             let own = group[is_first.iter().position(|&it| it == side)?];
             let lanes =

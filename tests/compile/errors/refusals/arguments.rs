@@ -5,7 +5,7 @@ pub fn misspelt_target(x: &[u32]) -> u32 {
     x.iter().sum()
 }
 
-#[vectorize(avx512)]
+#[vectorize(avx3)]
 pub fn unknown_target(x: &[u32]) -> u32 {
     x.iter().sum()
 }
