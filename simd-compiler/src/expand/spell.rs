@@ -8,8 +8,7 @@ use crate::ir::Ty;
 use crate::target::{Arch, Target};
 
 pub fn scalar(scalar: Scalar) -> TokenStream {
-    let name = format_ident!("{}", scalar.name());
-    if scalar.small().is_some() { quote!(__simd::#name) } else { quote!(::core::primitive::#name) }
+    scalar.path()
 }
 
 pub fn lane(ty: Ty) -> TokenStream {

@@ -13,7 +13,6 @@ use super::resolve::names_in;
 use super::site::Site;
 use super::tree::{CallableKind, Expr, Function, Kind, Statement, Syntax};
 use super::{Type, attributes_of, identifiers};
-use crate::expand::spell;
 
 /// The function with that done to the chain of this site, if only its rows' length stands in the way.
 pub fn nested(item: &syn::ItemFn, function: &Function, site: &Expr) -> Option<syn::ItemFn> {
@@ -67,7 +66,7 @@ fn nest(function: &Function, site: &Expr) -> Option<TokenStream> {
     };
     let items = quote!((#row).into_iter() #adapters);
     let total = || match function.types[site.ty] {
-        Type::Scalar(scalar) if scalar.small().is_none() => Some(spell::scalar(scalar)),
+        Type::Scalar(scalar) if scalar.small().is_none() => Some(scalar.path()),
         _ => None,
     };
     let (before, each, after) = match (terminal, syntax(site)?) {
@@ -114,7 +113,7 @@ fn nest(function: &Function, site: &Expr) -> Option<TokenStream> {
                         turbofish.as_ref().map_or(quote!(_), |list| list.args.to_token_stream());
                     let Type::Sequence(element, _) = function.types[site.ty] else { return None };
                     let Type::Scalar(element) = function.types[element] else { return None };
-                    let element = spell::scalar(element);
+                    let element = element.path();
                     let start = quote!(let mut __rows: __simd::Vec<#element> = __simd::Vec::new(););
                     (
                         start,

@@ -1,5 +1,8 @@
 //! The source types that fit in a lane.
 
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+
 use crate::ir::{SmallFloat, Ty};
 
 /// A Rust type whose values a lane can hold.
@@ -56,6 +59,16 @@ impl Scalar {
         match self {
             Self::Small(format) => Some(format),
             _ => None,
+        }
+    }
+
+    /// A name for it that means the same in any of the user's scopes.
+    pub fn path(self) -> TokenStream {
+        let name = format_ident!("{}", self.name());
+        if self.small().is_some() {
+            quote!(__simd::#name)
+        } else {
+            quote!(::core::primitive::#name)
         }
     }
 

@@ -192,7 +192,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
         if candidate.is_parameter && !is_ord {
             return refuse(name, Reason::TraitMethod(name.to_string()));
         }
-        let (written, own) = (&candidate.name, crate::expand::spell::scalar(scalar));
+        let (written, own) = (&candidate.name, scalar.path());
         let is_own = self.outside_truth(
             quote!(__simd::is_same_item(&<#written>::#name, &<#own>::#name)),
             &call.receiver,

@@ -101,11 +101,8 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 Some(self.operate(Operator::Eq, value, expected, at)?)
             }
             (_, [], _) => {
-                let (ty, owner, name) = (
-                    crate::expand::spell::scalar(lane),
-                    format_ident!("{first}"),
-                    format_ident!("{name}"),
-                );
+                let (ty, owner, name) =
+                    (lane.path(), format_ident!("{first}"), format_ident!("{name}"));
                 let code = quote!((<#ty as __simd::numeric::#owner>::#name()));
                 let constant =
                     self.host(Step::Outside(code.to_string()), HostType::Known(lane), code, at);
