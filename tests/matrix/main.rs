@@ -19,11 +19,11 @@ use simd_harness::{Flavour, Rng, assert_instructions, vector_bytes};
 const CASES: u64 = if cfg!(debug_assertions) { 6 } else { 40 };
 
 /// The targets with a tile of their own, for each kind of elements.
-const BYTES: &[Target] = &[Neon, Dotprod, I8mm, Sve, Sme, Sme2, Avx2];
-const INTEGERS: &[Target] = &[Neon, Avx2];
-const SINGLES: &[Target] = &[Neon, Sve, Sme, Sme2, Avx2];
-const DOUBLES: &[Target] = &[Neon, Sve, Avx2];
-const FP8: &[Target] = &[Neon, Sve, Fp8, Sme, Sme2, Avx2];
+const BYTES: &[Target] = &[Neon, Dotprod, I8mm, Sve, Sme, Sme2, Avx2, Avx512, Avx512Vnni];
+const INTEGERS: &[Target] = &[Neon, Avx2, Avx512];
+const SINGLES: &[Target] = &[Neon, Sve, Sme, Sme2, Avx2, Avx512];
+const DOUBLES: &[Target] = &[Neon, Sve, Avx2, Avx512];
+const FP8: &[Target] = &[Neon, Sve, Fp8, Sme, Sme2, Avx2, Avx512];
 
 macro_rules! element_types {
     ($($name:ident: $a:ty, $b:ty => $c:ty, $targets:ident;)*) => {$(
@@ -61,7 +61,7 @@ fn check_types(types: Types, targets: &[Target]) {
         let lanes = vector_bytes(target) / types.numbers[2].size;
         for seed in 0..CASES {
             let mut rng = Rng::new(seed << 8 | target as u64, Flavour::Random, 0);
-            let side = around(&mut rng, &[4, 6, 8, 12, 16, lanes, 2 * lanes, 4 * lanes]);
+            let side = around(&mut rng, &[4, 6, 8, 12, 16, lanes, 2 * lanes, 3 * lanes, 4 * lanes]);
             let rows = match target {
                 Sme | Sme2 if side < 20 => around(&mut rng, &[lanes, 2 * lanes]),
                 _ => around(&mut rng, &[6, 6, 8, 10, 12, 18]),

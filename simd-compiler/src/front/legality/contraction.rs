@@ -63,15 +63,17 @@ impl Contraction<'_, '_> {
         use Target::*;
         let both = |test: fn(Scalar) -> bool| test(self.left.element) && test(self.right.element);
         match self.sum {
-            Ty::F64 => &[Sve, Neon, Avx2],
+            Ty::F64 => &[Sve, Neon, Avx512, Avx2],
             Ty::F32
                 if both(|it| matches!(it, Scalar::Small(SmallFloat::E4M3 | SmallFloat::E5M2))) =>
             {
-                &[Sme2, Sme, Fp8, Sve, Neon, Avx2]
+                &[Sme2, Sme, Fp8, Sve, Neon, Avx512, Avx2]
             }
-            Ty::F32 => &[Sme2, Sme, Sve, Neon, Avx2],
-            _ if both(|it| it.lane().bits() == 8) => &[Sme2, Sme, I8mm, Sve, Dotprod, Neon, Avx2],
-            _ => &[Neon, Avx2],
+            Ty::F32 => &[Sme2, Sme, Sve, Neon, Avx512, Avx2],
+            _ if both(|it| it.lane().bits() == 8) => {
+                &[Sme2, Sme, I8mm, Sve, Dotprod, Neon, Avx512Vnni, Avx512, Avx2]
+            }
+            _ => &[Neon, Avx512, Avx2],
         }
     }
 }

@@ -4,11 +4,13 @@ use core::arch::x86_64::*;
 use core::marker::PhantomData;
 use core::mem::transmute as cast;
 
+use super::avx512;
 use super::fixed::{self, Outer};
 use super::lanes::{Instruction, read, splat};
 use super::matvec::{Kernels, Lanewise};
 use super::tile::Tile;
 use crate::Target;
+use crate::dispatch::is_forced;
 use crate::matrix::element::Element;
 use crate::matrix::{Factor, Shape, Sum};
 
@@ -20,7 +22,13 @@ pub(super) const BASELINE: Target = Target::Avx2;
 pub(super) const TILE_VECTORS: usize = 2;
 
 #[inline(always)]
-pub(super) fn tile<A: Factor<C>, B: Factor<C>, C: Sum>(_: Target, _: Shape) -> Tile<A, B, C> {
+pub(super) fn tile<A: Factor<C>, B: Factor<C>, C: Sum>(
+    target: Target,
+    shape: Shape,
+) -> Tile<A, B, C> {
+    if target.lineage().contains(Target::Avx512) && (avx512::pays(shape) || is_forced()) {
+        return avx512::tile(target);
+    }
     by_format! { A, B, C;
         (I8 | U8 | I16, I8 | U8 | I16, I32) => fixed::tile::<Pairs, i16, 2, A, B, C>(BASELINE),
         _ => fixed::tile::<Plain<C>, C, 1, A, B, C>(BASELINE),

@@ -39,6 +39,9 @@ macro_rules! repeat {
 #[cfg_attr(target_arch = "x86_64", path = "avx2.rs")]
 #[expect(clippy::missing_transmute_annotations, reason = "intrinsics name the lane types")]
 mod arch;
+#[cfg(target_arch = "x86_64")]
+#[expect(clippy::missing_transmute_annotations, reason = "intrinsics name the lane types")]
+mod avx512;
 mod blocking;
 mod fixed;
 mod lanes;
