@@ -10,6 +10,12 @@ macro_rules! namespace {
         };
         pub use kernels::{quantised::*, reductions::*, search::*};
 
+        #[path = "../../simd-benchmarks/model/guest/src/others.rs"]
+        #[allow(dead_code, reason = "twenty of them are timed")]
+        #[allow(clippy::duplicate_mod, reason = "the same source under another attribute")]
+        mod others;
+        pub use others::*;
+
         use super::{structs, structs_mut};
 
         pub fn multiply_structs(spectrum: &mut [[f32; 2]], response: &[[f32; 2]]) {
@@ -75,7 +81,9 @@ unsafe fn structs_mut<T, S>(numbers: &mut [T]) -> &mut [S] {
 /// Values in each token of the transformer.
 pub const TOKEN: usize = 256;
 
+#[path = "../../simd-examples/src"]
 pub mod ours {
+    use simd_core::vectorize;
     pub use simd_examples::kernels;
     namespace!(ours);
 }

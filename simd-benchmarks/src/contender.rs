@@ -7,6 +7,8 @@ use std::fmt;
 pub enum Contender {
     /// The source under `#[vectorize]`.
     Ours,
+    /// The same on a CPU with AVX-512, as if it had only AVX2.
+    Narrower,
     /// The source with no attribute.
     Plain,
     /// The source under `#[multiversion]`.
@@ -21,6 +23,7 @@ impl fmt::Display for Contender {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Ours => "vectorize",
+            Self::Narrower => "our AVX2",
             Self::Plain => "plain Rust",
             Self::Multiversion => "multiversion",
             Self::Peer(name) => name,

@@ -3,6 +3,9 @@
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
+use simd_core::__private::limit_dispatch;
+use simd_core::Target;
+
 use crate::arguments::{Argument, Traffic};
 use crate::contender::Contender;
 use crate::inputs::{Inputs, output};
@@ -59,6 +62,14 @@ impl Race {
         let sets = if count <= 31 { 4 } else { 1 };
         let mut workload = (kernel.workload)(count, sets);
         let mut contenders = kernel.contenders.clone();
+        if Target::Avx512.is_available() {
+            let last = contenders.len();
+            contenders.push(Contender::Narrower);
+            workload = Box::new(move |index, passes| {
+                limit_dispatch((index == last).then_some(Target::Avx2));
+                workload(if index == last { 0 } else { index }, passes);
+            });
+        }
         if size == Size::Memory {
             let (last, mut stream) = (contenders.len(), stream(traffic));
             contenders.push(Contender::Bandwidth);

@@ -34,7 +34,7 @@ pub fn kernels() -> Vec<Kernel> {
             hamming_distance(a = data.bytes(n), b = data.bytes(n)) simsimd;
 
             find_byte(haystack = data.letters(n), needle = b'!') memchr;
-            count_byte(haystack = data.letters(n), needle = b'e') memchr;
+            count_byte(haystack = data.letters(n), needle = b'e') memchr bytecount;
             needs_escapes(text = text(n));
             common_prefix(a = Input::repeat(&[7u8; 256], n), b = Input::repeat(&[7u8; 256], n));
             first_descent(keys = Input::repeat(&[7u32; 256], n));
@@ -88,6 +88,29 @@ pub fn kernels() -> Vec<Kernel> {
             column_sums(matrix = data.floats(9 * n), rows = 9usize, sums = output(n));
             horner(coefficients = data.floats(8), points = data.floats(n), out = output(n)) pulp;
             mandelbrot(imaginary = 0.3f32, limit = 64u32, row = output(n)) pulp;
+        }
+        // Loops that are not among the examples, and that no x86 code was tuned for.
+        Cached => {
+            leaky_relu(values = in_place(data.floats(n)), slope = -1.0f32);
+            dequantise(codes = data.bytes(n), zero = 128u8, scale = 0.5f32, out = output(n));
+            to_bytes(values = data.between(n, 0.0, 1.0), out = output(n));
+            l2_bytes(a = data.bytes(n), b = data.bytes(n));
+            manhattan(a = data.floats(n), b = data.floats(n));
+            dot_f32_bytes(query = data.floats(n), codes = data.bytes(n));
+            count_above(scores = data.floats(n), threshold = 0.5f32);
+            energy(samples = data.with(n, |rng| rng.i16(..)));
+            gain_q15(samples = in_place(data.with(n, |rng| rng.i16(..))), gain = 30_000i16);
+            downmix(stereo = data.with(2 * n, |rng| rng.i16(..)), mono = output(n));
+            add_residual(pixels = in_place(data.bytes(n)), residual = data.with(n, |rng| rng.i16(-99..99)));
+            half_pel(row = data.bytes(n + 5), out = output(n));
+            paeth(row = data.bytes(n), above = data.bytes(n), out = output(n));
+            yuv_to_rgb(y = data.bytes(n), u = data.bytes(n), v = data.bytes(n), rgb = output(n));
+            premultiply(pixels = in_place(data.pixels(n)));
+            sobel(above = data.bytes(n + 2), row = data.bytes(n + 2), below = data.bytes(n + 2), out = output(n));
+            colour_key(source = data.with(n, |rng| rng.u32(..)), screen = in_place(data.with(n, |rng| rng.u32(..))));
+            to_hex(bytes = data.bytes(n), text = output(n));
+            hash_keys(keys = in_place(data.with(n, |rng| rng.u32(..))));
+            keep_even(x = data.with(n, |rng| rng.u32(..)), out = output(n));
         }
         Sides(&[4, 64, 256, 1024]) => {
             matmul(a = data.floats(n * n), b = data.floats(n * n), c = output(n * n), m = n, columns = n, k = n) matrixmultiply gemm;

@@ -24,14 +24,14 @@ pub use target::{ParseTargetError, Target};
 /// What generated code calls. It changes with the macros and is no part of the interface.
 #[doc(hidden)]
 pub mod __private {
-    #[cfg(feature = "std")]
-    pub use crate::dispatch::observe;
     pub use crate::dispatch::{
         Forcing, Rank, choose, choose_and_force, choose_fast, choose_if_traced, choose_slow,
         is_forced, is_unconstrained, record,
     };
     #[cfg(feature = "trace")]
     pub use crate::dispatch::{KernelRun, trace};
+    #[cfg(feature = "std")]
+    pub use crate::dispatch::{limit_dispatch, observe};
 
     /// Operations on registers.
     pub mod vector {

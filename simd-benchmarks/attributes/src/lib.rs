@@ -16,6 +16,7 @@ pub fn multiversioned(_: TokenStream, function: TokenStream) -> TokenStream {
     let function = parse_macro_input!(function as ItemFn);
     let attribute = function.sig.receiver().is_none().then(|| {
         quote!(#[multiversion::multiversion(targets(
+            "x86_64+avx2+fma+f16c+popcnt+bmi1+bmi2+avx512f+avx512cd+avx512bw+avx512dq+avx512vl+avx512vnni",
             "x86_64+avx2+fma+f16c",
             "aarch64+neon+dotprod+i8mm+bf16+sve2",
             "aarch64+neon+dotprod+i8mm+bf16+sve",

@@ -2,6 +2,12 @@
 
 pub mod pulp;
 
+pub mod bytecount {
+    pub fn count_byte(haystack: &[u8], needle: u8) -> usize {
+        bytecount::count(haystack, needle)
+    }
+}
+
 pub mod memchr {
     pub fn find_byte(haystack: &[u8], needle: u8) -> Option<usize> {
         memchr::memchr(needle, haystack)

@@ -4,7 +4,7 @@ use std::fmt::{self, Formatter};
 
 use super::tables::table;
 use super::{Report, Row, geometric_mean, times};
-use crate::contender::Contender::{self, Multiversion, Peer, Plain};
+use crate::contender::Contender::{self, Multiversion, Narrower, Peer, Plain};
 use crate::kernel::Size;
 
 /// A kernel, its size, and the least gain over a contender.
@@ -123,13 +123,13 @@ fn overall(report: &Report, goals: &mut Goals) {
         row.gain(Multiversion)
     });
 
-    let memchr = Peer("memchr");
-    let over_peer = |row: &Row| row.gain(row.fastest_peer().filter(|&peer| peer != memchr)?);
+    goals.check_rows("Each 0.95× our AVX2", AtLeast(0.95), &report.rows, |row| row.gain(Narrower));
+
+    let over_peer = |row: &Row| row.gain(row.fastest_peer()?);
     goals.check_rows("2,048: each 0.95× its peer", AtLeast(0.95), headline(), over_peer);
-    goals.check_rows("2,048: 0.8× `memchr`", AtLeast(0.8), headline(), |row| row.gain(memchr));
     let products =
         [64, 256, 1024].into_iter().filter_map(|side| report.find("matmul", Size::Count(side)));
-    goals.check_rows("`matmul` from 64: 0.9× its peer", AtLeast(0.9), products, over_peer);
+    goals.check_rows("`matmul` from 64: 0.95× its peer", AtLeast(0.95), products, over_peer);
 
     let [shortest, longer @ ..] = Size::SHORT;
     goals.check_rows(

@@ -3,7 +3,7 @@
 use std::fmt::{self, Formatter};
 
 use super::{Report, Row, geometric_mean, times};
-use crate::contender::Contender::{self, Bandwidth, Multiversion, Ours, Plain};
+use crate::contender::Contender::{self, Bandwidth, Multiversion, Narrower, Ours, Plain};
 use crate::kernel::Size;
 
 pub fn write(report: &Report, f: &mut Formatter<'_>) -> fmt::Result {
@@ -17,6 +17,7 @@ pub fn write(report: &Report, f: &mut Formatter<'_>) -> fmt::Result {
     headline(report, f)?;
     short(report, f)?;
     long(report, f)?;
+    wider(report, f)?;
     let rows = report.rows.iter().filter(|row| row.has_sides);
     let rows = rows.map(|row| [vec![name(row), row.size.to_string()], comparison(row)].concat());
     let head = ["Kernel", "Size", "Time", "Plain Rust", "`multiversion`", "Fastest peer"];
@@ -71,6 +72,15 @@ fn long(report: &Report, f: &mut Formatter<'_>) -> fmt::Result {
         "Share",
     ];
     table(f, "Long inputs", &head, rows.collect())
+}
+
+fn wider(report: &Report, f: &mut Formatter<'_>) -> fmt::Result {
+    let rows = report.rows.chunk_by(|a, b| a.kernel == b.kernel).filter_map(|sizes| {
+        let cell = |row: &Row| Some(format!("{}: {}", row.size, times(row.gain(Narrower)?)));
+        let cells: Vec<_> = sizes.iter().map(cell).collect::<Option<_>>()?;
+        Some(vec![name(&sizes[0]), cells.join(", ")])
+    });
+    table(f, "AVX-512 against our AVX2", &["Kernel", "At each size"], rows.collect())
 }
 
 fn comparison(row: &Row) -> Vec<String> {

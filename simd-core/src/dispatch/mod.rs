@@ -18,6 +18,8 @@ pub use forcing::{Forcing, choose_and_force, choose_if_traced, is_unconstrained}
 #[cfg(feature = "std")]
 pub use overrides::{observe, with_target};
 pub use policy::Rank;
+#[cfg(feature = "std")]
+pub use state::limit_dispatch;
 #[cfg(feature = "trace")]
 pub use trace::{KernelRun, trace};
 

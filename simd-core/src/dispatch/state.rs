@@ -7,6 +7,7 @@ use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use super::policy::Policy;
 use super::{environment, overrides};
 use crate::detect;
+use crate::target::{Target, TargetSet};
 
 /// Relaxed accesses suffice: the word guards no other memory, and an override matters only to the
 /// thread that made it, which sees its own writes.
@@ -46,6 +47,16 @@ fn detected() -> Policy {
         ignored.warn();
     }
     policy
+}
+
+/// Makes the process choose as if `best` were the CPU's best target, or with `None` as it is.
+///
+/// Unlike an override, this keeps the fast path and the thresholds. So benchmarks can compare targets.
+pub fn limit_dispatch(best: Option<Target>) {
+    let allowed = best.map_or(u16::MAX, |best| best.lineage().0);
+    let limited = Policy::best_of(TargetSet(detect::available().0 & allowed), detect::core_kind());
+    let keep_threads = |old| Some(old - Policy(old).without_threads().0 + limited.0);
+    let _ = SHARED.fetch_update(Relaxed, Relaxed, keep_threads);
 }
 
 /// Keeps the shared policy indecisive while it lives.
