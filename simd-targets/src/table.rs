@@ -29,7 +29,7 @@ macro_rules! for_all_targets {
             Sme2 = SME2,
             /// x86-64 with AVX2, FMA and F16C.
             Avx2 = AVX2,
-            /// AVX-512's F, CD, BW, DQ and VL. Implies `Avx2`.
+            /// AVX-512's F, CD, BW, DQ and VL, and POPCNT, BMI1 and BMI2. Implies `Avx2`.
             Avx512 = AVX512,
             /// 8-bit dot products (VPDPBUSD). Implies `Avx512`.
             Avx512Vnni = AVX512_VNNI,
@@ -179,14 +179,17 @@ pub const AVX512: Row = Row {
     name: "avx512",
     parent: Some(Target::Avx2),
     is_built_in: cfg!(all(
+        target_feature = "popcnt",
+        target_feature = "bmi1",
+        target_feature = "bmi2",
         target_feature = "avx512f",
         target_feature = "avx512cd",
         target_feature = "avx512bw",
         target_feature = "avx512dq",
         target_feature = "avx512vl"
     )),
-    stable_features: "avx2,fma,f16c,avx512f,avx512cd,avx512bw,avx512dq,avx512vl",
-    enabled_features: "avx2,fma,f16c,avx512f,avx512cd,avx512bw,avx512dq,avx512vl",
+    stable_features: "avx2,fma,f16c,popcnt,bmi1,bmi2,avx512f,avx512cd,avx512bw,avx512dq,avx512vl",
+    enabled_features: "avx2,fma,f16c,popcnt,bmi1,bmi2,avx512f,avx512cd,avx512bw,avx512dq,avx512vl",
     register_bits: 512,
     registers: 32,
     capabilities: AVX2.capabilities.with(&[MaskRegisters, WideConvert]),
@@ -198,8 +201,8 @@ pub const AVX512_VNNI: Row = Row {
     name: "avx512vnni",
     parent: Some(Target::Avx512),
     is_built_in: cfg!(target_feature = "avx512vnni"),
-    stable_features: "avx2,fma,f16c,avx512f,avx512cd,avx512bw,avx512dq,avx512vl,avx512vnni",
-    enabled_features: "avx2,fma,f16c,avx512f,avx512cd,avx512bw,avx512dq,avx512vl,avx512vnni",
+    stable_features: "avx2,fma,f16c,popcnt,bmi1,bmi2,avx512f,avx512cd,avx512bw,avx512dq,avx512vl,avx512vnni",
+    enabled_features: "avx2,fma,f16c,popcnt,bmi1,bmi2,avx512f,avx512cd,avx512bw,avx512dq,avx512vl,avx512vnni",
     capabilities: AVX512.capabilities.with(&[QuadDot]),
     ..AVX512
 };

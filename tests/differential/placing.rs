@@ -160,7 +160,9 @@ fn extensions_by_a_few(x: &[u16], #[len(4 * n)] rgba: &[u8]) -> (Vec<u8>, Vec<u8
 }
 
 #[differential]
-fn position_as_the_error(#[with(rng.range(0..251))] x: &mut [u8]) -> Result<(), usize> {
+fn position_as_the_error(
+    #[with(if rng.rare() { 250 } else { rng.range(0..250) })] x: &mut [u8],
+) -> Result<(), usize> {
     for i in 0..x.len() {
         x[i] = x[i].checked_add(6).ok_or(2 * i + 1)?;
     }

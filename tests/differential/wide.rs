@@ -21,17 +21,26 @@ fn says_which_targets_did_not_run() {
 }
 
 #[test]
-fn a_short_count_runs_the_narrower_kernel() {
-    #[vectorize(neon, avx512)]
+fn a_short_count_runs_narrower_code() {
+    #[vectorize(neon, avx2, avx512)]
     fn scale(x: &mut [f32]) {
         x.iter_mut().for_each(|v| *v = v.sqrt() * 0.5);
     }
 
-    let lanes_done = |n| trace(|| scale(&mut vec![4.0; n])).1[0].iterations;
+    /// No parameter bounds this count.
+    #[vectorize(neon, avx2, avx512)]
+    fn scale_rows(rows: &mut [Vec<f32>]) {
+        let x = &mut rows[0];
+        x.iter_mut().for_each(|v| *v = v.sqrt() * 0.5);
+    }
+
+    let variant = |n| trace(|| scale(&mut vec![4.0; n])).1[0].variant;
+    let done = |n| trace(|| scale_rows(&mut [vec![4.0; n]])).1[0].iterations;
     if Target::Avx512.is_available() && std::env::var_os("SIMD_TARGET").is_none() {
+        assert_eq!((variant(33), variant(1025)), (Target::Avx2, Target::Avx512));
         // Only the wider kernel masks its tail.
-        assert_eq!((lanes_done(33), lanes_done(1025)), (32, 1025));
-        assert_eq!(with_target(Target::Avx512, || lanes_done(33)), 33);
+        assert_eq!((done(33), done(1025)), (32, 1025));
+        assert_eq!(with_target(Target::Avx512, || (variant(33), done(33))), (Target::Avx512, 33));
     }
 }
 

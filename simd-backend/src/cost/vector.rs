@@ -161,7 +161,7 @@ impl<'a> Selector<'a> {
             Stmt::Let(reg, Inst::Load(ref access)) => self.load(access, reg, work),
             Stmt::Let(reg, ref inst) => self.instruction(reg, inst, work),
             Stmt::Assign(..) => {}
-            Stmt::LoadRecords(ref fields, _) => self.load_records(fields.len() as u64, work),
+            Stmt::LoadRecords(ref fields, _) => self.load_records(fields, work),
             Stmt::Store(ref access, reg) => self.store(access, reg, work),
             Stmt::StoreInterleaved(..) => {
                 work.run(&[(Store, 1 + self.crossings()), self.pairing()])
@@ -269,7 +269,16 @@ impl<'a> Selector<'a> {
         }
     }
 
-    fn load_records(&self, fields: u64, work: &mut Work) {
+    /// Whether one permute of two registers gives each field of a record, or each register of records.
+    fn permutes_pairs(&self, fields: &[Reg]) -> bool {
+        self.has(MaskRegisters) && fields.len() == 2 && self.ty(fields[0]).bits() > 8
+    }
+
+    fn load_records(&self, fields: &[Reg], work: &mut Work) {
+        if self.permutes_pairs(fields) {
+            return work.run(&[(Load, 2), (Permute, 2)]);
+        }
+        let fields = fields.len() as u64;
         let shuffles = if fields == 4 { 8 } else { fields * (1 + self.crossings()) };
         work.run(&[(Load, fields), (Shuffle, shuffles)]);
     }
@@ -306,6 +315,7 @@ impl<'a> Selector<'a> {
         }
         let count = fields.len() as u64;
         match self.program.target.has_blocks() {
+            _ if self.permutes_pairs(fields) => work.run(&[(Store, 2), (Permute, 2)]),
             true => work.run(&[(Store, count), (Shuffle, 2 * count)]),
             false => work.run(&[(Store, count), (Permute, if count == 4 { 8 } else { count })]),
         }

@@ -138,7 +138,8 @@ impl Planner<'_> {
     ) {
         let (start, keys) = (self.number(contest.start, 0), self.all_parts(contest.key));
         let (best, op) = (self.code.variable(ENTER, start), extremum(contest, self.code.ty(start)));
-        let leaders = keys.into_iter().fold(best, |leaders, key| self.combine(op, leaders, key));
+        // From `best`, each step would wait for a whole chain after every new one.
+        let leaders = keys.into_iter().fold(start, |leaders, key| self.combine(op, leaders, key));
 
         let mut changed = variables.columns.concat();
         changed.push(best);

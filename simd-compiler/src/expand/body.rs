@@ -11,7 +11,7 @@ use super::profile::Probes;
 use super::render::Edits;
 use super::report::{self, KernelReport, LoopOutcome, LoopReport, VariantReport};
 use super::shortcut::Shortcut;
-use super::variants::{self, Compiled, Variants};
+use super::variants::{self, Compiled, Request, Variants};
 use super::{Host, call, checks, dispatch, halves, product, resume, spell};
 use crate::front::attributes::allowed_lints;
 use crate::front::legality::{Context, Contraction, Finish, Plan};
@@ -44,22 +44,35 @@ pub fn body<'t, 'a>(
     options: &Options,
     host: &Host,
 ) -> (TokenStream, Vec<LoopReport>) {
+    let request = |is_fallback| move |kernel| Request { kernel, is_fallback };
     let (mut kernels, mut products) = (Vec::new(), Vec::new());
     for decision in decisions {
         match &decision.verdict {
-            Verdict::Vectorised(_, plans) => kernels.extend(plans.iter().filter_map(kernel_of)),
+            Verdict::Vectorised(_, plans) => {
+                kernels.extend(plans.iter().filter_map(kernel_of).map(request(false)))
+            }
             Verdict::Contracted(nests, by_loop) => {
-                kernels.extend(nests.iter().filter_map(epilogue_of));
-                kernels.extend(by_loop.iter().flat_map(|(_, plans)| plans).filter_map(kernel_of));
+                kernels.extend(nests.iter().filter_map(epilogue_of).map(request(false)));
+                let plans = by_loop.iter().flat_map(|(_, plans)| plans);
+                kernels.extend(plans.filter_map(kernel_of).map(request(true)));
                 products.extend(nests.iter().map(Contraction::tiles));
             }
             Verdict::Refused(_) => {}
         }
     }
-    let (variants, compiled) = variants::compile(&kernels, &products, options, host);
+    let (variants, mut compiled) = variants::compile(&kernels, &products, options, host);
     let lints = allowed_lints(&item.block);
     let allow = spell::ours(quote!(#(#[allow(#lints)])*));
     let (mut edits, shortcut) = (Edits::default(), Shortcut::new(item, function, &variants));
+    if let ([decision], [kernel]) = (decisions, &mut compiled[..])
+        && let Verdict::Vectorised(site, plans) = &decision.verdict
+        && let [plan] = &plans[..]
+        && function.callables.iter().skip(1).all(|it| !it.extent.contains(&site.expr.extent.start))
+        && dispatch::can_narrow(item, &variants)
+        && shortcut.is_bounded(site, plan)
+    {
+        kernel.assume_long();
+    }
     halves::convert_in_hardware(function, &mut edits);
     let probes = Probes { are_on: host.is_profiled };
     let mut writer = Writer {
@@ -79,6 +92,7 @@ pub fn body<'t, 'a>(
         item,
         Some(&variants),
         probes.is_small(writer.shortcut.condition()),
+        writer.shortcut.is_short(),
         writer.edits.block(&item.block),
     );
     let (glue, probe) = (probes.glue(core), probes.call(&item.sig.ident));
@@ -143,7 +157,7 @@ impl<'t, 'a> Writer<'_, 't, 'a> {
                 (code, LoopOutcome::Vectorised(reports))
             }
             Verdict::Contracted(nests, by_loop) => {
-                self.shortcut.close();
+                self.shortcut.add_product();
                 let block = |nest: &Contraction| {
                     let epilogue = epilogue_of(nest).and_then(|_| self.compiled.next());
                     confirmed(
@@ -157,7 +171,7 @@ impl<'t, 'a> Writer<'_, 't, 'a> {
                 let tile = |&variant: &crate::target::Target| {
                     Some((variant, variant.lineage().find(|own| nests[0].tiles().contains(own))?))
                 };
-                let tiles = self.variants.0.iter().filter_map(tile).collect();
+                let tiles = self.variants.all.iter().filter_map(tile).collect();
                 let checks = checks::checks(
                     nests.iter().flat_map(|nest| &nest.findings.guesses),
                     function,
@@ -244,7 +258,7 @@ impl<'t, 'a> Writer<'_, 't, 'a> {
             guards: report::guards(plan),
             most_rounds: plan.most_rounds,
             always_fails: plan.hazards.always_fails,
-            variants: self.variants.0.iter().filter_map(variant).collect(),
+            variants: self.variants.all.iter().filter_map(variant).collect(),
         }
     }
 }

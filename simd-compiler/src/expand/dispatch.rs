@@ -34,6 +34,11 @@ fn can_wrap(function: &syn::ItemFn) -> bool {
         && function.sig.inputs.iter().all(is_plain)
 }
 
+/// Whether [`enter`] can send short inputs past every wider variant.
+pub fn can_narrow(function: &syn::ItemFn, variants: &Variants) -> bool {
+    can_wrap(function) && variants.all.iter().all(|&it| it.narrower() == variants.narrower(it))
+}
+
 /// The name under which the outer function takes a parameter. It has the pattern's hygiene, since
 /// the signature and the body may come from different expansions.
 fn outer_name(index: usize, pat: &syn::Pat) -> Ident {
@@ -59,7 +64,7 @@ pub fn function(function: &syn::ItemFn, body: TokenStream) -> TokenStream {
 
 /// The constant that lists the variants of this architecture.
 pub fn ranking(variants: &Variants) -> TokenStream {
-    let entries = variants.1.iter().map(|&Rank { variant, passed_over_by }| {
+    let entries = variants.ranks.iter().map(|&Rank { variant, passed_over_by }| {
         let (only, name) = (spell::only_on(variant.arch()), spell::target(variant));
         quote!(#only __simd::Rank(#name, #passed_over_by))
     });
@@ -78,11 +83,13 @@ pub fn choose_scalar() -> TokenStream {
 }
 
 /// Runs `block`, in which `__target` is the chosen variant, with the function's own parameters.
-/// Where `is_small` holds, no variant is chosen unless one is forced.
+/// Where `is_small` holds, no variant is chosen unless one is forced, and where `is_short` holds, no
+/// wider one.
 pub fn enter(
     function: &syn::ItemFn,
     variants: Option<&Variants>,
     is_small: Option<TokenStream>,
+    is_short: Option<TokenStream>,
     block: TokenStream,
 ) -> TokenStream {
     // The body keeps the user's braces, whose edition decides when its last temporaries are dropped.
@@ -115,18 +122,22 @@ pub fn enter(
     // Clippy counts the parameters of generated functions too.
     let allow = quote!(#[allow(clippy::too_many_arguments)]);
     let (mut runners, mut arms) = (Vec::new(), Vec::new());
-    for &variant in &variants.0 {
+    for &variant in &variants.all {
         let (only, target, name) = (
             spell::only_on(variant.arch()),
             spell::target(variant),
             format_ident!("__{}", variant.name()),
         );
-        let features = variant.enabled_features();
+        let features = variants.features(variant);
         runners.push(quote! {
             #only #allow #[inline] #[target_feature(enable = #features)]
             unsafe fn #name #generics(__forcing: __simd::Forcing, #parameters) -> __R { __body(#target, __forcing, #(#names),*) }
         });
         // Dispatch chooses only targets that the CPU has.
+        if let Some(narrower) = variants.narrower(variant).filter(|_| is_short.is_some()) {
+            let name = format_ident!("__{}", narrower.name());
+            arms.push(quote!(#only #target if __is_short && !__forcing.is_on() => unsafe { #name(__forcing, #arguments) },));
+        }
         arms.push(quote!(#only #target => unsafe { #name(__forcing, #arguments) },));
     }
     let output = match &function.sig.output {
@@ -139,9 +150,23 @@ pub fn enter(
     });
     let body = after(capture_self.unwrap_or_default());
     let leave = is_small.is_some().then(|| quote!(return));
+    // One more argument could keep the cold call from being a jump, so there are two functions.
+    let detector = |name: TokenStream, is_short: bool| {
+        quote! {
+            #allow #[cold] #[inline(never)]
+            fn #name #generics(#parameters) -> __R { __run(__simd::choose_slow(__RANKED), __simd::Forcing::of_thread(), #is_short, #arguments) }
+        }
+    };
+    let (mut detectors, mut detect) =
+        (detector(quote!(__detect), false), quote!(__detect(#arguments)));
+    if is_short.is_some() {
+        detectors.extend(detector(quote!(__detect_short), true));
+        detect = quote!(if __is_short { __detect_short(#arguments) } else { #detect });
+    }
+    let is_short = is_short.unwrap_or(quote!(false));
     let chosen = quote! {
-        ::core::option::Option::Some(__target) => #leave __run(__target, __simd::Forcing::of_process(), #arguments),
-        ::core::option::Option::None => #leave __detect(#arguments),
+        ::core::option::Option::Some(__target) => #leave __run(__target, __simd::Forcing::of_process(), __is_short, #arguments),
+        ::core::option::Option::None => #leave #detect,
     };
     // A CPU with no variant comes to the same copy of the body. If only small counts did, LLVM
     // would unroll its loops where it vectorises those of the plain function.
@@ -161,13 +186,12 @@ pub fn enter(
         #allow #[inline(never)]
         fn __scalar #generics(#parameters) -> __R { __body(__simd::Target::Scalar, __simd::Forcing::OFF, #(#names),*) }
         #allow #[inline(always)]
-        fn __run #generics(__target: __simd::Target, __forcing: __simd::Forcing, #parameters) -> __R {
+        fn __run #generics(__target: __simd::Target, __forcing: __simd::Forcing, __is_short: ::core::primitive::bool, #parameters) -> __R {
             match __target { #(#arms)* _ => __scalar(#arguments) }
         }
-        #allow #[cold] #[inline(never)]
-        fn __detect #generics(#parameters) -> __R { __run(__simd::choose_slow(__RANKED), __simd::Forcing::of_thread(), #arguments) }
+        #detectors
         #allow #[inline(always)]
-        fn __enter #generics(#flag #parameters) -> __R { #choose }
-        __enter(#(#is_small,)* #(#outer,)* #[inline(always)] move |__target, __forcing, #(#patterns),*| #output #body)
+        fn __enter #generics(#flag __is_short: ::core::primitive::bool, #parameters) -> __R { #choose }
+        __enter(#(#is_small,)* #is_short, #(#outer,)* #[inline(always)] move |__target, __forcing, #(#patterns),*| #output #body)
     }
 }

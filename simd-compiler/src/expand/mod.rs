@@ -171,7 +171,9 @@ pub fn resume(input: TokenStream, host: &Host) -> TokenStream {
     let expansion = function_body(state, &function, host);
     let tokens = match expansion.errors.is_empty() {
         true => expansion.tokens,
-        false => dispatch::enter(&function, None, None, Edits::default().block(&function.block)),
+        false => {
+            dispatch::enter(&function, None, None, None, Edits::default().block(&function.block))
+        }
     };
     let tokens = Expansion { tokens, ..expansion }.into_tokens();
     quote!({ #tokens })

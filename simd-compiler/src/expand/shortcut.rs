@@ -2,6 +2,8 @@
 //!
 //! The user's own function then runs. A variant would not do as well: it tests each loop's count in
 //! each iteration of the loop around it, and LLVM's wider vector loops begin at greater counts.
+//!
+//! A second test likewise passes over the variants with wider registers.
 
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
@@ -30,6 +32,8 @@ pub struct Shortcut<'t, 'a> {
     /// must run. They decide alone, since LLVM's wider code for such a loop waits too.
     decisive: Vec<(Arch, Option<Tests>)>,
     has_stall: bool,
+    /// Unless some wider kernel may pay whatever the arguments are.
+    narrow: Option<Tests>,
 }
 
 impl<'t, 'a> Shortcut<'t, 'a> {
@@ -37,16 +41,35 @@ impl<'t, 'a> Shortcut<'t, 'a> {
         let generics = item.sig.generics.const_params().filter(|it| it.attrs.is_empty());
         let origins = Origins::new(function, generics.map(|it| it.ident.clone()).collect());
         let mut tests = Vec::new();
-        for variant in &variants.0 {
+        for variant in &variants.all {
             crate::front::draft::intern(&mut tests, (variant.arch(), Some(Vec::new())));
         }
-        Self { function, origins, decisive: tests.clone(), tests, has_stall: false }
+        Self {
+            function,
+            origins,
+            decisive: tests.clone(),
+            tests,
+            has_stall: false,
+            narrow: Some(Vec::new()),
+        }
     }
 
     /// Notes something that gains at any size.
     pub fn close(&mut self) {
         self.tests.clear();
         self.decisive.clear();
+    }
+
+    /// Notes a matrix product, whose wider tile no bound rules out.
+    pub fn add_product(&mut self) {
+        self.close();
+        self.narrow = None;
+    }
+
+    /// Whether [`Self::is_short`] knows the count of a function's only kernel.
+    pub fn is_bounded(&self, site: &Site<'t, 'a>, plan: &Plan) -> bool {
+        let bounds = self.points(site, plan);
+        bounds.is_some_and(|all| matches!(&all[..], [one] if !matches!(one, Bound::Constant(_))))
     }
 
     pub fn add(&mut self, site: &Site<'t, 'a>, plan: &Plan, kernel: Option<&Compiled>) {
@@ -57,17 +80,10 @@ impl<'t, 'a> Shortcut<'t, 'a> {
         for (arch, tests) in self.decisive.iter_mut().filter(|_| is_decisive).chain(&mut self.tests)
         {
             let Some(least) = kernel.least_paying(*arch) else { continue };
-            *tests = tests.take().zip(bounds.as_ref()).and_then(|(mut tests, bounds)| {
-                for bound in bounds {
-                    match (bound, tests.iter_mut().find(|test| test.0 == *bound)) {
-                        (&Bound::Constant(most), _) if most < least => {}
-                        (Bound::Constant(_), _) => return None,
-                        (_, Some(test)) => test.1 = test.1.min(least),
-                        (_, None) => tests.push((bound.clone(), least)),
-                    }
-                }
-                (least > 1 && tests.len() <= MAX_TESTS).then_some(tests)
-            });
+            *tests = below(tests.take(), bounds.as_deref(), least);
+        }
+        if let Some(least) = kernel.wider_from {
+            self.narrow = below(self.narrow.take(), bounds.as_deref(), least);
         }
     }
 
@@ -108,15 +124,36 @@ impl<'t, 'a> Shortcut<'t, 'a> {
     pub fn condition(&self) -> Option<TokenStream> {
         let on_arch = |(arch, tests): &(Arch, Option<Tests>)| {
             let (name, tests) = (format!("{arch:?}").to_lowercase(), tests.as_ref()?);
-            let tests = tests.iter().map(|(bound, least)| {
-                let (bound, least) = (spelt(bound), Literal::u64_unsuffixed(*least));
-                quote!(#bound < #least)
-            });
+            let tests = tests.iter().map(test);
             Some(quote!((::core::cfg!(target_arch = #name) #(&& #tests)*)))
         };
         let tests = if self.has_stall { &self.decisive } else { &self.tests };
         tests.iter().filter_map(on_arch).reduce(|a, b| quote!(#a || #b))
     }
+
+    /// The same for whether no wider kernel would run.
+    pub fn is_short(&self) -> Option<TokenStream> {
+        self.narrow.as_ref()?.iter().map(test).reduce(|a, b| quote!(#a && #b))
+    }
+}
+
+/// The tests, and that each of the bounds is below `least`, unless that cannot or should not be tested.
+fn below(tests: Option<Tests>, bounds: Option<&[Bound]>, least: u64) -> Option<Tests> {
+    let mut tests = tests?;
+    for bound in bounds? {
+        match (bound, tests.iter_mut().find(|test| test.0 == *bound)) {
+            (&Bound::Constant(most), _) if most < least => {}
+            (Bound::Constant(_), _) => return None,
+            (_, Some(test)) => test.1 = test.1.min(least),
+            (_, None) => tests.push((bound.clone(), least)),
+        }
+    }
+    (least > 1 && tests.len() <= MAX_TESTS).then_some(tests)
+}
+
+fn test((bound, least): &(Bound, u64)) -> TokenStream {
+    let (bound, least) = (spelt(bound), Literal::u64_unsuffixed(*least));
+    quote!(#bound < #least)
 }
 
 fn spelt(bound: &Bound) -> TokenStream {

@@ -17,8 +17,12 @@ use crate::target::{Arch, CoreKind, Target};
 /// code is not worth building.
 const WIDER_GAIN: u64 = 130;
 
-/// A wider kernel leaves to the narrower one any count below this many vectors, or below its step.
-const WIDER_VECTORS: u32 = 4;
+/// A wider kernel leaves to the narrower one any count at which it saves fewer thousandths of a cycle
+/// than this. That is what its masked tail and its longer reductions may take back.
+const WIDER_SAVING: u64 = 16_000;
+
+/// The least and the most vectors that such a count is taken to be.
+const WIDER_VECTORS: (u64, u64) = (4, 16);
 
 /// A kernel's code for each of the function's variants.
 pub struct Compiled {
@@ -29,15 +33,34 @@ pub struct Compiled {
     pub serves: BTreeMap<Target, Target>,
     /// For code that pays only on long inputs: from which count, and what runs below that.
     short: BTreeMap<Target, (u64, Target)>,
+    /// The least of those counts for code with wider registers, if it has any.
+    pub wider_from: Option<u64>,
     pub code: BTreeMap<Target, Variant>,
 }
 
-/// A function's variants: best first on the typical core, and as dispatch tries them.
-pub struct Variants(pub Vec<Target>, pub Vec<Rank>);
+/// A function's variants.
+#[derive(Default)]
+pub struct Variants {
+    /// Best first on the typical core.
+    pub all: Vec<Target>,
+    /// As dispatch tries them.
+    pub ranks: Vec<Rank>,
+    /// Those that have kernels with wider registers. Others may have only such a tile.
+    wider: Vec<Target>,
+}
+
+/// A kernel to compile.
+#[derive(Clone, Copy)]
+pub struct Request<'k> {
+    pub kernel: &'k Kernel,
+    /// Whether it runs only where a matrix product is too small for a tile.
+    pub is_fallback: bool,
+}
 
 /// A kernel, and the code that it has been compiled to so far.
 struct Builder<'k> {
     kernel: &'k Kernel,
+    is_fallback: bool,
     prepared: Prepared,
     code: BTreeMap<Target, Variant>,
 }
@@ -53,19 +76,25 @@ impl Builder<'_> {
         let Some(narrower) = own.narrower().filter(|_| !wanted) else { return own };
         let narrower = self.prepared.effective_target(narrower);
         let before = self.compile(narrower).summary.clone();
-        let gains = before.pays_from.least().is_some()
+        let gains = !self.is_fallback
+            && before.pays_from.least().is_some()
             && self.compile(own).summary.cost.0 * WIDER_GAIN <= before.cost.0 * 100;
         if gains { own } else { narrower }
     }
 
     fn short(&mut self, target: Target) -> Option<(u64, Target)> {
-        let &Summary { streams_from, lanes, unroll, .. } = &self.compile(target).summary;
+        let &Summary { streams_from, lanes, unroll, cost, .. } = &self.compile(target).summary;
         let (least, weaker) = match streams_from {
             Some(least) => (least, Target::Sme),
             None => {
-                let long = u64::from(lanes * unroll.max(WIDER_VECTORS));
-                let usual = self.kernel.expected_trips.map_or(long, |it| it.max(lanes.into()));
-                (long.min(usual), target.narrower()?)
+                let (narrower, lanes) = (target.narrower()?, u64::from(lanes));
+                let served = self.prepared.effective_target(narrower);
+                let saving = self.compile(served).summary.cost.0.saturating_sub(cost.0);
+                let vectors = WIDER_SAVING / (saving * lanes).max(1);
+                let long =
+                    lanes * vectors.clamp(WIDER_VECTORS.0, WIDER_VECTORS.1).max(unroll.into());
+                let usual = self.kernel.expected_trips.map_or(long, |it| it.max(lanes));
+                (long.min(usual), narrower)
             }
         };
         let weaker = self.prepared.effective_target(weaker);
@@ -77,24 +106,32 @@ impl Builder<'_> {
             serves.values().filter_map(|&target| Some((target, self.short(target)?))).collect();
         let used = || serves.values().chain(short.values().map(|(_, weaker)| weaker));
         self.code.retain(|target, _| used().any(|it| it == target));
-        Compiled { number, results: self.kernel.result_types(), serves, short, code: self.code }
+        let wider = short.iter().filter(|(target, _)| target.narrower().is_some());
+        let wider_from = wider.map(|(_, &(least, _))| least).min();
+        let results = self.kernel.result_types();
+        Compiled { number, results, serves, short, wider_from, code: self.code }
     }
 }
 
 /// Compiles the kernels for the targets that add something to any of them or to the `products`.
 pub fn compile(
-    kernels: &[&Kernel],
+    kernels: &[Request],
     products: &[Tiles],
     options: &Options,
     host: &Host,
 ) -> (Variants, Vec<Compiled>) {
     // A check has no use for kernels. The code around them holds all that rustc must confirm.
     if host.sources.build.as_ref().is_some_and(|it| it.is_check) {
-        let unbuilt = kernels.iter().enumerate().map(|(number, it)| Compiled::unbuilt(number, it));
-        return (Variants(Vec::new(), Vec::new()), unbuilt.collect());
+        let unbuilt =
+            kernels.iter().enumerate().map(|(number, it)| Compiled::unbuilt(number, it.kernel));
+        return (Variants::default(), unbuilt.collect());
     }
-    let builder =
-        |&kernel| Builder { kernel, prepared: Prepared::new(kernel), code: BTreeMap::new() };
+    let builder = |&Request { kernel, is_fallback }| Builder {
+        kernel,
+        is_fallback,
+        prepared: Prepared::new(kernel),
+        code: BTreeMap::new(),
+    };
     let mut builders: Vec<Builder> = kernels.iter().map(builder).collect();
     let holds =
         |option| host.sources.build.as_ref().is_some_and(|it| it.configuration.holds(option));
@@ -106,11 +143,9 @@ pub fn compile(
     let mut cache = BTreeMap::new();
     let mut uses = |target: Target| {
         let code = cache.entry(target).or_insert_with(|| {
-            let for_loops = match target.narrower() {
-                Some(narrower) if skips_wider => narrower,
-                _ if target == Target::Sme2 && !streams_loops => Target::Sme,
-                _ => target,
-            };
+            let target = target.narrower().filter(|_| skips_wider).unwrap_or(target);
+            let for_loops =
+                if target == Target::Sme2 && !streams_loops { Target::Sme } else { target };
             let tile =
                 |tiles: &Tiles| target.lineage().find(|own| tiles.contains(own)).unwrap_or(target);
             builders
@@ -157,14 +192,17 @@ pub fn compile(
         order
     });
     let ranks = ranking::merge(&orders);
-    let [typical, ..] = orders;
-    (Variants(typical, ranks), compiled)
+    let [all, ..] = orders;
+    let has_wider =
+        |variant: &Target| compiled.iter().any(|it| it.serves[variant].narrower().is_some());
+    let wider = all.iter().copied().filter(has_wider).collect();
+    (Variants { all, ranks, wider }, compiled)
 }
 
 impl Compiled {
     fn unbuilt(number: usize, kernel: &Kernel) -> Self {
         let (serves, short, code) = Default::default();
-        Self { number, results: kernel.result_types(), serves, short, code }
+        Self { number, results: kernel.result_types(), serves, short, wider_from: None, code }
     }
 
     /// The module of `target`'s code, for a variant to call.
@@ -176,6 +214,11 @@ impl Compiled {
             true => format_ident!("__kernel{number}_{name}_in_{}", variant.name()),
             false => format_ident!("__kernel{number}_{name}"),
         }
+    }
+
+    /// Drops the narrower code from the wider variants, which short inputs do not reach.
+    pub fn assume_long(&mut self) {
+        self.short.retain(|target, _| target.narrower().is_none());
     }
 
     /// The code that a variant runs, and then any that it runs on short inputs.
@@ -207,6 +250,20 @@ impl Compiled {
 }
 
 impl Variants {
+    /// The variant that a wider one leaves short inputs to, if the function has it.
+    pub fn narrower(&self, variant: Target) -> Option<Target> {
+        variant.narrower().filter(|it| self.all.contains(it))
+    }
+
+    /// The features of a variant's function. With more than it needs, LLVM would widen the user's loops.
+    pub fn features(&self, variant: Target) -> &'static str {
+        variant
+            .narrower()
+            .filter(|_| !self.wider.contains(&variant))
+            .unwrap_or(variant)
+            .enabled_features()
+    }
+
     /// Whether the kernel for `__target` should run: it is faster than the user's loop over
     /// `__count` iterations, or the target is forced and it would run any of them.
     ///
@@ -216,7 +273,7 @@ impl Variants {
         kernel: &Compiled,
         mut rounds: impl FnMut() -> TokenStream,
     ) -> TokenStream {
-        let arms = self.0.iter().map(|variant| {
+        let arms = self.all.iter().map(|variant| {
             // Wider code leaves the counts that are in doubt to the narrower.
             let own = kernel.serves[variant];
             let judged = kernel.runs(*variant).last().filter(|_| !own.is_streaming());
@@ -259,7 +316,7 @@ impl Variants {
         };
         // Variants that run the same module share an arm.
         let mut calls = BTreeMap::<Ident, (Vec<Target>, TokenStream)>::new();
-        for (module, (variant, call)) in self.0.iter().map(arm) {
+        for (module, (variant, call)) in self.all.iter().map(arm) {
             calls.entry(module).or_insert((Vec::new(), call)).0.push(variant);
         }
         let arms = calls.into_values().map(|(users, call)| {

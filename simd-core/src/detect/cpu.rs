@@ -27,9 +27,13 @@ fn detect() -> TargetSet {
     let extensions = {
         use std::arch::is_x86_feature_detected as has;
         let has_extras = has!("avx512cd") && has!("avx512bw") && has!("avx512dq");
+        let counts_bits = has!("popcnt") && has!("bmi1") && has!("bmi2");
         [
             (crate::Target::Avx2, has!("avx2") && has!("fma") && has!("f16c")),
-            (crate::Target::Avx512, has!("avx512f") && has_extras && has!("avx512vl")),
+            (
+                crate::Target::Avx512,
+                has!("avx512f") && has_extras && has!("avx512vl") && counts_bits,
+            ),
             (crate::Target::Avx512Vnni, has!("avx512vnni")),
         ]
     };

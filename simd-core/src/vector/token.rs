@@ -190,10 +190,10 @@ tokens! {
     #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
     /// 32-byte vectors on x86-64 with AVX2, FMA and F16C.
     Avx2: "avx2,fma,f16c";
-    /// 64-byte vectors on x86-64 with AVX-512's F, CD, BW, DQ and VL.
-    Avx512: "avx512f,avx512cd,avx512bw,avx512dq,avx512vl";
+    /// 64-byte vectors on x86-64 with AVX-512's F, CD, BW, DQ and VL, and POPCNT, BMI1 and BMI2.
+    Avx512: "popcnt,bmi1,bmi2,avx512f,avx512cd,avx512bw,avx512dq,avx512vl";
     /// [`Avx512`], with VPDPBUSD for sums of products of bytes.
-    Avx512Vnni: "avx512f,avx512cd,avx512bw,avx512dq,avx512vl,avx512vnni";
+    Avx512Vnni: "popcnt,bmi1,bmi2,avx512f,avx512cd,avx512bw,avx512dq,avx512vl,avx512vnni";
 }
 
 tokens! {

@@ -68,7 +68,7 @@ pub fn requantise(sums: &[i32], multiplier: i32, zero_point: i8, out: &mut [i8])
 }
 
 /// Drops eight fractional bits, with rounding and saturation.
-#[vectorize(neon, sve2, sme2, avx2)]
+#[vectorize(neon, sve2, sme2, avx2, avx512)]
 pub fn narrow(values: &[u32], out: &mut [u16]) {
     for (y, &x) in out.iter_mut().zip(values) {
         *y = ((u64::from(x) + 128) >> 8).min(65535) as u16;

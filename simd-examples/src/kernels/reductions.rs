@@ -3,7 +3,7 @@
 use super::vectorize;
 
 /// The dot product.
-#[vectorize(neon, sve, i8mm, avx2)]
+#[vectorize(neon, sve, i8mm, avx2, avx512)]
 pub fn dot(a: &[f32], b: &[f32]) -> f32 {
     let mut sum = 0.0;
     for i in 0..a.len() {

@@ -52,8 +52,7 @@ pub(crate) const X86: Core = Core {
     window: 96,
 };
 
-/// Skylake's 512-bit vectors, which leave it two pipelines. Few slices are aligned to 64 bytes, so
-/// each access straddles two cache lines.
+/// Skylake's 512-bit vectors, which leave it two pipelines.
 pub(crate) const WIDE_X86: Core = Core {
     throughputs: &[
         (&[Vector, Multiplier, Shifter, Permuter], 2),
@@ -74,8 +73,6 @@ pub(crate) const WIDE_X86: Core = Core {
         DivideF64 => &[(Multiplier, 3), (Divider, 14)],
         Divide32 => &[(Permuter, 32), (Scalar, 48), (Divider, 96)],
         Divide64 => &[(Permuter, 20), (Scalar, 48), (Divider, 80)],
-        Load => &[(Loader, 2)],
-        Store => &[(Storer, 2)],
         _ => (X86.uses)(operation),
     },
     ..X86

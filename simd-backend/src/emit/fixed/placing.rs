@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use super::{Name, Printer, list};
 use crate::ir::{Reduce, Scatter, StreamId, Ty};
+use crate::target::Capability;
 use crate::vector::{Access, Extent, Reg, Stmt};
 
 /// A buffer is emptied once it holds more than this.
@@ -47,6 +48,12 @@ impl Printer<'_> {
     pub(super) fn append(&mut self, access: &Access, value: Reg) {
         let Extent::Masked(mask) = access.extent else { unreachable!("an append has a mask") };
         let name = Name(access.stream);
+        if self.program.target.has(Capability::MaskRegisters) && self.ty(value).bits() >= 32 {
+            let (mask, value) = (Name(mask), Name(value));
+            return self.line(format_args!(
+                "{name}_out.advance(_V::pack_exactly({name}_out.end(), {mask}, {value}));"
+            ));
+        }
         if access.first.0 == 0 {
             let most = BUFFER_BYTES / self.element(access.stream).bytes();
             self.line(format_args!("{name}_out.keep_within({most});"));

@@ -82,7 +82,7 @@ avx512! {
 impl Accumulate for Avx512Vnni {
     type Isa = Avx512;
 
-    with_features! { "avx512f,avx512cd,avx512bw,avx512dq,avx512vl,avx512vnni"
+    with_features! { "popcnt,bmi1,bmi2,avx512f,avx512cd,avx512bw,avx512dq,avx512vl,avx512vnni"
         fn add_lanes<T: Element, A: Element>(total: R, a: R) -> R {
             Avx512::add_lanes::<T, A>(total, a)
         }

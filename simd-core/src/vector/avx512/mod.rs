@@ -3,10 +3,10 @@
 //! A mask is a register here too. Each comparison spreads its bits into one with [`mask`], and each
 //! use takes them back with [`bits`]. LLVM cancels the two, so masks stay in the mask registers.
 
-/// Operations that need AVX-512's F, CD, BW, DQ and VL.
+/// Operations that need AVX-512's F, CD, BW, DQ and VL, and POPCNT, BMI1 and BMI2.
 macro_rules! avx512 {
     ($($operations:tt)*) => {
-        with_features! { "avx512f,avx512cd,avx512bw,avx512dq,avx512vl" $($operations)* }
+        with_features! { "popcnt,bmi1,bmi2,avx512f,avx512cd,avx512bw,avx512dq,avx512vl" $($operations)* }
     };
 }
 

@@ -137,6 +137,24 @@ impl Packing for Avx512 {
     }
 }
 
+impl Avx512 {
+    avx512! {
+        /// [`Packing::pack`] for lanes of 32 or 64 bits, which writes nothing past the last of them.
+        #[doc(hidden)]
+        pub fn pack_exactly<T: Element>(to: *mut T, mask: R, a: R) -> usize {
+            let bits = bits::<T>(mask);
+            let count = bits.count_ones();
+            let leading = (1u32 << count) - 1;
+            if const { T::BITS == 64 } {
+                _mm512_mask_storeu_epi64(to.cast(), leading as u8, _mm512_maskz_compress_epi64(bits as u8, a));
+            } else {
+                _mm512_mask_storeu_epi32(to.cast(), leading as u16, _mm512_maskz_compress_epi32(bits as u16, a));
+            }
+            count as usize
+        }
+    }
+}
+
 avx512! {
     /// Only lanes of 32 or 64 bits compress, so narrower ones go sixteen at a time.
     fn pack_as_words<T: Element>(mut to: *mut T, mut bits: u64, mut a: R) {

@@ -88,6 +88,18 @@ impl<T: Element> Appender<T> {
         self.filled += unsafe { I::pack(self.buffer.wrapping_add(self.filled), mask, a) };
     }
 
+    /// Where the next element goes, for code that passes the buffer by.
+    #[inline(always)]
+    pub fn end(&self) -> *mut T {
+        self.to
+    }
+
+    /// Takes note of elements that were written at [`Self::end`].
+    #[inline(always)]
+    pub fn advance(&mut self, count: usize) {
+        self.to = self.to.wrapping_add(count);
+    }
+
     /// Empties the buffer if it has more than this many lanes.
     #[inline(always)]
     pub unsafe fn keep_within(&mut self, most: usize) {
