@@ -1,5 +1,7 @@
 //! Lanes within an iteration: the channels of a pixel, fields of bits, and rows that are transposed.
 
+use simd_core::__private::trace;
+use simd_core::{Target, with_target};
 use simd_harness::differential;
 
 // SVE has no variant of its own for a recurrence, so `neon`'s serves it.
@@ -132,5 +134,119 @@ fn a_transpose(
         for x in 0..width {
             to[x * height + (height - 1 - y)] = from[y * width + x] ^ y as u16;
         }
+    }
+}
+
+/// Either pixel beside an edge may change, and the rows may overlap.
+fn soften(pixels: &mut [u8], at: usize, step: usize, limit: u8) {
+    let [a, b, c, d] = [0, 1, 2, 3].map(|k| pixels[at + k * step]);
+    if b.abs_diff(c) <= limit {
+        pixels[at + step] = b.midpoint(c);
+        if a < d {
+            pixels[at + 2 * step] = c.wrapping_sub(d >> 2);
+        }
+    }
+}
+
+#[differential]
+#[check(panics, iterations = if n < 40 { 0 } else { 64 })]
+fn filter_across_edges(
+    #[len(20 * n)] pixels: &mut [u8],
+    #[with(if n < 40 { n } else { 16 + n % 5 })] stride: usize,
+    limit: u8,
+) {
+    for y in (4..13).step_by(4) {
+        for x in 0..16 {
+            soften(pixels, (y - 2) * stride + x, stride, limit);
+        }
+    }
+    for y in 0..16 {
+        soften(&mut pixels[y * stride..][..4], 0, 1, limit);
+    }
+}
+
+#[differential]
+#[check(iterations = n / 2)]
+fn filter_along_an_edge(
+    #[len(9 * n + 4)] pixels: &mut [u8],
+    #[with(n)] rows: usize,
+    #[with(if n < 30 { n % 9 } else { 4 + n % 5 })] stride: usize,
+    limit: u8,
+) {
+    for y in 0..rows {
+        soften(pixels, y * stride, 1, limit);
+    }
+}
+
+#[differential]
+#[check(variants(neon, avx2))]
+fn pixels_of_a_size_that_is_named(#[len(8 * n)] row: &mut [u8]) -> ([i16; 4], [u8; 8]) {
+    const SIZE: usize = 4;
+    let mut left = [0; SIZE];
+    for pixel in row.chunks_exact_mut(SIZE) {
+        for k in 0..SIZE {
+            pixel[k] = pixel[k].wrapping_add((left[k] * 3 / 4) as u8);
+        }
+        left = [pixel[0] as i16, pixel[1] as i16, pixel[2] as i16, pixel[3] as i16];
+    }
+    let mut sums = [0u8; 8];
+    for pixel in row.chunks_exact_mut(8) {
+        sums = std::array::from_fn(|k| sums[k].wrapping_add(pixel[k]));
+        pixel.copy_from_slice(&sums);
+    }
+    (left, sums)
+}
+
+#[differential]
+fn a_matrix_on_points(points: &mut [[i32; 4]], seed: i16) {
+    let matrix: [[i32; 4]; 4] = [[1, 2, 3, 4], [5, 6, 7, 8], [9, 8, 7, 6], [5, 4, 3, seed.into()]];
+    for p in points {
+        *p = matrix.map(|row| row[0].wrapping_mul(p[0]) ^ row[1] & p[1] ^ row[3] & p[3]);
+    }
+}
+
+#[simd_core::vectorize]
+fn smooth<const N: usize>(row: &mut [u8]) -> [u8; N] {
+    let mut left = [7; N];
+    for pixel in row.chunks_exact_mut(N) {
+        left = std::array::from_fn(|k| pixel[k] ^ left[k].midpoint(9));
+        pixel.copy_from_slice(&left);
+    }
+    left
+}
+
+#[simd_core::vectorize]
+fn double<const N: usize>(grey: &[u8], out: &mut [u8]) {
+    let mut pairs = out.chunks_exact_mut(N * 2);
+    for (pair, &grey) in (&mut pairs).zip(grey) {
+        (pair[0], pair[1], pair[N], pair[N + 1]) = (grey, !grey, grey / 2, 1);
+    }
+    pairs.into_remainder().fill(2);
+}
+
+#[test]
+fn a_const_parameter_is_guessed() {
+    fn check<const N: usize>(target: Target) {
+        let grey = Vec::from_iter((0..=255u8).map(|it| it.wrapping_mul(37)));
+        let run = || {
+            let (mut row, mut out) = (grey.clone(), vec![5; 2 * N * 256 + 1]);
+            let (left, kernels) = trace(|| smooth::<N>(&mut row));
+            double::<N>(&grey, &mut out);
+            ((left, row, out), kernels.iter().map(|run| run.iterations).sum::<usize>())
+        };
+        let (ours, iterations) = with_target(target, run);
+        assert_eq!(ours, with_target(Target::Scalar, run).0);
+        assert_eq!(iterations, if matches!(N, 3 | 4) { 256 / N } else { 0 });
+    }
+    for target in [Target::Neon, Target::Avx2].into_iter().filter(|it| it.is_available()) {
+        [check::<2>, check::<3>, check::<4>, check::<5>].iter().for_each(|check| check(target));
+    }
+}
+
+#[differential]
+fn upper_half_of_a_byte_times_a_word(bytes: &[u8], out: &mut [u16], weight: u16) {
+    for (out, &byte) in out.iter_mut().zip(bytes) {
+        *out = (((u32::from(byte) * 33050) >> 8) ^ ((u32::from(weight) * u32::from(byte)) >> 11))
+            as u16;
     }
 }

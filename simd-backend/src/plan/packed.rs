@@ -43,6 +43,7 @@ fn whole_registers(packing: &Packing, lanes: u32) -> u32 {
 impl<'a> Planner<'a> {
     fn lower_packed(mut self, packing: &'a Packing, shape: &Shape) -> Lowered {
         self.idioms.insert(Idiom::Fields);
+        self.idioms.extend(packing.lag.map(|_| Idiom::Recurrence));
         let stage = |shape: &StageShape| self.packed_stage(packing, shape.lanes);
         let stages = shape.stages.iter().map(stage).collect();
         self.code.open_epilogue();

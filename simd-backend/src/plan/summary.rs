@@ -135,6 +135,7 @@ described! {
         Lookup = "table in registers",
         Records = "interleaved records",
         Fields = "lanes within an iteration",
+        Recurrence = "recurrences side by side",
         Transpose = "transpose in registers",
         EarlyExit = "early exit",
         Pick = "choice of an iteration",

@@ -1,6 +1,6 @@
 //! The block that checks a plan's guards, calls its kernel and hands out the results.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
@@ -11,8 +11,14 @@ use super::report::{self, Guard};
 use super::variants::{Compiled, Variants};
 use super::{nest, pointers, spell};
 use crate::front::draft::{Array, HostId};
-use crate::front::legality::{Arguments, Other, Plan};
+use crate::front::legality::{Arguments, Distance, Other, Plan, Reach};
 use crate::ir::{Kernel, MAX_COUNTED_TRIPS, Op};
+
+/// With more distances than these, it pays to test first whether any of them matters.
+const FEW_DISTANCES: usize = 3;
+
+/// The side of a codec's macroblock.
+const ROWS_OF_A_BLOCK: u64 = 16;
 
 /// An expression for how many of `count` iterations ran. `output` is the memory of [`Array::Output`].
 pub fn vector_block(
@@ -43,8 +49,8 @@ pub fn vector_block(
         host.push(quote!(if __count > #most { __count = #most; }));
     }
     for (reach, length) in &plan.limits {
-        let (reach, length) = (host.reach(reach), host.value(*length));
-        host.push(quote!(__count = #reach.clip(__count, #length);));
+        let (code, length) = (host.reach(reach), host.value(*length));
+        clip(&mut host, plan, (reach, &code), length);
     }
     host.push(probes.reach(Reached::Bounds));
     let reaches: Vec<TokenStream> =
@@ -78,9 +84,9 @@ pub fn vector_block(
     let has_pointers = !plan.context.draft.pointers.is_empty();
     let pointable = if has_pointers { host.pointable_places(&places) } else { Vec::new() };
     borrow_all(&mut host, arrays.collect(), &plan.hazards.written, &places, output);
-    for ((array, _), reach) in plan.arguments.streams.iter().zip(&reaches) {
+    for ((array, reach), code) in plan.arguments.streams.iter().zip(&reaches) {
         let memory = memory_name(*array);
-        host.push(quote!(__count = #reach.clip(__count, #memory.size());));
+        clip(&mut host, plan, (reach, code), quote!(#memory.size()));
     }
     if has_pointers {
         host.require(pointers::are_apart(plan, &reaches, &pointable));
@@ -121,6 +127,19 @@ pub fn vector_block(
     quote!('__vector: { #code __done })
 }
 
+/// Cuts the count to a reach's bounds. `code` is that reach. A step that is a variable would need
+/// a division, which is too much for the few rows of a block: those run all together or not at all.
+fn clip(host: &mut Host, plan: &Plan, (reach, code): (&Reach, &TokenStream), length: TokenStream) {
+    let is_block = plan.counts[0].is_some_and(|count| count <= ROWS_OF_A_BLOCK);
+    if plan.context.draft.graph.constant(reach.step).is_some() {
+        host.push(quote!(__count = #code.clip(__count, #length);));
+    } else if is_block && !plan.kernel.runs_to_end {
+        host.require(quote!(#code.fits(__count, #length)));
+    } else {
+        host.push(quote!(__count = #code.clip_seldom(__count, #length);));
+    }
+}
+
 /// Whether a call of the kernel over `__count` iterations is better than the user's loop.
 pub fn gains(
     host: &mut Host,
@@ -159,7 +178,12 @@ fn window(host: &mut Host, plan: &Plan) -> Option<TokenStream> {
             (distance.other != Other::Store, distance.other == Other::LoadBefore);
         quote!(__simd::window(#elements, #step, #is_load, #comes_first))
     });
-    let least = windows.reduce(|a, b| quote!(::core::cmp::Ord::min(#a, #b)))?;
+    let mut least = windows.reduce(|a, b| quote!(::core::cmp::Ord::min(#a, #b)))?;
+    if plan.hazards.distances.len() > FEW_DISTANCES {
+        let are_clear = are_clear(host, plan);
+        least =
+            quote!(if #are_clear { ::core::primitive::u64::MAX } else { __simd::rarely(); #least });
+    }
     // A loop that is no longer than its window has no dependence, however long the vectors are.
     host.push(quote! {
         let __window = #least;
@@ -171,6 +195,31 @@ fn window(host: &mut Host, plan: &Plan) -> Option<TokenStream> {
     });
     host.require(quote!(__window > 1));
     Some(quote!(__window))
+}
+
+/// A quick test that no distance bounds the window, as none does within a row or between rows.
+fn are_clear(host: &mut Host, plan: &Plan) -> TokenStream {
+    let graph = &plan.context.draft.graph;
+    let (mut widths, mut others) = (BTreeMap::new(), BTreeSet::new());
+    for &Distance { either_way, step, .. } in &plan.hazards.distances {
+        match graph.constant(either_way).filter(|&it| it != 0 && graph.constant(step).is_none()) {
+            Some(elements) => {
+                let width = widths.entry(step).or_insert(0);
+                *width = (elements as i64).unsigned_abs().max(*width);
+            }
+            None => _ = others.insert((either_way, step)),
+        }
+    }
+    let mut tests = Vec::new();
+    for (step, width) in widths {
+        let step = host.value(step);
+        tests.push(quote!(__simd::is_within_step(#width, #step)));
+    }
+    for (elements, step) in others {
+        let (elements, step) = (host.value(elements), host.value(step));
+        tests.push(quote!(__simd::is_out_of_reach(#elements, #step, __count)));
+    }
+    quote!(#(#tests)&&*)
 }
 
 /// Borrows the arrays, and the rows that lead to them or to the `places` that take results.

@@ -8,7 +8,7 @@ use quote::{format_ident, quote};
 use super::options::Options;
 use super::ranking::{self, Rank};
 use super::{Host, spell};
-use crate::backend::{BreakEven, Prepared, Summary, Variant};
+use crate::backend::{BreakEven, Idiom, Prepared, Summary, Variant};
 use crate::front::legality::Tiles;
 use crate::ir::{Kernel, Ty};
 use crate::target::{Arch, CoreKind, Target};
@@ -305,7 +305,13 @@ impl Variants {
         let arm = |&variant: &Target| {
             let run = |target| {
                 let module = kernel.module(target, variant);
-                quote!(unsafe { #module::run(__count, #(#arguments),*) })
+                let call = quote!(unsafe { #module::run(__count, #(#arguments),*) });
+                // Inlined, it would compare into mask registers, for which a recurrence has no time.
+                let recurs = kernel.code[&target].summary.idioms.contains(&Idiom::Recurrence);
+                match recurs && variant.register_bits() > target.register_bits() {
+                    true => quote!(__simd::apart(|| #call)),
+                    false => call,
+                }
             };
             let own = kernel.serves[&variant];
             let call = kernel.short.get(&own).map_or(run(own), |&(least, weaker)| {

@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 
-use super::chain::{self, Adapter, Source, Terminal};
+use super::chain::{self, Adapter, Pieces, Source, Terminal};
 use super::refusal::{Reason, Refusable, refusal};
 use super::tree::{Expr, Function, Kind, Syntax};
 use super::{Length, Type};
@@ -121,14 +121,24 @@ pub(super) fn expected_items(source: &Source, function: &Function) -> Option<u64
             Some(span.saturating_add((*is_inclusive).into()))
         }
         Source::Elements { sequence, .. } => length(sequence),
+        Source::Pieces { kind, sequence, size, .. } => {
+            let (length, size) = (length(sequence)?, function.constant(size).filter(|&it| it > 0)?);
+            Some(match kind {
+                Pieces::Windows => length.saturating_sub(size - 1),
+                Pieces::Chunks { is_exact: true, .. } => length / size,
+                Pieces::Chunks { .. } => length.div_ceil(size),
+            })
+        }
         Source::Repeat(call) => function.constant(call.children().get(2)?),
         Source::Zip(left, right, _) => {
             [left, right].into_iter().filter_map(|side| expected_items(side, function)).min()
         }
         Source::Adapted { adapter: Adapter::Take(count), .. } => function.constant(count),
-        Source::Adapted {
-            adapter: Adapter::Skip(_) | Adapter::StepBy(_) | Adapter::Cycle, ..
-        } => None,
+        Source::Adapted { inner, adapter: Adapter::StepBy(step), .. } => {
+            let step = function.constant(step).filter(|&step| step > 0)?;
+            Some(expected_items(inner, function)?.div_ceil(step))
+        }
+        Source::Adapted { adapter: Adapter::Skip(_) | Adapter::Cycle, .. } => None,
         Source::Adapted { inner, adapter: Adapter::FlatMap(_), call } => {
             expected_items(inner, function)?.checked_mul(function.flattened_length(call)?)
         }

@@ -115,6 +115,8 @@ pub struct Variable {
     pub points_into: Option<VariableId>,
     /// The integer literal that it is bound to for good.
     pub literal: Option<u64>,
+    /// Likewise, the multiple of a const parameter.
+    pub multiple: Option<u64>,
 }
 
 pub struct Callable<'a> {
@@ -496,6 +498,23 @@ impl Function<'_> {
             Kind::Binary(Operator::Mul, a, b) => self.constant(a)?.checked_mul(self.constant(b)?),
             _ => expr.integer_literal(),
         }
+    }
+
+    /// How many times a const parameter it is.
+    pub fn multiple(&self, expr: &Expr) -> Option<u64> {
+        match &expr.kind {
+            Kind::Variable(id) => self.variables[id.0].multiple,
+            Kind::Binary(Operator::Mul, a, b) => [(a, b), (b, a)]
+                .into_iter()
+                .find_map(|(a, b)| self.constant(b)?.checked_mul(self.multiple(a)?)),
+            _ => None,
+        }
+    }
+
+    /// Its const parameter, if it has one and no more.
+    pub fn const_parameter(&self) -> Option<&syn::Ident> {
+        let mut all = self.generics?.const_params();
+        all.next().filter(|_| all.next().is_none()).map(|it| &it.ident)
     }
 
     /// Whether it is a constant, as far as its name shows.

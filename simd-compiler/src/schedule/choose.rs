@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::SMALL_BLOCK;
 use super::price::{Price, Priced, Timing};
 use crate::front::legality::Plan;
 use crate::front::nest::OUTERMOST;
@@ -120,7 +121,9 @@ fn cheapest<'t, 'a>(
         let price = own_price.take().unwrap_or_else(|| Price::of(&plans[0], targets));
         let times = rounds.map(|rounds| price.time(&plans[0], iterations, rounds).ours);
         Stage::Schedule.print(|| format!("{:?} takes {times:.0?}", plans[0].schedule));
-        if inner.is_none() || !plans[0].hazards.always_fails {
+        // The stride of a small block is that of the picture around it.
+        let is_futile = plans[0].is_speculative && iterations <= SMALL_BLOCK;
+        if inner.is_none() || !(plans[0].hazards.always_fails || is_futile) {
             offers.push(Offer { plans, times });
         }
     }

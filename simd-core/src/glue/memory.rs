@@ -122,6 +122,28 @@ impl Reach {
         if inside < count as u64 { inside as usize } else { count }
     }
 
+    /// Whether all of `count` iterations are seen to stay within `0..length`, without a division.
+    #[inline(always)]
+    pub fn fits(self, count: usize, length: u64) -> bool {
+        let Self { first, step, below, above } = self;
+        // A short span cannot wrap from the lower half of all positions back into it.
+        let is_short = step.unsigned_abs() < 1 << 31 && (count as u64) < 1 << 31;
+        let last = first.wrapping_add_signed(step.wrapping_mul((count as i64).wrapping_sub(1)));
+        let is_inside = |at: u64| below <= at && at < length.min(1 << 63).saturating_sub(above);
+        if is_short && is_inside(first) && is_inside(last) {
+            return true;
+        }
+        // Otherwise LLVM takes a kernel behind several of these to be cold, and does not inline it.
+        super::rarely();
+        false
+    }
+
+    /// [`Reach::clip`], which divides only where it must.
+    #[inline(always)]
+    pub fn clip_seldom(self, count: usize, length: u64) -> usize {
+        if self.fits(count, length) { count } else { self.clip(count, length) }
+    }
+
     /// Whether two accesses have no element in common in `count` iterations.
     #[inline(always)]
     pub fn is_apart_from(self, other: Self, count: usize) -> bool {
@@ -162,6 +184,18 @@ impl Reach {
     }
 }
 
+/// Whether accesses that are up to `width` apart lie between two signed steps.
+#[inline(always)]
+pub fn is_within_step(width: u64, step: u64) -> bool {
+    width < (step as i64).unsigned_abs()
+}
+
+/// Whether `count` signed steps do not cover a signed distance.
+#[inline(always)]
+pub fn is_out_of_reach(distance: u64, step: u64, count: usize) -> bool {
+    (distance as i64).unsigned_abs() >= (step as i64).unsigned_abs().saturating_mul(count as u64)
+}
+
 /// The most iterations that may run side by side, given a store and another access with the same
 /// signed step, this signed distance from it.
 ///
@@ -171,7 +205,7 @@ impl Reach {
 pub fn window(distance: u64, step: u64, is_load: bool, comes_first: bool) -> u64 {
     let (distance, step) = (distance as i64, step as i64);
     // The elements of a row need no division.
-    if distance != 0 && distance.unsigned_abs() < step.unsigned_abs() {
+    if distance != 0 && is_within_step(distance.unsigned_abs(), step as u64) {
         return u64::MAX;
     }
     let Some(ahead) = distance.checked_div(step) else { return 0 };
@@ -212,11 +246,13 @@ mod tests {
             let is_inside =
                 |i: &i64| (0..3).all(|round| (0..6).contains(&(first + step * i + stride * round)));
             let reach = Reach::new(first as u64, step as u64, 0).across(stride as u64, 3);
-            assert_eq!(
-                reach.clip(9, 6),
-                (0..9).take_while(is_inside).count(),
-                "{first} {step} {stride}"
-            );
+            for count in 0..9 {
+                assert_eq!(
+                    [reach.clip(count, 6), reach.clip_seldom(count, 6)],
+                    [(0..count as i64).take_while(is_inside).count(); 2],
+                    "{first} {step} {stride} {count}"
+                );
+            }
         }
     }
 

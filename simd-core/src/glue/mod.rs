@@ -32,7 +32,9 @@ pub use guess::*;
 #[cfg(feature = "half")]
 pub use half::{bf16, f16};
 pub use halves::{Half, Variant, half_to_f32};
-pub use memory::{Memory, Reach, are_distinct, forwardable, window};
+pub use memory::{
+    Memory, Reach, are_distinct, forwardable, is_out_of_reach, is_within_step, window,
+};
 #[cfg(feature = "num-complex")]
 pub use num_complex::Complex;
 #[cfg(feature = "alloc")]
@@ -60,3 +62,14 @@ pub use crate::{
 };
 pub use crate::{Target, erf, scalar};
 pub use simd_macros::{not_lanewise, resume_expansion};
+
+/// Runs code without the target features of its caller.
+#[inline(never)]
+pub fn apart<T>(code: impl FnOnce() -> T) -> T {
+    code()
+}
+
+/// Tells LLVM that the path which calls it is seldom taken.
+#[cold]
+#[inline]
+pub fn rarely() {}

@@ -24,6 +24,7 @@ impl Generator {
             3 => self.fields_of_bits(),
             2 => self.rows(),
             2 => self.transpose(),
+            2 => self.edge(),
         }
     }
 
@@ -140,6 +141,24 @@ impl Generator {
             format!("{output}[i * {to} + {field}] = {a}.wrapping_sub({b} >> 1);")
         };
         format!("for i in 0..n {{\n{}\n}}", Vec::from_iter((0..fields).map(line)).join("\n"))
+    }
+
+    /// A filter across an edge: some of the elements that it reads may change. Its rows may overlap.
+    fn edge(&mut self) -> String {
+        let (ty, stride) = (self.integer_type(), self.size("stride", "small", 20));
+        let (taps, count) = (self.between(2..=6), self.pick(&["n", "n", "8", "16"]));
+        let length = self.pick(&["n * 20 + 400", "n * 20 + 400", "n * 20"]);
+        let pixels = self.slice(ty, Role::Output, length);
+        let (along, across) = self.pick(&[("1", &*stride), (&stride, "1"), ("7", "1")]);
+        let place = |tap: usize| format!("{pixels}[i * {along} + {tap} * {across}]");
+        let mut lines =
+            Vec::from_iter((0..taps).map(|tap| format!("let p{tap} = {};", place(tap))));
+        for tap in 0..taps {
+            let (other, place) = ((tap + 1) % taps, place(tap));
+            let test = self.pick(&["p0 < p1", "p0 & 1 == 0", "p1 & 3 != 0"]);
+            lines.push(format!("if {test} {{ {place} = p{tap}.wrapping_add(p{other} >> 1); }}"));
+        }
+        format!("for i in 0..{count} {{\n{}\n}}", lines.join("\n"))
     }
 
     /// A transpose or a rotation. The rows of the result may overlap, and the last may be cut short.

@@ -67,7 +67,9 @@ pub(super) fn gather(program: &Program) -> Vec<Facts<'_>> {
 fn stay_in_blocks(program: &Program, roles: &[Role], facts: &mut [Facts]) {
     for stage in &program.stages {
         let unordered = unordered_from(program, roles, stage).filter(|_| program.fields.is_none());
-        let lanes = program.fields.map(|fields| fields * stage.step.0);
+        let loads_rows = stage.body.iter().any(|it| matches!(it, Stmt::Let(_, Inst::LoadRows(_))));
+        let fields = program.fields.or((loads_rows && program.results.is_empty()).then_some(1));
+        let lanes = fields.map(|fields| fields * stage.step.0);
         walk(&stage.body, &mut |stmt| {
             let Stmt::Let(reg, inst) = stmt else { return };
             let wide = match inst {

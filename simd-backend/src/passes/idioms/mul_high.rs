@@ -5,7 +5,7 @@ use crate::ir::{Ty, Value};
 use crate::passes::Range;
 use crate::passes::rewriter::Rewriter;
 
-/// `(a * b) >> n`. Where `n` is less than the factors' width, `b` must have room to make it up.
+/// `(a * b) >> n`. Where `n` is less than the factors' width, one must have room to make it up.
 pub(super) fn from_shift(r: &mut Rewriter, value: Value) -> Option<Value> {
     let (product, amount) = r.shifted_right(value)?;
     let (a, b) = r.exact_operands(product, Mul)?;
@@ -17,10 +17,11 @@ pub(super) fn from_shift(r: &mut Rewriter, value: Value) -> Option<Value> {
     let shortfall = bits.saturating_sub(amount);
     let has_room = |x| {
         let Range { min, max } = r.range(x);
-        r.is_invariant(x) && Range::new(min << shortfall, max << shortfall).fits(narrow)
+        Range::new(min << shortfall, max << shortfall).fits(narrow)
     };
-    let (a, b) =
-        if shortfall == 0 || has_room(b) { (a, b) } else { has_room(a).then_some((b, a))? };
+    // An invariant is shifted before the loop.
+    let orders = [(a, b), (b, a)].into_iter().filter(|&(_, b)| has_room(b));
+    let (a, b) = orders.min_by_key(|&(_, b)| shortfall > 0 && !r.is_invariant(b))?;
     // Bytes have no fast upper half, so they gain only where it is all that is asked for.
     if narrow.unsigned() == Ty::U8 && amount != bits {
         return None;

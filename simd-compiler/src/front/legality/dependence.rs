@@ -22,6 +22,8 @@ const LEAST_WINDOW: u64 = 4;
 pub struct Distance {
     /// From the store to the other access.
     pub elements: Value,
+    /// That or its negation, whichever the distance the other way has too.
+    pub either_way: Value,
     pub step: Value,
     pub other: Other,
 }
@@ -149,8 +151,10 @@ impl Hazards {
                 return Err(conflict(store, other, ahead.unsigned_abs()));
             }
         }
+        let elements = draft.evaluate(&gap);
         let distance = Distance {
-            elements: draft.evaluate(&gap),
+            elements,
+            either_way: elements.min(draft.evaluate(&ours.first.plus(&theirs.first, -1))),
             step: draft.evaluate(&ours.step),
             other: kind,
         };

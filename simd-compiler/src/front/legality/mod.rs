@@ -15,6 +15,7 @@ mod pointers;
 mod recurrent;
 mod reduction;
 mod residue;
+mod rewrite;
 mod rule;
 mod running;
 mod sink;
@@ -25,13 +26,15 @@ use std::collections::HashMap;
 pub use arguments::{Arguments, Layout, Reach, accessed, finish, loaded};
 pub use carried::Induction;
 pub use contraction::{Contraction, Finish, Operand, Tiles, contractions};
-pub use dependence::{Hazards, Other};
+pub use dependence::{Distance, Hazards, Other};
 use recurrent::Carrying;
 pub use words::merge as merge_words;
 
 use super::draft::{Array, Draft, HostId, Input, Limit};
 use super::limits::MAX_OPERATIONS;
-use super::lower::{self, Findings, Leaf, Lowering, Mode, Outcome, Slot, Unrolling, Winner};
+use super::lower::{
+    self, Findings, Guessing, Leaf, Lowering, Mode, Outcome, Slot, Unrolling, Winner,
+};
 use super::nest::{self, Axis, AxisId, Calls, Dependences, Nest, OUTERMOST, Schedule};
 use super::refusal::{Reason, Refusable, refusal};
 use super::site::{Site, head};
@@ -140,6 +143,10 @@ impl Plan<'_, '_> {
             || self.kernel.signature.streams.iter().all(|it| is_close(it.stride) || is_ragged(it))
     }
 
+    fn has_dynamic_stride(&self) -> bool {
+        self.kernel.signature.streams.iter().any(|it| matches!(it.stride, Stride::Dynamic(_)))
+    }
+
     /// The longest of [`Plan::rounds`], if the source shows them all.
     pub fn constant_rounds(&self) -> Option<u64> {
         let counts = self.rounds.iter().map(|&count| self.context.draft.graph.constant(count));
@@ -196,7 +203,7 @@ pub fn plan<'t, 'a>(
         return Ok(plans);
     }
     let general = match general {
-        Err(refusal) if matches!(refusal.reason, Reason::InnerLoopStores) => {
+        Err(refusal) if recurrent::may_have_channels(&refusal.reason) => {
             let fresh = || start(Unrolling::default());
             let plans = recurrent::with_guessed_channels(fresh, site, is_strict);
             return if plans.is_empty() { Err(refusal) } else { Ok(plans) };
@@ -210,6 +217,15 @@ pub fn plan<'t, 'a>(
         lowering.mode = mode;
         plans = with_edges(&mut lowering, site, is_strict).unwrap_or_default();
         plans.retain(Plan::is_dense);
+    }
+    // A const parameter that decides a stride is often the size of a pixel.
+    if function.const_parameter().is_some() && general.iter().any(Plan::has_dynamic_stride) {
+        for size in recurrent::PIXEL_SIZES {
+            let mut lowering = start(Unrolling::default());
+            (lowering.unit, lowering.guessing) = (size, Guessing::Parameter);
+            let guessed = with_edges(&mut lowering, site, is_strict).unwrap_or_default();
+            plans.extend(guessed.into_iter().filter(|plan| !plan.has_dynamic_stride()));
+        }
     }
     // So is a lag that is a variable often the size of a pixel.
     lowering.units = general.iter().flat_map(recurrent::lag_variables).collect();
@@ -468,7 +484,7 @@ fn read<'t, 'a>(
         inductions,
         totals,
         picked,
-        is_speculative: !lowering.units.is_empty() || lowering.guesses_channels,
+        is_speculative: !lowering.units.is_empty() || lowering.guessing != Guessing::Nothing,
     })
 }
 
@@ -522,7 +538,7 @@ fn winning_pick(draft: &mut Draft, Winner { key, mask, greater_wins, tie_wins }:
 
 /// The iteration's stores. Each names its address as its stream.
 fn stores(lowering: &mut Lowering) -> Vec<Store> {
-    let mut stores = Vec::new();
+    let (mut stores, rewritable) = (Vec::new(), rewrite::rewritable(lowering));
     for slot in lowering.state.keys().copied().collect::<Vec<_>>() {
         let Slot::Memory(address) = slot else { continue };
         let (Some(mut value), Some(mut mask)) =
@@ -531,7 +547,9 @@ fn stores(lowering: &mut Lowering) -> Vec<Store> {
             continue;
         };
         let draft = &mut lowering.draft;
-        if draft.graph.constant(mask) != Some(1) {
+        if rewritable.contains(&address) {
+            mask = draft.graph.boolean(true);
+        } else if draft.graph.constant(mask) != Some(1) {
             let (old, changes);
             old = draft.load(address);
             (changes, value) = reduction::assigned(draft, value, old);

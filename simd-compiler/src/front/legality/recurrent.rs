@@ -7,10 +7,10 @@ use super::Plan;
 use super::carried::Results;
 use super::running::Running;
 use crate::front::draft::{Draft, HostId, Input};
-use crate::front::lower::{Lowering, Slot};
+use crate::front::lower::{Guessing, Lowering, Slot};
 use crate::front::refusal::{Reason, Refusable};
 use crate::front::site::Site;
-use crate::ir::{Kernel, Op, Recurrence};
+use crate::ir::{Kernel, MAX_RECORD, Op, Recurrence};
 
 /// The values of a variable lag, or of a variable count of channels, that get kernels of their own.
 pub const PIXEL_SIZES: [i128; 2] = [3, 4];
@@ -24,10 +24,14 @@ pub enum Carrying {
     Within,
 }
 
-/// Whether a recurrence has stopped a plan, or runs lane by lane or through memory in it.
+/// Whether a recurrence has stopped a plan, or runs lane by lane or through memory in it. More
+/// scans than a structure load has fields are slow too.
 pub fn may_improve(plan: &Refusable<Plan>) -> bool {
     match plan {
-        Ok(plan) => plan.kernel.graph.has_serial_scan() || plan.kernel.window.is_some(),
+        Ok(Plan { kernel: Kernel { graph, window, .. }, .. }) => {
+            let scans = graph.values().filter(|&value| matches!(graph[value].op, Op::Scan(_)));
+            graph.has_serial_scan() || window.is_some() || scans.count() > MAX_RECORD as usize
+        }
         Err(refusal) => matches!(
             refusal.reason,
             Reason::Recurrence(..) | Reason::RunningValueUsed(_) | Reason::ReadsEarlierWrite(..)
@@ -93,6 +97,11 @@ pub fn is_carried_in_registers(plan: &Plan) -> bool {
     !kernel.recurrences.is_empty() || graph.values().any(is_scan) && !graph.has_serial_scan()
 }
 
+/// Whether a loop might not be refused for this if it were known how many channels it has.
+pub fn may_have_channels(reason: &Reason) -> bool {
+    matches!(reason, Reason::InnerLoopStores | Reason::LongLocalArray | Reason::CarriesNonNumber(_))
+}
+
 /// The kernels of a loop over pixels whose number of channels is not known, as a const parameter is not.
 pub fn with_guessed_channels<'t, 'a>(
     fresh: impl Fn() -> Lowering<'t, 'a>,
@@ -102,7 +111,7 @@ pub fn with_guessed_channels<'t, 'a>(
     let mut plans: Vec<Plan> = Vec::new();
     for size in PIXEL_SIZES {
         let mut lowering = fresh();
-        (lowering.unit, lowering.guesses_channels) = (size, true);
+        (lowering.unit, lowering.guessing) = (size, Guessing::Counts);
         let plan = super::single(&mut lowering, site, is_strict).ok();
         let recurrences = plan.as_ref().map_or(0, |plan| plan.kernel.recurrences.len());
         // With no more of them than before, the source has shown the number.

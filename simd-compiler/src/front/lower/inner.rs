@@ -3,11 +3,11 @@
 use super::state::State;
 use super::{Flow, Label, Lowering, Mode, Slot, Val, refuse};
 use crate::front::chain::Source;
-use crate::front::draft::{Input, intern};
+use crate::front::draft::Input;
 use crate::front::limits::MAX_INNER_DEPTH;
 use crate::front::refusal::{Limit, Reason, refusal};
 use crate::front::tree::{Expr, Kind, Order};
-use crate::ir::{Binary, Carried, Compare, InnerLoop, LoopId, Op, Ty, Value};
+use crate::ir::{Carried, Compare, InnerLoop, LoopId, Op, Ty, Value};
 
 /// The most rounds of a loop whose length differs from lane to lane. Lanes past an exit run it too,
 /// on any data, so it must end soon. The user's loop runs the iterations that need more.
@@ -126,26 +126,6 @@ impl<'t, 'a> Lowering<'t, 'a> {
         let result = self.labelled(Label::Break(at.extent.start), rounds).map(drop);
         self.unrolling.leave(outer);
         result
-    }
-
-    /// The guess at an invariant count, which a guard confirms.
-    fn channels(&mut self, count: Value) -> Option<u64> {
-        if !self.guesses_channels || !self.draft.is_invariant(count) {
-            return None;
-        }
-        // The slices of a `zip` are likely to be as long as the one whose length is known.
-        let is_least = |value| matches!(self.draft.graph[value].op, Op::Binary(Binary::Min, ..));
-        let lengths = self.draft.beneath([count], |value| !is_least(value));
-        let known = lengths.into_iter().filter_map(|value| self.draft.graph.constant(value)).min();
-        let guess = known.unwrap_or(self.unit as u64);
-        if let (None, Some(input @ Input::Read(_))) = (known, self.draft.input_of(count)) {
-            // It may be a stride as well.
-            intern(&mut self.units, input);
-        }
-        let guessed = self.draft.size(guess);
-        let agrees = self.draft.graph.compare(Compare::Eq, count, guessed);
-        self.guard(agrees);
-        Some(guess)
     }
 
     pub(super) fn round(&mut self, index: Value, at: &Expr, round: Round<'_, 't, 'a>) -> Flow<()> {

@@ -98,7 +98,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 Walk::Items(bytes.map(|byte| self.copied(byte, call)).collect::<Flow<_>>()?)
             }
             Source::Pieces { kind, sequence, size, .. } => {
-                let width = constant(size).or(self.guesses_channels.then_some(self.unit as i64));
+                let width = self.likely_size(size).and_then(|size| i64::try_from(size).ok());
                 let step = if kind == Pieces::Windows { pace.step } else { times(width) };
                 let pace = Pace { step, ..pace };
                 Walk::Items(self.cursor_leaf(self.item_type(sequence), Some(width), pace, sequence))

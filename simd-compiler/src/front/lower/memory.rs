@@ -50,9 +50,17 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 let (step, ty) = (Step::Outside(name.to_string()), HostType::Known(Scalar::Usize));
                 let id =
                     self.draft.host(step, ty, quote!((#name)), syn::spanned::Spanned::span(at));
-                Some(self.draft.input(Input::Read(id), Ty::U64))
+                Some(self.measured(Input::Read(id), length))
             }
             _ => None,
+        }
+    }
+
+    /// An input that is the length of a sequence, as a constant if its type suggests one.
+    fn measured(&mut self, input: Input, length: &Length) -> Value {
+        match self.likely_length(length) {
+            Some(length) => self.known(input, Ty::U64, length.into()),
+            None => self.draft.input(input, Ty::U64),
         }
     }
 
@@ -71,10 +79,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
         if let HostType::Inferred(ty) = self.draft.hosts[id.0].ty
             && let Type::Sequence(element, length) = &self.function.types[ty]
         {
-            return Ok(match *length {
-                Length::Fixed(length) => (*element, self.known(input, Ty::U64, length.into())),
-                _ => (*element, self.draft.input(input, Ty::U64)),
-            });
+            return Ok((*element, self.measured(input, length)));
         }
         refuse(at, Reason::NotIndexable)
     }
@@ -140,7 +145,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
         self.exit_unless(end, Compare::Le, length);
         // With both ends in bounds, they are in order exactly if the count does not wrap.
         self.exit_unless(start, Compare::Le, length);
-        self.exit_unless(count, Compare::Le, length);
+        if end != length {
+            self.exit_unless(count, Compare::Le, length);
+        }
         self.slice(&sequence, start, count, at)
     }
 

@@ -226,15 +226,14 @@ impl<'t, 'a> Lowering<'t, 'a> {
         let receiver = &call.receiver;
         let sequence = self.target(receiver)?;
         let is_host = matches!(sequence, Place::Host { .. });
+        let is_array = self.is_spelled(receiver.ty)
+            && matches!(&self.function.types[receiver.ty], Type::Sequence(_, length) if length.is_constant());
         match call.name.as_str() {
             "len" if is_host => self.probe(&sequence, Probe::Len, receiver),
             "is_empty" if is_host => self.probe(&sequence, Probe::IsEmpty, receiver),
             "as_slice" => self.probe(&sequence, Probe::AsSlice, receiver),
             "as_bytes" => self.probe(&sequence, Probe::AsBytes, receiver),
-            "map"
-                if self.is_spelled(receiver.ty)
-                    && matches!(&self.function.types[receiver.ty], Type::Sequence(_, length) if length.is_constant()) =>
-            {
+            "map" if is_array => {
                 self.guess(Guess::Method(method_of(call, Owner::Value), receiver.ty));
             }
             name if SLICE_METHODS.split(' ').any(|it| it == name)
@@ -280,7 +279,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 let is_reference = self.borrowed_arrays.contains(&at.extent.start);
                 return self.as_array(&sequence, at.ty, is_reference, at);
             }
-            ("map", [function]) if !matches!(sequence, Place::Host { .. }) => {
+            ("map", [function]) if is_array || !is_host => {
                 let Some(items) = self.items(&sequence, at)? else { return Ok(None) };
                 let mapped = items.into_iter().map(|item| self.call(function, vec![(item, at)]));
                 Val::group(mapped.collect::<Flow<_>>()?)

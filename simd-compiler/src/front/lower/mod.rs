@@ -3,6 +3,7 @@
 mod advancing;
 mod axis;
 mod call;
+mod channels;
 mod confirm;
 mod control;
 mod edges;
@@ -36,6 +37,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 pub use axis::Subtotal;
+pub use channels::Guessing;
 pub use expr::too_large;
 pub use iterate::Leaf;
 use memory::Follower;
@@ -169,8 +171,8 @@ pub struct Lowering<'t, 'a> {
     pub units: Vec<Input>,
     /// It is 1, unless they are lags.
     pub unit: i128,
-    /// Whether the sizes of chunks and the counts of inner loops are taken to be `unit` too.
-    pub guesses_channels: bool,
+    /// What else is taken to be `unit`.
+    pub guessing: Guessing,
     /// Whether a `while` loop within leaves the iteration to the user's loop after many rounds.
     pub cuts_loops_short: bool,
     /// Whether Rust code measures the structs of other crates, and whether one has been met.
@@ -234,7 +236,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
             assumed: Vec::new(),
             units: Vec::new(),
             unit: 1,
-            guesses_channels: false,
+            guessing: Guessing::Nothing,
             cuts_loops_short: false,
             measures_layouts: false,
             has_guessed_layout: false,

@@ -350,7 +350,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 };
                 Some(fields.iter().enumerate().map(read).collect::<Flow<_>>()?)
             }
-            Type::Sequence(_, Length::Fixed(_)) => self.items(&place, at)?,
+            Type::Sequence(_, length) if self.likely_length(length).is_some() => {
+                self.items(&place, at)?
+            }
             Type::Pointer(_) => return Ok(self.outer_pointer(id, at)),
             _ => None,
         };
@@ -372,7 +374,10 @@ impl<'t, 'a> Lowering<'t, 'a> {
         match host.step {
             _ if self.units.contains(&Input::Read(id)) => Some(self.unit),
             _ if self.promised.contains_key(&id) => Some(self.promised[&id][0]),
-            Step::Variable(variable) => self.function.variables[variable.0].literal.map(i128::from),
+            Step::Variable(variable) => {
+                let variable = &self.function.variables[variable.0];
+                variable.literal.or(self.guessed(variable.multiple)).map(i128::from)
+            }
             Step::Outside(_) | Step::Exported(..) => {
                 match Item::at(&syn::parse2(host.tokens.clone()).ok()?)? {
                     Item::Constant(_, value) => value,
@@ -484,6 +489,14 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 HostType::Inferred(ty) => match &self.function.types[ty] {
                     Type::Tuple(fields) => Some(fields),
                     Type::Sequence(_, Length::Fixed(_)) => None,
+                    Type::Sequence(_, Length::Named(_)) => {
+                        self.known(
+                            Input::Length(Array::Host(*id)),
+                            Scalar::Usize.lane(),
+                            items.len() as i128,
+                        );
+                        None
+                    }
                     _ => return Self::refuse_value(at),
                 },
                 HostType::Known(_) => return Self::refuse_value(at),

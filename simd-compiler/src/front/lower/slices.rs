@@ -1,26 +1,19 @@
 //! Parts of slices, and arrays that are made from them or by a function.
 
-use quote::quote;
-
 use super::call::Argument;
 use super::{Flow, Guess, Lowering, Place, Val, refuse};
-use crate::front::draft::{HostType, Input, Step};
 use crate::front::library::{Amount, Item, SlicePart};
 use crate::front::refusal::Reason;
 use crate::front::tree::{Expr, Kind, MethodCall};
-use crate::front::{Length, Scalar, Type, TypeId};
-use crate::ir::{Compare, Ty, Value};
+use crate::front::{Length, Type, TypeId};
+use crate::ir::{Compare, Value};
 
 impl<'t, 'a> Lowering<'t, 'a> {
     /// The length of an array of this type.
     fn array_length(&mut self, ty: TypeId, at: &Expr) -> Option<Value> {
         match &self.function.types[ty] {
-            &Type::Sequence(_, Length::Fixed(length)) => Some(self.draft.size(length)),
-            Type::Sequence(_, Length::Named(name)) if self.is_own() => {
-                let (step, ty) = (Step::Outside(name.to_string()), HostType::Known(Scalar::Usize));
-                let id =
-                    self.draft.host(step, ty, quote!((#name)), syn::spanned::Spanned::span(at));
-                Some(self.draft.input(Input::Read(id), Ty::U64))
+            Type::Sequence(_, length) if matches!(length, Length::Fixed(_)) || self.is_own() => {
+                self.extent(length, at)
             }
             _ => None,
         }
@@ -137,12 +130,11 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 self.as_array(&sequence, result, is_reference, at)
             }
             (Item::FromFn(_), _) => {
-                let Type::Sequence(_, Length::Fixed(length)) = types[result] else {
+                let length = self.array_length(result, at);
+                let length = length.and_then(|length| self.draft.graph.constant(length));
+                let Some(length) = length.filter(|&it| self.unrolling.takes_array(it)) else {
                     return refuse(callee, Reason::LongLocalArray);
                 };
-                if !self.unrolling.takes_array(length) {
-                    return refuse(callee, Reason::LongLocalArray);
-                }
                 let item = |index| {
                     let index = Val::size(self.draft.size(index));
                     self.call(at, vec![(index, at)])

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use simd_source::{ItemId, Kind as ItemKind, Namespace, Target, words};
 use syn::{BinOp, Expr, UnOp};
 
-use super::Resolver;
+use super::{Meaning, Resolver};
 use crate::front::items::Origin;
 use crate::front::library::Item;
 use crate::front::limits::MAX_KNOWN_ELEMENTS;
@@ -53,6 +53,13 @@ impl<'a> Resolver<'a> {
         }
     }
 
+    /// The literal of a `const` in the function itself.
+    fn local_value(&self, path: &syn::Path) -> Option<i128> {
+        let name = path.get_ident().filter(|_| self.is_own())?;
+        let &Meaning::Constant(index) = self.lookup(name, false)? else { return None };
+        self.function.constants[index].integer_literal().map(i128::from)
+    }
+
     fn binary_value(&mut self, binary: &syn::ExprBinary, ty: Option<Scalar>) -> Option<i128> {
         let is_shift = matches!(binary.op, BinOp::Shl(_) | BinOp::Shr(_));
         let (a, b) = (
@@ -85,6 +92,9 @@ impl<'a> Resolver<'a> {
         if let Some(array) = self.constant_parameter(path) {
             let Type::Sequence(_, Length::Fixed(length)) = self.types[array] else { return None };
             return Some(length.into());
+        }
+        if let Some(value) = self.local_value(path) {
+            return Some(value);
         }
         let (reader, origin) = self.origin()?;
         let (source, name) = (reader.source(), path.segments.last()?.ident.to_string());

@@ -480,6 +480,7 @@ impl<'a> Resolver<'a> {
         if let (PatKind::Bind(id, None), Some(value)) = (&binding.kind, &value)
             && !may_change_code(&local.attrs)
         {
+            let multiple = self.function.multiple(value);
             let literal = match value.kind {
                 Kind::Variable(other) => self.function.variables[other.0].literal,
                 Kind::Constant(index) => self.function.constants[index].integer_literal(),
@@ -493,6 +494,7 @@ impl<'a> Resolver<'a> {
                 variable.holder = super::holder::Holder::of_value(&init.expr);
             }
             variable.literal = literal.filter(|_| !variable.is_mutable);
+            variable.multiple = multiple.filter(|_| !variable.is_mutable);
             match value.kind {
                 Kind::Callable(callable) if !variable.is_mutable => {
                     variable.closure = Some(callable);

@@ -220,6 +220,7 @@ impl<'a> Resolver<'a> {
             closure: None,
             points_into: None,
             literal: None,
+            multiple: None,
         });
         self.declare(name, Meaning::Variable(id));
         id

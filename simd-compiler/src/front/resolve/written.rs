@@ -67,6 +67,7 @@ impl<'a> Resolver<'a> {
             let (variable, ty) =
                 (self.declare_variable(&parameter.ident, false), self.written(&parameter.ty).0);
             self.function.variables[variable.0].is_plain = true;
+            self.function.variables[variable.0].multiple = Some(1);
             self.types.unify(self.function.variables[variable.0].ty, ty);
         }
         let clauses = generics.where_clause.iter().flat_map(|clause| &clause.predicates);

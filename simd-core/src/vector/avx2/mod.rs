@@ -115,7 +115,9 @@ impl Blocks for Avx2 {
 
         fn store_block(to: *mut u8, a: R) { *(to as *mut Table) = transmute::<R, [Table; 2]>(a)[0] }
 
-        fn load_spaced<T: Element>(from: *const T, offset: isize, spacing: isize) -> R {
+        fn load_spaced<T: Element>(mut from: *const T, offset: isize, spacing: isize) -> R {
+            // If LLVM saw the store of a whole register there, it would cut that up word by word.
+            core::arch::asm!("/* {} */", inout(reg) from, options(pure, readonly, nostack, preserves_flags));
             let low = from.wrapping_offset(offset);
             let high = low.wrapping_offset(spacing);
             vpblendd!(Self::load_block(low.cast()), Self::load_block(high.cast()); 0xf0)

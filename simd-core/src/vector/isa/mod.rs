@@ -78,10 +78,7 @@ pub fn prefetch(_line: *const u8) {
     }
 }
 
-/// Tells LLVM that the path which calls it is seldom taken.
-#[cold]
-#[inline]
-pub fn rarely() {}
+pub use crate::glue::rarely;
 
 /// Keeps LLVM from unrolling or vectorising the loop that holds it, and costs no instruction.
 #[inline(always)]
