@@ -19,6 +19,7 @@ mod writeback;
 use anyhow::Result;
 use clap::Parser;
 use cores::Core;
+use sweep::Loops;
 
 /// Counts instructions under QEMU and models cycles with llvm-mca, for our code and for LLVM's.
 ///
@@ -36,12 +37,16 @@ struct Arguments {
     /// Model the loops of `scripts/sweep` instead, on N1 and V2 unless cores are named
     #[arg(long)]
     sweep: bool,
+    /// Likewise, the codecs' loops of the `within` benchmark
+    #[arg(long, conflicts_with = "sweep")]
+    within: bool,
 }
 
 fn main() -> Result<()> {
-    let Arguments { cases, core, asm, sweep } = Arguments::parse();
-    if sweep {
+    let Arguments { cases, core, asm, sweep, within } = Arguments::parse();
+    if sweep || within {
         return sweep::run(
+            if within { Loops::Within } else { Loops::Sweep },
             if core.is_empty() { &[Core::N1, Core::V2] } else { &core },
             &cases,
             asm,

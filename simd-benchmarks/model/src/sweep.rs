@@ -15,15 +15,27 @@ const LEAST_RATIO: f64 = 0.9;
 const SHORT_CALL: f64 = 60.0;
 const SHORT_LOSS: f64 = 6.0;
 
+/// One of that package's programs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Loops {
+    Sweep,
+    /// They are few, so all are printed.
+    Within,
+}
+
 fn is_miss(ours: f64, plain: f64) -> bool {
     if plain < SHORT_CALL { ours > plain + SHORT_LOSS } else { plain / ours < LEAST_RATIO }
 }
 
 /// Prints the misses among the loops whose names contain one of the `filters`, or among all.
-pub fn run(cores: &[Core], filters: &[String], prints_code: bool) -> Result<()> {
+pub fn run(loops: Loops, cores: &[Core], filters: &[String], prints_code: bool) -> Result<()> {
     let mut cargo = Command::new("cargo");
     cargo.current_dir(env!("CARGO_MANIFEST_DIR"));
     cargo.args(["build", "--package=simd-sweep", "--target=aarch64-unknown-linux-gnu"]);
+    cargo.arg(match loops {
+        Loops::Sweep => "--bin=simd-sweep",
+        Loops::Within => "--bin=within",
+    });
     cargo.args(["--release", "--message-format=json-render-diagnostics"]);
     let (guest, cache) = (Guest::built_by(&mut cargo)?, Builder::new(Vec::new())?.folder);
     for &core in cores {
@@ -39,7 +51,7 @@ pub fn run(cores: &[Core], filters: &[String], prints_code: bool) -> Result<()> 
             let (ours, plain) = (cycles(&pair[0])?, cycles(&pair[1])?);
             logarithms += (plain / ours).ln();
             misses += usize::from(is_miss(ours, plain));
-            if is_miss(ours, plain) || !filters.is_empty() {
+            if is_miss(ours, plain) || !filters.is_empty() || loops == Loops::Within {
                 println!("{core} {point}: {ours:.0}/{plain:.0}");
             }
             for trace in pair.iter().filter(|_| prints_code) {

@@ -5,6 +5,7 @@
 
 mod buffers;
 mod case;
+mod markers;
 mod race;
 mod shapes;
 mod trace;

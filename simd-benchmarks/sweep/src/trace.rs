@@ -4,21 +4,12 @@ use std::hint::black_box;
 
 use crate::buffers::Buffers;
 use crate::case::{Case, Size};
+use crate::markers::{trace_ends, trace_starts};
 
 const COUNTS: [usize; 4] = [4, 16, 100, 512];
 const NESTED_COUNTS: [(usize, usize); 4] = [(8, 3), (20, 8), (20, 31), (4, 64)];
 /// The log holds the making of the buffers too.
 const LENGTH: usize = 4096;
-
-#[inline(never)]
-fn trace_starts() {
-    black_box(1);
-}
-
-#[inline(never)]
-fn trace_ends() {
-    black_box(2);
-}
 
 /// Prints each loop's name and count, and calls it with the attribute and then without.
 pub fn run(pairs: impl Iterator<Item = (Case, Case)>) {
