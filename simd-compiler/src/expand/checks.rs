@@ -239,6 +239,8 @@ fn check(guess: &Guess, function: &Function) -> TokenStream {
             quote_spanned!(spell::at(path.span())=> __simd::same_function(<#owner as ::core::default::Default>::default, #path);)
         }
         // A name from a glob may not shadow another macro.
+        // No `use` can name it, and the code around the kernel repeats the user's own call.
+        Guess::Macro(name) if name == "cfg" => quote!(),
         Guess::Macro(name) => {
             let name = syn::Ident::new(&name.to_string(), spell::at(name.span()));
             quote!({ use __simd::macros::*; use #name as _; })

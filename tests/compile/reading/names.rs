@@ -75,6 +75,11 @@ cases! {
     "macro_rules! matches { ($value:expr, $pattern:pat) => { $value > 0 } }
     #[vectorize] fn f(x: &[i32]) -> usize { x.iter().filter(|&&v| matches!(v, 1..=9)).count() }"
 
+    own_cfg_within_the_loop: "f(x)"
+    "#[vectorize] fn f(x: &mut [i32]) {
+        for v in x { macro_rules! cfg { ($($all:tt)*) => { true } } *v += cfg!(any()) as i32; }
+    }"
+
     own_matches_within_the_loop: "f(x)"
     "#[vectorize] fn f(x: &mut [i32]) {
         for v in x { macro_rules! matches { ($($all:tt)*) => { false } } *v = matches!(*v, 1..=9) as i32; }

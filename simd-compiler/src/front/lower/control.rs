@@ -65,7 +65,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
         }
     }
 
-    fn guess_macro(&mut self, expr: &Expr) {
+    pub(super) fn guess_macro(&mut self, expr: &Expr) {
         let mut tokens = quote::ToTokens::to_token_stream(expr).into_iter();
         if let (Some(TokenTree::Ident(name)), Some(TokenTree::Punct(bang))) =
             (tokens.next(), tokens.next())

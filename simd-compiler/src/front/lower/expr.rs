@@ -91,6 +91,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 self.ordering_constant(expr)
             }
             Kind::Configuration(call) => {
+                self.guess_macro(expr);
                 Ok(Val::truth(self.outside_truth(quote!((const { #call })), expr)))
             }
             Kind::Constant(index) if self.scalar(expr.ty).is_some() || !self.can_name(expr) => {
