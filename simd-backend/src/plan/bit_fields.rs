@@ -120,13 +120,16 @@ impl Planner<'_> {
 
     fn shift_words(&mut self, term: Reg, words: &[Word], is_right: bool) -> Reg {
         let used = words.iter().filter(|word| word.mask != 0);
-        let amounts = Vec::from_iter(BTreeSet::from_iter(used.map(|word| word.shift.abs() as u32)));
+        let amounts =
+            Vec::from_iter(BTreeSet::from_iter(used.map(|word| word.shift.unsigned_abs() as u32)));
         let shift = if is_right { Binary::Shr } else { Binary::Shl };
         // AVX2 has no shift of such lanes by amounts of their own.
         let (op, operand): (_, fn(i64) -> u16) = match amounts[..] {
             [0] => return term,
             [amount] => return self.code.vector(Inst::ShiftBy(shift, term, amount), Ty::U16),
-            _ if !self.machine.has(Capability::PairwiseDot) => (shift, |by| by.abs() as u16),
+            _ if !self.machine.has(Capability::PairwiseDot) => {
+                (shift, |by| by.unsigned_abs() as u16)
+            }
             _ if is_right => (Binary::MulHigh, |by| (1u32 << (16 + by)) as u16),
             _ => (Binary::Mul, |by| 1 << by),
         };
