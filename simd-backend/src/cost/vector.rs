@@ -12,6 +12,8 @@ use crate::vector::{
 /// The scalar instructions that find the address of a lane which is accessed on its own.
 const LANE_OVERHEAD: u64 = 2;
 
+const CACHE_LINE_BITS: u32 = 512;
+
 pub struct Selector<'a> {
     program: &'a Program,
     /// What runs it, which is at first the target's typical core.
@@ -249,11 +251,17 @@ impl<'a> Selector<'a> {
 
     fn load(&self, access: &Access, reg: Reg, work: &mut Work) {
         let lanes = self.accessed_lanes(access, reg);
-        let element = self.program.signature.streams[access.stream.0].element;
-        if element.bits() < self.ty(reg).bits() {
+        let stream = &self.program.signature.streams[access.stream.0];
+        let is_extended = stream.element.bits() < self.ty(reg).bits();
+        if is_extended {
             work.run(&[(Permute, self.crossings())]);
         }
+        // A window that slides is seldom aligned, so a load as long as a cache line reads two.
+        let straddles = self.program.target.register_bits() >= CACHE_LINE_BITS
+            && !is_extended
+            && !stream.inner_strides.is_empty();
         match self.stride(access) {
+            Stride::Constant(1) if straddles => work.run(&[(Load, 2)]),
             Stride::Constant(0 | 1) => work.run(&[(Load, 1), self.pairing()]),
             Stride::Constant(-1) => work.run(&[(Load, 1), (Permute, 1), self.pairing()]),
             Stride::Constant(stride) if stride.abs() <= MAX_RECORD => {
