@@ -172,3 +172,21 @@ fn impls_show_numbers_and_other_types_run_as_written() {
     on_each_target(|_| assert_eq!(invert([5u16; 301]), [1018; 301]));
     assert_eq!(invert(['a'; 301]), ['A'; 301]);
 }
+
+#[differential]
+fn vectors_made_by_methods(x: &[i16]) -> (i64, u8, u16, i16) {
+    let mut repeated = [0].repeat(x.len());
+    for i in 0..x.len() {
+        repeated[i] = i64::from(x[i]) + 1;
+    }
+    let joined = [[1u8], [2]].concat().repeat(x.len());
+    let mut resized = Vec::new();
+    resized.resize(x.len(), 3u16);
+    let copied = Vec::from(x);
+    (
+        repeated.iter().sum(),
+        joined.iter().fold(0, |all, it| all ^ it),
+        resized.iter().fold(0, |all, it| all ^ it),
+        copied.iter().fold(0, |all, it| all | it),
+    )
+}

@@ -137,6 +137,12 @@ impl<'a> Inference<'_, 'a> {
             ("Box::new" | "Rc::new" | "Arc::new" | "black_box", &[inner]) => {
                 self.types.unify(inner, result)
             }
+            ("Vec::from" | "Vec::from_iter", &[source])
+                if !matches!(self.types[source], Type::Text | Type::Unknown(_)) =>
+            {
+                let element = self.types.item(source);
+                self.types.require(result, Type::Sequence(element, Length::Dynamic));
+            }
             _ => return false,
         }
         true
@@ -454,6 +460,17 @@ impl<'a> Inference<'_, 'a> {
             ("as_slice" | "as_mut_slice" | "to_vec" | "into_boxed_slice", []) => {
                 Type::Sequence(slice().0, Length::Dynamic)
             }
+            ("concat", []) if is_sequence => {
+                let row = slice().0;
+                let Type::Sequence(element, _) = self.types[row] else { return false };
+                Type::Sequence(element, Length::Dynamic)
+            }
+            ("into_vec", []) if is_sequence => Type::Sequence(slice().0, Length::Dynamic),
+            ("repeat" | "split_off", &[count]) if is_sequence => {
+                let element = slice().0;
+                self.is(count, Scalar::Usize);
+                Type::Sequence(element, Length::Dynamic)
+            }
             ("remainder" | "into_remainder", []) if is_iterator => {
                 let chunk = self.types.item(receiver);
                 return self.same(ty, chunk);
@@ -463,7 +480,7 @@ impl<'a> Inference<'_, 'a> {
                 Type::Sequence(self.types.scalar(Scalar::U8), Length::Dynamic)
             }
             ("bytes", []) => Type::Iterator(self.types.scalar(Scalar::U8)),
-            ("as_flattened" | "as_flattened_mut", []) => {
+            ("as_flattened" | "as_flattened_mut" | "into_flattened", []) => {
                 let row = slice().0;
                 Type::Sequence(self.types.item(row), Length::Dynamic)
             }
@@ -489,6 +506,10 @@ impl<'a> Inference<'_, 'a> {
                 let (length, mapped) = (length.clone(), self.types.fresh());
                 self.types.require(function, Type::Function(vec![element], mapped));
                 Type::Sequence(mapped, length)
+            }
+            ("resize", &[_, value]) if is_sequence => {
+                let element = slice().0;
+                return self.same(value, element);
             }
             ("fill" | "push", &[value]) => {
                 let element = slice().0;
