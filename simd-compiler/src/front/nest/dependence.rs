@@ -13,6 +13,9 @@ use crate::ir::{Binary, Value};
 /// A longer distance is taken for two parts of an array that do not overlap.
 const MAX_DISTANCE: u64 = 1 << 10;
 
+/// Each is checked before the nest runs, and their number is the square of that of the accesses.
+const MAX_INTERLEAVINGS: usize = 256;
+
 #[derive(Clone, Default)]
 pub struct Dependences {
     distances: Vec<Distance>,
@@ -40,7 +43,7 @@ pub struct Interleaving {
 
 impl Dependences {
     /// Gives `None` unless the body stands for the user's loops. Where those were `fused` to make
-    /// it, that takes points that are independent.
+    /// it, that takes points that are independent. Nor may there be too much to check.
     pub fn of(
         draft: &mut Draft,
         axes: &[Axis],
@@ -77,6 +80,9 @@ impl Dependences {
                         &mut found.interleavings,
                         Interleaving::of(draft, axes, [a.min(b), a.max(b)]),
                     );
+                    if found.interleavings.len() > MAX_INTERLEAVINGS {
+                        return None;
+                    }
                     continue;
                 };
                 margin
