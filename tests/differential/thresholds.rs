@@ -106,3 +106,21 @@ fn every_half_converts_as_its_crate_has_it() {
         }
     });
 }
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn the_checks_of_narrow_positions_count_against_the_scalar_loop() {
+    #[vectorize]
+    fn weighted(pixels: &[u8], weights: &[f32], table: &[f32; 256], start: u32) -> [f32; 3] {
+        let (mut r, mut g, mut b) = (0.0, 0.0, 0.0);
+        for x in 0..weights.len() as u32 {
+            r += weights[x as usize] * table[pixels[(start + 4 * x) as usize] as usize];
+            g += weights[x as usize] * table[pixels[(start + 4 * x + 1) as usize] as usize];
+            b += weights[x as usize] * table[pixels[(start + 4 * x + 2) as usize] as usize];
+        }
+        [r, g, b]
+    }
+
+    let call = || assert_eq!(weighted(&[7; 2004], &[1.0; 500], &[2.0; 256], 4), [1000.0; 3]);
+    assert_ne!(runs(call), Some(false));
+}

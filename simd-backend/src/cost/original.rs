@@ -82,6 +82,7 @@ impl<'a> Original<'a> {
         }
 
         let mut work = bodies.remove(&None).unwrap_or_else(|| Work::new(target));
+        work.run(&[(ScalarSimple, 2 * kernel.narrow_positions), (Branch, kernel.narrow_positions)]);
         for store in &kernel.stores {
             // Some of the branches around a store are mispredicted.
             work.run(&[(ScalarStore, 1), (Branch, 4 * u64::from(store.mask.is_some()))]);

@@ -80,6 +80,8 @@ pub struct Kernel {
     pub has_constant_trips: bool,
     /// Whether it is likely to load an element that scalar code has just stored.
     pub follows_store: bool,
+    /// How many positions the user's loop computes in 32 bits. They may wrap, so it checks each.
+    pub narrow_positions: u64,
     /// The user's loop must get no remainder, for one because it would round differently. So it stops
     /// only at `count` or exactly at the exit.
     pub runs_to_end: bool,

@@ -393,6 +393,7 @@ fn read<'t, 'a>(
         picks,
         expected_trips: site.expected_trips(lowering.function),
         has_constant_trips: site.has_constant_trips(lowering.function),
+        narrow_positions: narrow_positions(lowering),
         may_fuse: !is_strict,
         ..Kernel::default()
     };
@@ -651,4 +652,9 @@ fn own_limits(lowering: &mut Lowering, kernel: &Kernel) -> Vec<(Reach, Value)> {
         }
     }
     limits
+}
+
+fn narrow_positions(lowering: &Lowering) -> u64 {
+    let limits = lowering.findings.limits.iter().filter(|it| !it.value.is_invariant());
+    limits.filter(|it| lowering.draft.graph.constant(it.length) == Some(1 << 32)).count() as u64
 }
