@@ -22,7 +22,8 @@ pub fn sources(function: TokenStream) -> Sources {
         }
     }
     let arguments = env::args_os().map(|argument| argument.to_string_lossy().into_owned());
-    let build = Build::from_arguments(arguments);
+    let build = Build::from_arguments(arguments)
+        .map(|build| build.with_variables(|name| std::env::var(name).ok()));
     let (build, positions) = match build.clone().and_then(|build| doctest(build, &names)) {
         Some(doctest) => (Some(doctest), Vec::new()),
         None => (build, names.iter().filter_map(position).collect()),

@@ -136,7 +136,8 @@ impl Invocation {
 
     /// What the macro would make of these arguments.
     pub fn source_build(&self) -> Option<simd_compiler::source::Build> {
-        simd_compiler::source::Build::from_arguments(self.arguments.iter().cloned())
+        let build = simd_compiler::source::Build::from_arguments(self.arguments.iter().cloned())?;
+        Some(build.with_variables(|name| self.environment.get(name).cloned()))
     }
 
     /// The same crate from another root file, with no outputs chosen. Link-time optimisation is

@@ -52,6 +52,7 @@ fn wrap(role: &str) -> Result<()> {
     let inherited: Vec<u64> = serde_json::from_str(&std::env::var(INHERITED_VARIABLE)?)?;
     let invocation = Invocation::of_process(|variable| match variable.0.as_str() {
         ROLE_VARIABLE | INHERITED_VARIABLE | STAMP_VARIABLE | "CARGO_MAKEFLAGS" => false,
+        "CARGO_MANIFEST_DIR" | "OUT_DIR" => true,
         name => name.starts_with("CARGO_PKG_") || !inherited.contains(&digest(variable)),
     })?;
     let Some(dependency_file) = invocation.dependency_file() else {

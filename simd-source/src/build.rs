@@ -19,6 +19,8 @@ pub struct Build {
     pub has_random_layout: bool,
     /// Whether it is one of `cargo check`, which makes no machine code.
     pub is_check: bool,
+    /// Those of cargo's variables that name a directory, as `env!` gives them.
+    pub directories: Vec<(String, String)>,
 }
 
 impl Build {
@@ -53,7 +55,42 @@ impl Build {
             has_absolute_imports: values(&all, "--edition").last().is_none_or(|it| it == "2015"),
             has_random_layout: values(&all, "-Z").any(|it| it.starts_with("randomize-layout")),
             is_check: values(&all, "--emit").eq(["dep-info,metadata"]),
+            directories: Vec::new(),
         })
+    }
+
+    /// The same build, with the variables that rustc was given.
+    pub fn with_variables(self, variable: impl Fn(&str) -> Option<String>) -> Self {
+        let pair = |name: &str| Some((name.to_owned(), variable(name)?));
+        let directories = ["CARGO_MANIFEST_DIR", "OUT_DIR"].into_iter().filter_map(pair).collect();
+        Self { directories, ..self }
+    }
+
+    /// The value of a literal without escapes, of `env!`, or of a `concat!` of those.
+    pub(crate) fn path_named(&self, expression: &str) -> Option<String> {
+        fn call<'t>(text: &'t str, name: &str) -> Option<&'t str> {
+            let rest = text.trim().strip_prefix(name)?.trim_start().strip_prefix('!')?;
+            Some(
+                rest.trim_start()
+                    .strip_prefix('(')?
+                    .strip_suffix(')')?
+                    .trim()
+                    .trim_end_matches(','),
+            )
+        }
+        fn literal(text: &str) -> Option<&str> {
+            text.trim().strip_prefix('"')?.strip_suffix('"').filter(|it| !it.contains(['"', '\\']))
+        }
+        let part = |text: &str| match call(text, "env") {
+            Some(name) => {
+                Some(self.directories.iter().find(|it| Some(&*it.0) == literal(name))?.1.clone())
+            }
+            None => literal(text).map(str::to_owned),
+        };
+        match call(expression, "concat") {
+            Some(parts) => parts.split(',').map(part).collect(),
+            None => part(expression),
+        }
     }
 
     /// The same build, of the doctest that has a function of this name at this line of a file.

@@ -241,9 +241,9 @@ impl Crate {
         }
     }
 
-    /// The items of a file stand in place of the call, if a literal names it.
+    /// The items of a file stand in place of the call, if literals and cargo's variables name it.
     fn include(&mut self, place: &Place, call: ItemId, argument: &str) {
-        let name = argument.trim().strip_prefix('"').and_then(|it| it.strip_suffix('"'));
+        let name = self.build.path_named(argument);
         let path = name.zip(self.files[place.file].path.parent()).map(|(name, it)| it.join(name));
         let is_plain = self[call].attributes.premises == self.scopes[place.scope.0].premises;
         if let Some(path) = path.filter(|path| is_plain && path.is_file()) {

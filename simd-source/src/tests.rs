@@ -140,6 +140,16 @@ fn an_included_file_declares_its_items_in_place() {
 }
 
 #[test]
+fn a_file_that_a_build_script_wrote_is_included_too() {
+    let root = "include!(concat!(env!(\"OUT_DIR\"), \"/\", \"made.rs\",)); fn here() {}";
+    let (folder, source) = load(&[("lib.rs", root), ("out/made.rs", "fn f() { 2 }")], &[]);
+    assert_eq!(meaning(&source, "f"), None);
+    let out = folder.path().join("out").display().to_string();
+    let build = source.build().clone().with_variables(|_| Some(out.clone()));
+    assert_eq!(meaning(&Arc::new(Crate::load(&build, "")), "f").as_deref(), Some("2"));
+}
+
+#[test]
 fn a_member_rests_on_the_premises_of_its_module() {
     let text =
         "#[cfg(not(target_feature = \"avx2\"))] mod plain { impl Add for V { fn add() {} } }";
