@@ -110,6 +110,7 @@ pub fn analyse(invocation: &Invocation, job: &Job, paths: &[String]) -> Result<P
         paths.iter().filter_map(|path| File::read(path, &configuration)).collect();
     let dependency = job.workspace.dependency(invocation.package());
     let asker = Asker::new(invocation, (&files, &configuration), dependency.as_ref())?;
+    let asker = if job.request.measured.is_some() { asker.for_this_arch() } else { asker };
     let model = job.mca.as_deref().zip(job.request.cpu.as_deref());
     let model = model.map(|(program, cpu)| Model { program, arch: asker.arch, cpu });
     model.iter().try_for_each(Model::check)?;
@@ -136,9 +137,11 @@ pub fn analyse(invocation: &Invocation, job: &Job, paths: &[String]) -> Result<P
     if sites.is_empty() {
         return Ok(Part::default());
     }
-    let compiler = llvm::Compiler::new(invocation, &mirror, &paths[0], scratch.path())?;
-    let measurer = Measurer { model, keeps_instructions: job.request.asm };
-    compare(&mut sites, (&compiler, &measurer), (invocation, asker.arch), job, scratch.path())?;
+    if job.request.measured.is_none() {
+        let compiler = llvm::Compiler::new(invocation, &mirror, &paths[0], scratch.path())?;
+        let measurer = Measurer { model, keeps_instructions: job.request.asm };
+        compare(&mut sites, (&compiler, &measurer), (invocation, asker.arch), job, scratch.path())?;
+    }
     mark_fallbacks(&mut sites);
     doubt_calls_kept_apart(&mut sites);
 
@@ -236,11 +239,17 @@ fn ask_macro<'a>(
             ));
         }
     }
-    let mut findings = asker.findings(|function| {
+    let measured = job.request.measured.as_ref();
+    let mut findings = asker.findings(|_, function| {
+        if measured.is_some_and(|names| !names.contains(&function.name)) {
+            return false;
+        }
         let matches = job.request.filter.as_ref().is_none_or(|name| function.name.contains(name));
         matches && (job.request.all || function.arguments.is_some())
     });
-    findings.iter_mut().for_each(|finding| finding.find_every_blocker(asker));
+    if measured.is_none() {
+        findings.iter_mut().for_each(|finding| finding.find_every_blocker(asker));
+    }
     if findings.iter().any(Finding::is_candidate)
         && let Some(invocation) = &job.with_core(invocation)
     {

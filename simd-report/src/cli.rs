@@ -106,6 +106,9 @@ pub struct Request {
     /// Model cycles per element on this CPU with llvm-mca, such as neoverse-v2 or skylake
     #[arg(long)]
     pub cpu: Option<String>,
+    /// The names of the functions that a profile has chosen. Only their attributes are then wanted.
+    #[arg(skip)]
+    pub measured: Option<Vec<String>>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

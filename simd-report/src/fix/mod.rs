@@ -31,10 +31,15 @@ pub fn run(options: &Fix) -> Result<()> {
     let workspace = Workspace::find(build.manifest_path.as_deref())?;
     vcs::check(workspace.root(), options)?;
     let crates = with_dependency(workspace.build(build, console)?, &workspace)?;
-    let request = Request { filter: options.filter.clone(), all: true, ..Request::default() };
+    let profile = Kept::load(&workspace);
+    let covers_all = |profile: &&Kept| {
+        crates.iter().all(|it| it.root().is_ok_and(|root| profile.covers(&root.to_string_lossy())))
+    };
+    let measured = profile.as_ref().filter(covers_all).map(Kept::names);
+    let request =
+        Request { filter: options.filter.clone(), all: true, measured, ..Request::default() };
     let report = Job::new(&workspace, &request, build, console).report(&crates)?;
 
-    let profile = Kept::load(&workspace);
     let chosen = choose(&report.functions, profile.as_ref(), &workspace);
     if chosen.is_empty() {
         let hint =

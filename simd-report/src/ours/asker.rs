@@ -55,13 +55,13 @@ impl<'a> Asker<'a> {
     }
 
     /// A function without the attribute is treated as if it had one.
-    pub fn findings(&self, is_wanted: impl Fn(&Function) -> bool) -> Vec<Finding<'a>> {
+    pub fn findings(&self, is_wanted: impl Fn(&File, &Function) -> bool) -> Vec<Finding<'a>> {
         let functions = self
             .files
             .iter()
             .enumerate()
             .flat_map(|(number, file)| file.functions.iter().map(move |it| (number, it)));
-        let wanted = functions.filter(|(_, function)| is_wanted(function));
+        let wanted = functions.filter(|&(number, it)| is_wanted(&self.files[number], it));
         wanted.filter_map(|(number, function)| Finding::new(self, number, function)).collect()
     }
 

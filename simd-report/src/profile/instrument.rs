@@ -1,6 +1,6 @@
 //! Compiles one crate for a profile, within the wrapper.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -9,11 +9,12 @@ use std::process::Stdio;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
+use super::survey::{self, Place};
 use crate::digest;
 use crate::library::Library;
 use crate::ours::{Asker, Dependency, Trial};
 use crate::rustc::{self, Invocation};
-use crate::source::{Configuration, File, Function};
+use crate::source::{Configuration, File, Function, Mirror};
 use crate::wrapper::compile;
 
 /// Tells the macro to write its probes.
@@ -22,6 +23,8 @@ const PROBES_VARIABLE: &str = "CARGO_VECTORIZE_PROBES";
 #[derive(Clone, Deserialize, Serialize)]
 pub struct Setup {
     pub tries_all: bool,
+    /// The functions that are not worth trying, once a survey has found them.
+    pub cold: Option<BTreeSet<Place>>,
     /// If so, what is not optimised serves only build scripts and macros.
     pub is_optimised: bool,
     /// Where each [`Unit`] is written.
@@ -36,7 +39,9 @@ pub struct Setup {
 /// A crate as it was compiled.
 #[derive(Deserialize, Serialize)]
 pub struct Unit {
-    tries_all: bool,
+    setup: u64,
+    /// The functions that were timed. If there are any, none was tried.
+    pub surveyed: BTreeSet<Place>,
     /// Each file, with the digest of its text.
     pub sources: BTreeMap<String, u64>,
     pub functions: Vec<Probed>,
@@ -66,11 +71,15 @@ impl Unit {
         let is_current = |unit: &Self| {
             unit.sources.iter().all(|(path, &then)| text_digest(&root.join(path)) == then)
         };
-        units.filter(|unit| unit.tries_all == setup.tries_all && is_current(unit)).collect()
+        units.filter(|unit| unit.setup == setup.stage() && is_current(unit)).collect()
     }
 }
 
 impl Setup {
+    fn stage(&self) -> u64 {
+        digest((self.tries_all, &self.cold))
+    }
+
     pub fn covers(&self, invocation: &Invocation) -> bool {
         // These are members in simd-core's own workspace, and cannot use it.
         let is_beneath = ["simd-core", "simd-targets"].contains(&invocation.package());
@@ -119,12 +128,24 @@ impl Setup {
         let mut functions = Vec::from_iter(annotated.map(|(file, it)| probed(file, it, None)));
 
         let mut invocation = plain.with(["--cap-lints=allow".into()]);
-        if tries {
+        let of_copy = |original: &Invocation, mirror: Mirror| -> Result<Invocation> {
+            let root = mirror.path(&paths[0])?.display().to_string();
+            let copy = original.replacing(|it| rustc::is_root(it).then(|| root.clone()));
+            Ok(copy.with(mirror.original_names(&paths)?).with(["--cap-lints=allow".into()]))
+        };
+        let surveys = tries && self.cold.is_none();
+        let surveyed = if surveys { survey::places(&files) } else { BTreeSet::new() };
+        if !surveyed.is_empty() {
+            invocation = of_copy(&plain, survey::mirror(&files, &paths, scratch.path())?)?;
+        } else if tries {
             let library = self.library.iter().filter(|_| plain.core_crate().is_none());
             let with_core = plain.with(library.flat_map(Library::arguments));
             let dependency = self.dependencies.get(plain.package()).and_then(Option::as_ref);
             let asker = Asker::new(&plain, (&files, &configuration), dependency)?.for_this_arch();
-            let mut findings = asker.findings(|it| it.arguments.is_none() && !it.is_in_tests);
+            let mut findings = asker.findings(|file, it| {
+                let is_cold = self.cold.iter().any(|all| all.contains(&survey::place(file, it)));
+                it.arguments.is_none() && !it.is_in_tests && !is_cold
+            });
             findings.retain(|it| with_core.core_crate().is_some() && it.may_pay());
             let trial = Trial {
                 asker: &asker,
@@ -135,11 +156,7 @@ impl Setup {
             trial.confirm(&mut findings)?;
             findings.retain(|it| it.is_confirmed);
             if !findings.is_empty() {
-                let mirror = trial.mirror(&findings, |_| true)?;
-                let root = mirror.path(&paths[0])?.display().to_string();
-                let copy = with_core.replacing(|it| rustc::is_root(it).then(|| root.clone()));
-                invocation =
-                    copy.with(mirror.original_names(&paths)?).with(["--cap-lints=allow".into()]);
+                invocation = of_copy(&with_core, trial.mirror(&findings, |_| true)?)?;
             }
             functions.extend(
                 findings
@@ -155,7 +172,7 @@ impl Setup {
         fs::copy(rules, &dependency_file)?;
 
         let sources = paths.iter().map(|path| (path.clone(), text_digest(path.as_ref()))).collect();
-        let unit = Unit { tries_all: self.tries_all, sources, functions };
+        let unit = Unit { setup: self.stage(), surveyed, sources, functions };
         fs::create_dir_all(&self.notes)?;
         Ok(fs::write(
             self.notes.join(format!("{:016x}", digest(dependency_file))),

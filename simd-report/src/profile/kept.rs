@@ -70,6 +70,11 @@ impl Kept {
         Some(kept)
     }
 
+    /// Of the functions that gain.
+    pub fn names(&self) -> Vec<String> {
+        self.gains.iter().map(|it| it.function.clone()).collect()
+    }
+
     pub fn covers(&self, file: &str) -> bool {
         self.sources.contains_key(file)
     }

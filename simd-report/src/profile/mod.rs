@@ -6,8 +6,10 @@ pub mod model;
 #[allow(dead_code, reason = "it is compiled here to be linted, and for its constants")]
 mod probe;
 mod records;
+mod survey;
 mod workload;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::time::{Duration, Instant};
 
@@ -26,27 +28,37 @@ use crate::render;
 /// A short workload is timed again, since the best of several times is steadier.
 const MAX_ROUNDS: usize = 3;
 const ENOUGH_TIME: Duration = Duration::from_secs(10);
+/// Below the share that is worth the attribute, since a survey's probes slow the workload.
+const SURVEYED_SHARE: f64 = 0.002;
 
 pub fn run(options: &Profile) -> Result<()> {
     options.console.apply();
     let mut workload = Workload::new(options)?;
     let workspace = Workspace::find(workload.manifest().as_deref())?;
-    let setup = prepare(options, &workload, &workspace)?;
+    let mut setup = prepare(options, &workload, &workspace)?;
     let scratch = tempfile::tempdir()?;
     let mut runs = 0..;
-    let mut run = |workload: &mut Workload, kind| {
+    let mut run = |setup: &Setup, kind| {
         let directory = scratch.path().join(runs.next().unwrap_or(0u8).to_string());
         fs::create_dir(&directory)?;
-        workload.run(&workspace, &setup, kind, &directory)?;
+        workload.run(&workspace, setup, kind, &directory)?;
         records::read(&directory)
     };
 
-    let counted = run(&mut workload, probe::COUNTING)?;
+    let mut counted = run(&setup, probe::COUNTING)?;
+    let surveyed = Unit::current(&setup, workspace.root()).into_iter().flat_map(|it| it.surveyed);
+    let mut cold = BTreeSet::from_iter(surveyed);
+    if !cold.is_empty() {
+        cold.retain(|place| counted.inclusive_share(place) < SURVEYED_SHARE);
+        options.console.status("Trying", "the attribute on the functions that take time");
+        setup.cold = Some(cold);
+        counted = run(&setup, probe::COUNTING)?;
+    }
     let (start, mut rounds) = (Instant::now(), Vec::new());
     while !counted.is_empty() && rounds.len() < MAX_ROUNDS && start.elapsed() < ENOUGH_TIME {
         options.console.status("Timing", "the workload again, twice");
         let [first, second] = probe::TURNS;
-        match run(&mut workload, first).and_then(|it| Ok(it.merged(run(&mut workload, second)?))) {
+        match run(&setup, first).and_then(|it| Ok(it.merged(run(&setup, second)?))) {
             Ok(round) => rounds.push(round),
             Err(error) => {
                 warn(&format!("the workload fails when it is run again to be timed: {error:#}"));
@@ -82,7 +94,7 @@ fn prepare(options: &Profile, workload: &Workload, workspace: &Workspace) -> Res
     let members = workspace.metadata.packages.iter();
     let members = members.filter(|it| !it.targets.iter().any(|it| it.is_proc_macro()));
     let dependencies = members.map(|it| (it.name.to_string(), workspace.dependency(&it.name)));
-    let dependencies: std::collections::BTreeMap<_, _> = dependencies.collect();
+    let dependencies: BTreeMap<_, _> = dependencies.collect();
     let lacks_core =
         dependencies.values().any(|it| it.as_ref().is_none_or(|it| it.condition.is_some()));
     let build = || {
@@ -96,6 +108,7 @@ fn prepare(options: &Profile, workload: &Workload, workspace: &Workspace) -> Res
     let library = (options.all && lacks_core).then(build).transpose();
     Ok(Setup {
         tries_all: options.all,
+        cold: None,
         is_optimised: workload.is_optimised(),
         notes: workspace.notes().join("profile"),
         probes: workspace.directory.join("probes"),

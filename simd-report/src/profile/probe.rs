@@ -1,6 +1,6 @@
 //! The crate `simd_probe`, which a profiled build links. It uses nothing but `std`.
 //!
-//! A run either counts or times. In a timed run, calls take turns with the attribute and without
+//! A run either counts iterations or compares times. In the latter, calls take turns with the attribute and without
 //! it. A second run swaps the turns, so each call is timed both ways and a drift in speed cancels.
 
 use std::cell::Cell;
@@ -27,14 +27,20 @@ const CHEAP: i64 = 2000;
 const ONE_IN: i64 = 8;
 /// The clock takes less than this, unless it is interrupted.
 const CLOCK_NANOSECONDS: i64 = 200;
+/// After so many nanoseconds without a reading of the clock, another process may have had the CPU.
+const LONG_GAP: i64 = 200_000;
 
 static RUN: OnceLock<Option<(char, PathBuf)>> = OnceLock::new();
 static IS_COUNTING: AtomicBool = AtomicBool::new(false);
+/// The nanoseconds that went on reading the clock.
+static OVERHEAD: AtomicI64 = AtomicI64::new(0);
 static FUNCTIONS: Mutex<Vec<&'static Function>> = Mutex::new(Vec::new());
 static LOOPS: Mutex<Vec<&'static Loop>> = Mutex::new(Vec::new());
 
 thread_local! {
     static IS_ORIGINAL: Cell<bool> = const { Cell::new(false) };
+    static CLOCK: Cell<Clock> = const { Cell::new(Clock { read: 0, compared: [0; 2], lost: 0 }) };
+    static IS_TIMED: Cell<bool> = const { Cell::new(false) };
     /// The time and the number of the probed calls within the current one.
     static WITHIN: Cell<(i64, i64)> = const { Cell::new((0, 0)) };
 }
@@ -42,6 +48,30 @@ thread_local! {
 unsafe extern "C" {
     safe fn atexit(function: extern "C" fn()) -> c_int;
     safe fn clock() -> c_long;
+}
+
+/// In nanoseconds.
+#[derive(Clone, Copy)]
+struct Clock {
+    read: i64,
+    /// The wall's time and the CPU's, when both were last read.
+    compared: [i64; 2],
+    lost: i64,
+}
+
+/// The time, less that for which the process did not run. The CPU's clock is too slow to read for
+/// each call, and on Windows `clock` is not that.
+fn now() -> i64 {
+    static START: OnceLock<Instant> = OnceLock::new();
+    let wall = START.get_or_init(Instant::now).elapsed().as_nanos() as i64;
+    let Clock { read, mut compared, mut lost } = CLOCK.get();
+    if wall - read > LONG_GAP && !cfg!(windows) {
+        let cpu = (clock() as f64 * 1e3) as i64;
+        lost += ((wall - compared[0]) - (cpu - compared[1])).clamp(0, wall - read);
+        compared = [wall, cpu];
+    }
+    CLOCK.set(Clock { read: wall, compared, lost });
+    wall - lost
 }
 
 #[inline(always)]
@@ -66,9 +96,9 @@ pub struct Function {
 
 /// A call in progress.
 pub struct Call {
-    outer: (bool, (i64, i64)),
+    outer: (bool, bool, (i64, i64)),
     /// Its sums, how many calls it stands for, and two readings of the clock in a row.
-    timing: Option<(&'static [AtomicI64; 4], i64, [Instant; 2])>,
+    timing: Option<(&'static [AtomicI64; 4], i64, [i64; 2])>,
 }
 
 impl Function {
@@ -90,28 +120,33 @@ impl Function {
         }
         // This sequence has no period for the workload to fall in step with.
         let side = turn.map_or(0, |turn| ((number / TURN).count_ones() as usize + turn) % 2);
-        let outer = (IS_ORIGINAL.replace(side == 1), WITHIN.replace((0, 0)));
         let weight = if self.is_cheap.load(Relaxed) { ONE_IN } else { 1 };
         let is_drawn = number.wrapping_mul(0x9E37_79B9_7F4A_7C15) <= u64::MAX / weight as u64;
         let sums = &self.times[(number % SLOTS as u64) as usize][side];
-        let is_timed = turn.is_some() && is_drawn;
-        Call { outer, timing: is_timed.then(|| (sums, weight, [Instant::now(), Instant::now()])) }
+        // A timed caller subtracts what its callees really took. A sample of them would be too rough.
+        let is_timed = is_drawn || IS_TIMED.get();
+        let weight = if is_drawn { weight } else { 0 };
+        let outer =
+            (IS_ORIGINAL.replace(side == 1), IS_TIMED.replace(is_timed), WITHIN.replace((0, 0)));
+        Call { outer, timing: is_timed.then(|| (sums, weight, [now(), now()])) }
     }
 }
 
 impl Drop for Call {
     #[inline(never)]
     fn drop(&mut self) {
-        let (was_original, (mut outer_time, outer_calls)) = self.outer;
+        let (was_original, was_timed, (mut outer_time, outer_calls)) = self.outer;
         if let Some((sums, weight, [first, start])) = self.timing {
-            let elapsed = start.elapsed().as_nanos() as i64;
-            let clock = ((start - first).as_nanos() as i64).min(CLOCK_NANOSECONDS);
+            let elapsed = now() - start;
+            let clock = (start - first).clamp(0, CLOCK_NANOSECONDS);
             let (time_within, calls_within) = WITHIN.get();
             for (sum, part) in sums.iter().zip([1, elapsed - clock, time_within, calls_within]) {
                 sum.fetch_add(part * weight, Relaxed);
             }
-            outer_time += (elapsed - clock) * weight + 3 * clock;
+            outer_time += elapsed + 2 * clock;
+            OVERHEAD.fetch_add(3 * clock, Relaxed);
         }
+        IS_TIMED.set(was_timed);
         IS_ORIGINAL.set(was_original);
         WITHIN.set((outer_time, outer_calls + 1));
     }
@@ -225,6 +260,7 @@ extern "C" fn write_record() {
     };
     let functions = Vec::from_iter(FUNCTIONS.lock().unwrap().iter().map(function)).join(",");
     let seconds = clock() as f64 / if cfg!(windows) { 1e3 } else { 1e6 };
+    let seconds = seconds - OVERHEAD.load(Relaxed) as f64 / 1e9;
     // Each library that the process has loaded may have its own copy of this crate.
     let name = format!("{}-{:p}", std::process::id(), &RUN);
     let _ = std::fs::write(directory.join(name), format!("[{seconds:?}, [{functions}]]"));

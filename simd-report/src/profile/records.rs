@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 
 use super::instrument::{Probed, Unit};
 use super::model::{Function, Loop, Profile, Reason, Scalar};
+use super::survey::Place;
 use crate::model::{Advice, Report};
 
 /// Calls, their nanoseconds, and the nanoseconds and number of the probed calls within them.
@@ -43,6 +44,12 @@ pub fn read(directory: &Path) -> Result<Run> {
 impl Run {
     pub fn is_empty(&self) -> bool {
         self.parts.is_empty()
+    }
+
+    /// Of a surveyed function, with the functions that it calls.
+    pub fn inclusive_share(&self, (file, line): &Place) -> f64 {
+        let slots = self.slots(&(file.clone(), *line, String::new()));
+        slots.as_flattened().iter().map(|sums| sums[1]).sum::<f64>() / 1e9 / self.seconds.max(1e-6)
     }
 
     pub fn merged(mut self, other: Self) -> Self {
@@ -84,11 +91,10 @@ fn seconds(rounds: &[Vec<[Sums; 2]>]) -> Option<[f64; 2]> {
         let best =
             |side| rounds.iter().filter_map(|it| mean(&it.get(number)?[side])).reduce(f64::min);
         let calls = (sides[0][0] + sides[1][0]) / 2.0;
-        Some([best(0)?, best(1)?].map(|nanoseconds| nanoseconds * calls / 1e9))
+        // What the clock cannot resolve may even come out negative.
+        Some([best(0)?, best(1)?].map(|nanoseconds| nanoseconds.max(1.0) * calls / 1e9))
     };
-    let total = first.iter().enumerate().filter_map(slot).reduce(|a, b| [a[0] + b[0], a[1] + b[1]]);
-    // What the clock cannot resolve may even come out negative.
-    total.map(|times| times.map(|time| time.max(1e-9)))
+    first.iter().enumerate().filter_map(slot).reduce(|a, b| [a[0] + b[0], a[1] + b[1]])
 }
 
 fn loops(parts: &[WrittenFunction]) -> Vec<Loop> {

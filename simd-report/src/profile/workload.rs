@@ -19,6 +19,7 @@ pub struct Workload<'a> {
     arguments: &'a [OsString],
     /// What has come on standard input, which each run is given again.
     input: Arc<Mutex<Vec<u8>>>,
+    has_run: bool,
 }
 
 impl<'a> Workload<'a> {
@@ -33,7 +34,8 @@ impl<'a> Workload<'a> {
                 "the workload must be `run`, `test` or `bench`, as in `-- run --release`, and not `{other}`"
             ),
         };
-        let workload = Self { options, subcommand, arguments, input: Arc::default() };
+        let workload =
+            Self { options, subcommand, arguments, input: Arc::default(), has_run: false };
         ensure!(
             workload.value("--target-dir").is_none(),
             "a profile is built apart, in `vectorize` within the target directory; set CARGO_TARGET_DIR to move that"
@@ -80,7 +82,7 @@ impl<'a> Workload<'a> {
         }
     }
 
-    /// The output of the counting run goes to standard error. That of another shows only if it fails.
+    /// The output of the first run goes to standard error. That of another shows only if it fails.
     pub fn run(
         &mut self,
         workspace: &Workspace,
@@ -105,7 +107,8 @@ impl<'a> Workload<'a> {
         command.env("CARGO_ENCODED_RUSTDOCFLAGS", Vec::from_iter(flags).join("\x1f"));
         wrapper::install(&mut command, Role::Profile(setup.clone()))?;
 
-        let (is_first, mut log) = (kind == probe::COUNTING, tempfile::tempfile()?);
+        let (is_first, mut log) =
+            (!std::mem::replace(&mut self.has_run, true), tempfile::tempfile()?);
         match is_first {
             true => command.stdout(io::stderr()),
             false => command.stdout(log.try_clone()?).stderr(log.try_clone()?),

@@ -68,6 +68,24 @@ fn a_crate_is_profiled_in_a_copy_and_fixed_by_that() {
 }
 
 #[test]
+fn a_large_crate_tries_only_the_functions_that_take_time() {
+    let function = |name: &str| {
+        format!(
+            "pub fn {name}(a: &[f32]) -> f32 {{ let mut s = 0.0; for x in a {{ s += x; }} s }}\n"
+        )
+    };
+    let idle = String::from_iter((0..40).map(|number| function(&format!("idle{number}"))));
+    let main = "fn main() { for _ in 0..500 { black_box(busy(black_box(&[1.0; 4096]))); } }";
+    let source = format!("use std::hint::black_box;\n{idle}{}{main}", function("busy"));
+    let manifest = manifest("large") + "[workspace]\n";
+    let project = Project::new("large", &[("Cargo.toml", &manifest), ("src/main.rs", &source)]);
+    let text = project.success(&["profile", "--all", "--format=json", "--", "run", "--release"]);
+    let profile: Value = serde_json::from_str(&text).unwrap();
+    assert_eq!(self::function(&profile, "busy")["vector_share"], 1.0);
+    assert!(!text.contains("idle"), "{text}");
+}
+
+#[test]
 fn tests_are_a_workload_too() {
     let test = "/// ```\n/// work::dot(&[], &[]);\n/// ```\npub fn documented() {}\n\
                 #[test] fn once() { assert_eq!(dot(&[1.0; 999], &[1.0; 999]), 999.0); }";

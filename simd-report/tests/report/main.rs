@@ -75,6 +75,12 @@ fn cross_compiles_and_models_cycles() {
     let without_sve = ANNOTATED.text(&[arguments[0], "--cpu=neoverse-n1", "float_sum"]);
     assert!(without_sve.contains("| neon "), "{without_sve}");
     assert!(ANNOTATED.error(&["--cpu=abacus"]).contains("no model of `abacus`"));
+
+    let apple = ANNOTATED.loops(&["--target=aarch64-apple-darwin", "--cpu=apple-m4", "float_sum"]);
+    let variants = apple[0]["variants"].as_array().unwrap();
+    assert!(variants.iter().all(|it| it["target"] != "sve"), "{variants:?}");
+    assert!(variant(&apple[0], "neon")["hot_loop"]["cycles_per_element"].is_null());
+    assert!(apple[0]["llvm"]["vectorized"].is_boolean());
 }
 
 #[test]
