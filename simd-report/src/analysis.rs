@@ -15,7 +15,7 @@ use crate::mca::Model;
 use crate::model::{self, HotLoop, Loop, Verdict, Width};
 use crate::ours::{self, Asker, Dependency, Finding, Kernels, Planned, Trial};
 use crate::report::{Job, Part};
-use crate::rustc::Invocation;
+use crate::rustc::{self, Invocation};
 use crate::source::{Configuration, File, Function, Mirror, words};
 
 /// A loop, and its entry in the making.
@@ -117,11 +117,24 @@ pub fn analyse(invocation: &Invocation, job: &Job, paths: &[String]) -> Result<P
 
     let scratch = tempfile::tempdir()?;
     let findings = ask_macro(&asker, invocation, job, paths, scratch.path())?;
-    let mut mirror = Mirror::new(scratch.path().join("mirror"), paths)?;
-    for (number, file) in files.iter().enumerate() {
-        let own = findings.iter().filter(|it| it.file_number == number);
-        mirror
-            .edit(file, llvm::isolate(file, number, &Vec::from_iter(own.map(|it| it.function))))?;
+    let isolated = |guesses| -> Result<Mirror> {
+        let mut mirror = Mirror::new(scratch.path().join("mirror"), paths)?;
+        for (number, file) in files.iter().enumerate() {
+            let own = findings.iter().filter(|it| it.file_number == number);
+            let own = Vec::from_iter(own.map(|it| it.function));
+            mirror.edit(file, llvm::isolate(file, number, &own, guesses))?;
+        }
+        Ok(mirror)
+    };
+    let guesses =
+        job.request.measured.is_none() && findings.iter().any(|it| it.function.is_generic());
+    let mut mirror = isolated(guesses)?;
+    if guesses {
+        let mut check = invocation.with_root(&mirror.path(&paths[0])?);
+        check.args(["--emit=metadata", "--cap-lints=allow", "--out-dir"]).arg(scratch.path());
+        if rustc::output(&mut check).is_err() {
+            mirror = isolated(false)?;
+        }
     }
     let (mut functions, mut sites) = (Vec::new(), Vec::new());
     for finding in findings {

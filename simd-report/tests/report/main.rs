@@ -9,7 +9,7 @@ use project::{Project, core_dependency, manifest, projects, verdicts};
 use serde_json::Value;
 
 static ANNOTATED: LazyLock<Project> = LazyLock::new(|| {
-    let rest = core_dependency() + "[features]\nextra = []\n[profile.release]\nlto = true\n";
+    let rest = core_dependency() + "[features]\nextra = []\n";
     Project::library("annotated", include_str!("sources/annotated.rs"), &rest)
 });
 
@@ -164,7 +164,11 @@ fn all_shows_where_to_start() {
 #[test]
 #[cfg(target_arch = "x86_64")]
 fn no_loop_gets_credit_for_another() {
-    let project = Project::library("nested", include_str!("sources/nested.rs"), "");
+    let project = Project::library(
+        "nested",
+        include_str!("sources/nested.rs"),
+        "[profile.release]\nlto = true\n",
+    );
     let loops = project.loops(&["--all", "probe"]);
     let expected = [
         ("probe_product", 2, Some(false)),
@@ -202,6 +206,18 @@ fn packages_and_modules_are_found_as_cargo_finds_them() {
         let loops = project.loops(&["--all", selection]);
         assert_eq!(loops.iter().map(|entry| &entry["package"]).collect::<Vec<_>>(), expected);
         assert!(loops.iter().all(|entry| entry["llvm"]["vectorized"] == true));
+    }
+}
+
+#[test]
+fn a_generic_reader_gets_an_instance_if_rustc_agrees() {
+    let source = "pub struct Decoder<R>(R);\nimpl<R> Decoder<R> where R: Read {\n\
+                  pub fn raise(&self, a: &mut [u32]) { for x in a { *x += 1; } } }";
+    for (name, read, expected) in
+        [("reader", "use std::io::Read;", Some(true)), ("decoy", "pub trait Read {}", None)]
+    {
+        let loops = Project::library(name, &format!("{read}{source}"), "").loops(&["--all"]);
+        assert_eq!(verdicts(&loops), [("Decoder::raise", 3, expected)]);
     }
 }
 
