@@ -133,10 +133,10 @@ fn tokens(n: usize) -> usize {
 }
 
 /// With rows in the lanes, each sum keeps its order.
-#[differential(strict, dotprod, i8mm, avx2)]
+#[differential(strict, dotprod, i8mm, avx2, avx512vnni)]
 #[check(
     iterations = rows(n) * tokens(n),
-    variants(dotprod, i8mm, avx2),
+    variants(dotprod, i8mm, avx2, avx512vnni),
     executes(dotprod = "sdot v", i8mm = "smmla v")
 )]
 fn rows_by_tokens(
@@ -154,8 +154,8 @@ fn rows_by_tokens(
 }
 
 /// Bytes of the whole range, into sums that are there already.
-#[differential(i8mm, avx2)]
-#[check(iterations = rows(n) * tokens(n), variants(i8mm, avx2), panics)]
+#[differential(i8mm, avx2, avx512vnni)]
+#[check(iterations = rows(n) * tokens(n), variants(i8mm, avx2, avx512vnni), panics)]
 fn adding_to_a_tile(
     #[len(rows(n) * tokens(n) - usize::from(n % 7 == 3 && n > 8))] out: &mut [i32],
     #[len(rows(n))] weights: &[Bytes],

@@ -356,7 +356,7 @@ impl<'a> Selector<'a> {
             }
             Inst::Param(_) => &[(Shuffle, 1)],
             Inst::Piece(PieceInst::Load { places: [a, b], .. }) if a.0 != b.0 => {
-                &[(Load, 2), (Simple, 1)]
+                &[(Load, 1 + crossings), (Simple, crossings)]
             }
             Inst::Piece(PieceInst::Load { .. }) => &[(Load, 1)],
             Inst::Piece(_) => &[(Dot, 1)],

@@ -78,6 +78,7 @@ impl Planner<'_> {
             let rows = [0, 1, 2, 3].map(|at| row(self, at));
             return self.fold(rows);
         }
+        assert_eq!(self.blocks(), 2, "wider registers have only products of bytes");
         let [low, high] = [0, 1].map(|half| {
             let rows = [0, 2, 4, 6].map(|at| row(self, at + half));
             let sums = self.fold(rows);
@@ -145,13 +146,14 @@ impl Planner<'_> {
             let unsigned = Range::new(0, range(left).max.max(0) + bias);
             let fits = |left| times(product(left, range(right)), 2).fits(Ty::I16);
             let is_small = range(right).fits(Ty::I8) && fits(unsigned) && fits(range(left));
-            (is_small && self.machine.has(Capability::PairwiseDot)).then_some(ByteProduct {
-                left,
-                right,
-                bias,
-            })
+            let is_quad = self.machine.has(Capability::QuadDot)
+                && range(right).fits(Ty::I8)
+                && (bias == 0 || self.facts.is_shared(right));
+            let is_quick = is_quad || is_small && self.machine.has(Capability::PairwiseDot);
+            is_quick.then_some(ByteProduct { left, right, bias })
         };
-        let best = [(a, b), (b, a)].into_iter().filter_map(biased).min_by_key(|it| it.bias);
+        let cost = |it: &ByteProduct| (it.bias != 0, !self.facts.is_shared(it.right), it.bias);
+        let best = [(a, b), (b, a)].into_iter().filter_map(biased).min_by_key(cost);
         Some(best.unwrap_or(ByteProduct { left: a, right: b, bias: 0 }))
     }
 
@@ -246,17 +248,22 @@ impl Planner<'_> {
         }
     }
 
-    /// What the bias adds to pairs of products.
-    fn excess(&mut self, ByteProduct { right, bias, .. }: ByteProduct, part: u32) -> Reg {
+    fn excess_terms(&mut self, ByteProduct { right, bias, .. }: ByteProduct, part: u32) -> Terms {
         let (bytes, factor) = (self.number(right, part), self.code.constant(Ty::U8, bias as u64));
-        let (terms, zero) = (
-            Terms::Products(factor, self.code.bitcast(bytes, Ty::I8)),
-            self.code.constant(Ty::I16, 0),
-        );
+        Terms::Products(factor, self.code.bitcast(bytes, Ty::I8))
+    }
+
+    /// What the bias adds to pairs of products.
+    fn excess(&mut self, of: ByteProduct, part: u32) -> Reg {
+        let (terms, zero) = (self.excess_terms(of, part), self.code.constant(Ty::I16, 0));
         self.code.vector(Inst::Accumulate(zero, terms), Ty::I16)
     }
 
     fn add_excess(&mut self, partial: &mut Partial, of: ByteProduct) {
+        if self.machine.has(Capability::QuadDot) {
+            let terms = self.excess_terms(of, 0);
+            return self.accumulate_words(partial, terms);
+        }
         let range = times(product(Range::new(of.bias, of.bias), self.facts.ranges.of(of.right)), 2);
         let excess = self.excess(of, 0);
         self.add_halves(partial, range, |planner, halves| {
@@ -283,7 +290,7 @@ impl Planner<'_> {
         let [a, b] = [0, 1].map(|side| self.code.bitcast(regs[side], types[side]));
         let multiplies_long =
             !self.machine.has(Capability::PairwiseDot) && !self.machine.has(Capability::ByteDot);
-        if is_pairwise && pairs.fits(Ty::I16) {
+        if is_pairwise && pairs.fits(Ty::I16) && !self.machine.has(Capability::QuadDot) {
             self.add_halves(partial, pairs, |planner, halves| {
                 planner.code.vector(Inst::Accumulate(halves, Terms::Products(a, b)), Ty::I16)
             });

@@ -2,7 +2,8 @@
 //!
 //! Their registers hold the iterations of a *group*: those that fill one register of 32-bit lanes.
 //! The elements lie end to end, iteration after iteration, so they widen and narrow as any lanes do.
-//! A register of two blocks takes the iterations in the order 0, 4, 1, 5 and so on. Then the four
+//! A register of two blocks takes the iterations in the order 0, 4, 1, 5 and so on. One of four takes
+//! them as 0, 4, 8, 12, 1 and so on, and has only pieces of bytes and of one word. Then the four
 //! registers of a value of bytes are a matrix of words, which transposes within blocks:
 //!
 //! ```text
@@ -20,7 +21,7 @@ use crate::vector::{BLOCK_BYTES, Half, Inst, Lanes, Permutation, PieceInst, Reg,
 /// The 32-bit lanes of a block.
 pub(super) const WORDS: u32 = 4;
 
-/// The two iterations whose elements a register of a piece holds.
+/// The iterations whose elements the first two blocks of a register hold.
 #[derive(Clone, Copy)]
 struct Source<'a> {
     piece: &'a Piece,
@@ -32,6 +33,11 @@ impl<'a> Planner<'a> {
     /// The blocks of a register.
     pub(super) fn blocks(&self) -> u32 {
         self.machine.lanes(32) / WORDS
+    }
+
+    /// The two blocks whose places say where all of a register's come from.
+    fn first_blocks(&self) -> [u32; 2] {
+        [0, 1 % self.blocks()]
     }
 
     /// The iteration at a position in a group's order. A short step repeats its last.
@@ -72,7 +78,7 @@ impl<'a> Planner<'a> {
         }
         let fetches = piece.fetches(ty.bytes() as usize).expect("a piece can be loaded");
         let (each, group) = (fetches.len() as u32, self.machine.lanes(32));
-        let blocks = [0, self.blocks() - 1].map(|block| part * self.blocks() + block);
+        let blocks = self.first_blocks().map(|block| part * self.blocks() + block);
         let iterations = blocks.map(|at| self.iteration_at(at / each / group, at / each % group));
         let [low, high] = blocks.map(|at| fetches[(at % each) as usize]);
         let source = self.source(value, iterations);
@@ -144,8 +150,7 @@ impl<'a> Planner<'a> {
         let (first, size) = if first < readable.start { (offset, 4) } else { (first, size) };
         let rows = std::array::from_fn(|row| {
             let position = row as u32 * self.blocks();
-            let iterations =
-                [0, self.blocks() - 1].map(|it| self.iteration_at(group, position + it));
+            let iterations = self.first_blocks().map(|it| self.iteration_at(group, position + it));
             self.load_window(self.source(value, iterations), [first; 2], size as usize)
         });
         let words = self.transposed(rows, (offset - first) as u32 / 4);

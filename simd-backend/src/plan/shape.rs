@@ -6,6 +6,7 @@ use super::reductions::needs_priming;
 use super::usage::Usage;
 use super::{Tail, Warning};
 use crate::ir::{Kernel, Op, Reduce, Reduction, StreamId, Stride};
+use crate::target::Capability;
 use crate::vector::{Alignment, StageKind};
 
 /// A step should take about this many thousandths of a cycle. That hides the latency of a float
@@ -77,8 +78,14 @@ impl Shape {
         let overlaps =
             has_loop && facts.is_stateless && facts.written_loads.is_empty() && !is_ordered;
         let kind = if overlaps { StageKind::Overlapping } else { StageKind::Whole };
-        let mut stages = vec![StageShape::plain(lanes, kind)];
-        if !has_loop && machine.target.has_blocks() {
+        // Two groups share the rearranging of a tile's other operands.
+        let is_paired = overlaps
+            && kernel.stores.len() > 1
+            && facts.block_sums.len() <= 4
+            && machine.has(Capability::ByteMatrix);
+        let main = StageShape::plain(lanes << u32::from(is_paired), kind);
+        let mut stages = vec![StageShape { slice: lanes, ..main }];
+        if !has_loop && machine.target.register_bits() == 256 {
             stages.push(StageShape::plain(2, StageKind::Whole));
         }
         if !has_loop || kernel.runs_to_end && !(overlaps && kernel.may_decline) {

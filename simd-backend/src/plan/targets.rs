@@ -15,18 +15,19 @@ pub fn can_pack(target: Target) -> bool {
 /// Whether `target` can run an optimised kernel, and in another way than its parent does.
 pub fn has_own_code(kernel: &Kernel, target: Target) -> bool {
     let Some(parent) = target.row().parent else { return true };
-    if kernel.has_block_sums() {
-        return gains_in_block_sums(kernel, target, parent);
-    }
     if target.is_streaming() {
         // One vector at a time does not repay the change of mode.
         return target.has(Capability::MultiVector)
+            && !kernel.has_block_sums()
             && may_gain_from_streaming(kernel)
             && is_legal_when_streaming(kernel);
     }
     // A step's bits move as one word.
     if kernel.has_bitmaps() && target.register_bits() / 8 > WORD_BITS {
         return false;
+    }
+    if kernel.has_block_sums() {
+        return gains_in_block_sums(kernel, target, parent);
     }
     let (own, inherited) = (target.row(), parent.row());
     if (own.instruction_set, own.register_bits)
@@ -72,7 +73,7 @@ pub fn has_own_code(kernel: &Kernel, target: Target) -> bool {
             && (multiplies(SmallFloat::E4M3) || multiplies(SmallFloat::E5M2))
 }
 
-/// Block sums take registers of one or two blocks, so longer ones leave them to their parents.
+/// Scalable targets leave block sums to their parents.
 fn gains_in_block_sums(kernel: &Kernel, target: Target, parent: Target) -> bool {
     let graph = &kernel.graph;
     let sums = Vec::from_iter(graph.values().filter(|&it| matches!(graph[it].op, Op::Across(_))));
@@ -89,8 +90,23 @@ fn gains_in_block_sums(kernel: &Kernel, target: Target, parent: Target) -> bool 
     let is_reused =
         |factor: &Value| products.iter().filter(|it| it.contains(factor)).nth(1).is_some();
     let adds = |capability| target.has(capability) && !parent.has(capability);
+    // Filling four blocks from four places costs what a single dot product would gain.
+    let fills_four_blocks = || {
+        let is_bytes = |value| {
+            match &graph[value].op {
+            Op::Piece(piece) => piece.offsets.len() == 1 || graph.ty(value).bits() == 8,
+            Op::Across(inputs) => inputs.iter().all(|it| {
+                matches!(Term::of(graph, it.value), Some(Term::Product(a, _)) if graph.ty(a).bits() == 8 && it.count == 16)
+            }),
+            _ => true,
+        }
+        };
+        let has_loop = graph.values().any(|it| matches!(graph[it].op, Op::Loop(_)));
+        graph.values().all(is_bytes) && (has_loop || products.iter().flatten().any(is_reused))
+    };
     !target.is_scalable()
         && (adds(Capability::ByteDot)
+            || adds(Capability::QuadDot) && fills_four_blocks()
             || adds(Capability::MixedByteDot) && products.iter().any(is_mixed)
             || adds(Capability::ByteMatrix) && products.iter().flatten().any(is_reused))
 }

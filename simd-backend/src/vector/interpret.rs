@@ -609,7 +609,7 @@ impl Machine<'_> {
         match inst {
             PieceInst::Load { stream, size, places } => {
                 let byte = |at: usize| {
-                    let (first, offset) = places[at / BLOCK_BYTES];
+                    let (first, offset) = PieceInst::place(places, at / BLOCK_BYTES);
                     let access = Access { stream, offset: 0, first, extent: Extent::Leading(1) };
                     let start = self.places(reg, access)[0].1.start + offset as usize;
                     self.arguments.streams[stream.0].bytes[start + at % size].into()

@@ -12,8 +12,8 @@ pub enum PieceInst {
         stream: StreamId,
         /// A power of two, up to a block.
         size: usize,
-        /// For the first block and for any other: an iteration of the step, and the bytes from its
-        /// position.
+        /// For the first two blocks: an iteration of the step, and the bytes from its position. Any
+        /// others follow at the same distance.
         places: [(Lanes, i64); 2],
     },
     /// Adds to each `i32` lane the products of its signed bytes in `rows` and those of one lane of
@@ -34,6 +34,12 @@ pub enum PieceInst {
 }
 
 impl PieceInst {
+    /// Where a block of a [`PieceInst::Load`] comes from.
+    pub fn place([first, second]: [(Lanes, i64); 2], block: usize) -> (Lanes, i64) {
+        let iteration = first.0.0 + block as u32 * (second.0.0 - first.0.0);
+        (Lanes(iteration), first.1 + block as i64 * (second.1 - first.1))
+    }
+
     pub(super) fn visit_operands(self, visit: &mut dyn FnMut(Reg)) {
         match self {
             Self::Load { .. } => {}

@@ -53,8 +53,8 @@ pub use value::Vector;
 pub(crate) mod generated {
     pub use super::isa::{ADD, AND, GREATER, LESSER, MAX, MIN, MUL, OR, XOR};
     pub use super::isa::{
-        Accumulate, Arithmetic, Conversion, Memory, Moves, Packing, Registers, Tables, byte_at,
-        keep_rolled, prefetch, rarely,
+        Accumulate, Arithmetic, Conversion, Memory, Moves, Packing, Registers, Tables, keep_rolled,
+        prefetch, rarely,
     };
     // Not `Simd`, whose methods have the names of some operations.
     #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]

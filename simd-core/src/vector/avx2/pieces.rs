@@ -20,8 +20,8 @@ impl Avx2 {
 
         /// Fills each block with `N` bytes of its own.
         #[doc(hidden)]
-        pub fn load_two<const N: usize>(low: *const u8, high: *const u8) -> R {
-            vpblendd!(Self::load_repeated::<N>(low), Self::load_repeated::<N>(high); 0xf0)
+        pub fn load_each<const N: usize>(from: [*const u8; 2]) -> R {
+            vpblendd!(Self::load_repeated::<N>(from[0]), Self::load_repeated::<N>(from[1]); 0xf0)
         }
     }
 }

@@ -26,6 +26,7 @@ mod arithmetic;
 mod conversion;
 mod memory;
 mod moves;
+mod pieces;
 
 use core::arch::x86_64::*;
 use core::mem::transmute;

@@ -57,12 +57,6 @@ pub use memory::Memory;
 pub use moves::{Moves, Packing, Tables};
 pub use registers::Registers;
 
-/// The byte that lies so many elements and then so many bytes from a pointer.
-#[inline(always)]
-pub fn byte_at<T>(from: *const T, elements: isize, bytes: isize) -> *const u8 {
-    from.wrapping_offset(elements).cast::<u8>().wrapping_offset(bytes)
-}
-
 /// Asks for the cache line at any address, which need not be valid.
 #[inline(always)]
 pub fn prefetch(_line: *const u8) {
