@@ -48,13 +48,24 @@ macro_rules! namespace {
         }
 
         pub fn transformer(tokens: &[f32]) -> Vec<f32> {
-            use kernels::transformer::{Block, Cache, Shape};
-            const SHAPE: Shape = Shape { heads: 4, head_size: super::TOKEN / 4, hidden: 768 };
-            static BLOCK: std::sync::LazyLock<Block> =
-                std::sync::LazyLock::new(|| Block::seeded(SHAPE, 1));
+            use kernels::llama::{Cache, Model, OneThread, Q8, Shape};
+            const SHAPE: Shape = Shape {
+                vocabulary: 1,
+                layers: 1,
+                width: super::TOKEN,
+                hidden: 768,
+                heads: 4,
+                key_heads: 4,
+                head_size: super::TOKEN / 4,
+                rope_base: 1e4,
+                epsilon: 1e-5,
+                is_tied: true,
+            };
+            static MODEL: std::sync::LazyLock<Model<Q8>> =
+                std::sync::LazyLock::new(|| Model::seeded(SHAPE, OneThread, 1));
 
             let mut tokens = tokens.to_vec();
-            BLOCK.forward(&mut tokens, &mut Cache::default());
+            MODEL.transform(&mut tokens, &mut Cache::default());
             tokens
         }
     };
@@ -89,7 +100,7 @@ pub mod ours {
 }
 
 #[path = "../../simd-examples/src"]
-#[allow(dead_code, reason = "not every example is timed")]
+#[allow(dead_code, unused_imports, reason = "not every example is timed")]
 pub mod plain {
     pub mod kernels;
     use simd_benchmark_attributes::plain as vectorize;
@@ -97,7 +108,7 @@ pub mod plain {
 }
 
 #[path = "../../simd-examples/src"]
-#[allow(dead_code, reason = "not every example is timed")]
+#[allow(dead_code, unused_imports, reason = "not every example is timed")]
 #[allow(clippy::duplicate_mod, reason = "the same source under another attribute")]
 pub mod multiversion {
     pub mod kernels;

@@ -1,6 +1,7 @@
 //! One module for each theme.
 
 pub mod audio;
+pub mod llama;
 pub mod maps;
 pub mod math;
 pub mod nests;
@@ -10,7 +11,6 @@ pub mod reductions;
 pub mod search;
 pub mod structs;
 pub mod thumbnail;
-pub mod transformer;
 pub mod types;
 
 use super::vectorize;
