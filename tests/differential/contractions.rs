@@ -619,3 +619,39 @@ signs_of_zero! {
     integer_products_as_floats(work, product): i8, i8, |c, x, y| c += (x as i32 * y as i32) as f32, c;
     subtracted_integer_products(rows): i8, i8, |c, x, y| c -= (x as i32 * y as i32) as f32, c;
 }
+
+#[differential]
+#[check(product, small, variants(neon, avx2), iterations = work(n))]
+fn squared_distances(
+    #[len(rows(n) * depth(n))] a: &[f32],
+    #[len(columns(n) * depth(n))] b: &[f16],
+    #[len(rows(n) * columns(n))] c: &mut [f32],
+    #[with(shape(n))] shape: [usize; 3],
+) {
+    let [m, n, k] = shape;
+    for i in 0..m {
+        for j in 0..n {
+            let pairs = a[i * k..][..k].iter().zip(&b[j * k..][..k]);
+            c[i * n + j] = pairs.map(|(x, y)| (x - y.to_f32()).powi(2)).sum::<f32>().sqrt();
+        }
+    }
+}
+
+/// Into every second element, so that no direction of the output is contiguous.
+#[differential]
+#[check(product, small, variants(neon, avx2), iterations = work(n))]
+fn absolute_distances(
+    #[len(rows(n) * depth(n))] a: &[f64],
+    #[len(columns(n) * depth(n))] b: &[f64],
+    #[len(2 * rows(n) * columns(n))] c: &mut [f64],
+    #[with(shape(n))] shape: [usize; 3],
+) {
+    let [m, n, k] = shape;
+    for j in 0..n {
+        for i in 0..m {
+            for p in 0..k {
+                c[2 * (i * n + j)] += (b[p * n + j] - a[i * k + p]).abs();
+            }
+        }
+    }
+}

@@ -10,7 +10,7 @@ use super::variants::{Compiled, Variants};
 use super::{call, spell};
 use crate::front::Scalar;
 use crate::front::draft::Array;
-use crate::front::legality::{Contraction, Finish, Operand};
+use crate::front::legality::{Contraction, Finish, Operand, Pairing};
 use crate::ir::Ty;
 
 /// What a product's block gives if the nest is too small for any vector code.
@@ -31,6 +31,9 @@ pub fn product_block(
         quote!(if __simd::matrix::is_tiny(__shape, #has_dense_rows) { break '__vector #TINY; }),
     );
     host.require(quote!(__simd::matrix::is_worthwhile(__shape)));
+    if matches!(nest.pairing, Pairing::Distance { .. }) {
+        host.require(quote!(__simd::matrix::has_many_pairs(__shape)));
+    }
     for &guard in &nest.findings.guards {
         let holds = host.value(guard);
         host.require(holds);
@@ -69,9 +72,12 @@ pub fn product_block(
         let memory = memory_name(*array);
         host.require(quote!(#reach.clip(1, #memory.size()) == 1));
     }
-    let product = match nest.is_negated {
-        true => quote!(__simd::matrix::multiply_negated),
-        false => quote!(__simd::matrix::multiply),
+    let product = match nest.pairing {
+        Pairing::Product => quote!(__simd::matrix::multiply),
+        Pairing::NegatedProduct => quote!(__simd::matrix::multiply_negated),
+        Pairing::Distance { is_squared } => {
+            quote!(__simd::matrix::sum_distances::<#is_squared, _, _, _>)
+        }
     };
     // The checks above are what these functions require of their matrices.
     let multiply = match mode {

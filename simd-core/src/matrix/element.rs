@@ -32,6 +32,9 @@ pub trait Sum: Factor<Self> {
 
     /// `self * other`.
     fn times(self, other: Self) -> Self;
+
+    /// The magnitude of `self - other`.
+    fn distance(self, other: Self) -> Self;
 }
 
 macro_rules! float_sums {
@@ -47,6 +50,11 @@ macro_rules! float_sums {
             #[inline(always)]
             fn times(self, other: Self) -> Self {
                 self * other
+            }
+
+            #[inline(always)]
+            fn distance(self, other: Self) -> Self {
+                (self - other).abs()
             }
         }
     )*};
@@ -64,6 +72,11 @@ impl Sum for i32 {
     #[inline(always)]
     fn times(self, other: Self) -> Self {
         self.wrapping_mul(other)
+    }
+
+    #[inline(always)]
+    fn distance(self, other: Self) -> Self {
+        self.wrapping_sub(other).wrapping_abs()
     }
 }
 

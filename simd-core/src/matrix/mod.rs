@@ -3,6 +3,7 @@
 //! Nearly all of it is generic over the elements, so only a crate that has such a nest compiles it,
 //! and only for its own types.
 
+mod distances;
 mod element;
 mod negated;
 mod scratch;
@@ -27,20 +28,29 @@ mod view;
     ),
 )))]
 mod simd {
-    use super::{Factor, Product, Sum, Target, multiply_scalar};
+    use super::{Factor, Product, Sum, Target, distances, sum_scalar};
 
     pub(super) unsafe fn multiply<A: Factor<C>, B: Factor<C>, C: Sum>(
         _: Target,
         product: &Product<A, B, C>,
     ) {
         // SAFETY: the caller's promise.
-        unsafe { multiply_scalar(product) }
+        unsafe { sum_scalar(product, C::times) }
+    }
+
+    pub(super) unsafe fn sum_distances<const SQUARED: bool, A: Factor<C>, B: Factor<C>, C: Sum>(
+        _: Target,
+        product: &Product<A, B, C>,
+    ) {
+        // SAFETY: the caller's promise.
+        unsafe { sum_scalar(product, distances::term::<SQUARED, C>) }
     }
 }
 
 use core::ops::Range;
 use core::slice;
 
+pub use distances::{has_many_pairs, sum_distances};
 pub use element::{Bf16, E4M3, E5M2, F16, Factor, Sum};
 pub use negated::multiply_negated;
 use scratch::{STACK_BYTES, with_scratch};
@@ -110,14 +120,14 @@ pub unsafe fn multiply<A: Factor<C>, B: Factor<C>, C: Sum>(
     // SAFETY: the caller's promise.
     unsafe {
         if target == Target::Scalar || shape.k == 0 {
-            multiply_scalar(&product);
+            sum_scalar(&product, C::times);
         } else {
             simd::multiply(target, &product);
         }
     }
 }
 
-/// [`multiply`] or [`multiply_negated`].
+/// [`multiply`], [`multiply_negated`] or [`sum_distances`].
 type Multiply<A, B, C> = unsafe fn(Target, Shape, Matrix<A>, Matrix<B>, Matrix<C>, Mode<C>);
 
 /// Has `multiply` compute a product, with sums that start from [`Sum::IDENTITY`], and hands each
@@ -166,12 +176,15 @@ pub unsafe fn multiply_blocks<A: Factor<C>, B: Factor<C>, C: Sum>(
 }
 
 #[cold]
-unsafe fn multiply_scalar<A: Factor<C>, B: Factor<C>, C: Sum>(product: &Product<A, B, C>) {
+unsafe fn sum_scalar<A: Factor<C>, B: Factor<C>, C: Sum>(
+    product: &Product<A, B, C>,
+    term: impl Fn(C, C) -> C,
+) {
     let Product { shape, a, b, c, mode } = *product;
     for i in 0..shape.m {
         for j in 0..shape.n {
             // SAFETY: the indices are within the shape.
-            let term = |p| unsafe { (*a.at(i, p)).widen().times((*b.at(p, j)).widen()) };
+            let term = |p| unsafe { term((*a.at(i, p)).widen(), (*b.at(p, j)).widen()) };
             // SAFETY: likewise.
             unsafe { mode.store(c.at(i, j), (0..shape.k).map(term).fold(mode.start(), C::plus)) };
         }

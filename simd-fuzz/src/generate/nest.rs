@@ -63,6 +63,9 @@ impl Generator {
     fn multiply(&mut self, elements: Elements, a: &str, b: &str) -> String {
         let a = self.convert(a, elements.a, elements.sum);
         let b = self.convert(b, elements.b, elements.sum);
+        if elements.sum.is_float() && self.chance(20) {
+            return format!("({a} - {b}).{}", self.pick(&["abs()", "powi(2)"]));
+        }
         if self.chance(20) { format!("{b} * {a}") } else { format!("{a} * {b}") }
     }
 

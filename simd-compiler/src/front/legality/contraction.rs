@@ -14,8 +14,8 @@ use crate::front::lower::{Findings, Lowering, Mode, Slot};
 use crate::front::tree::{Expr, Function};
 use crate::front::{Candidates, Scalar};
 use crate::ir::{
-    Binary, Carried, Compare, Kernel, LoopId, MAX_RECORD, Op, SmallFloat, Store, StreamId, Ty,
-    Value,
+    Binary, Carried, Compare, Graph, Kernel, LoopId, MAX_RECORD, Op, SmallFloat, Store, StreamId,
+    Ty, Unary, Value,
 };
 use crate::target::Target;
 
@@ -32,9 +32,19 @@ pub struct Contraction<'t, 'a> {
     pub output: Operand,
     /// The type of the sums.
     pub sum: Ty,
-    /// Whether each product is negated before it is added.
-    pub is_negated: bool,
+    pub pairing: Pairing,
     pub finish: Finish,
+}
+
+/// What a pair of elements adds to their sum.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pairing {
+    Product,
+    NegatedProduct,
+    /// Of floats only.
+    Distance {
+        is_squared: bool,
+    },
 }
 
 pub struct Operand {
@@ -63,6 +73,7 @@ impl Contraction<'_, '_> {
         use Target::*;
         let both = |test: fn(Scalar) -> bool| test(self.left.element) && test(self.right.element);
         match self.sum {
+            _ if matches!(self.pairing, Pairing::Distance { .. }) => &[Neon, Avx2],
             Ty::F64 => &[Sve, Neon, Avx512, Avx2],
             Ty::F32
                 if both(|it| matches!(it, Scalar::Small(SmallFloat::E4M3 | SmallFloat::E5M2))) =>
@@ -78,7 +89,7 @@ impl Contraction<'_, '_> {
     }
 }
 
-/// `start ± Σ left * right`, over the rounds of `terms`.
+/// `start ± Σ pairing(left, right)`, over the rounds of `terms`.
 struct Sum {
     result: Value,
     start: Value,
@@ -86,6 +97,7 @@ struct Sum {
     sign: Binary,
     /// Whether a term is a product of integers that becomes a float, and so is never −0.
     has_unsigned_zeros: bool,
+    pairing: Pairing,
     terms: LoopId,
     factors: [AddressId; 2],
 }
@@ -128,7 +140,8 @@ fn contraction<'t, 'a>(
     if is_strict && (sum_type.is_float() || findings.math.is_some()) {
         return None;
     }
-    let is_negated = keep_sign_of_zero(draft, &mut sum)?;
+    let pairing =
+        if keep_sign_of_zero(draft, &mut sum)? { Pairing::NegatedProduct } else { sum.pairing };
     let moves = |draft: &Draft, address: AddressId, id: LoopId| {
         draft.addresses[address.0].position.inner.contains_key(&id)
     };
@@ -137,7 +150,7 @@ fn contraction<'t, 'a>(
             == Some(1)
     };
     let (row, column) = match findings.axes[..] {
-        [only] => (None, only),
+        [only] if !matches!(pairing, Pairing::Distance { .. }) => (None, only),
         [first, second] if is_unit(&first) => (Some(second), first),
         [first, second] => (Some(first), second),
         _ => return None,
@@ -188,7 +201,7 @@ fn contraction<'t, 'a>(
         right,
         output: output_operand,
         sum: sum_type,
-        is_negated,
+        pairing,
         finish,
     })
 }
@@ -255,9 +268,10 @@ fn find_sum(draft: &Draft, value: Value) -> Option<Sum> {
         _ => return None,
     };
     let product = if let Op::Cast(narrow) = graph[term].op { narrow } else { term };
-    let (Op::Binary(Binary::Mul, a, b) | Op::MulAdd(a, b, _)) = graph[product].op else {
+    let (pairing, [a, b]) = pairing(graph, product)?;
+    if pairing != Pairing::Product && (sign == Binary::Sub || !graph.ty(product).is_float()) {
         return None;
-    };
+    }
     let [left, right] = [a, b].map(|factor| widened_load(draft, factor, graph.ty(next)));
     let factors = [left?, right?];
     // A product in a narrower type must not wrap there.
@@ -281,9 +295,27 @@ fn find_sum(draft: &Draft, value: Value) -> Option<Sum> {
         start,
         sign,
         has_unsigned_zeros: narrow.is_integer() && graph.ty(next).is_float(),
+        pairing,
         terms: inner.id,
         factors,
     })
+}
+
+/// What a term makes of which two values.
+fn pairing(graph: &Graph, term: Value) -> Option<(Pairing, [Value; 2])> {
+    let distance = |difference: Value, is_squared| match graph[difference].op {
+        Op::Binary(Binary::Sub, a, b) => Some((Pairing::Distance { is_squared }, [a, b])),
+        _ => None,
+    };
+    let signed =
+        |value: Value| if let Op::Unary(Unary::Abs, a) = graph[value].op { a } else { value };
+    match graph[term].op {
+        Op::Binary(Binary::Mul, a, b) | Op::MulAdd(a, b, _) => {
+            distance(signed(a), true).filter(|_| a == b).or(Some((Pairing::Product, [a, b])))
+        }
+        Op::Unary(Unary::Abs, a) => distance(a, false),
+        _ => None,
+    }
 }
 
 /// The address of a factor that is an element, converted exactly, of a type that the tiles take.

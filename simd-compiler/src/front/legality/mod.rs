@@ -25,7 +25,7 @@ use std::collections::HashMap;
 
 pub use arguments::{Arguments, Layout, Reach, accessed, finish, loaded};
 pub use carried::Induction;
-pub use contraction::{Contraction, Finish, Operand, Tiles, contractions};
+pub use contraction::{Contraction, Finish, Operand, Pairing, Tiles, contractions};
 pub use dependence::{Distance, Hazards, Other};
 use recurrent::Carrying;
 pub use words::merge as merge_words;

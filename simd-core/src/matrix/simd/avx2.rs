@@ -145,6 +145,27 @@ pub(super) unsafe fn add<C: Sum>(a: Vector, b: Vector) -> Vector {
     }
 }
 
+/// For floats.
+#[inline(always)]
+pub(super) unsafe fn add_distance<const SQUARED: bool, C: Sum>(
+    sums: Vector,
+    a: Vector,
+    b: Vector,
+) -> Vector {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let (difference, magnitude): (Vector, _) = by_format! { C;
+            F32 => (cast(_mm256_sub_ps(cast(a), cast(b))), _mm256_set1_epi32(i32::MAX)),
+            _ => (cast(_mm256_sub_pd(cast(a), cast(b))), _mm256_set1_epi64x(i64::MAX)),
+        };
+        if SQUARED {
+            Plain::<C>::multiply_add(sums, difference, difference)
+        } else {
+            add::<C>(sums, _mm256_and_si256(difference, magnitude))
+        }
+    }
+}
+
 #[inline(always)]
 pub(super) unsafe fn xor(a: Vector, b: Vector) -> Vector {
     // SAFETY: the caller's promise.

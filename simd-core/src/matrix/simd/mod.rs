@@ -43,15 +43,17 @@ mod arch;
 #[expect(clippy::missing_transmute_annotations, reason = "intrinsics name the lane types")]
 mod avx512;
 mod blocking;
+mod distances;
 mod fixed;
 mod lanes;
 mod matvec;
 mod pack;
 mod tile;
 
+pub(super) use distances::sum_distances;
 use matvec::Kernels;
 
-use super::{FEW, Factor, Product, Shape, Sum, multiply_blocks};
+use super::{FEW, Factor, Multiply, Product, Shape, Sum, multiply_blocks};
 use crate::Target;
 use crate::dispatch::record;
 
@@ -75,7 +77,7 @@ pub(super) unsafe fn multiply<A: Factor<C>, B: Factor<C>, C: Sum>(
         } else if c.row_stride == 1 {
             run_tile(target, &product.transposed());
         } else {
-            scatter(target, product);
+            scatter(super::multiply, target, product);
         }
     }
 }
@@ -98,7 +100,7 @@ unsafe fn try_vectors<A: Factor<C>, B: Factor<C>, C: Sum>(
         } else if b.column_stride != 1 || shape.n < rows.least {
             return false;
         } else if c.column_stride != 1 {
-            scatter(target, product);
+            scatter(super::multiply, target, product);
         } else if tile_is_better {
             run_tile(arch::BASELINE, product);
         } else {
@@ -127,11 +129,15 @@ fn note(variant: Target, Shape { m, n, k }: Shape) {
 
 /// For an output whose rows are not contiguous.
 #[inline(never)]
-unsafe fn scatter<A: Factor<C>, B: Factor<C>, C: Sum>(target: Target, product: &Product<A, B, C>) {
+unsafe fn scatter<A: Factor<C>, B: Factor<C>, C: Sum>(
+    multiply: Multiply<A, B, C>,
+    target: Target,
+    product: &Product<A, B, C>,
+) {
     let Product { shape, a, b, c, mode } = *product;
     // SAFETY: the caller's promise, and blocks lie within the shape.
     unsafe {
-        multiply_blocks(super::multiply, target, shape, a, b, &mut |block| {
+        multiply_blocks(multiply, target, shape, a, b, &mut |block| {
             for (i, sums) in block.rows.zip(block.sums.chunks(block.columns.len())) {
                 for (j, &sum) in block.columns.clone().zip(sums) {
                     mode.store(c.at(i, j), mode.start().plus(sum));

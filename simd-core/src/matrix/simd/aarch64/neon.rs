@@ -81,6 +81,29 @@ pub unsafe fn add<C: Sum>(a: Vector, b: Vector) -> Vector {
     }
 }
 
+/// For floats.
+#[inline(always)]
+pub unsafe fn add_distance<const SQUARED: bool, C: Sum>(
+    sums: Vector,
+    a: Vector,
+    b: Vector,
+) -> Vector {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let distance: Vector = by_format! { C;
+            F32 => cast(vabdq_f32(cast(a), cast(b))),
+            _ => cast(vabdq_f64(cast(a), cast(b))),
+        };
+        if !SQUARED {
+            return add::<C>(sums, distance);
+        }
+        by_format! { C;
+            F32 => cast(vfmaq_f32(cast(sums), cast(distance), cast(distance))),
+            _ => cast(vfmaq_f64(cast(sums), cast(distance), cast(distance))),
+        }
+    }
+}
+
 #[inline(always)]
 pub unsafe fn xor(a: Vector, b: Vector) -> Vector {
     // SAFETY: the caller's promise.
