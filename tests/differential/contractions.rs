@@ -631,8 +631,9 @@ fn squared_distances(
     let [m, n, k] = shape;
     for i in 0..m {
         for j in 0..n {
-            let pairs = a[i * k..][..k].iter().zip(&b[j * k..][..k]);
-            c[i * n + j] = pairs.map(|(x, y)| (x - y.to_f32()).powi(2)).sum::<f32>().sqrt();
+            let (p, q) = (&a[i * k..][..k], &b[j * k..][..k]);
+            c[i * n + j] =
+                p.iter().zip(q).map(|(x, y)| (x - y.to_f32()).powi(2)).sum::<f32>().sqrt();
         }
     }
 }

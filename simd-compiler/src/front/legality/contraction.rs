@@ -73,7 +73,7 @@ impl Contraction<'_, '_> {
         use Target::*;
         let both = |test: fn(Scalar) -> bool| test(self.left.element) && test(self.right.element);
         match self.sum {
-            _ if matches!(self.pairing, Pairing::Distance { .. }) => &[Neon, Avx2],
+            _ if matches!(self.pairing, Pairing::Distance { .. }) => &[Neon, Avx512, Avx2],
             Ty::F64 => &[Sve, Neon, Avx512, Avx2],
             Ty::F32
                 if both(|it| matches!(it, Scalar::Small(SmallFloat::E4M3 | SmallFloat::E5M2))) =>

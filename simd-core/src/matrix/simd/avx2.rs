@@ -10,7 +10,6 @@ use super::lanes::{Instruction, read, splat};
 use super::matvec::{Kernels, Lanewise};
 use super::tile::Tile;
 use crate::Target;
-use crate::dispatch::is_forced;
 use crate::matrix::element::Element;
 use crate::matrix::{Factor, Shape, Sum};
 
@@ -26,7 +25,7 @@ pub(super) fn tile<A: Factor<C>, B: Factor<C>, C: Sum>(
     target: Target,
     shape: Shape,
 ) -> Tile<A, B, C> {
-    if target.lineage().contains(Target::Avx512) && (avx512::pays(shape) || is_forced()) {
+    if avx512::serves(target, shape) {
         return avx512::tile(target);
     }
     by_format! { A, B, C;

@@ -6,10 +6,12 @@ use core::arch::x86_64::*;
 use core::marker::PhantomData;
 use core::mem::transmute as cast;
 
+use super::distances::Distance;
 use super::lanes::read;
 use super::pack::Packer;
 use super::tile::{CORE_BLOCK_BYTES, Strip, Tile};
 use crate::Target;
+use crate::dispatch::is_forced;
 use crate::matrix::element::Element;
 use crate::matrix::{Factor, Mode, Shape, Sum};
 
@@ -19,10 +21,10 @@ const fn lanes<C>() -> usize {
     size_of::<Vector>() / size_of::<C>()
 }
 
-/// Whether this tile beats AVX2's, which wastes fewer lanes and rows on a small product.
+/// Whether the target has this tile and it beats AVX2's, which wastes fewer lanes and rows on a small product.
 #[inline(always)]
-pub(super) fn pays(Shape { m, n, k }: Shape) -> bool {
-    m > 6 && n >= 32 && k >= 16
+pub(super) fn serves(target: Target, Shape { m, n, k }: Shape) -> bool {
+    target.lineage().contains(Target::Avx512) && (m > 6 && n >= 32 && k >= 16 || is_forced())
 }
 
 #[inline(always)]
@@ -41,6 +43,12 @@ pub(super) fn tile<A: Factor<C>, B: Factor<C>, C: Sum>(target: Target) -> Tile<A
         (I8 | U8 | I16, I8 | U8 | I16, I32) => sized::<i16, 2, A, B, C>(Avx512, (6, 4), run::<Pairs, C, 6, 4>),
         _ => sized::<C, 1, A, B, C>(Avx512, (6, 4), run::<Plain<C>, C, 6, 4>),
     }
+}
+
+#[inline(always)]
+pub(super) fn distance_tile<const SQUARED: bool, A: Factor<C>, B: Factor<C>, C: Sum>()
+-> Tile<A, B, C> {
+    sized::<C, 1, A, B, C>(Target::Avx512, (6, 4), run::<Distance<SQUARED, C>, C, 6, 4>)
 }
 
 /// The tile of a kernel that has so many rows of so many registers.
@@ -81,6 +89,26 @@ impl<C: Sum> Instruction for Plain<C> {
                 F32 => cast(_mm512_fmadd_ps(cast(a), cast(b), cast(sums))),
                 F64 => cast(_mm512_fmadd_pd(cast(a), cast(b), cast(sums))),
                 _ => _mm512_add_epi32(sums, _mm512_mullo_epi32(a, b)),
+            }
+        }
+    }
+}
+
+impl<const SQUARED: bool, C: Sum> Instruction for Distance<SQUARED, C> {
+    #[inline(always)]
+    unsafe fn multiply_add(sums: Vector, a: Vector, b: Vector) -> Vector {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let difference: Vector = by_format! { C;
+                F32 => cast(_mm512_sub_ps(cast(a), cast(b))),
+                _ => cast(_mm512_sub_pd(cast(a), cast(b))),
+            };
+            if SQUARED {
+                return Plain::<C>::multiply_add(sums, difference, difference);
+            }
+            by_format! { C;
+                F32 => cast(_mm512_add_ps(cast(sums), _mm512_abs_ps(cast(difference)))),
+                _ => cast(_mm512_add_pd(cast(sums), _mm512_abs_pd(cast(difference)))),
             }
         }
     }

@@ -1,4 +1,4 @@
-//! The tile of distances, which is the same on all targets of an architecture.
+//! The tile of distances, for floats.
 
 use core::marker::PhantomData;
 
@@ -9,7 +9,7 @@ use super::{blocking, note, scatter};
 use crate::Target;
 use crate::matrix::{self, Factor, Product, Sum};
 
-struct Distance<const SQUARED: bool, C>(PhantomData<C>);
+pub(super) struct Distance<const SQUARED: bool, C>(PhantomData<C>);
 
 impl<const SQUARED: bool, C: Sum> Instruction for Distance<SQUARED, C> {
     type Left = Vector;
@@ -43,9 +43,9 @@ pub(in crate::matrix) unsafe fn sum_distances<
     // SAFETY: the caller's promise holds for the transposed sums too, as a distance is symmetric.
     unsafe {
         if product.c.column_stride == 1 || product.shape.n == 1 {
-            run_tile::<SQUARED, A, B, C>(product);
+            run_tile::<SQUARED, A, B, C>(target, product);
         } else if product.c.row_stride == 1 {
-            run_tile::<SQUARED, B, A, C>(&product.transposed());
+            run_tile::<SQUARED, B, A, C>(target, &product.transposed());
         } else {
             scatter(matrix::sum_distances::<SQUARED, A, B, C>, target, product);
         }
@@ -54,11 +54,17 @@ pub(in crate::matrix) unsafe fn sum_distances<
 
 #[inline(never)]
 unsafe fn run_tile<const SQUARED: bool, A: Factor<C>, B: Factor<C>, C: Sum>(
+    _target: Target,
     product: &Product<A, B, C>,
 ) {
     const { assert!(!is!(C => I32), "only floats have this tile") };
     let tile = fixed::tile::<Distance<SQUARED, C>, C, 1, A, B, C>(BASELINE);
-    // SAFETY: the caller's promise, and every target runs the baseline.
+    #[cfg(target_arch = "x86_64")]
+    let tile = match super::avx512::serves(_target, product.shape) {
+        true => super::avx512::distance_tile::<SQUARED, A, B, C>(),
+        false => tile,
+    };
+    // SAFETY: the caller's promise, and the tile is one that the target runs.
     unsafe { blocking::multiply(&tile, product) };
-    note(BASELINE, product.shape);
+    note(tile.variant, product.shape);
 }
