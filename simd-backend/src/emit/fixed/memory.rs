@@ -94,10 +94,7 @@ impl Printer<'_> {
         }
         match span.stride {
             Stride::Constant(0) => {
-                let splat = format!("_V::load_splat::<{element}, {lane}>({})", self.place(span, 0));
-                // Where only half of the register is read, LLVM would load the two bytes apart.
-                let may_split = lane.bits() == 16 && !self.program.target.has_blocks();
-                if may_split { format!("_V::opaque({splat})") } else { splat }
+                format!("_V::load_splat::<{element}, {lane}>({})", self.place(span, 0))
             }
             Stride::Constant(1 | -1) if count == self.lanes(element) => {
                 span.arranged(format!("_V::load({})", self.lowest(span)))
