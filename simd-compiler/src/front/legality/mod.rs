@@ -15,7 +15,6 @@ mod pointers;
 mod recurrent;
 mod reduction;
 mod residue;
-mod rewrite;
 mod rule;
 mod running;
 mod sink;
@@ -539,7 +538,7 @@ fn winning_pick(draft: &mut Draft, Winner { key, mask, greater_wins, tie_wins }:
 
 /// The iteration's stores. Each names its address as its stream.
 fn stores(lowering: &mut Lowering) -> Vec<Store> {
-    let (mut stores, rewritable) = (Vec::new(), rewrite::rewritable(lowering));
+    let mut stores = Vec::new();
     for slot in lowering.state.keys().copied().collect::<Vec<_>>() {
         let Slot::Memory(address) = slot else { continue };
         let (Some(mut value), Some(mut mask)) =
@@ -548,9 +547,7 @@ fn stores(lowering: &mut Lowering) -> Vec<Store> {
             continue;
         };
         let draft = &mut lowering.draft;
-        if rewritable.contains(&address) {
-            mask = draft.graph.boolean(true);
-        } else if draft.graph.constant(mask) != Some(1) {
+        if draft.graph.constant(mask) != Some(1) {
             let (old, changes);
             old = draft.load(address);
             (changes, value) = reduction::assigned(draft, value, old);
