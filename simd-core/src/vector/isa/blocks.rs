@@ -347,6 +347,7 @@ inlined! {
     }
 
     /// The lanes of each block combined, in all of its lanes.
+    #[cfg(target_arch = "x86_64")]
     pub fn reduce_blocks<I: Blocks, T: Element, const OP: u8>(mut a: I::Register) -> I::Register {
         a = I::combine::<T, OP>(a, I::extract::<8>(a, a));
         if const { T::BITS < 64 } {
@@ -361,17 +362,20 @@ inlined! {
         a
     }
 
+    #[cfg(target_arch = "x86_64")]
     fn look_up_nibbles<I: Blocks>(a: I::Register, low: &Table, high: &Table) -> [I::Register; 2] {
         let low = I::shuffle(I::repeat(low), I::and(a, I::words(0x0f0f_0f0f_0f0f_0f0f)));
         [low, I::shuffle(I::repeat(high), I::shr_by::<u8>(a, 4))]
     }
 
+    #[cfg(target_arch = "x86_64")]
     pub fn count_ones_of_bytes<I: Blocks>(a: I::Register) -> I::Register {
         const COUNTS: Table = [0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4];
         let [low, high] = look_up_nibbles::<I>(a, &COUNTS, &COUNTS);
         I::add::<u8>(low, high)
     }
 
+    #[cfg(target_arch = "x86_64")]
     pub fn leading_zeros_of_bytes<I: Blocks>(a: I::Register) -> I::Register {
         const LOW: Table = [8, 7, 6, 6, 5, 5, 5, 5, 4, 4, 4, 4, 4, 4, 4, 4];
         const HIGH: Table = [8, 3, 2, 2, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0];
