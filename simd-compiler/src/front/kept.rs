@@ -26,8 +26,9 @@ pub fn inline_kept_chains(function: &syn::ItemFn, reader: &Reader) -> syn::ItemF
     let mut bindings = Bindings::default();
     bindings.visit_item_fn(function);
     let mut copy = function.clone();
-    let Bindings { mutable, pointers, .. } = bindings;
-    Inliner { mutable, pointers, shared: shared_parameters(function), operands: 0, reader }
+    let Bindings { mutable, pointers, in_macros, .. } = bindings;
+    let shared = shared_parameters(function);
+    Inliner { mutable, pointers, in_macros, shared, operands: 0, reader }
         .visit_block_mut(&mut copy.block);
     copy
 }
@@ -37,6 +38,8 @@ struct Inliner<'r> {
     mutable: HashSet<Ident>,
     /// Those of them that may be references.
     pointers: HashSet<Ident>,
+    /// The names in the macros that it declares, whose calls may change them unseen.
+    in_macros: HashSet<Ident>,
     /// Those of its parameters through which nothing can be changed.
     shared: Vec<String>,
     operands: usize,
@@ -85,6 +88,9 @@ impl Inliner<'_> {
             self.pointers.iter().any(|it| *it == path[0])
                 || (path.len() > 1 && !self.shared.contains(&path[0]))
         });
+
+        let is_in_macro = |path: &FieldPath| self.in_macros.iter().any(|it| *it == path[0]);
+        let is_stale = is_stale || captures.iter().any(is_in_macro);
 
         let rebinds = |statement: &Stmt| matches!(statement, Stmt::Local(local) if Bindings::of(&local.pat).contains(&name.unraw()));
         let shadow = later.iter().position(rebinds);
@@ -423,6 +429,8 @@ impl VisitMut for Uses<'_> {
 
     fn visit_pat_ident_mut(&mut self, binding: &mut syn::PatIdent) {
         self.is_safe &= self.consumers > 0 || !self.free.contains(&binding.ident.unraw());
+        let borrows_mutably = binding.by_ref.is_some() && binding.mutability.is_some();
+        self.is_safe &= self.consumers > 0 || !borrows_mutably || self.captures.is_empty();
         visit_mut::visit_pat_ident_mut(self, binding);
     }
 
@@ -466,6 +474,7 @@ struct Bindings {
     all: HashSet<Ident>,
     mutable: HashSet<Ident>,
     pointers: HashSet<Ident>,
+    in_macros: HashSet<Ident>,
     /// What the declaration shows of the pattern that comes next.
     holder: Holder,
 }
@@ -479,6 +488,10 @@ impl Bindings {
 }
 
 impl Visit<'_> for Bindings {
+    fn visit_item_macro(&mut self, declared: &syn::ItemMacro) {
+        self.in_macros.extend(names_in(declared.mac.tokens.clone()));
+    }
+
     fn visit_receiver(&mut self, receiver: &syn::Receiver) {
         let is_mutable = receiver.mutability.is_some() && receiver.reference.is_none();
         self.mutable.extend(is_mutable.then(|| Ident::from(receiver.self_token)));

@@ -64,6 +64,18 @@ cases! {
     kept_chain_over_a_reference_that_changes: "f(x)"
     "#[vectorize] fn f(x: &[i32]) -> i32 { let mut k = &3; let all = x.iter().map(|v| v * *k); k = &4; all.sum::<i32>() + *k }"
 
+    kept_chain_and_a_change_through_a_pattern: "f(x)"
+    "#[vectorize] fn f(x: &[i32]) -> i32 { let mut k: &(i32,) = &(3,); let all = x.iter().map(|v| v * k.0); let ref mut to = k; *to = &(4,); all.sum() }"
+
+    kept_chain_and_a_change_by_a_macro: "f(x)"
+    "#[vectorize] fn f(x: &[i32]) -> i32 {
+        let mut k: &(i32,) = &(3,);
+        macro_rules! change { () => { k = &(4,) } }
+        let all = x.iter().map(|v| v * k.0);
+        change!();
+        all.sum()
+    }"
+
     kept_chain_over_a_slice_that_a_method_moves: "f(x, &[1, 2])"
     "#[vectorize] fn f(x: &[i32], mut k: &[i32]) -> i32 { let all = x.iter().map(|v| v * k[0]); k.split_off_first(); all.sum() }"
 
