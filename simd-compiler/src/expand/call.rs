@@ -73,6 +73,7 @@ pub fn vector_block(
     };
     arguments.extend(window(&mut host, plan));
     host.prepare(plan.inductions.iter().flat_map(|it| [it.start, it.step]));
+    host.confirm_unused(|id| plan.findings.writes.contains_key(&id));
     let places: Vec<HostId> = plan.findings.writes.keys().copied().collect();
     let arrays = plan
         .arguments

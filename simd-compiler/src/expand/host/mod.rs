@@ -14,7 +14,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
 use super::{invariant, spell};
-use crate::front::draft::{Array, Draft, HostId, HostType, Input};
+use crate::front::draft::{Array, Draft, HostId, HostType, Input, Step};
 use crate::front::legality::{Context, Reach};
 use crate::front::lower::{Growth, Leaf};
 use crate::front::{Scalar, Type};
@@ -102,6 +102,22 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
         for part in draft.beneath(values, |_| false) {
             if draft.input_of(part).is_some_and(|input| !matches!(input, Input::Round(_))) {
                 self.value(part);
+            }
+        }
+    }
+
+    /// Has rustc confirm the variables that were taken for numbers, and on which nothing depends. An
+    /// operator on another type might have an effect.
+    pub fn confirm_unused(&mut self, is_written: impl Fn(HostId) -> bool) {
+        let draft = self.draft();
+        let used = Vec::from_iter(self.defined.iter().filter_map(|&it| draft.input_of(it)));
+        for input in draft.inputs.iter().filter(|input| !used.contains(input)) {
+            if let Input::Read(id) = *input
+                && matches!(draft.hosts[id.0].step, Step::Variable(_))
+                && !is_written(id)
+            {
+                let read = self.read(id);
+                self.push(quote!(__simd::unexecuted! { let _ = #read; }));
             }
         }
     }
