@@ -62,7 +62,9 @@ fn envelope_beside_a_map(x: &[f64], magnitude: &mut [f64], mut level: f64) -> f6
     level
 }
 
+// The iterations within a lag share a register, for which SVE has no variant of its own.
 #[differential]
+#[check(variants(neon, avx2))]
 fn lag_of_four(echo: &mut [f32], src: &[f32]) {
     for k in 4..echo.len() {
         echo[k] = echo[k - 4] + src[k];
@@ -70,6 +72,7 @@ fn lag_of_four(echo: &mut [f32], src: &[f32]) {
 }
 
 #[differential]
+#[check(variants(neon, avx2))]
 fn feedback_of_three_channels(x: &mut [u8]) {
     for k in 3..x.len() {
         x[k] = x[k].wrapping_add(x[k - 3] >> 1);

@@ -165,7 +165,12 @@ impl Offer<'_, '_> {
             && plan.findings.math.is_none();
         // Prices know nothing of caches, which lanes across long rows would waste.
         let is_cached = plan.is_dense() || !can_be_short || best[long].is_infinite();
-        (0..=long).find(is_below(CLEARLY))?;
+        // So would the loops within, if they walk down the columns that these lanes lie across.
+        let crosses_columns = plan.is_dense()
+            && plan.schedule.lanes == [OUTERMOST]
+            && !plan.schedule.around.is_empty();
+        let is_interchange = crosses_columns && plan.schedule.jammed == 1;
+        (0..=long).find(is_below(if is_interchange { 1.0 } else { CLEARLY }))?;
         if is_cached && is_below(1.0 / CLEARLY)(&long) {
             return Some(ROUNDS.len());
         }

@@ -25,7 +25,7 @@ const TURN_PADDING: u32 = 8;
 pub fn files() -> [(PathBuf, String); 2] {
     let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     [
-        (workspace.join("simd-compiler/src/math/coefficients.rs"), vector_file()),
+        (workspace.join("simd-backend/src/math/coefficients.rs"), vector_file()),
         (workspace.join("simd-core/src/erf/coefficients.rs"), scalar_file()),
     ]
 }

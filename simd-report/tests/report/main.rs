@@ -5,7 +5,7 @@ mod project;
 
 use std::sync::LazyLock;
 
-use project::{Project, core_dependency, manifest, projects, verdicts};
+use project::{Project, core_dependency, manifest, verdicts};
 use serde_json::Value;
 
 static ANNOTATED: LazyLock<Project> = LazyLock::new(|| {
@@ -57,7 +57,7 @@ fn each_loop_gets_its_own_verdict_and_hot_loops() {
 
     let source = std::fs::read_to_string(ANNOTATED.root.join("src/lib.rs")).unwrap();
     assert_eq!(source, include_str!("sources/annotated.rs"));
-    assert!(!projects().join("target/release").exists());
+    assert!(!project::projects().join("target/release").exists());
 }
 
 #[test]

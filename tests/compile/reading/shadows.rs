@@ -7,12 +7,10 @@ cases! {
     "fn max(a: i32, b: i32) -> i32 { a - b }
     #[vectorize] fn f(x: &mut [i32]) { for v in x { *v = max(*v, 3); } }"
 
-    own_operator_whose_value_is_unused: "{ f(x, Loud); CALLS.load(Relaxed) }"
-    "use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-    static CALLS: AtomicUsize = AtomicUsize::new(0);
-    #[derive(Clone, Copy)] struct Loud;
-    impl std::ops::Not for Loud { type Output = bool; fn not(self) -> bool { CALLS.fetch_add(1, Relaxed) > 0 } }
-    #[vectorize] fn f(x: &mut [i32], loud: Loud) { for v in x { let _unused = if !loud { 1 } else { *v }; *v = 2; } }"
+    own_operator_whose_value_is_unused: "f(x, Flag)"
+    "#[derive(Clone, Copy)] struct Flag;
+    impl std::ops::Not for Flag { type Output = bool; fn not(self) -> bool { note(1); true } }
+    #[vectorize] fn f(x: &mut [i32], flag: Flag) { for v in x { let _unused = if !flag { 1 } else { *v }; *v = 2; } }"
 
     own_signed_div_ceil: "f(x)"
     "trait Up { fn div_ceil(self, by: i32) -> i32; }

@@ -16,6 +16,16 @@ cases! {
         for v in x { let t = *v; *v = outer!(t); }
     }"
 
+    a_gather_by_another_path: "{ let mut outer = Outer { inner: Inner { data: x.to_vec() } }; f(&mut outer); outer.inner.data }"
+    "struct Inner { data: Vec<i32> }
+    struct Outer { inner: Inner }
+    impl std::ops::Deref for Outer { type Target = Inner; fn deref(&self) -> &Inner { &self.inner } }
+    impl std::ops::DerefMut for Outer { fn deref_mut(&mut self) -> &mut Inner { &mut self.inner } }
+    #[vectorize] fn f(outer: &mut Outer) {
+        let _: [&[i32]; 2] = [&outer.data, &outer.inner.data];
+        for i in 0..outer.data.len() { outer.data[i] = outer.inner.data[i * i % 7] + 1; }
+    }"
+
     a_reference_to_a_pointer: "f(x)"
     "#[vectorize] fn f(x: &mut [i32]) { let p = x.as_ptr(); for v in x { let q = &p; *v = (*q).is_null() as i32; } }"
 }

@@ -5,21 +5,26 @@ use crate::front::draft::{Array, HostId, HostType, Step};
 use crate::front::holder::Holder;
 use crate::front::lower::{Access, Lowering};
 use crate::front::refusal::{Reason, Refusable, refusal};
+use crate::front::tree::Expr;
 
 /// Refuses the arrays that rustc would not lend, where the source shows that.
 pub fn check(lowering: &Lowering, accesses: &[Access]) -> Refusable<()> {
     let draft = &lowering.draft;
-    let host = |access: &Access| match draft.whole(draft.addresses[access.address.0].array) {
-        Array::Host(id) => Some(id),
-        _ => None,
-    };
-    let mut arrays: Vec<(HostId, &Access)> = Vec::new();
-    for (id, access) in accesses.iter().filter_map(|it| Some((host(it)?, it))) {
-        if !arrays.iter().any(|it| it.0 == id && it.1.is_store == access.is_store) {
-            arrays.push((id, access));
+    let host = |array| if let Array::Host(id) = draft.whole(array) { Some(id) } else { None };
+    let streamed =
+        accesses.iter().map(|it| (draft.addresses[it.address.0].array, it.is_store, it.expr));
+    let scattered = lowering.findings.placed.iter().map(|it| (it.array, true, it.expr));
+    let mut arrays: Vec<(HostId, bool, &Expr)> = Vec::new();
+    for (array, is_store, expr) in streamed.chain(scattered) {
+        if let Some(id) = host(array)
+            && !arrays.iter().any(|it| (it.0, it.1) == (id, is_store))
+        {
+            arrays.push((id, is_store, expr));
         }
     }
-    for &(id, access) in &arrays {
+    let gathered = draft.tables.iter().filter_map(|&table| host(table));
+    let all = Vec::from_iter(arrays.iter().map(|it| it.0).chain(gathered));
+    for &(id, is_store, expr) in &arrays {
         let is_shared_with = |other| {
             let is_common = |parent| draft.ancestry(id).any(|it| it == parent);
             let is_within = |outer, inner| draft.ancestry(inner).any(|it| it == outer);
@@ -31,13 +36,13 @@ pub fn check(lowering: &Lowering, accesses: &[Access]) -> Refusable<()> {
         };
         let reason = if is_unaligned(lowering, id) {
             Reason::PackedArray
-        } else if access.is_store && arrays.iter().any(|other| is_shared_with(other.0)) {
+        } else if is_store && all.iter().copied().any(is_shared_with) {
             Reason::FieldsBehindDeref
         } else {
             continue;
         };
         lowering.function.reader.inspect(|reader| reader.insist());
-        return Err(refusal(access.expr, reason));
+        return Err(refusal(expr, reason));
     }
     Ok(())
 }
