@@ -1,6 +1,5 @@
 //! Options, and operations that go by a name.
 
-use simd_core::vectorize;
 use simd_harness::differential;
 
 macro_rules! stirred {
@@ -88,6 +87,7 @@ mod from_a_generic_type {
 pub trait Pixel: Copy {
     fn widen(self) -> i32;
     fn cast_from(wide: i32) -> Self;
+    #[cfg_attr(not(debug_assertions), allow(dead_code, reason = "its test needs the check"))]
     fn saturate_from(wide: i32) -> Self;
 }
 
@@ -131,7 +131,7 @@ mod casts {
 #[cfg(debug_assertions)]
 #[should_panic = "`casts(…)` lists `saturate_from`, but it turns -1 into 0, and `as` into 255"]
 fn a_false_word_is_found() {
-    #[vectorize(types(T = [u8]), casts(saturate_from))]
+    #[simd_core::vectorize(types(T = [u8]), casts(saturate_from))]
     fn narrow<T: Pixel>(wide: &[i32], out: &mut [T]) {
         for (y, &x) in out.iter_mut().zip(wide) {
             *y = T::saturate_from(x);
