@@ -21,6 +21,10 @@ const MODERATE: u64 = 256;
 /// The model is rough, so a kernel must gain one part in so many.
 const MARGIN: i128 = 8;
 
+/// Likewise if it stores lane by lane at a variable stride. That is often a constant which the macro
+/// cannot see, and with which LLVM unrolls the user's loop and merges its stores.
+const STRIDED_MARGIN: i128 = 2;
+
 /// A vector that overlaps a recent scalar store cannot be forwarded from it. It waits until the store
 /// retires, and the next store waits for all of the kernel's latency.
 const FORWARDING_STALL: u64 = 32_000;
@@ -79,6 +83,8 @@ pub struct Estimate {
     usual: Option<u64>,
     /// The iterations and the work of one pass of LLVM's vector loop.
     vectorised: Option<(u64, Work)>,
+    /// See [`MARGIN`].
+    margin: i128,
 }
 
 impl Estimate {
@@ -114,7 +120,14 @@ impl Estimate {
         let leaves = program.statements().iter().any(|it| matches!(it, Stmt::Leave { .. }));
         let original = Kernel { exit: original.exit.filter(|_| leaves), ..original.clone() };
         let original = Original::new(&original, program.target);
+        let is_strided = |stmt: &Stmt| {
+            matches!(stmt, Stmt::Store(access, _)
+                if matches!(program.signature.streams[access.stream.0].stride, Stride::Dynamic(_)))
+        };
+        let margin =
+            if program.main_stage().body.iter().any(is_strided) { STRIDED_MARGIN } else { MARGIN };
         Self {
+            margin,
             once,
             stall,
             stages: stages.collect(),
@@ -228,7 +241,7 @@ impl Paces<'_> {
             let original =
                 if count <= SHORT { self.original(count) } else { self.scalar.time(count) };
             let [kernel, original] = [self.kernel(count), original].map(i128::from);
-            let kernel = kernel + kernel / MARGIN;
+            let kernel = kernel + kernel / self.estimate.margin;
             let weight = if kernel > original { 2000 } else { 1000 };
             gain += weight * (original - kernel) / kernel.min(original).max(1);
             if gain > best.0 {
