@@ -56,6 +56,11 @@ impl Function<'_> {
         }
     }
 
+    /// Whether a trait in scope may have a method that comes before one of a `Vec`'s that grow it.
+    pub fn hides_growth(&self, name: &str) -> bool {
+        self.has_trait_method(name, |it| it == Receiver::Shared)
+    }
+
     /// Whether a trait in scope may give such a method to a type of the standard library's.
     fn has_trait_method(&self, name: &str, test: impl Fn(Receiver) -> bool) -> bool {
         let is_it = |it: &&syn::Signature| it.ident == name && receiver_in(it).is_some_and(&test);

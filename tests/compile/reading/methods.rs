@@ -13,11 +13,6 @@ cases! {
     impl Few { fn extend(&mut self, all: impl Iterator<Item = i32>) { self.0.extend(all.step_by(50)) } }
     #[vectorize] fn f(few: &mut Few, x: &[i32]) { few.extend(x.iter().map(|v| v + 1)); }"
 
-    extension_of_a_trait: "f(x)"
-    "trait First { fn extend(&self, _: impl IntoIterator<Item = i32>) {} }
-    impl First for Vec<i32> {}
-    #[vectorize] fn f(x: &[i32]) -> Vec<i32> { let mut all: Vec<i32> = vec![]; all.push(0); for &v in x { all.extend([v, 1]); } all }"
-
     extend_through_a_guard: "{ let all = Default::default(); f(&all, x); all }"
     "#[vectorize] fn f(all: &std::cell::RefCell<Vec<i32>>, x: &[i32]) { all.borrow_mut().extend(x.iter().map(|v| v + 1)); }"
 
@@ -78,6 +73,11 @@ cases! {
 
 cases! {
     RightOrRefused:
+
+    extension_of_a_trait: "f(x)"
+    "trait First { fn extend(&self, _: impl IntoIterator<Item = i32>) {} }
+    impl First for Vec<i32> {}
+    #[vectorize] fn f(x: &[i32]) -> Vec<i32> { let mut all: Vec<i32> = vec![]; all.push(0); for &v in x { all.extend([v, 1]); } all }"
 
     chunks_exact_mut_of_a_wrapper: "f(&mut Tail(x))"
     "struct Tail<'a>(&'a mut [i32]);

@@ -88,6 +88,10 @@ impl<'t, 'a> Lowering<'t, 'a> {
             "extend" => Pushing::Extend(element),
             _ => Pushing::ExtendFromSlice,
         };
+        if method != Pushing::Push && self.function.hides_growth(&call.name) {
+            self.function.reader.inspect(|reader| reader.insist());
+            return refuse(&call.syntax.method, Reason::UnknownMethod(call.name.clone()));
+        }
         self.probe(vector, Probe::Push(method), &call.receiver);
         let items = match method {
             Pushing::Push => Some(vec![self.value(item)?]),
