@@ -238,9 +238,9 @@ fn check(guess: &Guess, function: &Function) -> TokenStream {
             let owner = scalar.map_or(quote!(_), spell::scalar);
             quote_spanned!(spell::at(path.span())=> __simd::same_function(<#owner as ::core::default::Default>::default, #path);)
         }
-        // A name from a glob may not shadow another macro.
         // No `use` can name it, and the code around the kernel repeats the user's own call.
         Guess::Macro(name) if name == "cfg" => quote!(),
+        // A name from a glob may not shadow another macro.
         Guess::Macro(name) => {
             let name = syn::Ident::new(&name.to_string(), spell::at(name.span()));
             quote!({ use __simd::macros::*; use #name as _; })
