@@ -1,6 +1,6 @@
 //! A crate's scopes and items.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::ops::{Index, Range};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -58,6 +58,8 @@ pub struct Item {
     pub owner: Option<ItemId>,
     /// Those of an `impl` or a trait.
     pub members: Vec<ItemId>,
+    /// Whether it is a macro's call whose items stand beside it.
+    pub is_expanded: bool,
     pub(crate) attributes: Attributes,
     /// The module that can see it, with all those within.
     pub(crate) visible_in: ScopeId,
@@ -92,7 +94,7 @@ pub struct Scope {
 
 #[derive(Debug)]
 pub struct File {
-    /// Canonical.
+    /// Canonical. It is empty for a text that is in no file.
     pub path: PathBuf,
     pub modified: Option<SystemTime>,
     pub text: String,
@@ -112,8 +114,9 @@ pub struct Crate {
     /// Each `impl` under every word of its header.
     pub(crate) impls: HashMap<String, Vec<ItemId>>,
     pub(crate) unnamed_impls: OnceLock<Vec<ItemId>>,
-    pub(crate) renamed: HashSet<String>,
-    /// The definitions and the calls of macros.
+    /// The names that imports give to whatever has a name.
+    pub(crate) renamed: HashMap<String, Vec<String>>,
+    /// The calls of macros that are not expanded, and the definitions that they may lead to.
     pub(crate) macros: Vec<ItemId>,
     /// For a name, the guessed predicates that decide which items and imports have it.
     pub(crate) premises: HashMap<String, Vec<String>>,
@@ -157,7 +160,7 @@ impl Crate {
 
     /// Its files, the root first.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.files[1..].iter().map(|file| file.path.as_path())
+        self.files.iter().map(|file| file.path.as_path()).filter(|path| *path != Path::new(""))
     }
 
     /// The module of the items that stand in for other crates'.
@@ -167,7 +170,7 @@ impl Crate {
 
     /// Whether an import gives another name to something of this name.
     pub fn is_renamed(&self, name: &str) -> bool {
-        self.renamed.contains(name)
+        self.renamed.contains_key(name)
     }
 
     /// An item's source, from after its visibility on.
@@ -202,22 +205,13 @@ impl Crate {
         let unnamed = self.unnamed_impls.get_or_init(|| {
             let of_kind =
                 |kind| (0..self.items.len()).map(ItemId).filter(move |&id| self[id].kind == kind);
-            let is_blanket = |&id: &ItemId| {
-                let header = Some(self.header(id)).filter(|it| {
-                    it.starts_with("impl<") || it.starts_with("impl <") || it.starts_with("unsafe")
-                });
-                let header = header.and_then(|it| it.split_once(" for").or(it.split_once("\nfor")));
-                header.is_some_and(|(generics, ty)| {
-                    words(ty).take(3).any(|word| {
-                        words(generics).any(|it| it == word)
-                            && !ty.split(word).next().is_some_and(|it| it.contains('<'))
-                    })
-                })
-            };
             let aliased = of_kind(Kind::Alias)
                 .filter(|&id| self[id].owner.is_none())
                 .flat_map(|id| self.impls_with(&self[id].name));
-            of_kind(Kind::Impl).filter(is_blanket).chain(aliased.copied()).collect()
+            of_kind(Kind::Impl)
+                .filter(|&id| is_blanket(self.header(id)))
+                .chain(aliased.copied())
+                .collect()
         });
         self.impls_with(name).iter().chain(unnamed).copied().collect()
     }
@@ -273,4 +267,24 @@ impl Crate {
             _ => self.module_of(scope),
         }
     }
+}
+
+/// Whether the header of an `impl` may be for one of its own parameters.
+pub fn is_blanket(header: &str) -> bool {
+    let is_generic = header.trim_start_matches("unsafe").trim_start().strip_prefix("impl");
+    let is_keyword = |&(at, _): &(usize, _)| {
+        !header[..at].ends_with(char::is_alphanumeric) && words(&header[at..]).next() == Some("for")
+    };
+    is_generic.is_some_and(|rest| rest.trim_start().starts_with('<'))
+        && header.match_indices("for").filter(is_keyword).any(|(at, keyword)| {
+            let (generics, ty) = (&header[..at], &header[at + keyword.len()..]);
+            words(ty.split('<').next().unwrap_or(ty))
+                .take(3)
+                .any(|word| words(generics).any(|it| it == word))
+        })
+}
+
+/// Whether the header of an `impl` gives its trait generic arguments.
+pub fn has_trait_arguments(header: &str) -> bool {
+    header.split('>').skip(1).any(|rest| rest.trim_start().starts_with("for"))
 }

@@ -29,6 +29,11 @@ impl<'t> Token<'t> {
         self.bytes.start + 1..self.bytes.end - 1
     }
 
+    /// The text between a group's brackets.
+    pub fn group(&self) -> Option<&'t str> {
+        matches!(self.class, Class::Group(_)).then(|| &self.text[1..self.text.len() - 1])
+    }
+
     /// A word without its `r#`.
     pub fn name(&self) -> &'t str {
         self.text.trim_start_matches("r#")

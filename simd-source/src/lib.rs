@@ -1,6 +1,6 @@
 //! Finds the items of a crate in its source files, and what its paths name.
 //!
-//! All of the macro's reading of files happens here. It parses no expression and no type: it cuts a
+//! All of the macro's reading of files happens here. It builds no syntax tree: it cuts a
 //! file into items, so that the few which a loop needs can be parsed. Whatever it cannot be sure of,
 //! it does not answer.
 //!
@@ -11,6 +11,7 @@ mod attributes;
 mod build;
 mod cfg;
 mod doctest;
+mod expansion;
 mod imports;
 mod item;
 mod lexer;
@@ -19,12 +20,13 @@ mod locate;
 mod macros;
 mod names;
 mod outline;
+mod rules;
 #[cfg(test)]
 mod tests;
 
 pub use build::Build;
 pub use cfg::Configuration;
-pub use item::{Crate, Item, ItemId, Kind, ScopeId};
+pub use item::{Crate, Item, ItemId, Kind, ScopeId, has_trait_arguments};
 pub use lexer::words;
 pub use locate::{Location, Position};
 pub use names::{Lookup, Namespace, Resolution, Target};

@@ -60,7 +60,8 @@ impl Crate {
         static LAST: Mutex<Option<Arc<Crate>>> = Mutex::new(None);
         let mut last = LAST.lock().unwrap_or_else(PoisonError::into_inner);
         let is_current = |known: &Self| {
-            known.build == *build && known.files.iter().all(|it| it.modified == modified(&it.path))
+            let mut files = known.files.iter().filter(|it| it.path != Path::new(""));
+            known.build == *build && files.all(|it| it.modified == modified(&it.path))
         };
         last.take_if(|known| !is_current(known));
         last.get_or_insert_with(|| Arc::new(Self::load(build, library))).clone()
@@ -74,6 +75,7 @@ impl Crate {
             Some(text) => this.module_text(ROOT, &build.root, text, None, 0),
             None => this.module_file(ROOT, &build.root, None, 0),
         }
+        this.expand_macros();
         this
     }
 
@@ -131,6 +133,9 @@ impl Crate {
         let (found, mut own) = (outline(place.text, bytes), Attributes::default());
         own.read(place.text, &found.inner_attributes, &self.build.configuration);
         self.note_premises(ANY_NAME, &own);
+        if let Some(module) = self.scopes[place.scope.0].declaration {
+            self.items[module.0].attributes.names.append(&mut own.names);
+        }
         self.scopes[place.scope.0].premises.append(&mut own.premises);
         if place.depth > MAX_DEPTH {
             self.scopes[place.scope.0].is_unknown = true;
@@ -154,9 +159,11 @@ impl Crate {
         if matches!(entry.kind, Kind::Use | Kind::ExternCrate) {
             for import in imports(text, entry.bytes, visible_in) {
                 self.note_premises(import.name.as_deref().unwrap_or(ANY_NAME), &attributes);
-                let is_renamed =
-                    |last: &&String| import.name.as_ref().is_some_and(|it| it != *last);
-                self.renamed.extend(import.path.last().filter(is_renamed).cloned());
+                if let (Some(old), Some(new)) = (import.path.last(), &import.name)
+                    && old != new
+                {
+                    self.renamed.entry(old.clone()).or_default().push(new.clone());
+                }
                 self.scopes[scope.0].imports.extend((!attributes.is_excluded).then_some(import));
             }
             return;
@@ -197,6 +204,7 @@ impl Crate {
             scope,
             owner: place.owner,
             members: Vec::new(),
+            is_expanded: false,
             attributes,
             visible_in,
             inner: None,
@@ -233,12 +241,40 @@ impl Crate {
                     || place.text[body.clone()].contains('#')
                     || place.text[body.clone()].contains("impl") =>
             {
-                let scope = self.scope(Some(place.scope), None);
-                self.items[id.0].inner = Some(scope);
-                self.entries(&Place { scope, owner: None, ..place.clone() }, body);
+                self.block(place, id, body);
             }
             _ => {}
         }
+    }
+
+    fn block(&mut self, place: &Place, id: ItemId, body: Range<usize>) {
+        let scope = self.scope(Some(place.scope), None);
+        self.items[id.0].inner = Some(scope);
+        self.entries(&Place { scope, owner: None, ..place.clone() }, body);
+    }
+
+    /// Where an item stands, for a text that names no file.
+    fn beside<'t>(&self, id: ItemId, file: usize, text: &'t str) -> Place<'t> {
+        let (Item { scope, owner, .. }, (directory, path_base)) = (&self[id], Default::default());
+        let depth = self.outwards(*scope).count();
+        Place { file, text, scope: *scope, owner: *owner, directory, path_base, depth }
+    }
+
+    /// Reads the items of a body that was passed over.
+    pub(crate) fn read_block(&mut self, id: ItemId) {
+        let (file, Some(body)) = (self[id].file, self[id].body.clone()) else { return };
+        let text = self.files[file].text.clone();
+        self.block(&self.beside(id, file, &text), id, body);
+    }
+
+    /// The items of a text stand in place of the call that writes it.
+    pub(crate) fn read_expansion(&mut self, call: ItemId, text: &str) {
+        let place = self.beside(call, self.files.len(), text);
+        let (path, scopes) = Default::default();
+        self.files.push(File { path, modified: None, text: text.to_owned(), scopes });
+        self.items[call.0].is_expanded = true;
+        self.scopes[place.scope.0].writers.retain(|&it| it != call);
+        self.entries(&place, 0..text.len());
     }
 
     /// The items of a file stand in place of the call, if literals and cargo's variables name it.

@@ -1,5 +1,6 @@
-//! What the crate's macros may write. They are not expanded, so this goes by their words.
+//! What the calls of macros that are not expanded may write, to go by their words.
 
+use crate::item::is_blanket;
 use crate::{Crate, ItemId, Kind, ScopeId, words};
 
 /// The standard macros that declare no name, but for those in their input.
@@ -27,7 +28,7 @@ pub fn is_transparent(name: &str) -> bool {
     TRANSPARENT_MACROS.contains(&name)
 }
 
-fn has_word(text: &str, word: &str) -> bool {
+pub fn has_word(text: &str, word: &str) -> bool {
     text.contains(word) && words(text).any(|it| it == word)
 }
 
@@ -39,37 +40,89 @@ impl Crate {
             .any(|&id| has_word(self.text(id), word) || has_word(&self[id].modules, word))
     }
 
-    /// The crate's one `macro_rules!` of this name, if its text reaches the scope and no macro may
-    /// write another.
+    /// The one `macro_rules!` of this name whose text reaches the scope, if no macro may write another.
     pub fn macro_in_scope(&self, name: &str, scope: ScopeId) -> Option<ItemId> {
-        let mut all = self.named(name).iter().filter(|&&id| self[id].kind == Kind::MacroDefinition);
+        let writes_macros =
+            |&it: &ItemId| self.body(it).is_some_and(|body| has_word(body, "macro_rules"));
+        let is_near = |&&id: &&ItemId| {
+            let has_path = || self[id].has_attribute("macro_export") || self.is_imported(name);
+            self[id].kind == Kind::MacroDefinition && (self.reaches(id, scope) || has_path())
+        };
+        let mut all = self.named(name).iter().filter(is_near);
         let id = *all.next().filter(|&&id| all.next().is_none() && self[id].is_as_written())?;
-        let mut reach = self[id].scope;
+        (self.reaches(id, scope) && !self.macros.iter().any(writes_macros)).then_some(id)
+    }
+
+    fn is_imported(&self, name: &str) -> bool {
+        self.scopes.iter().flat_map(|it| &it.imports).any(|it| it.name.as_deref() == Some(name))
+    }
+
+    /// Whether a scope's code can call a macro that stands before it.
+    pub(crate) fn reaches(&self, definition: ItemId, scope: ScopeId) -> bool {
+        let mut reach = self[definition].scope;
         while let Some(module) =
             self.scopes[reach.0].declaration.filter(|&it| self[it].has_attribute("macro_use"))
         {
             reach = self[module].scope;
         }
-        let writes_macros =
-            |&it: &ItemId| self.body(it).is_some_and(|body| has_word(body, "macro_rules"));
-        (self.outwards(scope).any(|it| it == reach) && !self.macros.iter().any(writes_macros))
-            .then_some(id)
+        self.is_within(scope, reach)
     }
 
     /// Whether a macro's call may give a type a member or a trait of this name.
     pub fn macros_may_add(&self, name: &str, ty: &str) -> bool {
-        let mut calls = self.macros.iter().filter(|&&id| self[id].kind == Kind::MacroCall);
-        let is_about_it = |id: ItemId| match self[id].owner {
+        let is_about = |id: ItemId, ty: &str| match self[id].owner {
             Some(owner) => has_word(self.header(owner), ty) && !has_word(self.header(owner), "for"),
             None => self.may_write(id, ty) && self.may_write(id, "impl"),
         };
-        self.macros_mention(name) && calls.any(|&id| self.may_write(id, name) && is_about_it(id))
+        self.calls_that_write(&[name]).any(|id| self.names_of(ty).iter().any(|ty| is_about(id, ty)))
     }
 
     /// Whether a macro's call may give a type a method of this name by way of a trait.
     pub fn macros_may_implement(&self, name: &str, ty: &str) -> bool {
-        self.calls_that_write(&[name, ty, "impl", "for"])
-            .any(|id| self.may_declare(id, name) || has_word(&self[id].modules, name))
+        let has_blanket = |text: &str| {
+            let headers =
+                text.match_indices("impl").filter_map(|it| text[it.0..].split('{').next());
+            headers.into_iter().any(is_blanket)
+        };
+        self.calls_that_write(&[name, "impl", "for"]).any(|id| {
+            (self.may_declare(id, name) || has_word(&self[id].modules, name))
+                && (self.names_of(ty).iter().any(|ty| self.may_write(id, ty))
+                    || self.macro_sources(id).into_iter().any(has_blanket))
+        })
+    }
+
+    /// A type's own name, and each that an import, an alias or a macro may give to it.
+    fn names_of<'s>(&'s self, ty: &'s str) -> Vec<&'s str> {
+        let (mut all, mut next) = (vec![ty], 0);
+        while let Some(&name) = all.get(next) {
+            next += 1;
+            let mut others =
+                Vec::from_iter(self.renamed.get(name).into_iter().flatten().map(|it| &**it));
+            let is_alias =
+                |&id: &ItemId| self[id].kind == Kind::Alias && has_word(self.text(id), name);
+            others.extend(
+                (0..self.items.len()).map(ItemId).filter(is_alias).map(|id| &*self[id].name),
+            );
+            for call in self.calls_that_write(&[name]) {
+                let keywords =
+                    if self.may_write(call, "use") { &["type", "as"][..] } else { &["type"] };
+                for text in self.macro_sources(call).into_iter().chain([&*self[call].modules]) {
+                    let pairs = text.split_whitespace().zip(text.split_whitespace().skip(1));
+                    for (_, declared) in
+                        pairs.filter(|it| last_word(it.0).is_some_and(|it| keywords.contains(&it)))
+                    {
+                        let given = self.body(call).filter(|_| declared.starts_with('$'));
+                        others.extend(
+                            words(declared).take(1).chain(given.into_iter().flat_map(words)),
+                        );
+                    }
+                }
+            }
+            for other in others {
+                all.extend((!all.contains(&other)).then_some(other));
+            }
+        }
+        all
     }
 
     /// Whether one call of a macro may write all of these words.
@@ -91,7 +144,7 @@ impl Crate {
         })
     }
 
-    fn calls_that_write<'s>(&'s self, all: &'s [&str]) -> impl Iterator<Item = ItemId> + 's {
+    fn calls_that_write(&self, all: &[&str]) -> impl Iterator<Item = ItemId> {
         let is_possible = all.iter().all(|word| self.macros_mention(word));
         self.macros.iter().copied().filter(move |&id| {
             is_possible
@@ -102,16 +155,31 @@ impl Crate {
 
     /// The input of a macro's call, and the text of each of the crate's macros that it may lead to.
     pub(crate) fn macro_sources(&self, call: ItemId) -> Vec<&str> {
-        let (mut all, mut next) = (vec![call], 0);
+        self.macros_from(vec![call]).into_iter().filter_map(|id| self.body(id)).collect()
+    }
+
+    /// These calls, and the definitions that they may lead to.
+    pub(crate) fn macros_from(&self, mut all: Vec<ItemId>) -> Vec<ItemId> {
+        let (mut next, mut has_callback) = (0, false);
         while let Some(&id) = all.get(next) {
             next += 1;
-            for name in self.text(id).split('!').filter_map(last_word) {
+            let texts = [self.text(id), &self[id].modules];
+            // In `$name!`, any word may be the macro.
+            let calls_fragment = |text: &str| {
+                let callees = text.split('!').rev().skip(1);
+                callees.into_iter().any(|it| it.trim_end_matches(is_letter).ends_with('$'))
+            };
+            if !has_callback && texts.into_iter().any(calls_fragment) {
+                (next, has_callback) = (0, true);
+            }
+            let callbacks = texts.into_iter().filter(|_| has_callback).flat_map(words);
+            for name in texts.into_iter().flat_map(called_macros).chain(callbacks) {
                 let is_new =
                     |it: &&ItemId| self[**it].kind == Kind::MacroDefinition && !all.contains(it);
                 all.extend(Vec::from_iter(self.named(name).iter().filter(is_new)));
             }
         }
-        all.into_iter().filter_map(|id| self.body(id)).collect()
+        all
     }
 
     /// Whether a macro's call may write this word.
@@ -156,15 +224,22 @@ impl Crate {
                 || is_transparent(name)
                 || self.named(name).iter().any(|&id| self[id].kind == Kind::MacroDefinition)
         };
-        let calls_known =
-            |text: &str| text.split('!').rev().skip(1).filter_map(last_word).all(is_known);
+        let calls_known = |text: &str| called_macros(text).all(is_known);
         self[writer].kind == Kind::MacroCall
             && is_known(&self[writer].name)
             && self.macro_sources(writer).into_iter().all(calls_known)
     }
 }
 
+pub fn called_macros(text: &str) -> impl Iterator<Item = &str> {
+    text.split('!').rev().skip(1).filter_map(last_word)
+}
+
 /// The word that a text ends in.
 fn last_word(text: &str) -> Option<&str> {
-    text.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next().filter(|it| !it.is_empty())
+    text.rsplit(|c| !is_letter(c)).next().filter(|it| !it.is_empty())
+}
+
+fn is_letter(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
 }

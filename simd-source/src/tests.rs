@@ -60,14 +60,22 @@ fn globs_may_lead_in_circles() {
 #[test]
 fn a_macro_may_hide_a_glob() {
     let others = "mod a { pub fn f() { 1 } } use a::*; fn here() {}";
-    check(&format!("{others} macro_rules! m {{ () => {{ fn f() {{}} }} }} m!();"), "f", None);
     check(
-        &format!("{others} macro_rules! m {{ ($n:ident) => {{ fn $n() {{}} }} }} m!(f);"),
+        &format!("{others} macro_rules! m {{ ($p:pat) => {{ fn f() {{}} }} }} m!(_);"),
         "f",
         None,
     );
     check(
-        &format!("{others} macro_rules! m {{ ($n:ident) => {{ fn $n() {{}} }} }} m!(g);"),
+        &format!(
+            "{others} macro_rules! m {{ ($n:ident, $p:pat) => {{ fn $n() {{}} }} }} m!(f, _);"
+        ),
+        "f",
+        None,
+    );
+    check(
+        &format!(
+            "{others} macro_rules! m {{ ($n:ident, $p:pat) => {{ fn $n() {{}} }} }} m!(g, _);"
+        ),
         "f",
         Some("1"),
     );
@@ -175,4 +183,88 @@ fn a_standard_derive_has_no_helper_attributes() {
     let text = "#[derive(Clone)] #[other] struct A; #[derive(Other)] #[other] struct B;";
     let (_folder, source) = load(&[("lib.rs", text)], &[]);
     assert_eq!(["A", "B"].map(|it| source[source.named(it)[0]].is_as_written()), [false, true]);
+}
+
+#[test]
+fn a_macro_of_the_crate_writes_items() {
+    let cases = [
+        (
+            "($name:ident = $value:expr) => { fn $name() { 2 * $value } }",
+            "f = 1 + 2",
+            "2 * (1 + 2)",
+        ),
+        ("($($name:ident: $($k:tt)*);*) => {}; (@) => { fn f() { $crate::g } }", "@", "crate::g"),
+        (
+            "($t:ty; $([$($k:literal),*])*) => { fn f() { $(($($k as $t),*))* } }",
+            "u8; [1, 2] []",
+            "(1 as u8,2 as u8)()",
+        ),
+        (
+            "(@ u8) => { fn f() { 1 } }; (@ $t:tt) => { fn f() { $t } }; ($t:ty) => { m!(@ $t); }",
+            "u8",
+            "u8",
+        ),
+        (
+            "($t:ty) => { fn f() { 1 } }; ($a:ident for $t:ty) => { fn f() { $t } }",
+            "A for &'a B<C<D>>",
+            "&'a B<C<D>>",
+        ),
+        (
+            "($(#[$m:meta])* $v:vis $i:tt) => { $(#[$m])* $v fn f() { $i } }",
+            "#[inline] pub(crate) b\"]\"",
+            "b\"]\"",
+        ),
+        ("($($item:item)*) => { $($item)* }", "struct A; fn f() { 3 }", "3"),
+    ];
+    for (rules, input, body) in cases {
+        check(
+            &format!("macro_rules! m {{ {rules} }} m!({input}); fn here() {{}}"),
+            "f",
+            Some(body),
+        );
+    }
+    let rules = |body| format!("macro_rules! m {{ () => {{ fn f() {{ {body} }} }} }}");
+    let [a, b, c, d] = [1, 2, 3, 4].map(rules);
+    check(
+        &format!("{a} mod b {{ #![macro_use] {b} }} mod c {{ {c} }} m!(); {d} fn here() {{}}"),
+        "f",
+        Some("2"),
+    );
+    let by_path = "mod a { crate::b::m!(); } mod b { macro_rules! m { () => { pub fn f() { 1 } } } pub(crate) use m; }";
+    check(&format!("{by_path} fn here() {{}}"), "a::f", Some("1"));
+}
+
+#[test]
+fn a_call_that_rustc_may_read_otherwise_is_not_expanded() {
+    let rules = "macro_rules! m { ($v:ident) => { fn f($v: u8) { let v = 1; $v } } }";
+    let texts = [
+        format!("{rules} m!(v);"),
+        format!("m!(w); {rules}"),
+        format!("{rules} other::m!(w);"),
+        format!("mod a {{ #[macro_export] {rules} }} use other::m; m!(w);"),
+        format!("{rules} other! {{ {rules} }} m!(w);"),
+        "macro_rules! m { ($p:pat) => { fn f() { 1 } } } m!(_);".to_owned(),
+        "macro_rules! m { ($(a)* a) => { fn f() { 1 } }; ($($t:tt)*) => { fn f() { 2 } } } m!(a a);".to_owned(),
+        "macro_rules! m { () => { m!(); m!(); }; (f) => { fn f() { 1 } } } m!();".to_owned(),
+    ];
+    texts.iter().for_each(|text| check(&format!("{text} fn here() {{}}"), "f", None));
+}
+
+#[test]
+fn a_macro_may_name_a_type_by_any_of_its_names() {
+    let hidden = "macro_rules! hide { ($p:pat, $($all:tt)*) => { $($all)* } }";
+    for other in ["use V as W;", "type X = V; use X as W;", "hide!(_, type W = V;);"] {
+        let text = format!("{hidden} {other} hide!(_, impl W {{ fn get() {{}} }});");
+        let (_folder, source) = load(&[("lib.rs", &text)], &[]);
+        assert!(source.macros_may_add("get", "V") && !source.macros_may_add("get", "U"), "{other}");
+    }
+}
+
+#[test]
+fn a_call_in_a_body_or_through_a_fragment_may_write_an_impl() {
+    let rules = "macro_rules! m { () => { impl V { fn get() {} } } } macro_rules! call { ($p:pat, $m:ident) => { $m!(); } }";
+    for call in ["fn other() { m!(); }", "call!(_, m);"] {
+        let (_folder, source) = load(&[("lib.rs", &format!("{rules} {call}"))], &[]);
+        assert!(source.macros_may_add("get", "V"), "{call}");
+    }
 }

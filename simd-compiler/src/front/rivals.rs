@@ -2,7 +2,7 @@
 //! in ours.
 
 use quote::ToTokens;
-use simd_source::{Crate, ItemId, Kind, words};
+use simd_source::{Crate, ItemId, Kind, Namespace, Target, words};
 
 use super::Type;
 use super::guess::{Callee, Guess, Owner};
@@ -99,7 +99,14 @@ impl Function<'_> {
         };
         let path = hints.name.as_deref().and_then(|name| name.split('<').next());
         let Some(name) = path.and_then(|path| path.rsplit("::").next()) else { return false };
-        let (all, member) = (reader.source().named(name), member.to_token_stream().to_string());
+        let Opened { source, lookup, location } = reader.open();
+        let segments = Vec::from_iter(path.unwrap_or(name).split("::").map(str::to_owned));
+        let all =
+            match lookup.resolve(location.scope, &segments, Namespace::Types).map(|it| it.target) {
+                Some(Target::Item(id, _)) => vec![id],
+                _ => source.named(name).to_vec(),
+            };
+        let member = member.to_token_stream().to_string();
         !all.is_empty()
             && all.iter().all(|&id| match reader.item(id) {
                 Some(syn::Item::Struct(declared)) => {

@@ -275,6 +275,8 @@ pub struct MethodCall<'a> {
     pub type_argument: Option<TypeId>,
     /// The same argument, taken for the length of an array.
     pub length_argument: Option<super::Length>,
+    /// All of them, as the crate's methods take them.
+    pub generic_arguments: Vec<TypeId>,
     pub syntax: &'a syn::ExprMethodCall,
 }
 

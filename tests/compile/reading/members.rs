@@ -3,6 +3,21 @@
 cases! {
     Right:
 
+    items_that_macros_write: "f(x)"
+    "#[derive(Clone, Copy)] struct Pixel<T>(T);
+    macro_rules! pixels { ($($name:ident: $t:ty = $k:expr),*) => { $(
+        type $name = Pixel<$t>;
+        impl $name { fn scaled(self) -> $t { self.0 * $k } }
+    )* } }
+    pixels!(Wide: i32 = 1 + 2, Narrow: u8 = 5);
+    fn scaled(pixel: Wide) -> i32 { pixel.scaled() }
+    #[vectorize] fn f(x: &mut [i32]) { for v in x { *v = scaled(Pixel(*v)); } }"
+
+    constant_parameters_of_a_method: "f::<3, true>(x)"
+    "struct Code(i32);
+    impl Code { fn get<const N: u8, const ODD: bool>(self) -> i32 { if ODD { self.0 * N as i32 } else { 1 } } }
+    #[vectorize] fn f<const N: u8, const ODD: bool>(x: &mut [i32]) { for v in x { *v = Code(*v).get::<N, ODD>(); } }"
+
     namesakes_with_drop_and_deref: "f(x)"
     "#[derive(Clone, Copy)] struct Frame(i32);
     struct Guard<T>(T);
@@ -47,6 +62,45 @@ cases! {
 
 cases! {
     RightOrRefused:
+
+    own_method_from_a_macro_under_another_name: "f(x)"
+    "struct Code(i32);
+    use Code as Other;
+    macro_rules! pass { ($p:pat, $($all:tt)*) => { $($all)* } }
+    pass!(_, impl Other { fn get(&self) -> i32 { self.0 * 3 } });
+    trait Get { fn get(&self) -> i32; }
+    impl Get for Code { fn get(&self) -> i32 { 1 } }
+    #[vectorize] fn f(x: &mut [i32]) { for v in x { *v = Code(*v).get(); } }"
+
+    own_method_from_a_call_in_a_body: "f(x)"
+    "struct Code(i32);
+    macro_rules! add { () => { impl Code { fn get(&self) -> i32 { self.0 * 3 } } } }
+    fn other() { add!(); }
+    trait Get { fn get(&self) -> i32; }
+    impl Get for Code { fn get(&self) -> i32 { 1 } }
+    #[vectorize] fn f(x: &mut [i32]) { for v in x { *v = Code(*v).get(); } }"
+
+    variables_of_one_spelling_in_a_written_helper: "f(x)"
+    "macro_rules! make { ($v:ident) => { fn get($v: i32) -> i32 { let v = 5; $v * v } } }
+    make!(v);
+    #[vectorize] fn f(x: &mut [i32]) { for v in x { *v = get(*v); } }"
+
+    helper_in_both_the_module_and_a_glob: "f(x)"
+    "#[lanewise] fn g(v: i32) -> i32 { v + 1 }
+    mod other { #[simd_core::lanewise] pub(crate) fn g(v: i32) -> i32 { v * 2 } }
+    #[vectorize] fn f(x: &mut [i32]) { { use other::*; for v in x { *v = g(*v); note(*v); } } }"
+
+    fields_behind_a_deref_with_a_namesake: "f(&mut Outer(Inner { a: x.to_vec(), b: x.to_vec() }))"
+    "mod other { pub struct Outer { a: u8, b: u8 } }
+    struct Inner { a: Vec<i32>, b: Vec<i32> }
+    struct Outer(Inner);
+    impl std::ops::Deref for Outer { type Target = Inner; fn deref(&self) -> &Inner { &self.0 } }
+    impl std::ops::DerefMut for Outer { fn deref_mut(&mut self) -> &mut Inner { &mut self.0 } }
+    #[vectorize] fn f(o: &mut Outer) -> i32 {
+        let _: &[i32] = &o.a; let _: &[i32] = &o.b;
+        for i in 0..o.a.len() { o.a[i] = o.b[i] + 1; }
+        o.a[7]
+    }"
 
     own_method_whose_bound_is_not_met: "f(x)"
     "struct Cell<T>(T);

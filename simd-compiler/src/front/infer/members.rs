@@ -232,10 +232,12 @@ impl Inference<'_, '_> {
             self.types.unify(owner.self_type, query.owner);
         }
         let bounds = self.resolver(|it| it.bounds_of(block, &owner));
-        let has_macro =
-            || source[block].members.iter().any(|&it| source[it].kind == ItemKind::MacroCall);
+        let is_unseen =
+            |&it: &ItemId| source[it].kind == ItemKind::MacroCall && !source[it].is_expanded;
+        let has_macro = || source[block].members.iter().any(is_unseen);
+        let has_arguments = simd_source::has_trait_arguments(source.header(block));
         // Our types leave pointers out, and a trait's arguments too.
-        let is_generic = owner.origin.bindings.len() > 1 || source.header(block).contains("> for");
+        let is_generic = owner.origin.bindings.len() > 1 || has_arguments;
         let may_not_apply = |of: &Trait| match *of {
             Trait::Crate(of) => {
                 let name = &source[of].name;
@@ -272,9 +274,7 @@ impl Inference<'_, '_> {
         }
         // Only a trait's `impl`s are told apart by their arguments, which may be coerced.
         let mut pairs = vec![(owner.self_type, query.owner)];
-        if matches!(owner.implements, Some(Trait::Standard(_)))
-            || source.header(block).contains("> for")
-        {
+        if matches!(owner.implements, Some(Trait::Standard(_))) || has_arguments {
             pairs.extend(signature.parameters.iter().copied().zip(query.arguments.iter().copied()));
         }
         Ok(self.types.fits(&pairs).map(|choices| Found {

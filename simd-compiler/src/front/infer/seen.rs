@@ -342,10 +342,10 @@ impl<'a> Inference<'_, 'a> {
             }
             (Err(_), _) if !self.is_record(receiver) && !is_in_crate => return false,
             (Ok(found), _) => {
-                let generics = found.iter().filter_map(|it| it.signature.generics.first());
-                generics
-                    .zip(call.type_argument)
-                    .for_each(|(&own, given)| self.types.unify(own, given));
+                let generics = found
+                    .iter()
+                    .flat_map(|it| it.signature.generics.iter().zip(&call.generic_arguments));
+                generics.for_each(|(&own, &given)| self.types.unify(own, given));
                 self.require_no_inherent(expr.extent.start, receiver, name);
             }
             _ => {}

@@ -406,6 +406,11 @@ impl<'t, 'a> Lowering<'t, 'a> {
         let length = match &self.function.types[array] {
             Type::Sequence(_, length @ Length::Fixed(_)) => self.extent(length, at),
             Type::Sequence(_, length) if scalar == Scalar::Usize => self.extent(length, at),
+            Type::Sequence(_, Length::Named(name)) => {
+                let (step, ty) = (Step::Outside(name.to_string()), HostType::Known(scalar));
+                let place = self.host(step, ty, quote!((#name)), at);
+                return self.read(&place, at);
+            }
             _ => None,
         };
         let Some(length) = length else { return refuse_call(at, Obstacle::Unwritten) };

@@ -316,6 +316,12 @@ impl<'a> Resolver<'a> {
             name,
             arguments,
             type_argument,
+            generic_arguments: call
+                .turbofish
+                .iter()
+                .filter_map(|it| self.angle_bracketed(it))
+                .flatten()
+                .collect(),
             length_argument: self.length_argument(call),
             syntax: call,
         }))
@@ -392,6 +398,7 @@ impl<'a> Resolver<'a> {
             && may_be_lanewise(path)
             && self.helpers.get(&super::spelling(path)).is_none()
             && let Some(route) = self.route(&path.path)
+            && !self.is_doubly_imported(&path.path, &route)
         {
             self.function.wanted.push((&path.path, route));
         }

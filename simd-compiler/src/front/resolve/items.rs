@@ -1,9 +1,14 @@
 //! The items of a block, and the imports by which a helper is named.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use simd_source::{Namespace, Target};
+
+use super::seen::segments;
 use super::{Meaning, Resolver};
 use crate::front::attributes::{has_attribute, may_change_code};
+use crate::front::items::Opened;
 use crate::front::tree::{CallableKind, Kind, Route, Syntax};
 
 /// One leaf of a `use` item.
@@ -152,6 +157,24 @@ impl<'a> Resolver<'a> {
             outer_globs: globs(true),
             inner_globs: globs(false),
         })
+    }
+
+    /// Whether both an inner block's glob and the module have a helper of this name. rustc would find
+    /// the question about it ambiguous.
+    pub(super) fn is_doubly_imported(&self, path: &syn::Path, route: &Route) -> bool {
+        let Some(reader) = self.function.reader.filter(|_| !route.inner_globs.is_empty()) else {
+            return false;
+        };
+        let (Opened { source, lookup, location }, name) = (reader.open(), segments(path));
+        let globs = route.inner_globs.iter().chain(&route.outer_globs).map(segments);
+        let helper = |prefix: Vec<String>| match lookup
+            .resolve(location.scope, &[prefix, name.clone()].concat(), Namespace::Values)?
+            .target
+        {
+            Target::Item(id, _) => source[id].has_attribute("lanewise").then_some(id),
+            _ => None,
+        };
+        BTreeSet::from_iter(globs.chain([Vec::new()]).filter_map(helper)).len() > 1
     }
 
     /// The path with the function's own named imports written out, unless it leads to a local item.

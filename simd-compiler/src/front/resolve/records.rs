@@ -23,6 +23,13 @@ impl<'a> Resolver<'a> {
         list: &'a syn::PathArguments,
     ) -> Option<Vec<TypeId>> {
         let syn::PathArguments::AngleBracketed(list) = list else { return Some(Vec::new()) };
+        self.angle_bracketed(list)
+    }
+
+    pub(super) fn angle_bracketed(
+        &mut self,
+        list: &'a syn::AngleBracketedGenericArguments,
+    ) -> Option<Vec<TypeId>> {
         let (pointers, mut all) = (self.pointers, Vec::new());
         for argument in &list.args {
             let length = match argument {

@@ -64,6 +64,18 @@ impl Writer {
                 self.salted(module, &format!("pub fn {name}{signature} {{ {body} }}"));
                 template.to_owned()
             },
+            1 => {
+                self.refusable("a helper from a macro's fragments");
+                let (rule, input) = self.choices.pick(&[
+                    ("($k:expr) => { pub fn NAME(v: i32) -> i32 { v * $k } }", "1 + 2"),
+                    ("($k:literal) => { pub fn NAME(v: i32) -> i32 { v -$k } }", "-3"),
+                    ("($($t:ty, $k:tt);*) => { pub fn NAME(v: i32) -> i32 { 0 $(+ (v as $t as i32 $k 3))* } }", "u8, <<; i8, ^"),
+                    ("($v:ident) => { pub fn NAME($v: i32) -> i32 { let v = 5; $v * v } }", "v"),
+                ]);
+                let (rule, maker) = (rule.replace("NAME", &name), self.name("other"));
+                self.add(module, format!("macro_rules! {maker} {{\n{rule};\n}}\n{maker}!({input});"));
+                "ITEM(VALUE)".to_owned()
+            },
             2 => {
                 self.label("a trait's method");
                 let (method, home) = (self.name("method"), self.any_module());
@@ -126,6 +138,12 @@ impl Writer {
                 self.label("an associated constant");
                 self.salted(home, &format!("impl {ty} {{\npub const STEP: i32 = SALT;\n}}"));
                 "(VALUE * ITEM::STEP)".to_owned()
+            },
+            1 => {
+                self.label("a method's constant parameter");
+                let method = self.name("method");
+                self.salted(home, &format!("impl {ty} {{\npub fn {method}<const N: u8, const M: usize>(self) -> i32 {{ self.0 * N as i32 + M as i32 * SALT }}\n}}"));
+                format!("ITEM(VALUE).{method}::<3, 5>()")
             },
             3 => {
                 let method = self.name("method");

@@ -5,6 +5,7 @@
 
 mod items;
 mod loops;
+mod macros;
 mod modules;
 mod records;
 

@@ -94,13 +94,9 @@ impl Writer {
                 self.label("an impl in a block");
                 format!("const _: () = {{\n{item}\n}};")
             },
-            1 => {
-                self.refusable("an item that a macro writes");
+            3 => {
                 let hidden = if can_hide { &hidden } else { "" };
-                choose! { self;
-                    1 => format!("{hidden}\nmacro_rules! {other} {{\n() => {{\n{item}\n}};\n}}\n{other}!();"),
-                    1 => format!("{hidden}\nmacro_rules! {other} {{\n($($all:tt)*) => {{ $($all)* }};\n}}\n{other}! {{\n{item}\n}}"),
-                }
+                format!("{hidden}\n{}", self.written_by_macro(&other, item, decoy))
             },
             1 if module == 0 => {
                 self.label("an included file");

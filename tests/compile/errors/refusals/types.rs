@@ -1,7 +1,7 @@
 use simd_core::vectorize;
 
 macro_rules! declare {
-    ($name:ident) => {
+    ($name:ident, $unread:pat) => {
         pub struct $name {
             weights: Vec<f32>,
             bias: f32,
@@ -9,7 +9,7 @@ macro_rules! declare {
     };
 }
 
-declare!(Model);
+declare!(Model, _);
 
 impl Model {
     #[vectorize]

@@ -1,14 +1,14 @@
 use simd_core::vectorize;
 
 macro_rules! declare {
-    ($name:ident) => {
+    ($name:ident, $unread:pat) => {
         fn $name(v: f32) -> f32 {
             v * v
         }
     };
 }
 
-declare!(curve);
+declare!(curve, _);
 
 fn logged(v: f32) -> f32 {
     println!("{v}");
