@@ -6,9 +6,10 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::imports::Import;
-use crate::macros::{called_macros, has_word};
+use crate::load::ANY_MACRO;
+use crate::macros::called_macros;
 use crate::rules::{Rules, Written};
-use crate::{Crate, ItemId, Kind, ScopeId};
+use crate::{Crate, Item, ItemId, Kind, ScopeId};
 
 /// How much all calls may write together, and how many are followed.
 const MAX_WRITTEN_BYTES: usize = 500_000;
@@ -16,10 +17,6 @@ const MAX_CALLS: usize = 2_000;
 
 /// rustc's own limit on calls within calls.
 const MAX_RECURSION: usize = 128;
-
-/// The types and variants that need no import.
-const PRELUDE: &str = "bool char f32 f64 i8 i16 i32 i64 i128 isize str u8 u16 u32 u64 u128 usize \
-    Box Err None Ok Option Result Some String Vec";
 
 #[derive(Default)]
 struct Expander {
@@ -30,6 +27,7 @@ struct Expander {
     makers: Vec<String>,
     /// By name, in the order of the source.
     definitions: HashMap<String, Vec<ItemId>>,
+    has_local_inner_macros: bool,
     calls: usize,
     written_bytes: usize,
 }
@@ -45,36 +43,48 @@ impl Crate {
         expander.makers =
             texts.flatten().filter(|it| it.contains("macro_rules")).map(Into::into).collect();
         for &id in self.macros.iter().filter(|&&id| self[id].kind == Kind::MacroDefinition) {
+            let attributes =
+                &self.files[self[id].file].text[self[id].whole.start..self[id].bytes.start];
+            expander.has_local_inner_macros |= attributes.contains("local_inner_macros");
             expander.definitions.entry(self[id].name.clone()).or_default().push(id);
         }
         for call in self.macros.clone() {
             let input = self.body(call).unwrap_or_default().to_owned();
             expander.expand(self, call, &input, call, 0);
         }
-        self.read_blocks_that_may_implement();
+        if expander.calls > 0 {
+            self.common_premises = self.premises.remove(ANY_MACRO).unwrap_or_default();
+        }
+        self.note_calls_in_code();
         let is_open = |id: &ItemId| self[*id].kind == Kind::MacroCall && !self[*id].is_expanded;
         let open = self.macros.iter().copied().filter(is_open);
         self.macros = self.macros_from(open.collect());
     }
 
     /// An `impl` counts everywhere, even if a call in a function's body writes it.
-    fn read_blocks_that_may_implement(&mut self) {
+    fn note_calls_in_code(&mut self) {
         let implements =
             |id: &&ItemId| self[**id].kind == Kind::MacroDefinition && self.may_write(**id, "impl");
+        let definitions = self.macros.iter().filter(implements);
         let names: HashSet<_> =
-            self.macros.iter().filter(implements).map(|&id| self[id].name.clone()).collect();
-        let mut next = 0;
-        while next < self.items.len() && !names.is_empty() {
-            let id = ItemId(next);
-            let is_code = matches!(
-                self[id].kind,
-                Kind::Function | Kind::Block | Kind::Constant | Kind::Static
-            );
-            let body = self.body(id).filter(|_| is_code && self[id].inner.is_none());
-            if body.is_some_and(|text| called_macros(text).any(|name| names.contains(name))) {
-                self.read_block(id);
-            }
-            next += 1;
+            definitions.flat_map(|&id| self.imported_as(&self[id].name)).collect();
+        let has_call = |&id: &ItemId| {
+            use Kind::{Impl, MacroCall, MacroDefinition, Module, Trait};
+            !matches!(self[id].kind, Impl | MacroCall | MacroDefinition | Module | Trait)
+                && called_macros(self.text(id)).any(|name| names.contains(name))
+        };
+        let all = (0..self.items.len()).map(ItemId).filter(|_| !names.is_empty());
+        for id in Vec::from_iter(all.filter(has_call)) {
+            // It stands in no scope, and all of the item is its input.
+            let (name, body) = (String::new(), Some(self[id].bytes.clone()));
+            self.macros.push(ItemId(self.items.len()));
+            self.items.push(Item {
+                kind: Kind::MacroCall,
+                name,
+                owner: None,
+                body,
+                ..self[id].clone()
+            });
         }
     }
 }
@@ -93,7 +103,7 @@ impl Expander {
         (self.calls, self.written_bytes) =
             (self.calls + 1, self.written_bytes + written.text.len());
         let (known, file) = (source.macros.len(), source.files.len());
-        source.read_expansion(call, &written.text);
+        source.read_expansion(call, &written);
         for inner in source.macros[known..].to_vec() {
             let inside = source[inner].body.clone().filter(|_| source[inner].file == file);
             if let Some(inside) = inside.filter(|_| depth < MAX_RECURSION) {
@@ -121,12 +131,8 @@ impl Expander {
         let definition = is_plain.then(|| self.definition(source, call, root))??;
         let rules =
             self.rules.entry(definition).or_insert_with(|| Rules::parse(source.body(definition)?));
-        let is_item = |name: &str| {
-            let is_known = !source.named(name).is_empty() || self.imports.contains_key(name);
-            (is_known && name.starts_with(char::is_uppercase)) || has_word(PRELUDE, name)
-        };
         let room = MAX_WRITTEN_BYTES.checked_sub(self.written_bytes)?;
-        let written = rules.as_ref()?.expand(input, room, is_item)?;
+        let written = rules.as_ref()?.expand(input, room)?;
         // Either would bring macros that the calls before this one were taken not to mean.
         let has_file = written.text.split("mod").skip(1).any(|rest| {
             let is_name = |c: char| c.is_alphanumeric() || c.is_whitespace() || "_#".contains(c);
@@ -147,8 +153,10 @@ impl Expander {
         };
         let path = source.text(call).split('!').next()?;
         let start = path.split_once("::").map(|it| it.0.trim());
-        let in_text =
-            all.iter().rfind(|&&id| start.is_none() && id < root && source.reaches(id, scope));
+        // Such a macro's own calls go by path.
+        let is_bare =
+            start.is_none() && (call == root || all.len() == 1 || !self.has_local_inner_macros);
+        let in_text = all.iter().rfind(|&&id| is_bare && id < root && source.reaches(id, scope));
         let id = *in_text.or_else(|| {
             all.first().filter(|&&id| all.len() == 1 && self.is_path_to(source, id, start, scope))
         })?;

@@ -46,7 +46,7 @@ pub enum Kind {
 }
 
 /// Something that the configuration keeps.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Item {
     /// What it is.
     pub kind: Kind,
@@ -92,7 +92,7 @@ pub struct Scope {
     pub premises: Vec<String>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct File {
     /// Canonical. It is empty for a text that is in no file.
     pub path: PathBuf,
@@ -100,6 +100,8 @@ pub struct File {
     pub text: String,
     /// One, unless `#[path]` makes several modules of it.
     pub scopes: Vec<ScopeId>,
+    /// See [`Crate::shared_names`].
+    pub shared_names: BTreeSet<String>,
 }
 
 /// The items of all the files that a build compiles.
@@ -116,10 +118,14 @@ pub struct Crate {
     pub(crate) unnamed_impls: OnceLock<Vec<ItemId>>,
     /// The names that imports give to whatever has a name.
     pub(crate) renamed: HashMap<String, Vec<String>>,
+    /// The reverse of that.
+    pub(crate) originals: HashMap<String, Vec<String>>,
     /// The calls of macros that are not expanded, and the definitions that they may lead to.
     pub(crate) macros: Vec<ItemId>,
     /// For a name, the guessed predicates that decide which items and imports have it.
     pub(crate) premises: HashMap<String, Vec<String>>,
+    /// Those on which every answer rests.
+    pub(crate) common_premises: Vec<String>,
 }
 
 impl Item {
@@ -171,6 +177,19 @@ impl Crate {
     /// Whether an import gives another name to something of this name.
     pub fn is_renamed(&self, name: &str) -> bool {
         self.renamed.contains_key(name)
+    }
+
+    /// A name, and each that imports give to whatever has it.
+    pub(crate) fn imported_as<'s>(&'s self, name: &'s str) -> Vec<&'s str> {
+        reachable(name, |name| {
+            self.renamed.get(name).into_iter().flatten().map(String::as_str).collect()
+        })
+    }
+
+    /// The names that a macro which writes this item has from both its rule and its input. A variable
+    /// or a label of such a name may be two to rustc.
+    pub fn shared_names(&self, id: ItemId) -> &BTreeSet<String> {
+        &self.files[self[id].file].shared_names
     }
 
     /// An item's source, from after its visibility on.
@@ -287,4 +306,14 @@ pub fn is_blanket(header: &str) -> bool {
 /// Whether the header of an `impl` gives its trait generic arguments.
 pub fn has_trait_arguments(header: &str) -> bool {
     header.split('>').skip(1).any(|rest| rest.trim_start().starts_with("for"))
+}
+
+/// A name, and all that `next` leads to from there.
+pub fn reachable<'n>(name: &'n str, next: impl Fn(&'n str) -> Vec<&'n str>) -> Vec<&'n str> {
+    let (mut all, mut seen, mut done) = (vec![name], BTreeSet::from([name]), 0);
+    while let Some(&name) = all.get(done) {
+        all.extend(next(name).into_iter().filter(|it| seen.insert(it)));
+        done += 1;
+    }
+    all
 }

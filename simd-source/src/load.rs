@@ -11,6 +11,7 @@ use crate::imports::imports;
 use crate::item::{File, ROOT, Scope};
 use crate::macros::is_transparent;
 use crate::outline::{Entry, outline};
+use crate::rules::Written;
 use crate::{Build, Crate, Item, ItemId, Kind, ScopeId, words};
 
 /// Modules and blocks that nest more deeply are not read. It also ends a file that includes itself.
@@ -18,6 +19,10 @@ const MAX_DEPTH: usize = 48;
 
 /// The name under which the premises of glob imports and of macros' calls stand.
 pub const ANY_NAME: &str = "*";
+
+/// Those on which it depends whether there is unread code that may hold any `impl`, or any macro.
+pub const ANY_MEMBER: &str = "impl";
+pub const ANY_MACRO: &str = "macro_rules!";
 
 /// Where the items being read are.
 #[derive(Clone)]
@@ -117,7 +122,7 @@ impl Crate {
         let canonical = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let file = self.files.iter().position(|it| it.path == canonical).unwrap_or_else(|| {
             let (modified, text) = (modified(path), text.clone());
-            self.files.push(File { path: canonical, modified, text, scopes: Vec::new() });
+            self.files.push(File { path: canonical, modified, text, ..File::default() });
             self.files.len() - 1
         });
         self.files[file].scopes.push(scope);
@@ -163,6 +168,7 @@ impl Crate {
                     && old != new
                 {
                     self.renamed.entry(old.clone()).or_default().push(new.clone());
+                    self.originals.entry(new.clone()).or_default().push(old.clone());
                 }
                 self.scopes[scope.0].imports.extend((!attributes.is_excluded).then_some(import));
             }
@@ -181,6 +187,16 @@ impl Crate {
             _ => self.note_premises(entry.name, &attributes),
         }
         if attributes.is_excluded {
+            let is_unread = match entry.kind {
+                Kind::Impl => text[entry.bytes].contains('!'),
+                kind => matches!(kind, Kind::MacroCall | Kind::Module),
+            };
+            if is_unread {
+                self.note_premises(ANY_MEMBER, &attributes);
+            }
+            if attributes.names.iter().any(|it| it == "macro_use") {
+                self.note_premises(ANY_MACRO, &attributes);
+            }
             return;
         }
         let id = ItemId(self.items.len());
@@ -241,40 +257,27 @@ impl Crate {
                     || place.text[body.clone()].contains('#')
                     || place.text[body.clone()].contains("impl") =>
             {
-                self.block(place, id, body);
+                let scope = self.scope(Some(place.scope), None);
+                self.items[id.0].inner = Some(scope);
+                self.entries(&Place { scope, owner: None, ..place.clone() }, body);
             }
             _ => {}
         }
     }
 
-    fn block(&mut self, place: &Place, id: ItemId, body: Range<usize>) {
-        let scope = self.scope(Some(place.scope), None);
-        self.items[id.0].inner = Some(scope);
-        self.entries(&Place { scope, owner: None, ..place.clone() }, body);
-    }
-
-    /// Where an item stands, for a text that names no file.
-    fn beside<'t>(&self, id: ItemId, file: usize, text: &'t str) -> Place<'t> {
-        let (Item { scope, owner, .. }, (directory, path_base)) = (&self[id], Default::default());
-        let depth = self.outwards(*scope).count();
-        Place { file, text, scope: *scope, owner: *owner, directory, path_base, depth }
-    }
-
-    /// Reads the items of a body that was passed over.
-    pub(crate) fn read_block(&mut self, id: ItemId) {
-        let (file, Some(body)) = (self[id].file, self[id].body.clone()) else { return };
-        let text = self.files[file].text.clone();
-        self.block(&self.beside(id, file, &text), id, body);
-    }
-
     /// The items of a text stand in place of the call that writes it.
-    pub(crate) fn read_expansion(&mut self, call: ItemId, text: &str) {
-        let place = self.beside(call, self.files.len(), text);
-        let (path, scopes) = Default::default();
-        self.files.push(File { path, modified: None, text: text.to_owned(), scopes });
+    pub(crate) fn read_expansion(&mut self, call: ItemId, written: &Written) {
+        let (&Item { scope, owner, file, .. }, text) = (&self[call], written.text.as_str());
+        let shared_names = &written.shared_names | &self.files[file].shared_names;
+        self.files.push(File { text: text.to_owned(), shared_names, ..File::default() });
         self.items[call.0].is_expanded = true;
-        self.scopes[place.scope.0].writers.retain(|&it| it != call);
-        self.entries(&place, 0..text.len());
+        self.scopes[scope.0].writers.retain(|&it| it != call);
+        let (file, depth) = (self.files.len() - 1, self.outwards(scope).count());
+        let (directory, path_base) = Default::default();
+        self.entries(
+            &Place { file, text, scope, owner, directory, path_base, depth },
+            0..text.len(),
+        );
     }
 
     /// The items of a file stand in place of the call, if literals and cargo's variables name it.

@@ -1,6 +1,8 @@
 //! What the calls of macros that are not expanded may write, to go by their words.
 
-use crate::item::is_blanket;
+use std::cell::LazyCell;
+
+use crate::item::{is_blanket, reachable};
 use crate::{Crate, ItemId, Kind, ScopeId, words};
 
 /// The standard macros that declare no name, but for those in their input.
@@ -74,7 +76,8 @@ impl Crate {
             Some(owner) => has_word(self.header(owner), ty) && !has_word(self.header(owner), "for"),
             None => self.may_write(id, ty) && self.may_write(id, "impl"),
         };
-        self.calls_that_write(&[name]).any(|id| self.names_of(ty).iter().any(|ty| is_about(id, ty)))
+        let names = LazyCell::new(|| self.names_of(ty));
+        self.calls_that_write(&[name]).any(|id| names.iter().any(|ty| is_about(id, ty)))
     }
 
     /// Whether a macro's call may give a type a method of this name by way of a trait.
@@ -84,42 +87,41 @@ impl Crate {
                 text.match_indices("impl").filter_map(|it| text[it.0..].split('{').next());
             headers.into_iter().any(is_blanket)
         };
+        let names = LazyCell::new(|| self.names_of(ty));
         self.calls_that_write(&[name, "impl", "for"]).any(|id| {
             (self.may_declare(id, name) || has_word(&self[id].modules, name))
-                && (self.names_of(ty).iter().any(|ty| self.may_write(id, ty))
+                && (names.iter().any(|ty| self.may_write(id, ty))
                     || self.macro_sources(id).into_iter().any(has_blanket))
         })
     }
 
     /// A type's own name, and each that an import, an alias or a macro may give to it.
     fn names_of<'s>(&'s self, ty: &'s str) -> Vec<&'s str> {
-        let (mut all, mut next) = (vec![ty], 0);
-        while let Some(&name) = all.get(next) {
-            next += 1;
-            let mut others =
-                Vec::from_iter(self.renamed.get(name).into_iter().flatten().map(|it| &**it));
-            let is_alias =
-                |&id: &ItemId| self[id].kind == Kind::Alias && has_word(self.text(id), name);
-            others.extend(
-                (0..self.items.len()).map(ItemId).filter(is_alias).map(|id| &*self[id].name),
-            );
-            for call in self.calls_that_write(&[name]) {
-                let keywords =
-                    if self.may_write(call, "use") { &["type", "as"][..] } else { &["type"] };
-                for text in self.macro_sources(call).into_iter().chain([&*self[call].modules]) {
-                    let pairs = text.split_whitespace().zip(text.split_whitespace().skip(1));
-                    for (_, declared) in
-                        pairs.filter(|it| last_word(it.0).is_some_and(|it| keywords.contains(&it)))
-                    {
-                        let given = self.body(call).filter(|_| declared.starts_with('$'));
-                        others.extend(
-                            words(declared).take(1).chain(given.into_iter().flat_map(words)),
-                        );
-                    }
+        let is_alias = |&id: &ItemId| self[id].kind == Kind::Alias;
+        let aliases = Vec::from_iter((0..self.items.len()).map(ItemId).filter(is_alias));
+        let declaring = ["type", "use"].map(|it| Vec::from_iter(self.calls_that_write(&[it])));
+        reachable(ty, |name| {
+            let aliases = aliases.iter().filter(|&&id| has_word(self.text(id), name));
+            let calls = declaring.iter().flatten().filter(|&&call| self.may_write(call, name));
+            let written = calls.flat_map(|&call| self.aliases_written_by(call));
+            aliases
+                .map(|&id| &*self[id].name)
+                .chain(written)
+                .chain(self.imported_as(name))
+                .collect()
+        })
+    }
+
+    /// The names that a call may declare after `type` or `as`.
+    fn aliases_written_by(&self, call: ItemId) -> Vec<&str> {
+        let keywords = if self.may_write(call, "use") { &["type", "as"][..] } else { &["type"] };
+        let mut all = Vec::new();
+        for text in self.macro_sources(call).into_iter().chain([&*self[call].modules]) {
+            for (before, declared) in text.split_whitespace().zip(text.split_whitespace().skip(1)) {
+                if last_word(before).is_some_and(|it| keywords.contains(&it)) {
+                    let given = self.body(call).filter(|_| declared.starts_with('$'));
+                    all.extend(words(declared).take(1).chain(given.into_iter().flat_map(words)));
                 }
-            }
-            for other in others {
-                all.extend((!all.contains(&other)).then_some(other));
             }
         }
         all
@@ -167,13 +169,19 @@ impl Crate {
             // In `$name!`, any word may be the macro.
             let calls_fragment = |text: &str| {
                 let callees = text.split('!').rev().skip(1);
-                callees.into_iter().any(|it| it.trim_end_matches(is_letter).ends_with('$'))
+                callees
+                    .into_iter()
+                    .any(|it| it.trim_end().trim_end_matches(is_letter).ends_with('$'))
             };
             if !has_callback && texts.into_iter().any(calls_fragment) {
                 (next, has_callback) = (0, true);
             }
             let callbacks = texts.into_iter().filter(|_| has_callback).flat_map(words);
-            for name in texts.into_iter().flat_map(called_macros).chain(callbacks) {
+            let original = |name: &str| {
+                self.originals.get(name).into_iter().flatten().map(String::as_str).collect()
+            };
+            let called = texts.into_iter().flat_map(called_macros).chain(callbacks);
+            for name in called.flat_map(|name| reachable(name, original)) {
                 let is_new =
                     |it: &&ItemId| self[**it].kind == Kind::MacroDefinition && !all.contains(it);
                 all.extend(Vec::from_iter(self.named(name).iter().filter(is_new)));
@@ -232,7 +240,13 @@ impl Crate {
 }
 
 pub fn called_macros(text: &str) -> impl Iterator<Item = &str> {
-    text.split('!').rev().skip(1).filter_map(last_word)
+    let has_input =
+        |&(at, _): &(usize, _)| text[at + 1..].trim_start().starts_with(['(', '[', '{', '$', '/']);
+    let names = text
+        .match_indices('!')
+        .filter(has_input)
+        .filter_map(|(at, _)| last_word(text[..at].trim_end()));
+    names.filter(|name| !matches!(*name, "break" | "if" | "in" | "match" | "return" | "while"))
 }
 
 /// The word that a text ends in.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::imports::{GLOBAL, Import};
 use crate::item::ROOT;
-use crate::load::ANY_NAME;
+use crate::load::{ANY_MEMBER, ANY_NAME};
 use crate::{Crate, ItemId, Kind, ScopeId};
 
 /// The most steps of one lookup, since globs may lead in circles.
@@ -62,9 +62,9 @@ struct Unknown;
 type Found = Result<Option<Target>, Unknown>;
 
 impl Lookup {
-    /// With no premises yet.
+    /// With only the premises of all answers.
     pub fn new(source: Arc<Crate>) -> Self {
-        Self { source, premises: RefCell::default() }
+        Self { premises: RefCell::new(source.common_premises.iter().cloned().collect()), source }
     }
 
     /// The predicates of `#[cfg]` that must hold for the answers so far to be right.
@@ -76,6 +76,11 @@ impl Lookup {
     pub fn rely_on(&self, name: &str) {
         let premises = self.source.premises.get(name).into_iter().flatten();
         self.premises.borrow_mut().extend(premises.cloned());
+    }
+
+    /// Notes that it matters that no code which was left unread gives a type a member.
+    pub fn rely_on_members(&self) {
+        self.rely_on(ANY_MEMBER);
     }
 
     /// What a path names in a scope. A path that begins with `::` has an empty first segment.

@@ -214,6 +214,8 @@ fn a_macro_of_the_crate_writes_items() {
             "#[inline] pub(crate) b\"]\"",
             "b\"]\"",
         ),
+        ("($(#[doc = $d:literal])* $(,)?) => { fn f() { $($d)* } }", "/// a\n//// b\n", "\" a\""),
+        ("($($($k:literal),*);*) => { fn f() { $([$($k)*])* } }", "1; 2;", "[1][2][]"),
         ("($($item:item)*) => { $($item)* }", "struct A; fn f() { 3 }", "3"),
     ];
     for (rules, input, body) in cases {
@@ -238,16 +240,28 @@ fn a_macro_of_the_crate_writes_items() {
 fn a_call_that_rustc_may_read_otherwise_is_not_expanded() {
     let rules = "macro_rules! m { ($v:ident) => { fn f($v: u8) { let v = 1; $v } } }";
     let texts = [
-        format!("{rules} m!(v);"),
         format!("m!(w); {rules}"),
         format!("{rules} other::m!(w);"),
         format!("mod a {{ #[macro_export] {rules} }} use other::m; m!(w);"),
         format!("{rules} other! {{ {rules} }} m!(w);"),
-        "macro_rules! m { ($p:pat) => { fn f() { 1 } } } m!(_);".to_owned(),
         "macro_rules! m { ($(a)* a) => { fn f() { 1 } }; ($($t:tt)*) => { fn f() { 2 } } } m!(a a);".to_owned(),
         "macro_rules! m { () => { m!(); m!(); }; (f) => { fn f() { 1 } } } m!();".to_owned(),
     ];
     texts.iter().for_each(|text| check(&format!("{text} fn here() {{}}"), "f", None));
+    let unsure = [
+        ("$p:pat", "m!(_)"),
+        ("$e:expr", "m!(mut y)"),
+        ("$e:expr", "m!(&raw const Y)"),
+        ("$t:ty", "m!(final)"),
+        ("$e:expr", "pass!(ty u8)"),
+        ("$l:literal", "pass!(negated 3)"),
+    ];
+    let pass = "macro_rules! pass { (ty $t:ty) => { m!($t); }; (negated $e:expr) => { m!(-$e); } }";
+    for (matcher, call) in unsure {
+        let rules =
+            format!("({matcher}) => {{ fn f() {{ 1 }} }}; ($($t:tt)*) => {{ fn f() {{ 2 }} }}");
+        check(&format!("macro_rules! m {{ {rules} }} {pass} {call}; fn here() {{}}"), "f", None);
+    }
 }
 
 #[test]
@@ -263,8 +277,24 @@ fn a_macro_may_name_a_type_by_any_of_its_names() {
 #[test]
 fn a_call_in_a_body_or_through_a_fragment_may_write_an_impl() {
     let rules = "macro_rules! m { () => { impl V { fn get() {} } } } macro_rules! call { ($p:pat, $m:ident) => { $m!(); } }";
-    for call in ["fn other() { m!(); }", "call!(_, m);"] {
+    for call in [
+        "fn g() { m!(); }",
+        "const A: u8 = 1 + m !();",
+        "use m as n; fn g() { n!(); }",
+        "call!(_, m);",
+    ] {
         let (_folder, source) = load(&[("lib.rs", &format!("{rules} {call}"))], &[]);
         assert!(source.macros_may_add("get", "V"), "{call}");
     }
+}
+
+#[test]
+fn an_answer_rests_on_the_macros_that_a_guess_left_out() {
+    let text =
+        "macro_rules! m { () => {} } #[cfg(target_feature = \"x\")] #[macro_use] mod a {} m!();
+        #[cfg(target_feature = \"y\")] m!();";
+    let (_folder, source) = load(&[("lib.rs", text)], &[]);
+    let lookup = Lookup::new(source);
+    lookup.rely_on_members();
+    assert_eq!(lookup.premises(), ["not(target_feature = \"x\")", "not(target_feature = \"y\")"]);
 }

@@ -133,6 +133,41 @@ fn a_listed_parameter_of_the_impl_has_the_methods_of_its_bounds() {
     });
 }
 
+#[differential]
+#[check(any_zero)]
+mod numeric_traits_in_helpers {
+    use num_traits::{Float, FromPrimitive, MulAdd, NumCast};
+
+    fn shaped<T: Float + FromPrimitive + MulAdd<Output = T>>(v: T) -> T {
+        let half = T::from(0.5).unwrap();
+        MulAdd::mul_add(v.max(T::zero()), half, T::one()) * T::from_usize(3).unwrap()
+    }
+
+    #[vectorize]
+    fn narrowed<T: Float + FromPrimitive + MulAdd<Output = T>>(x: &[T], out: &mut [f32]) {
+        for (y, &v) in out.iter_mut().zip(x) {
+            let offset: T = NumCast::from(7).unwrap();
+            *y = (shaped(v) - offset * T::from_f32(0.1).unwrap()).to_f32().unwrap();
+        }
+    }
+
+    fn of_doubles(x: &[f64], out: &mut [f32]) {
+        narrowed(x, out);
+    }
+}
+
+#[differential]
+mod usual_numbers_of_a_bound {
+    #[vectorize]
+    fn total<T: num_traits::Num + Copy>(x: &[T]) -> T {
+        x.iter().fold(T::zero(), |sum, &v| sum + v)
+    }
+
+    fn of_integers(x: &[i32]) -> i32 {
+        total(x)
+    }
+}
+
 trait Depth: Copy {
     fn inverted(self) -> Self;
 }

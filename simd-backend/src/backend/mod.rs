@@ -141,6 +141,7 @@ impl Prepared {
             if spans_rows { pays_from.at_least(summary.lanes.into()) } else { pays_from };
         let summary = Summary {
             cost: estimate.per_iteration(),
+            enters_from: if has_math { Threshold::default() } else { estimate.entry_threshold() },
             pays_from,
             usual: estimate.usual_run(),
             ..summary

@@ -1,6 +1,6 @@
 //! A kernel's time beside that of the user's loop, for any counts.
 
-use super::original::Original;
+use super::original::{Original, VectorLoop};
 use super::threshold::Threshold;
 use super::vector::Selector;
 use super::work::Pace;
@@ -14,6 +14,12 @@ const LONG: u64 = 1 << 12;
 
 /// Beyond this count, no kernel gives way to a mere guess that LLVM vectorises the loop.
 const SHORT: u64 = 32;
+
+/// The same for the function with no attribute.
+const SHORT_FOR_PLAIN: u64 = 64;
+
+/// Dispatch, the call of a variant and the registers that it saves.
+const ENTRY: u64 = 5_000;
 
 /// The count at which the report prices a loop whose own is not known.
 const MODERATE: u64 = 256;
@@ -81,8 +87,9 @@ pub struct Estimate {
     scalar: Work,
     /// See [`Kernel::expected_trips`].
     usual: Option<u64>,
-    /// The iterations and the work of one pass of LLVM's vector loop.
-    vectorised: Option<(u64, Work)>,
+    /// See [`Original::vectorised`] and [`Original::plain`].
+    vectorised: Option<VectorLoop>,
+    plain: Vec<VectorLoop>,
     /// See [`MARGIN`].
     margin: i128,
 }
@@ -134,6 +141,7 @@ impl Estimate {
             scalar: original.scalar(),
             usual,
             vectorised: original.vectorised(),
+            plain: original.plain(),
         }
     }
 
@@ -178,18 +186,33 @@ impl Estimate {
 
     /// The counts at which the kernel is the faster.
     pub fn threshold(&self) -> Threshold {
-        let depends_on_rounds = self.scalar.depends_on_rounds();
-        Threshold::new(depends_on_rounds, |rounds| self.paces(rounds).break_even())
+        Threshold::new(self.scalar.depends_on_rounds(), |rounds| {
+            let paces = self.paces(rounds);
+            let original = |count| {
+                if count <= SHORT { paces.original(count) } else { paces.scalar.time(count) }
+            };
+            paces.break_even(0, original)
+        })
+    }
+
+    /// The counts at which it is worth leaving the function with no attribute for a variant.
+    pub fn entry_threshold(&self) -> Threshold {
+        Threshold::new(self.scalar.depends_on_rounds(), |rounds| {
+            let paces = self.paces(rounds);
+            paces.break_even(ENTRY, |count| paces.plain(count))
+        })
     }
 
     fn paces(&self, rounds: u64) -> Paces<'_> {
         let stage = |stage: &Stage| (stage.once.pace(rounds).time(1), stage.body.pace(rounds));
+        let paced = |it: &VectorLoop| (it.step, it.pass.pace(rounds));
         Paces {
             estimate: self,
             once: self.once.pace(rounds).time(1),
             stages: self.stages.iter().map(stage).collect(),
             scalar: self.scalar.pace(rounds),
-            vectorised: self.vectorised.as_ref().map(|(step, pass)| (*step, pass.pace(rounds))),
+            vectorised: self.vectorised.as_ref().map(paced),
+            plain: self.plain.iter().map(paced).collect(),
         }
     }
 }
@@ -201,6 +224,7 @@ struct Paces<'a> {
     stages: Vec<(u64, Pace)>,
     scalar: Pace,
     vectorised: Option<(u64, Pace)>,
+    plain: Vec<(u64, Pace)>,
 }
 
 impl Paces<'_> {
@@ -231,17 +255,23 @@ impl Paces<'_> {
         scalar.min(passes.saturating_add(passes / 2).saturating_add(rest))
     }
 
-    /// The count from which running the kernel gains most, if it gains on long loops.
+    fn plain(&self, count: u64) -> u64 {
+        let (mut time, mut left) = (self.once / 2, count);
+        for &(step, pass) in self.plain.iter().filter(|_| count <= SHORT_FOR_PLAIN) {
+            (time, left) = (time + pass.time(left / step), left % step);
+        }
+        self.scalar.time(count).min(time.saturating_add(self.scalar.time(left)))
+    }
+
+    /// The count from which the kernel and its `overhead` gain most, if they gain on long loops.
     ///
     /// Neither time rises evenly, so they may cross often. A loss weighs double.
-    fn break_even(&self) -> Option<u64> {
+    fn break_even(&self, overhead: u64, original: impl Fn(u64) -> u64) -> Option<u64> {
         let shorter = |&count: &u64| (count > 1).then(|| count - 1 - count / 16);
         let (mut gain, mut best) = (0, (0, None));
         for count in std::iter::successors(Some(LONG), shorter) {
-            let original =
-                if count <= SHORT { self.original(count) } else { self.scalar.time(count) };
-            let [kernel, original] = [self.kernel(count), original].map(i128::from);
-            let kernel = kernel + kernel / self.estimate.margin;
+            let [kernel, original] = [self.kernel(count), original(count)].map(i128::from);
+            let kernel = kernel + kernel / self.estimate.margin + i128::from(overhead);
             let weight = if kernel > original { 2000 } else { 1000 };
             gain += weight * (original - kernel) / kernel.min(original).max(1);
             if gain > best.0 {

@@ -14,6 +14,19 @@ use crate::target::{Capability, Target};
 /// How many vectors one pass of LLVM's loop covers.
 const INTERLEAVE: u32 = 2;
 
+/// The registers of SSE2 and of NEON.
+const BASELINE_BITS: u32 = 128;
+
+/// The step of the vector loop that LLVM puts after one over narrow elements.
+const EPILOGUE_LANES: u32 = 4;
+
+#[derive(Clone, Debug)]
+pub struct VectorLoop {
+    /// The iterations in one pass.
+    pub step: u64,
+    pub pass: Work,
+}
+
 pub struct Original<'a> {
     kernel: &'a Kernel,
     target: Target,
@@ -208,8 +221,21 @@ impl<'a> Original<'a> {
         }
     }
 
-    /// The iterations in one pass of LLVM's vector loop, and its work, if LLVM makes one.
-    pub fn vectorised(&self) -> Option<(u64, Work)> {
+    /// LLVM's vector loop within a variant, if it makes one.
+    pub fn vectorised(&self) -> Option<VectorLoop> {
+        self.vector_loop(self.target.register_bits(), INTERLEAVE)
+    }
+
+    /// Its loops in the function with no attribute, longest step first.
+    pub fn plain(&self) -> Vec<VectorLoop> {
+        let Some(main) = self.vector_loop(BASELINE_BITS, INTERLEAVE) else { return Vec::new() };
+        let lanes = main.step as u32 / INTERLEAVE;
+        let epilogue =
+            (lanes >= 2 * EPILOGUE_LANES).then(|| BASELINE_BITS * EPILOGUE_LANES / lanes);
+        [main].into_iter().chain(epilogue.and_then(|bits| self.vector_loop(bits, 1))).collect()
+    }
+
+    fn vector_loop(&self, bits: u32, interleave: u32) -> Option<VectorLoop> {
         let Self { kernel, .. } = *self;
         let graph = &kernel.graph;
         // It may reorder no floats, and has no masked stores.
@@ -233,9 +259,8 @@ impl<'a> Original<'a> {
         let elements = kernel.signature.streams.iter().map(|stream| stream.element.bits());
         let totals = kernel.reductions.iter().map(|reduction| graph.ty(reduction.start).bits());
         let widest = elements.chain(totals).max()?.max(8);
-        let bits = self.target.register_bits();
-        let lanes = bits / widest;
-        let registers = |value| u64::from((lanes * graph.ty(value).bits()).div_ceil(bits));
+        let (lanes, register) = (bits / widest, bits.max(BASELINE_BITS));
+        let registers = |value| u64::from((lanes * graph.ty(value).bits()).div_ceil(register));
 
         let mut vector = Work::new(self.target);
         for &value in &self.values {
@@ -292,8 +317,8 @@ impl<'a> Original<'a> {
         vector.run(&[(Simple, inputs.sum())]);
 
         let mut pass = Work::new(self.target);
-        pass.add(&vector, INTERLEAVE.into());
+        pass.add(&vector, interleave.into());
         pass.run(&[(ScalarSimple, 1 + kernel.signature.streams.len() as u64), (Branch, 1)]);
-        Some(((lanes * INTERLEAVE).into(), pass))
+        Some(VectorLoop { step: (lanes * interleave).into(), pass })
     }
 }

@@ -33,6 +33,8 @@ pub struct Summary {
     pub streams_from: Option<u64>,
     /// With a smaller count the user's loop is faster, and runs unless the target is forced.
     pub pays_from: Threshold,
+    /// Likewise, below these counts a function with no other kernel is faster with no dispatch.
+    pub enters_from: Threshold,
     /// The main loop's estimated time for one iteration.
     pub cost: Cost,
     /// What the report says of it.
@@ -67,6 +69,7 @@ impl Summary {
             warnings: usage.warnings.into_iter().collect(),
             least_count: shortest.filter(|_| tail != Tail::Predicated).map_or(1, u64::from),
             pays_from: Threshold::default(),
+            enters_from: Threshold::default(),
             streams_from: machine.target.is_streaming().then(|| STREAMING_WORK.div_ceil(cost)),
             cost: Cost(cost),
             usual: UsualRun::default(),

@@ -85,6 +85,13 @@ pub fn body<'t, 'a>(
         is_large: kernels.len() > MOST_KERNELS_IN_A_BODY,
     };
     let reports = decisions.iter().map(|decision| writer.decision(decision, function)).collect();
+    if let Some(Decision { expr, verdict: Verdict::Contracted(nests, _) }) =
+        decisions.last().map(|it| &**it)
+        && decisions.iter().all(|it| expr.extent.contains(&it.expr.extent.start))
+        && !nests.iter().any(Contraction::has_dense_rows)
+    {
+        writer.shortcut.leave_tiny(expr);
+    }
     let (core, ranking) =
         (options.core.as_ref().unwrap_or(&host.core), dispatch::ranking(&variants));
     let modules = compiled.iter().map(|kernel| kernel.modules(core));

@@ -43,7 +43,7 @@ use render::Edits;
 pub use report::{Guard, KernelReport, LoopOutcome, LoopReport, VariantReport};
 use syn::parse::Parser;
 
-use crate::front::items::{Reader, Sources};
+use crate::front::items::{Implied, Reader, Sources};
 use crate::front::refusal::{Limit, Reason, refusal};
 use crate::front::tree::{Expr, Function, Kind};
 use crate::front::{self, Helper, Helpers, Surroundings, limits};
@@ -205,8 +205,20 @@ fn function_body(mut state: Suspended, item: &syn::ItemFn, host: &Host) -> Expan
     if listed.errors.is_empty() || listed.refused() == 0 || !options.candidates.is_empty() {
         return listed;
     }
-    options.candidates = reader.implied_candidates(&item.sig.generics);
-    if options.candidates.is_empty() { listed } else { body_with(&mut state, item, &options, host) }
+    let (mut first, mut tried) = (None, Vec::new());
+    for implied in [Implied::Allowed, Implied::Usual, Implied::UsualFloats] {
+        options.candidates = reader.implied_candidates(&item.sig.generics, implied);
+        let lists = Vec::from_iter(options.candidates.iter().map(|it| it.types.clone()));
+        if !lists.is_empty() && !tried.contains(&lists) {
+            let expansion = body_with(&mut state, item, &options, host);
+            if expansion.errors.is_empty() {
+                return expansion;
+            }
+            first.get_or_insert(expansion);
+            tried.push(lists);
+        }
+    }
+    first.unwrap_or(listed)
 }
 
 fn body_with(

@@ -26,7 +26,7 @@ pub fn product_block(
     let [m, n, k] = nest.shape.map(|size| host.value(size));
     host.push(quote!(let __shape = __simd::matrix::Shape { m: #m as _, n: #n as _, k: #k as _ };));
 
-    let has_dense_rows = nest.context.draft.graph.constant(nest.right.strides[1]) == Some(1);
+    let has_dense_rows = nest.has_dense_rows();
     host.push(
         quote!(if __simd::matrix::is_tiny(__shape, #has_dense_rows) { break '__vector #TINY; }),
     );

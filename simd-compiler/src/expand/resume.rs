@@ -191,7 +191,17 @@ impl Run<'_> {
     ///
     /// A short row would notice the time that the user's iterator takes to find that it is empty.
     pub fn finished_or(&self, result: TokenStream, rest: &TokenStream) -> TokenStream {
-        let (kernels, all) = (self.kernels(), self.chain.iterations(quote!(remaining)));
+        self.finished_by(self.kernels(), result, rest)
+    }
+
+    /// The same, with other code for the kernels.
+    pub fn finished_by(
+        &self,
+        kernels: TokenStream,
+        result: TokenStream,
+        rest: &TokenStream,
+    ) -> TokenStream {
+        let all = self.chain.iterations(quote!(remaining));
         if !self.ends_quietly {
             let resumed = self.resumed(quote!(), kernels);
             return quote!(#resumed #rest);

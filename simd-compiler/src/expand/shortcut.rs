@@ -17,11 +17,19 @@ use crate::front::site::Site;
 use crate::front::tree::{Expr, Function};
 use crate::target::Arch;
 
-/// With more kernels than this, the test would cost more than it saves.
-const MAX_TESTS: usize = 6;
+/// With more tests than these, they would cost more than they save.
+const MAX_TESTS: usize = 8;
 
-/// Bounds, and the counts that they must stay below.
-type Tests = Vec<(Bound, u64)>;
+/// A reason why a kernel does not run.
+#[derive(Clone, PartialEq)]
+enum Test {
+    Below(Bound, u64),
+    Above(Bound, u64),
+    Differs(Bound, u64),
+}
+
+/// Each of these must have one test that holds.
+type Tests = Vec<Vec<Test>>;
 
 pub struct Shortcut<'t, 'a> {
     function: &'t Function<'a>,
@@ -34,6 +42,8 @@ pub struct Shortcut<'t, 'a> {
     has_stall: bool,
     /// Unless some wider kernel may pay whatever the arguments are.
     narrow: Option<Tests>,
+    /// The work of a matrix product that holds all of the kernels.
+    product: Option<Bound>,
 }
 
 impl<'t, 'a> Shortcut<'t, 'a> {
@@ -51,6 +61,7 @@ impl<'t, 'a> Shortcut<'t, 'a> {
             tests,
             has_stall: false,
             narrow: Some(Vec::new()),
+            product: None,
         }
     }
 
@@ -58,12 +69,22 @@ impl<'t, 'a> Shortcut<'t, 'a> {
     pub fn close(&mut self) {
         self.tests.clear();
         self.decisive.clear();
+        self.product = None;
     }
 
     /// Notes a matrix product, whose wider tile no bound rules out.
     pub fn add_product(&mut self) {
         self.close();
         self.narrow = None;
+    }
+
+    /// Notes that the function has no loop outside this product, which runs as written if it is tiny.
+    pub fn leave_tiny(&mut self, nest: &'t Expr<'a>) {
+        let own = Site::read(nest, self.function).ok().and_then(|site| self.origins.trips(&site));
+        let times = |a, b| Bound::Product([a, b].into());
+        self.product = own
+            .zip(self.within(nest, usize::MAX))
+            .map(|(own, all)| all.into_iter().fold(own, times));
     }
 
     /// Whether [`Self::is_short`] knows the count of a function's only kernel.
@@ -76,14 +97,28 @@ impl<'t, 'a> Shortcut<'t, 'a> {
         let Some(kernel) = kernel else { return self.close() };
         let bounds = self.points(site, plan);
         self.has_stall |= plan.kernel.follows_store;
+        let differs = |&(id, value): &(_, i128)| {
+            Some(Test::Differs(self.origins.parameter(id)?, value.try_into().ok()?))
+        };
+        let unmet = Vec::from_iter(plan.assumed.iter().filter_map(differs));
+        let rounds =
+            self.within(site.expr, usize::MAX).and_then(|all| <[_; 1]>::try_from(all).ok());
         let is_decisive = plan.kernel.follows_store || plan.findings.math.is_some();
         for (arch, tests) in self.decisive.iter_mut().filter(|_| is_decisive).chain(&mut self.tests)
         {
-            let Some(least) = kernel.least_paying(*arch) else { continue };
-            *tests = below(tests.take(), bounds.as_deref(), least);
+            let Some(least) = kernel.least_entering(*arch) else { continue };
+            // A bound may be far too high, but not while the inner loop's own test holds.
+            let is_tested = |bound: &Bound| {
+                let is_own = |any: &Vec<_>| matches!(&any[..], [Test::Below(it, _)] if it == bound);
+                tests.iter().flatten().any(is_own)
+            };
+            let too_long = rounds.clone().filter(|[bound]| is_tested(bound)).zip(plan.most_rounds);
+            let too_long = too_long.map(|([bound], most)| Test::Above(bound, most));
+            let others = Vec::from_iter(unmet.iter().cloned().chain(too_long));
+            *tests = below(tests.take(), bounds.as_deref(), least, &others);
         }
         if let Some(least) = kernel.wider_from {
-            self.narrow = below(self.narrow.take(), bounds.as_deref(), least);
+            self.narrow = below(self.narrow.take(), bounds.as_deref(), least, &unmet);
         }
     }
 
@@ -124,36 +159,74 @@ impl<'t, 'a> Shortcut<'t, 'a> {
     pub fn condition(&self) -> Option<TokenStream> {
         let on_arch = |(arch, tests): &(Arch, Option<Tests>)| {
             let (name, tests) = (format!("{arch:?}").to_lowercase(), tests.as_ref()?);
-            let tests = tests.iter().map(test);
+            let tests = tests.iter().map(|it| any(it));
             Some(quote!((::core::cfg!(target_arch = #name) #(&& #tests)*)))
         };
         let tests = if self.has_stall { &self.decisive } else { &self.tests };
-        tests.iter().filter_map(on_arch).reduce(|a, b| quote!(#a || #b))
+        let is_tiny = self
+            .product
+            .iter()
+            .map(spelt)
+            .map(|work| quote!(#work < __simd::matrix::LEAST_WORK as ::core::primitive::u64));
+        tests.iter().filter_map(on_arch).chain(is_tiny).reduce(|a, b| quote!(#a || #b))
     }
 
     /// The same for whether no wider kernel would run.
     pub fn is_short(&self) -> Option<TokenStream> {
-        self.narrow.as_ref()?.iter().map(test).reduce(|a, b| quote!(#a && #b))
+        self.narrow.as_ref()?.iter().map(|it| any(it)).reduce(|a, b| quote!(#a && #b))
     }
 }
 
-/// The tests, and that each of the bounds is below `least`, unless that cannot or should not be tested.
-fn below(tests: Option<Tests>, bounds: Option<&[Bound]>, least: u64) -> Option<Tests> {
+/// The tests, and that each of the bounds is below `least` or one of the `others` holds, unless that
+/// cannot or should not be tested.
+fn below(
+    tests: Option<Tests>,
+    bounds: Option<&[Bound]>,
+    least: u64,
+    others: &[Test],
+) -> Option<Tests> {
     let mut tests = tests?;
-    for bound in bounds? {
-        match (bound, tests.iter_mut().find(|test| test.0 == *bound)) {
-            (&Bound::Constant(most), _) if most < least => {}
-            (Bound::Constant(_), _) => return None,
-            (_, Some(test)) => test.1 = test.1.min(least),
-            (_, None) => tests.push((bound.clone(), least)),
+    let bounds = bounds.filter(|_| least > 1).unwrap_or(&[Bound::Constant(u64::MAX)]);
+    for bound in bounds {
+        let own = match *bound {
+            Bound::Constant(most) if most < least => continue,
+            Bound::Constant(_) => None,
+            _ => Some(Test::Below(bound.clone(), least)),
+        };
+        let new = Vec::from_iter(own.into_iter().chain(others.iter().cloned()));
+        if !tests.iter().any(|old| implies(old, &new)) {
+            tests.retain(|old| !implies(&new, old));
+            tests.push(new);
         }
     }
-    (least > 1 && tests.len() <= MAX_TESTS).then_some(tests)
+    let is_possible = tests.iter().all(|any| !any.is_empty());
+    (is_possible && tests.iter().flatten().count() <= MAX_TESTS).then_some(tests)
 }
 
-fn test((bound, least): &(Bound, u64)) -> TokenStream {
-    let (bound, least) = (spelt(bound), Literal::u64_unsuffixed(*least));
-    quote!(#bound < #least)
+/// Whether one of the `others` holds wherever one of these tests does.
+fn implies(tests: &[Test], others: &[Test]) -> bool {
+    let follows = |test: &Test, other: &Test| match (test, other) {
+        (Test::Below(a, less), Test::Below(b, more)) => a == b && less <= more,
+        _ => test == other,
+    };
+    tests.iter().all(|test| others.iter().any(|other| follows(test, other)))
+}
+
+fn any(tests: &[Test]) -> TokenStream {
+    let test = |test: &Test| {
+        let (Test::Below(bound, value) | Test::Above(bound, value) | Test::Differs(bound, value)) =
+            test;
+        let (bound, value) = (spelt(bound), Literal::u64_unsuffixed(*value));
+        match test {
+            Test::Below(..) => quote!(#bound < #value),
+            Test::Above(..) => quote!(#bound > #value),
+            Test::Differs(..) => quote!(__simd::differs(#bound, #value)),
+        }
+    };
+    match Vec::from_iter(tests.iter().map(test)).as_slice() {
+        [only] => only.clone(),
+        all => quote!((#(#all)||*)),
+    }
 }
 
 fn spelt(bound: &Bound) -> TokenStream {

@@ -177,13 +177,18 @@ impl Run<'_> {
                     true => self.pushed(&quote!(&mut __new)),
                     false => quote!({ __new = __simd::Vec::with_capacity(#count); #filled }),
                 };
-                let resumed = self.resumed(quote!(), kernels);
                 let written = call.turbofish.as_ref().map_or(quote!(_), |list| {
                     let types = &list.args;
                     quote!(#types)
                 });
+                // A `Vec` that may grow lives in memory, and its copy would wait for the stores to it.
+                let all = self.finished_by(
+                    kernels,
+                    quote!(__new),
+                    &quote!(__simd::appended(__new, #own)),
+                );
                 let result = quote_spanned!(spell::at(call.method.span())=> <#written as __simd::Collected<_>>::from_vec(__new));
-                quote!(let mut __new = __simd::Vec::new(); #resumed __simd::append(&mut __new, #own); #result)
+                quote!(let mut __new = __simd::Vec::new(); let __new = { #all }; #result)
             }
             Terminal::Extend { vector } => {
                 let operand = early.unwrap_or_else(|| receiver(vector, &mut self.chain));

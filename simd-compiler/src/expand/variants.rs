@@ -234,6 +234,13 @@ impl Compiled {
             .min()
     }
 
+    /// The least count at which it is worth the dispatch too.
+    pub fn least_entering(&self, arch: Arch) -> Option<u64> {
+        let own = self.code.iter().filter(|(target, _)| target.arch() == arch);
+        let least = own.filter_map(|(_, it)| it.summary.enters_from.least()).min();
+        self.least_paying(arch).map(|paying| paying.max(least.unwrap_or(0)))
+    }
+
     /// A module for each target's code.
     pub fn modules(&self, core: &syn::Path) -> TokenStream {
         let calls = self.serves.keys().flat_map(|&variant| {

@@ -146,7 +146,25 @@ impl<'t, 'a> Origins<'t, 'a> {
 
     /// The most iterations of a loop.
     pub fn trips(&self, site: &Site) -> Option<Bound> {
-        self.items(site.source.as_ref()?)
+        match (&site.source, &site.expr.kind) {
+            (Some(source), _) => self.items(source),
+            (_, Kind::While(Some(condition), _)) => match &condition.kind {
+                Kind::Binary(Operator::Lt | Operator::Le, counter, end)
+                    if self.is_natural(counter) =>
+                {
+                    self.size(end, MAX_DEPTH)
+                }
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    /// A variable's own value, if it is a parameter.
+    pub fn parameter(&self, id: VariableId) -> Option<Bound> {
+        let variable = &self.function.variables[id.0];
+        let is_parameter = matches!(self.origins.get(&id)?, Origin::Parameter);
+        (is_parameter && !variable.is_mutable).then(|| Bound::Parameter(variable.name.clone()))
     }
 
     fn items(&self, source: &Source) -> Option<Bound> {
@@ -202,9 +220,7 @@ impl<'t, 'a> Origins<'t, 'a> {
         match &expr.kind {
             Kind::Variable(id) if !self.function.variables[id.0].is_mutable => {
                 match *self.origins.get(id)? {
-                    Origin::Parameter => {
-                        Some(Bound::Parameter(self.function.variables[id.0].name.clone()))
-                    }
+                    Origin::Parameter => self.parameter(*id),
                     Origin::Value(value) | Origin::Piece(value) => size(value),
                     Origin::Counter(Expr { kind: Kind::Range { end: Some(end), .. }, .. }) => {
                         size(end)

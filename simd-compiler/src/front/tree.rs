@@ -47,6 +47,8 @@ pub struct Function<'a> {
     pub imported: Vec<Option<String>>,
     /// By position, what the crate's source says of the nodes that it has a say in.
     pub mentions: HashMap<Order, Mention>,
+    /// The type whose function of `num-traits` a helper's path names.
+    pub numeric_owners: HashMap<*const syn::ExprPath, TypeId>,
     pub meanings: HashMap<Order, Meaning>,
     /// What rustc must confirm of those nodes.
     pub witnesses: HashMap<Order, Guess<'a>>,
@@ -271,6 +273,8 @@ pub struct MethodCall<'a> {
     pub receiver: Expr<'a>,
     pub name: String,
     pub arguments: Vec<Expr<'a>>,
+    /// It unwraps a conversion of `num-traits`.
+    pub cast: Option<super::library::numeric::Cast>,
     /// The first type of the turbofish.
     pub type_argument: Option<TypeId>,
     /// The same argument, taken for the length of an array.

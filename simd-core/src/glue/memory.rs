@@ -227,11 +227,18 @@ pub fn forwardable(window: u64) -> u64 {
 pub fn are_distinct<const AXES: usize>(sizes: [u64; AXES], strides: [u64; AXES]) -> bool {
     let stride = |axis: usize| (strides[axis] as i64).unsigned_abs();
     let span = |axis: usize| stride(axis).saturating_mul(sizes[axis].saturating_sub(1));
-    (0..AXES).all(|axis| {
-        let shorter = (0..AXES).filter(|&other| (stride(other), other) < (stride(axis), axis));
-        let within = shorter.map(span).fold(0, u64::saturating_add);
-        sizes[axis] <= 1 || (stride(axis) > within && span(axis).saturating_add(within) < u64::MAX)
-    })
+    // LLVM may leave `all` and `fold` out of line, and a small nest would notice.
+    let mut holds = true;
+    for (axis, size) in sizes.into_iter().enumerate() {
+        let mut within = 0u64;
+        for other in 0..AXES {
+            let is_shorter = (stride(other), other) < (stride(axis), axis);
+            within = within.saturating_add(if is_shorter { span(other) } else { 0 });
+        }
+        holds &=
+            size <= 1 || (stride(axis) > within && span(axis).saturating_add(within) < u64::MAX);
+    }
+    holds
 }
 
 #[cfg(test)]

@@ -48,7 +48,7 @@ pub use pointer::Pointer;
 pub use probe::*;
 pub use record::{field, field_mut, is_plain_data, same_field};
 pub use resume::*;
-pub use size::Size;
+pub use size::{Size, differs};
 
 pub use crate::__private::{
     Forcing, Rank, choose_and_force, choose_fast, choose_if_traced, choose_slow, is_forced,

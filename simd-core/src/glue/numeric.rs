@@ -5,9 +5,9 @@ pub use core::cmp::Ord;
 pub use num_traits::float::FloatCore;
 pub use num_traits::real::Real;
 pub use num_traits::{
-    AsPrimitive, Bounded, Float, FloatConst, MulAdd, NumCast, One, PrimInt, Saturating,
-    SaturatingAdd, SaturatingMul, SaturatingSub, Signed, WrappingAdd, WrappingMul, WrappingNeg,
-    WrappingSub, Zero,
+    AsPrimitive, Bounded, Float, FloatConst, FromPrimitive, MulAdd, NumCast, One, PrimInt,
+    Saturating, SaturatingAdd, SaturatingMul, SaturatingSub, Signed, ToPrimitive, WrappingAdd,
+    WrappingMul, WrappingNeg, WrappingSub, Zero,
 };
 
 pub use crate::__simd_has_bound as has_bound;

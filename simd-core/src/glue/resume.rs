@@ -164,10 +164,14 @@ pub unsafe fn grow<T>(vector: &mut alloc::vec::Vec<T>, stored: usize) {
 /// As `extend`, which would also take references and so leave the items' type open.
 #[cfg(feature = "alloc")]
 #[inline(always)]
-pub fn append<T>(vector: &mut alloc::vec::Vec<T>, items: impl Iterator<Item = T>) {
+pub fn appended<T>(
+    mut vector: alloc::vec::Vec<T>,
+    items: impl Iterator<Item = T>,
+) -> alloc::vec::Vec<T> {
     // As in `collect`, this spares a call that grows the `Vec`.
     if vector.capacity() == 0 {
-        *vector = alloc::vec::Vec::with_capacity(items.size_hint().0);
+        vector = alloc::vec::Vec::with_capacity(items.size_hint().0);
     }
     vector.extend(items);
+    vector
 }

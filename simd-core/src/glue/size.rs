@@ -52,3 +52,9 @@ bounds! {
     #[cfg(feature = "alloc")]
     [T] &alloc::vec::Vec<T> => |it| it.len();
 }
+
+/// Whether an integer's bound is its value, and that is not this one.
+#[inline(always)]
+pub fn differs(bound: u64, value: u64) -> bool {
+    bound != value && bound != Unbounded.bound()
+}

@@ -78,7 +78,7 @@ pub struct Block<'a, C> {
 }
 
 /// A product of fewer terms than this does not repay a call of this module.
-const LEAST_WORK: usize = 256;
+pub const LEAST_WORK: usize = 256;
 
 /// Whether the nest is fastest as it was written. If the right operand has dense rows, lanes across
 /// four of its columns pay however small it is.

@@ -1,7 +1,8 @@
 //! Where a fragment ends. Only the plain forms of types and expressions are followed.
 
 use super::Unsure;
-use super::trees::{self, EXPRESSION, LITERAL, OTHER, TYPE, is_keyword};
+use super::trees::{self, EXPRESSION, LITERAL, OTHER, TYPE};
+use crate::Kind;
 use crate::lexer::{Class, Token};
 use crate::outline::outline;
 
@@ -23,6 +24,12 @@ pub enum Specifier {
 }
 
 const GROUPS: [Class; 3] = [Class::Group(b'('), Class::Group(b'['), Class::Group(b'{')];
+/// The most pairs of braces within one item that are not its last.
+const MAX_BRACES: usize = 8;
+/// No name is one of these in every edition.
+const KEYWORDS: &str = "abstract as async await become box break const continue do dyn else enum extern \
+    false final fn for gen if impl in let loop macro match mod move mut override priv pub ref return \
+    static struct trait true try type typeof unsafe unsized use virtual where while yield _";
 const BINARY: &str = "+ - * / % ^ & | && || << >> == != < > <= >=";
 
 impl Specifier {
@@ -54,9 +61,12 @@ impl Specifier {
             (Self::Lifetime, _) => return one(first.is_lifetime()),
             (Self::Block, _) if first.is_fragment() => return Err(Unsure),
             (Self::Block, class) => return one(class == Class::Group(b'{')),
-            (Self::Literal, Class::Mark(EXPRESSION)) => return Err(Unsure),
+            (Self::Expression, Class::Mark(TYPE)) => return Err(Unsure),
             (Self::Literal, _) => {
                 parser.eat("-");
+                if parser.eat_class(&[Class::Mark(EXPRESSION)]) {
+                    return Err(Unsure);
+                }
                 return Ok(parser.literal().then_some(parser.at));
             }
             (Self::Visibility, Class::Word) => parser.visibility(),
@@ -76,15 +86,7 @@ impl Specifier {
                     parser.expression()?;
                 }
             }
-            (Self::Item, _) if !all.iter().any(Token::is_fragment) => {
-                let found = outline(text, first.bytes.start..text.len());
-                let item = found.entries.first().filter(|it| it.whole.start == first.bytes.start);
-                let end = item.ok_or(Unsure)?.whole.end;
-                parser.at = all.iter().take_while(|it| it.bytes.end <= end).count();
-                if !all[parser.at - 1].text.ends_with([';', '}']) {
-                    parser.eat(";");
-                }
-            }
+            (Self::Item, _) => parser.item(text)?,
             _ => return Err(Unsure),
         }
         Ok(Some(parser.at))
@@ -147,10 +149,25 @@ impl Parser<'_> {
         _ = self.eat("pub") && self.eat_if(is_limit);
     }
 
+    fn item(&mut self, text: &str) -> Result<(), Unsure> {
+        let start = self.all[0].bytes.start;
+        let ends = self
+            .all
+            .iter()
+            .take_while(|it| !it.is_fragment())
+            .filter(|it| it.text.ends_with([';', '}']));
+        let is_item = |last: &&Token| {
+            let first = outline(text, start..last.bytes.end).entries.into_iter().next();
+            first.is_some_and(|it| it.whole.start == start && it.kind != Kind::Block)
+        };
+        let end = ends.take(MAX_BRACES).find(is_item).ok_or(Unsure)?.bytes.end;
+        self.at = self.all.iter().take_while(|it| it.bytes.end <= end).count();
+        Ok(())
+    }
+
     fn segment(&mut self) -> Result<(), Unsure> {
         let is_name = |it: &Token| {
-            it.class == Class::Word
-                && (matches!(it.text, "crate" | "self" | "Self" | "super") || !is_keyword(it.text))
+            it.class == Class::Word && !KEYWORDS.split(' ').any(|word| word == it.text)
         };
         self.eat_if(is_name).then_some(()).ok_or(Unsure)
     }
@@ -210,7 +227,13 @@ impl Parser<'_> {
 
     fn expression(&mut self) -> Result<(), Unsure> {
         loop {
-            while ["-", "!", "*", "&", "&&", "mut"].iter().any(|it| self.eat(it)) {}
+            if self.eat("-") || self.eat("!") || self.eat("*") {
+                continue;
+            }
+            if self.eat("&") || self.eat("&&") {
+                (self.eat("mut") || self.text() != "raw").then_some(()).ok_or(Unsure)?;
+                continue;
+            }
             if self.eat("|") {
                 while self.eat_if(|it| it.text != "|") {}
                 self.eat("|").then_some(()).ok_or(Unsure)?;

@@ -159,7 +159,7 @@ impl<'m> Attempt<'m> {
             self.rounds.push(round);
             let taken = self.sequence(matcher, text, &all[start..])?;
             self.rounds.pop();
-            let Some(taken @ 1..) = taken else {
+            let Some(taken) = taken.filter(|taken| start + taken > at) else {
                 self.found.truncate(known);
                 break;
             };

@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 use matcher::Matcher;
 use template::Template;
 pub use trees::Written;
-use trees::{trees, variables};
+use trees::{MAX_NESTING, names, trees, with_doc_attributes};
 
 /// rustc's reading of a call is not known.
 struct Unsure;
@@ -18,7 +18,7 @@ struct Unsure;
 struct Rule {
     matcher: Matcher,
     template: Template,
-    variables: BTreeSet<String>,
+    names: BTreeSet<String>,
 }
 
 pub struct Rules(Vec<Rule>);
@@ -31,32 +31,20 @@ impl Rules {
             Some(Rule {
                 matcher: Matcher::parse(matcher, 0)?,
                 template: Template::parse(template, 0)?,
-                variables: variables(template),
+                names: names(template),
             })
         };
         trees(text).chunks(4).map(rule).collect::<Option<_>>().map(Self)
     }
 
-    /// What a call writes, in at most `room` bytes. Text has no hygiene, so the rule and the input may
-    /// share only the names of items.
-    pub fn expand(
-        &self,
-        input: &str,
-        room: usize,
-        is_item: impl Fn(&str) -> bool,
-    ) -> Option<Written> {
-        // A doc comment is an attribute to rustc, which may decide between rules.
-        if self.0.len() > 1 && ["///", "//!", "/**", "/*!"].iter().any(|it| input.contains(it)) {
-            return None;
-        }
+    /// What a call writes, in at most `room` bytes.
+    pub fn expand(&self, input: &str, room: usize) -> Option<Written> {
+        let input = &with_doc_attributes(input, MAX_NESTING)?;
         let all = trees(input);
         for rule in &self.0 {
             let Some(captures) = rule.matcher.captures(input, &all).ok()? else { continue };
-            let given = captures.texts().flat_map(variables);
-            let mut shared = given.filter(|name| rule.variables.contains(name));
-            let text =
-                shared.all(|name| is_item(&name)).then(|| rule.template.fill(&captures, room));
-            return text?.map(Written::new);
+            let shared = captures.texts().flat_map(names).filter(|it| rule.names.contains(it));
+            return Some(Written::new(rule.template.fill(&captures, room)?, shared.collect()));
         }
         None
     }

@@ -22,14 +22,6 @@ const OPERATORS: [&str; 25] = [
     "<<=", "<=", "==", "=>", ">=", ">>", ">>=", "^=", "|=", "||",
 ];
 
-const KEYWORDS: &str = "as async await break const continue crate dyn else enum extern false fn for if \
-    impl in let loop match mod move mut pub ref return self Self static struct super trait true type \
-    unsafe use where while _";
-
-pub fn is_keyword(word: &str) -> bool {
-    KEYWORDS.split(' ').any(|it| it == word)
-}
-
 impl Token<'_> {
     pub fn is_lifetime(&self) -> bool {
         self.text.starts_with('\'') && !self.text.ends_with('\'')
@@ -99,36 +91,56 @@ fn tree(text: &str, all: &[Token]) -> (Class, usize) {
     }
 }
 
-/// The names in some code that may be those of variables or labels.
-pub fn variables(text: &str) -> BTreeSet<String> {
+/// The names and the labels in some code, but for those of fragments.
+pub fn names(text: &str) -> BTreeSet<String> {
     let (mut found, mut pending) = (BTreeSet::new(), vec![text]);
     while let Some(text) = pending.pop() {
-        let all = trees(text);
-        let text_at = |at: usize| all.get(at).map_or("", |it| it.text);
-        for (at, token) in all.iter().enumerate() {
-            let (before, after) = (text_at(at.wrapping_sub(1)), text_at(at + 1));
-            let is_variable = token.class == Class::Word
-                && !matches!(before, "." | "$" | "::" | "fn")
-                && !matches!(after, "::" | "!")
-                && !is_keyword(token.text);
-            let is_label =
-                token.is_lifetime() && (after == ":" || matches!(before, "break" | "continue"));
-            if is_variable || is_label {
-                found.insert(token.name().to_owned());
-            } else if token.is_fragment() {
-                pending.push(token.text[1..].trim_end_matches(char::from(END)));
-            } else if before != "#" {
-                pending.extend(token.group());
-            }
+        let mut is_fragment = false;
+        for token in tokens(text, 0..text.len()) {
+            let is_name = (token.class == Class::Word && !is_fragment) || token.is_lifetime();
+            found.extend(is_name.then(|| token.name().replace("r#", "")));
+            pending.extend(token.group());
+            is_fragment = token.text == "$";
         }
     }
     found
+}
+
+/// The text with its doc comments as the attributes that a macro sees, unless one is a block.
+pub fn with_doc_attributes(text: &str, depth: usize) -> Option<String> {
+    if !["///", "//!", "/**", "/*!"].iter().any(|it| text.contains(it)) {
+        return Some(text.to_owned());
+    }
+    let (mut all, mut copied) = (String::new(), 0);
+    for token in tokens(text, 0..text.len()).iter().map(Some).chain([None]) {
+        let between = &text[copied..token.map_or(text.len(), |it| it.bytes.start)];
+        for line in Some(between).filter(|it| !it.contains("/*"))?.split_inclusive('\n') {
+            let comment = line.trim_start();
+            match comment.get(..3).filter(|_| !comment.starts_with("////")) {
+                Some("///") => all += &format!("#[doc = {:?}]\n", comment[3..].trim_end()),
+                Some("//!") => all += &format!("#![doc = {:?}]\n", comment[3..].trim_end()),
+                _ => all += line,
+            }
+        }
+        let Some(token) = token else { break };
+        match token.group() {
+            Some(inside) => {
+                let inside = with_doc_attributes(inside, depth.checked_sub(1)?)?;
+                all.extend([&token.text[..1], &inside, &token.text[token.text.len() - 1..]]);
+            }
+            None => all += token.text,
+        }
+        copied = token.bytes.end;
+    }
+    Some(all)
 }
 
 /// What a macro has written.
 pub struct Written {
     /// As Rust.
     pub text: String,
+    /// Text has no hygiene, so each of these may stand for two variables or labels.
+    pub shared_names: BTreeSet<String>,
     /// With the bounds of its fragments.
     marked: String,
     /// For each bound, the length of the text before it.
@@ -136,14 +148,14 @@ pub struct Written {
 }
 
 impl Written {
-    pub(super) fn new(marked: String) -> Self {
+    pub(super) fn new(marked: String, shared_names: BTreeSet<String>) -> Self {
         let (mut text, mut bounds) = (String::new(), Vec::new());
         for piece in marked.split(|c| (char::from(TYPE)..=char::from(END)).contains(&c)) {
             text.push_str(piece);
             bounds.push(text.len());
         }
         bounds.pop();
-        Self { text, marked, bounds }
+        Self { text, shared_names, marked, bounds }
     }
 
     /// The input of a call, given the bytes of the text between its brackets.

@@ -80,6 +80,18 @@ cases! {
     impl Get for Code { fn get(&self) -> i32 { 1 } }
     #[vectorize] fn f(x: &mut [i32]) { for v in x { *v = Code(*v).get(); } }"
 
+    impl_for_a_reference_from_a_call_in_an_expression: "f(x)"
+    "trait Abs { fn abs(self) -> i32; }
+    macro_rules! add { () => {{ impl Abs for &i32 { fn abs(self) -> i32 { 7 } } 0 }} }
+    fn other() -> i32 { 1 + add!() }
+    fn get(v: i32) -> i32 { (&v).abs() }
+    #[vectorize] fn f(x: &mut [i32]) { for v in x { *v = get(*v); } }"
+
+    labels_of_one_spelling_in_a_written_helper: "f(x)"
+    "macro_rules! make { ($l:lifetime) => { fn get(v: i32) -> i32 { $l: { 1 + 'a: { if v > 0 { break $l 5; } v } } } } }
+    make!('a);
+    #[vectorize] fn f(x: &mut [i32]) { for v in x { *v = get(*v); } }"
+
     variables_of_one_spelling_in_a_written_helper: "f(x)"
     "macro_rules! make { ($v:ident) => { fn get($v: i32) -> i32 { let v = 5; $v * v } } }
     make!(v);

@@ -127,6 +127,9 @@ impl Inference<'_, '_> {
         });
         let (inherent, mut of_traits): (Vec<_>, Vec<_>) =
             all.into_iter().partition(|it| it.of().is_none());
+        if query.of.is_none() && !of_traits.is_empty() && self.is_record(query.owner) {
+            lookup.rely_on_members();
+        }
         if self.is_parameter(query.owner) && !of_traits.is_empty() {
             // On a generic parameter, only the bounds count.
             let name = self.types.record(query.owner).map(|it| &it.definition.name);

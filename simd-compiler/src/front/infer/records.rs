@@ -182,9 +182,10 @@ impl<'a> Inference<'_, 'a> {
             && sums
                 .iter()
                 .all(|it| start_of(it.id).is_some() && start_of(it.id) == start_of(sums[0].id));
-        let takes_values = sums
-            .iter()
-            .any(|it| source[it.id].owner.is_some_and(|it| !source.header(it).contains('&')));
+        let is_of_values =
+            |it: &Found| source[it.id].owner.is_some_and(|it| !source.header(it).contains('&'));
+        let (takes_values, takes_only_values) =
+            (sums.iter().any(is_of_values), sums.iter().all(is_of_values));
         let is_default = |start: syn::Expr| {
             ["Self::default()", "Default::default()"]
                 .contains(&crate::front::spelling(&start).as_str())
@@ -209,7 +210,11 @@ impl<'a> Inference<'_, 'a> {
             is_method: false,
         });
         match self.typed_callees(found, &[ty, ty], ty) {
-            Ok(callees) if is_fold && callees.len() == 1 && self.derives(ty, "Copy") => {
+            Ok(callees)
+                if is_fold
+                    && (callees.len() == 1 || takes_only_values)
+                    && self.derives(ty, "Copy") =>
+            {
                 self.mean(expr, Meaning::Sum(callees, ty, takes_values))
             }
             _ => self.stumble(expr, Obstacle::Unwritten, &[]),

@@ -289,6 +289,7 @@ impl<'a> Inference<'_, 'a> {
                     let takes_value = !source.header(method).replace(' ', "").contains("(&");
                     !(is_lane
                         && takes_value
+                        && !source.macros_mention(&source[of].name)
                         && !source.impls_with(&source[of].name).iter().any(is_wide))
                         && reader.open().lookup.is_in_scope(of, origin.scope)
                 };

@@ -4,6 +4,9 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use simd_source::{ItemId, Kind, Namespace, Target};
 
+use syn::visit::Visit;
+
+use super::hygiene::binds_none;
 use super::{Reader, identifier};
 use crate::front::limits::MAX_TABLE_BYTES;
 use crate::front::resolve::names_in;
@@ -18,6 +21,10 @@ impl Reader {
             bytes += source.text(id).len();
             let text = Some(source.text(id)).filter(|_| bytes <= MAX_TABLE_BYTES)?;
             let tokens: TokenStream = text.parse().ok()?;
+            let shared = source.shared_names(id);
+            let item = if shared.is_empty() { None } else { Some(self.item(id)?) };
+            binds_none(shared, |it| item.into_iter().for_each(|item| it.visit_item(item)))
+                .then_some(())?;
             let mut names =
                 Vec::from_iter(names_in(tokens.clone()).iter().map(|it| it.to_string()));
             names.sort();

@@ -2,6 +2,7 @@
 
 mod bounds;
 mod copy;
+mod hygiene;
 mod library;
 mod meaning;
 mod record;
@@ -10,6 +11,7 @@ mod twin;
 use std::cell::{Cell, OnceCell};
 use std::sync::Arc;
 
+pub use bounds::Implied;
 pub use library::is_library;
 pub use meaning::{Callee, Constant, Derived, Home, Meaning, Mention, Obstacle, Origin, Trait};
 use proc_macro2::TokenStream;
@@ -17,6 +19,7 @@ use quote::{ToTokens, quote};
 pub use record::{Definition, Field, Member, Record, Shape};
 use simd_source::{Build, Crate, ItemId, Kind, Location, Lookup, Namespace, Position, ScopeId};
 use syn::parse::Parse;
+use syn::visit::Visit;
 use typed_arena::Arena;
 
 use super::limits;
@@ -142,6 +145,11 @@ impl Reader {
             Kind::Function => format!("{} {{{body}\n}}", source.header(id)),
             _ => format!("fn value() -> {} {{{body}\n}}", source.header(id).split_once(':')?.1),
         })?;
+        if with_body
+            && !hygiene::binds_none(source.shared_names(id), |it| it.visit_item_fn(&function))
+        {
+            return None;
+        }
         let function = &*self.functions.alloc(super::inline_kept_chains(&function, self));
         let macros = self.macros.alloc(Macros::default());
         macros.read(function, true, &|name| self.macro_rules(name, Some(source[id].scope)));
@@ -159,7 +167,10 @@ impl Reader {
     /// The value of a constant or a static, if it is short.
     pub fn value(&self, id: ItemId) -> Option<&syn::Expr> {
         let text = self.source().body(id).filter(|it| it.len() <= limits::MAX_VALUE_BYTES)?;
-        Some(self.expressions.alloc(parse(text)?))
+        let value = parse(text)?;
+        let is_clear =
+            hygiene::binds_none(self.source().shared_names(id), |it| it.visit_expr(&value));
+        is_clear.then(|| &*self.expressions.alloc(value))
     }
 
     pub fn keep_path(&self, path: impl ToTokens) -> Option<&syn::ExprPath> {
@@ -209,7 +220,7 @@ pub fn start_of_sum(body: &str) -> Option<syn::Expr> {
     let adds = match step.split(['|', ',']).collect::<Vec<_>>()[..] {
         ["", total, item, sum] => {
             let item = item.trim_start_matches('&');
-            sum == format!("{total}+{item}") || sum == format!("{total}+*{item}")
+            total != item && (sum == format!("{total}+{item}") || sum == format!("{total}+*{item}"))
         }
         [path] => path.ends_with("Add::add"),
         _ => false,

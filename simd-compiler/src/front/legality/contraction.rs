@@ -36,6 +36,13 @@ pub struct Contraction<'t, 'a> {
     pub finish: Finish,
 }
 
+impl Contraction<'_, '_> {
+    /// Whether the right operand's columns are neighbours in memory.
+    pub fn has_dense_rows(&self) -> bool {
+        self.context.draft.graph.constant(self.right.strides[1]) == Some(1)
+    }
+}
+
 /// What a pair of elements adds to their sum.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Pairing {

@@ -29,6 +29,7 @@ pub use dependence::{Distance, Hazards, Other};
 use recurrent::Carrying;
 pub use words::merge as merge_words;
 
+use super::draft::Step;
 use super::draft::{Array, Draft, HostId, Input, Limit};
 use super::limits::MAX_OPERATIONS;
 use super::lower::{
@@ -38,6 +39,7 @@ use super::nest::{self, Axis, AxisId, Calls, Dependences, Nest, OUTERMOST, Sched
 use super::refusal::{Reason, Refusable, refusal};
 use super::site::{Site, head};
 use super::tree::Function;
+use super::tree::VariableId;
 use super::{Candidates, unknown};
 use crate::ir::Stream;
 use crate::ir::{
@@ -89,6 +91,8 @@ pub struct Plan<'t, 'a> {
     pub picked: Vec<Vec<HostId>>,
     /// Whether it takes some variable strides for 1, or for the length of a row.
     pub is_speculative: bool,
+    /// The variables among those, each with the value that it is taken to have.
+    pub assumed: Vec<(VariableId, i128)>,
     /// Whether its registers run along the elements of an iteration too.
     pub has_block_sums: bool,
     /// For a register tile, the plan that runs where it has too few rounds.
@@ -471,6 +475,13 @@ fn read<'t, 'a>(
     if site.source.is_none() && limits.is_empty() && accessed(&lowering.draft, &kernel).is_empty() {
         return Err(refusal(&head(site.expr), Reason::Uncounted));
     }
+    let assumed = |input: &Input| match *input {
+        Input::Read(host) => match lowering.draft.hosts[host.0].step {
+            Step::Variable(id) => Some((id, lowering.unit)),
+            _ => None,
+        },
+        _ => None,
+    };
     Ok(Nest {
         context: Context::of(lowering),
         findings: lowering.findings.clone(),
@@ -484,6 +495,7 @@ fn read<'t, 'a>(
         inductions,
         totals,
         picked,
+        assumed: lowering.units.iter().filter_map(assumed).collect(),
         is_speculative: !lowering.units.is_empty() || lowering.guessing != Guessing::Nothing,
     })
 }

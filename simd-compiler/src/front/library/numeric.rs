@@ -1,6 +1,7 @@
 //! The traits of `num-traits`. On a number, each method does what the number's own does.
 
 use crate::front::Scalar;
+use crate::front::guess::Callee;
 use crate::front::named::last_name;
 use crate::front::tree::{Expr, Kind, MethodCall};
 
@@ -69,11 +70,34 @@ pub fn trait_in(path: &syn::ExprPath) -> Option<&'static str> {
     traits_with(&last_name(path)).into_iter().find(|name| owner == name)
 }
 
-/// The argument and the path of `T::from(x).unwrap()`, which only `NumCast` allows.
+/// A conversion that gives an `Option`. To a float it always has a value, which is that of `as`.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cast {
+    /// `NumCast::from`.
+    FromAny,
+    /// `from_f32` and its kin.
+    From(Scalar),
+    /// `to_f32` or `to_f64`.
+    To(Scalar),
+}
+
+impl Cast {
+    pub fn owner(self) -> &'static str {
+        match self {
+            Self::FromAny => "NumCast",
+            Self::From(_) => "FromPrimitive",
+            Self::To(_) => "ToPrimitive",
+        }
+    }
+}
+
+/// The operand and the callee of the conversion that a call such as `unwrap` takes apart.
 pub fn unwrapped_cast<'t, 'a>(
     call: &'t MethodCall<'a>,
-) -> Option<(&'t Expr<'a>, &'a syn::ExprPath)> {
-    let Kind::Convert(value, path) = &call.receiver.kind else { return None };
-    let is_unwrapped = matches!(call.name.as_str(), "unwrap" | "expect");
-    (IS_ON && is_unwrapped && call.arguments.iter().all(Expr::is_inert)).then_some((value, path))
+) -> Option<(&'t Expr<'a>, Callee<'a>, Cast)> {
+    match (&call.receiver.kind, call.cast?) {
+        (Kind::Convert(value, path), cast) => Some((value, Callee::Path(path), cast)),
+        (Kind::Method(inner), cast) => Some((&inner.receiver, Callee::Method(inner.syntax), cast)),
+        _ => None,
+    }
 }

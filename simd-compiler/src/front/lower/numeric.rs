@@ -6,7 +6,7 @@ use super::call::Argument;
 use super::{Flow, Guess, Lowering, Val};
 use crate::front::draft::{HostType, Step};
 use crate::front::guess::Callee;
-use crate::front::library::numeric;
+use crate::front::library::numeric::{self, Cast};
 use crate::front::named::last_name;
 use crate::front::tree::{Expr, MethodCall, Operator};
 use crate::front::{Scalar, Type, TypeId, unknown};
@@ -37,14 +37,17 @@ impl<'t, 'a> Lowering<'t, 'a> {
         call: &'t MethodCall<'a>,
         at: &'t Expr<'a>,
     ) -> Flow<Option<Val>> {
-        if let Some((value, path)) = numeric::unwrapped_cast(call) {
+        if let Some((value, callee, cast)) = numeric::unwrapped_cast(call) {
             let (lane, (number, from)) = (self.scalar_of(at)?, self.operand(value)?);
-            let (owner, other) = (self.spelled(at.ty, lane), Some(self.spelled(value.ty, from)));
+            let [given, taken] =
+                [(at.ty, lane), (value.ty, from)].map(|it| (self.spelled(it.0, it.1), it.1));
+            let other = (cast == Cast::FromAny).then(|| taken.0.clone());
+            let (owner, own) = if let Cast::To(_) = cast { taken } else { given };
             self.guess(Guess::Numeric {
-                callee: Callee::Path(path),
-                traits: vec!["NumCast"],
+                callee,
+                traits: vec![cast.owner()],
                 owner,
-                lane,
+                lane: own,
                 other,
             });
             let cast =
@@ -68,6 +71,8 @@ impl<'t, 'a> Lowering<'t, 'a> {
         let lanes = arguments.into_iter().map(|(value, at)| self.lane(value, at));
         let lanes = lanes.collect::<Flow<Vec<_>>>()?;
         let (name, written) = match callee {
+            // It stands for whichever trait the helper's bounds name.
+            Callee::Path(path) if !self.is_own() => (last_name(path), None),
             Callee::Path(path) => (last_name(path), numeric::trait_in(path)),
             Callee::Method(call) => (call.method.to_string(), None),
         };

@@ -66,6 +66,8 @@ pub struct Nest<'t, 'a> {
     pub picked: Vec<Vec<HostId>>,
     /// Whether it takes some variable strides for 1, or for the length of a row.
     pub is_speculative: bool,
+    /// See [`Plan::assumed`](super::legality::Plan::assumed).
+    pub assumed: Vec<(super::tree::VariableId, i128)>,
 }
 
 impl Axis {

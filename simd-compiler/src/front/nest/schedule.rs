@@ -184,6 +184,7 @@ impl<'t, 'a> Nest<'t, 'a> {
             totals,
             picked,
             is_speculative,
+            assumed,
             ..
         } = self;
         Plan {
@@ -205,6 +206,7 @@ impl<'t, 'a> Nest<'t, 'a> {
             totals,
             picked,
             is_speculative,
+            assumed,
         }
     }
 

@@ -109,7 +109,7 @@ impl<'a> Resolver<'a> {
         Some((path, candidate.or(lane.map(Type::Scalar))?))
     }
 
-    fn child(&mut self, expr: &'a syn::Expr) -> Child<'a> {
+    pub(super) fn child(&mut self, expr: &'a syn::Expr) -> Child<'a> {
         Box::new(self.expr(expr))
     }
 
@@ -295,7 +295,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn method(&mut self, call: &'a syn::ExprMethodCall) -> Kind<'a> {
-        let receiver = self.expr(&call.receiver);
+        let (receiver, cast) = self.unwrapped(call);
         let name = call.method.to_string();
         let takes_function = crate::front::chain::takes_function(&name);
         let last = call.args.len().wrapping_sub(1);
@@ -315,6 +315,7 @@ impl<'a> Resolver<'a> {
             receiver,
             name,
             arguments,
+            cast,
             type_argument,
             generic_arguments: call
                 .turbofish

@@ -6,6 +6,7 @@ mod expr;
 mod instances;
 mod items;
 mod macros;
+mod numeric;
 mod pattern;
 mod records;
 mod rules;

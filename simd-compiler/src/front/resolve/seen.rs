@@ -266,7 +266,10 @@ impl<'a> Resolver<'a> {
         {
             return None;
         }
-        if let Some(kind) = self.is_in_crate().then(|| self.standard_path(path)).flatten() {
+        if let Some(kind) = self
+            .numeric_path(path)
+            .or_else(|| self.is_in_crate().then(|| self.standard_path(path))?)
+        {
             return Some(kind);
         }
         let Some(mention) = self.mention(path, position) else {
@@ -406,7 +409,7 @@ impl<'a> Resolver<'a> {
             let is_ours = !(whole[0] == "Default" || whole[0] == "From") && path.qself.is_none();
             let is_bare =
                 matches!(whole[0].as_str(), "Some" | "None" | "Ok" | "Err" | "Ord" | "size_of");
-            let is_function = whole.len() > 1 && is_standard(&whole);
+            let is_function = whole.len() > 1 && (is_standard(&whole) || whole[0] == "num_traits");
             let (root, names) =
                 ((!is_bare).then(|| quote!(::)), whole.iter().map(|it| identifier(it)));
             let arguments = &last.arguments;

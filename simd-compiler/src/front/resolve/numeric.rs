@@ -1,0 +1,89 @@
+//! The calls of `num-traits` that only the types in scope show to be that crate's.
+
+use quote::{format_ident, quote};
+
+use super::Resolver;
+use crate::front::library::numeric::{self, Cast};
+use crate::front::named::last_name;
+use crate::front::tree::{Expr, Kind, Syntax};
+use crate::front::{Scalar, Type, TypeId};
+
+impl<'a> Resolver<'a> {
+    /// The number that `T` stands for in a helper's `T::name`, if only `num-traits` or the standard
+    /// library can give it that name.
+    fn numeric_parameter(&mut self, path: &syn::ExprPath) -> Option<TypeId> {
+        let (reader, origin) =
+            self.origin().filter(|_| self.is_in_crate() && path.qself.is_none())?;
+        let [owner, _] = Vec::from_iter(&path.path.segments)[..] else { return None };
+        let ty = origin.bindings.iter().rfind(|it| owner.ident == it.0 && it.0 != "Self")?.1;
+        let (source, name) = (reader.source(), last_name(path));
+        let is_own = origin.bounds.iter().any(|&of| source.member(of, &name).is_some())
+            || source.macros_mention(&name);
+        let is_number = matches!(self.types[ty], Type::Scalar(_) | Type::Candidate(_));
+        (is_number && !is_own && !origin.has_unknown_bounds).then_some(ty)
+    }
+
+    /// A helper's `T::zero` and its kin.
+    pub(super) fn numeric_path(&mut self, path: &syn::ExprPath) -> Option<Kind<'a>> {
+        let name = &path.path.segments.last()?.ident;
+        let of = format_ident!("{}", numeric::traits_with(&name.to_string()).first()?);
+        let ty = self.numeric_parameter(path)?;
+        let path = self.function.reader?.keep_path(quote!(#of::#name))?;
+        self.function.numeric_owners.insert(path, ty);
+        Some(Kind::Path(path))
+    }
+
+    /// The receiver of a method such as `unwrap`, and how it converts a number if it does.
+    pub(super) fn unwrapped(&mut self, call: &'a syn::ExprMethodCall) -> (Expr<'a>, Option<Cast>) {
+        let is_inert = |it| matches!(it, &syn::Expr::Lit(_) | syn::Expr::Path(_));
+        let is_unwrapped = numeric::IS_ON
+            && ["unwrap", "expect", "unwrap_or"].iter().any(|it| call.method == it)
+            && call.args.iter().all(is_inert);
+        match &*call.receiver {
+            syn::Expr::Call(inner) if is_unwrapped && inner.args.len() == 1 => {
+                if let syn::Expr::Path(path) = &*inner.func
+                    && let Some((owner, cast)) = self.cast_by(path)
+                {
+                    let convert = |this: &mut Self| Kind::Convert(this.child(&inner.args[0]), path);
+                    let receiver = self.node(Syntax::Expr(&call.receiver), convert);
+                    self.types.unify(receiver.ty, owner);
+                    return (receiver, Some(cast));
+                }
+            }
+            syn::Expr::MethodCall(inner) if is_unwrapped && inner.args.is_empty() => {
+                let name = inner.method.to_string();
+                let to =
+                    name.strip_prefix("to_").and_then(Scalar::named).filter(|it| it.is_float());
+                let origin = to.and_then(|_| self.origin());
+                let is_theirs = origin.is_some_and(|(reader, origin)| {
+                    reader.source().named(&name).is_empty()
+                        && (self.is_own() || !origin.has_unknown_bounds)
+                });
+                return (self.expr(&call.receiver), to.filter(|_| is_theirs).map(Cast::To));
+            }
+            _ => {}
+        }
+        (self.expr(&call.receiver), None)
+    }
+
+    /// What a function such as `T::from_f32` gives, and how.
+    fn cast_by(&mut self, path: &syn::ExprPath) -> Option<(TypeId, Cast)> {
+        let (owner, name) = (crate::front::named::owner_name(path)?, last_name(path));
+        let cast = match name.strip_prefix("from")? {
+            "" => Cast::FromAny,
+            rest => Cast::From(
+                Scalar::named(rest.strip_prefix('_')?).filter(|it| it.small().is_none())?,
+            ),
+        };
+        let ty = match self.candidates.iter().position(|it| *it == owner) {
+            Some(index) => self.types.add(Type::Candidate(index)),
+            None if self.is_own() && owner.ends_with("NumCast") => self.types.fresh(),
+            None => self.numeric_parameter(path)?,
+        };
+        let is_own = |(reader, _): (&crate::front::items::Reader, _)| {
+            !reader.source().named(&name).is_empty()
+        };
+        let is_theirs = cast == Cast::FromAny || !self.origin().is_some_and(is_own);
+        (is_theirs && !self.function.options.casts.contains(&name)).then_some((ty, cast))
+    }
+}
