@@ -12,8 +12,8 @@ use simd_backend::{pack, passes, stage};
 pub use {simd_source as source, simd_targets as target};
 
 pub use expand::{
-    Error, Expansion, Guard, Host, KernelReport, LoopOutcome, LoopReport, VariantReport, lanewise,
-    not_lanewise, resume, vectorize,
+    Environment, Error, Expansion, Guard, KernelReport, LoopOutcome, LoopReport, VariantReport,
+    lanewise, not_lanewise, resume, vectorize,
 };
 pub use front::items::Sources;
 pub use front::refusal::{Reason, Refusal, Wording};

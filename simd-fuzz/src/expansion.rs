@@ -6,7 +6,7 @@ use std::sync::Once;
 use std::time::{Duration, Instant};
 
 use simd_compiler::target::{Arch, Target};
-use simd_compiler::{Error, Host, Reason};
+use simd_compiler::{Environment, Error, Reason};
 
 use crate::generate::{self, Function};
 use crate::verdict::{FailureKind, Verdict};
@@ -58,7 +58,7 @@ pub fn time(operations: usize) -> Duration {
 
 fn refusal(arguments: &str, source: &str) -> Option<Error> {
     let [arguments, item] = [arguments, source].map(|text| text.parse().expect("it is Rust"));
-    let expansion = simd_compiler::vectorize(arguments, item, &Host::default());
+    let expansion = simd_compiler::vectorize(arguments, item, &Environment::default());
     expansion.errors.into_iter().next()
 }
 

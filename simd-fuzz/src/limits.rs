@@ -1,6 +1,6 @@
 //! Input at and past each of the macro's limits must be answered, without overflowing its stack.
 
-use simd_compiler::{Host, Reason};
+use simd_compiler::{Environment, Reason};
 
 /// rustc and rust-analyzer run a macro on a stack of 8 MiB, and use a little of it themselves.
 const STACK_BYTES: usize = 7 << 20;
@@ -10,7 +10,7 @@ fn refusal(arguments: &'static str, body: String) -> Option<Reason> {
     let expand = move || {
         let item = format!("fn f<T, U>(x: &mut [u32], k: u32) {{ {body} }}");
         let [arguments, item] = [arguments, &item].map(|text| text.parse().unwrap());
-        let expansion = simd_compiler::vectorize(arguments, item, &Host::default());
+        let expansion = simd_compiler::vectorize(arguments, item, &Environment::default());
         expansion
             .errors
             .first()

@@ -4,7 +4,7 @@ mod sources;
 
 use proc_macro::{Delimiter, Span, TokenStream, TokenTree};
 use proc_macro_crate::{FoundCrate, crate_name};
-use simd_compiler::Host;
+use simd_compiler::Environment;
 use simd_compiler::target::Arch;
 use sources::sources;
 
@@ -30,7 +30,7 @@ use sources::sources;
 /// loops alone.
 #[proc_macro_attribute]
 pub fn vectorize(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    let host = Host { sources: sources(item.clone()), ..host() };
+    let host = Environment { sources: sources(item.clone()), ..host() };
     let mut expansion = simd_compiler::vectorize(arguments.into(), item.into(), &host);
     // An editor's server does not say which crate this is, so refusals are left to `cargo check`.
     let program = std::env::args_os().next().unwrap_or_default();
@@ -56,7 +56,8 @@ pub fn resume_expansion(input: TokenStream) -> TokenStream {
         Some(TokenTree::Group(function)) => function.stream(),
         _ => TokenStream::new(),
     };
-    simd_compiler::resume(input.into(), &Host { sources: sources(function), ..host() }).into()
+    simd_compiler::resume(input.into(), &Environment { sources: sources(function), ..host() })
+        .into()
 }
 
 #[doc(hidden)]
@@ -65,7 +66,7 @@ pub fn not_lanewise(question: TokenStream) -> TokenStream {
     simd_compiler::not_lanewise(question.into()).into()
 }
 
-fn host() -> Host {
+fn host() -> Environment {
     // Cargo turns both on where one build uses `simd-core` on two architectures.
     let arch = match (cfg!(feature = "aarch64"), cfg!(feature = "x86_64")) {
         (true, true) => None,
@@ -73,7 +74,7 @@ fn host() -> Host {
         (false, _) => Some(Arch::X86_64),
     };
     let is_profiled = std::env::var_os("CARGO_VECTORIZE_PROBES").is_some();
-    let mut host = Host { arch, helpers: None, is_profiled, ..Host::default() };
+    let mut host = Environment { arch, helpers: None, is_profiled, ..Environment::default() };
     if let Ok(FoundCrate::Name(name)) = crate_name("simd-core") {
         host.core.segments[0].ident =
             proc_macro2::Ident::new(&name, proc_macro2::Span::call_site());

@@ -6,7 +6,7 @@ mod scalable;
 pub use crate::cost::{BreakEven, Cost, Counts, Estimate, Threshold, UsualRun};
 use crate::ir::{Kernel, Op};
 use crate::pack::{Packing, pack, widen_cycles};
-use crate::plan::{self, Plan};
+use crate::plan::{self, Planned};
 pub use crate::plan::{Idiom, ReductionSummary, Summary, Tail, Warning};
 use crate::stage::Stage;
 use crate::target::{CoreKind, Target};
@@ -89,7 +89,7 @@ impl Prepared {
     }
 
     /// The plan with lanes across iterations, or the one with lanes within them.
-    pub(crate) fn cheapest(&self, target: Target) -> (Plan, Estimate) {
+    pub(crate) fn cheapest(&self, target: Target) -> (Planned, Estimate) {
         let legalise = |kernel| {
             let legal = passes::legalise(kernel, target);
             Stage::Legalise.print(|| &legal);
@@ -117,7 +117,7 @@ impl Prepared {
             Stage::Legalise.print(|| &kernel);
             return self.compile_scalable(&kernel, target);
         }
-        let (Plan { program, summary }, estimate) = self.cheapest(target);
+        let (Planned { program, summary }, estimate) = self.cheapest(target);
         Stage::Plan.print(|| &program);
         let summary = self.priced(summary, &estimate);
         let costs = CoreKind::ALL.map(|kind| match kind.core(target) {

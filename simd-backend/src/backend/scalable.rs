@@ -3,7 +3,7 @@
 use super::{Cost, Estimate, Idiom, Prepared, Summary, Variant, Warning};
 use crate::cost::Work;
 use crate::ir::Kernel;
-use crate::plan::{self, Plan};
+use crate::plan::{self, Planned};
 use crate::stage::Stage;
 use crate::target::{CoreKind, Target};
 use crate::{emit, passes};
@@ -26,7 +26,7 @@ impl Prepared {
     pub(super) fn compile_scalable(&self, kernel: &Kernel, target: Target) -> Variant {
         let mut max_unroll = u32::MAX;
         loop {
-            let Plan { program, mut summary } = plan::plan(kernel, target, max_unroll);
+            let Planned { program, mut summary } = plan::plan(kernel, target, max_unroll);
             Stage::Plan.print(|| &program);
             let emitted = emit::scalable::emit(&program).expect("the target can run the kernel");
             if emitted.spills == 0 || summary.unroll == 1 {

@@ -1,6 +1,7 @@
 //! Rewrites of a kernel that keep its meaning.
 
 mod blocks;
+mod combine_bytes;
 mod float_range;
 mod fusion;
 mod helpers;
@@ -16,6 +17,7 @@ mod terms;
 pub(crate) mod tests;
 
 pub use blocks::roll_up;
+pub use combine_bytes::combine_bytes;
 pub use helpers::Helper;
 pub use legalise::legalise;
 pub use range::{Range, Ranges};

@@ -30,12 +30,12 @@ impl Weight {
 
 /// The accumulator of one share that lasts to the end.
 #[derive(Clone, Copy)]
-pub(super) struct Bank {
+pub(super) struct Accumulators {
     pub share: Share,
     pub total: Reg,
 }
 
-/// One bank's accumulators in a step.
+/// One set's accumulators in a step.
 #[derive(Default)]
 pub(super) struct Slots {
     /// For each, the position of its update among the step's.
@@ -45,36 +45,36 @@ pub(super) struct Slots {
 }
 
 impl Planner<'_> {
-    /// The position of a share's bank, which starts out empty.
-    pub(super) fn bank(&mut self, share: Share) -> usize {
-        self.banks.iter().position(|bank| bank.share == share).unwrap_or_else(|| {
+    /// The position of a share's set of accumulators, which starts out empty.
+    pub(super) fn accumulators_of(&mut self, share: Share) -> usize {
+        self.totals.iter().position(|set| set.share == share).unwrap_or_else(|| {
             let empty = self.empty_accumulator(share);
-            self.banks.push(Bank { share, total: self.code.variable(SETUP, empty) });
-            self.banks.len() - 1
+            self.totals.push(Accumulators { share, total: self.code.variable(SETUP, empty) });
+            self.totals.len() - 1
         })
     }
 
     /// Applies `update` to the accumulator whose turn it is.
     pub(super) fn accumulate(&mut self, share: Share, update: impl FnOnce(&mut Self, Reg) -> Reg) {
-        let bank = self.bank(share);
-        self.step.slots.resize_with(self.banks.len(), Slots::default);
-        let turn = self.step.slots[bank].turns % self.accumulator_limit(share) as usize;
-        if turn == self.step.slots[bank].variables.len() {
+        let set = self.accumulators_of(share);
+        self.step.slots.resize_with(self.totals.len(), Slots::default);
+        let turn = self.step.slots[set].turns % self.accumulator_limit(share) as usize;
+        if turn == self.step.slots[set].variables.len() {
             let variable = if turn == 0 {
-                self.banks[bank].total
+                self.totals[set].total
             } else {
                 let start = match self.is_primed(share.reduction) {
-                    true => self.banks[bank].total,
+                    true => self.totals[set].total,
                     false => self.empty_accumulator(share),
                 };
                 self.code.variable(ENTER, start)
             };
-            self.step.slots[bank].variables.push(variable);
-            self.step.slots[bank].updates.push(self.step.updates.len());
+            self.step.slots[set].variables.push(variable);
+            self.step.slots[set].updates.push(self.step.updates.len());
             self.step.updates.push((variable, variable));
         }
-        self.step.slots[bank].turns += 1;
-        let position = self.step.slots[bank].updates[turn];
+        self.step.slots[set].turns += 1;
+        let position = self.step.slots[set].updates[turn];
         self.step.updates[position].1 = update(self, self.step.updates[position].1);
     }
 
@@ -86,8 +86,8 @@ impl Planner<'_> {
 
     pub(super) fn merge_accumulators(&mut self) {
         let mut counts = vec![0; self.kernel.reductions.len()];
-        for (bank, slots) in std::mem::take(&mut self.step.slots).into_iter().enumerate() {
-            let Bank { share, total } = self.banks[bank];
+        for (set, slots) in std::mem::take(&mut self.step.slots).into_iter().enumerate() {
+            let Accumulators { share, total } = self.totals[set];
             counts[share.reduction] += slots.variables.len() as u32;
             if slots.variables.len() > 1 {
                 let op = self.operator(share.reduction);

@@ -215,8 +215,8 @@ impl<'a> Planner<'a> {
             let lanes = self.code.vector(Inst::LaneCount(lanes), ty);
             let addend = self.code.binary(Binary::Mul, history, lanes);
             for sum in sums {
-                let bank = self.bank(sum.share(ty));
-                self.add_to_variable(self.banks[bank].total, addend);
+                let set = self.accumulators_of(sum.share(ty));
+                self.add_to_variable(self.totals[set].total, addend);
             }
         }
     }

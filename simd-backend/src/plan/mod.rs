@@ -62,7 +62,7 @@ use crate::vector::{Program, Reg};
 
 /// A kernel planned for one target.
 #[derive(Clone, Debug)]
-pub struct Plan {
+pub struct Planned {
     /// What to emit.
     pub program: Program,
     /// What was decided.
@@ -70,7 +70,7 @@ pub struct Plan {
 }
 
 /// Plans a kernel that is legal for `target`, unrolling it at most `max_unroll` times.
-pub fn plan(kernel: &Kernel, target: Target, max_unroll: u32) -> Plan {
+pub fn plan(kernel: &Kernel, target: Target, max_unroll: u32) -> Planned {
     let facts = Facts::new(kernel);
     let machine = Machine::new(target, kernel);
     let lower = |shape: &Shape| Planner::new(kernel, &facts, machine, shape.lanes).lower(shape);
@@ -88,7 +88,7 @@ pub fn plan(kernel: &Kernel, target: Target, max_unroll: u32) -> Plan {
     });
     let lowered = lower(&shape);
     let summary = Summary::new(kernel, machine, &shape, &lowered);
-    Plan { program: lowered.program, summary }
+    Planned { program: lowered.program, summary }
 }
 
 /// A program, and what lowering it showed.
@@ -114,7 +114,7 @@ struct Planner<'a> {
     code: Builder,
     step: Step,
     // Registers that pass from stage to stage.
-    banks: Vec<accumulators::Bank>,
+    totals: Vec<accumulators::Accumulators>,
     winners: Vec<picks::Winners>,
     counters: Vec<carried::Counter>,
     previous: FastMap<Value, Reg>,
@@ -142,7 +142,7 @@ impl<'a> Planner<'a> {
             held: FastMap::default(),
             code: Builder::new(),
             step: Step::outside(lanes),
-            banks: Vec::new(),
+            totals: Vec::new(),
             winners: Vec::new(),
             counters: Vec::new(),
             previous: FastMap::default(),

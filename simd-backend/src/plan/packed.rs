@@ -8,14 +8,14 @@ use super::facts::Facts;
 use super::machine::Machine;
 use super::shape::{Shape, StageShape};
 use super::step::Step;
-use super::{Idiom, Lowered, Plan, Planner, Summary, prune};
+use super::{Idiom, Lowered, Planned, Planner, Summary, prune};
 use crate::ir::{Binary, Compare, Kernel, Op, Store, StreamId, Ty, Value};
 use crate::pack::{Bit, Packing, Port, ZERO};
 use crate::target::Target;
 use crate::vector::{BLOCK_BYTES, Inst, Lanes, Place, Program, Reg, RegTy, Stage, StageKind, Stmt};
 
 /// Plans a packed kernel that is legal for a fixed-width target.
-pub fn plan_packed(kernel: &Kernel, packing: &Packing, target: Target) -> Plan {
+pub fn plan_packed(kernel: &Kernel, packing: &Packing, target: Target) -> Planned {
     let (facts, machine) = (Facts::new(kernel), Machine::new(target, kernel));
     let stored = kernel.stores.iter().map(|store| kernel.graph.ty(store.value).bits());
     let lanes = machine.lanes(stored.fold(32, u32::min));
@@ -28,7 +28,7 @@ pub fn plan_packed(kernel: &Kernel, packing: &Packing, target: Target) -> Plan {
     let planner =
         Planner { packing: Some(packing), ..Planner::new(kernel, &facts, machine, lanes) };
     let lowered = planner.lower_packed(packing, &shape);
-    Plan { summary: Summary::new(kernel, machine, &shape, &lowered), program: lowered.program }
+    Planned { summary: Summary::new(kernel, machine, &shape, &lowered), program: lowered.program }
 }
 
 /// The fewest iterations that fill whole registers, and that load whole blocks.

@@ -107,8 +107,8 @@ impl Planner<'_> {
 
     /// The accumulator that passes from stage to stage, of a reduction that has only one.
     fn total(&mut self, index: usize) -> Reg {
-        let bank = self.bank(self.plain_share(index));
-        self.banks[bank].total
+        let set = self.accumulators_of(self.plain_share(index));
+        self.totals[set].total
     }
 
     /// A priming stage ends once some lane of its total is a number.
@@ -255,7 +255,7 @@ impl Planner<'_> {
     fn fold_in_order(&mut self, index: usize) -> Vec<Stmt> {
         let Reduction { op, ref inputs, .. } = self.kernel.reductions[index];
         let share = self.plain_share(index);
-        let (bank, bits) = (self.bank(share), share.ty.bits());
+        let (set, bits) = (self.accumulators_of(share), share.ty.bits());
         self.narrowest = self.narrowest.min(bits);
         let folds = self.parts(bits).filter(|_| !inputs.is_empty()).map(|part| {
             let mask = self.fresh(bits, part);
@@ -263,7 +263,7 @@ impl Planner<'_> {
                 let input = self.number(input, part);
                 self.or_identity(op, mask, input)
             });
-            Stmt::FoldInOrder { op, inputs: inputs.collect(), total: self.banks[bank].total }
+            Stmt::FoldInOrder { op, inputs: inputs.collect(), total: self.totals[set].total }
         });
         folds.collect()
     }
@@ -276,12 +276,12 @@ impl Planner<'_> {
         let reduction = &self.kernel.reductions[index];
         let (op, ty) = (self.operator(index), self.graph.ty(reduction.start));
         let mut totals: Vec<Reg> = Vec::new();
-        for bank in self.banks.clone().into_iter().filter(|bank| bank.share.reduction == index) {
+        for set in self.totals.clone().into_iter().filter(|set| set.share.reduction == index) {
             if self.keeps_order(reduction) {
-                return bank.total;
+                return set.total;
             }
-            let total = self.weighted(bank.total, bank.share.weight);
-            let bits = bank.share.ty.bits();
+            let total = self.weighted(set.total, set.share.weight);
+            let bits = set.share.ty.bits();
             match totals.iter_mut().find(|other| self.code.ty(**other).bits() == bits) {
                 Some(other) => {
                     let total = self.code.bitcast(total, self.code.ty(*other));

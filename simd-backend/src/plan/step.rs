@@ -24,7 +24,7 @@ pub(super) struct Step {
     pub loops: FastMap<LoopId, Rounds>,
     /// The inner loops that are being lowered, outermost first.
     pub open_loops: Vec<OpenLoop>,
-    /// The accumulators of each bank.
+    /// The accumulators of each set.
     pub slots: Vec<Slots>,
     /// For each pick, the contests that unrolling added.
     pub rivals: Vec<Vec<Winners>>,

@@ -40,13 +40,17 @@ struct Arguments {
     /// Likewise, the codecs' loops of the `within` benchmark
     #[arg(long, conflicts_with = "sweep")]
     within: bool,
+    /// Likewise, the scans and filters of the `passing` benchmark
+    #[arg(long, conflicts_with_all = ["sweep", "within"])]
+    passing: bool,
 }
 
 fn main() -> Result<()> {
-    let Arguments { cases, core, asm, sweep, within } = Arguments::parse();
-    if sweep || within {
+    let Arguments { cases, core, asm, sweep, within, passing } = Arguments::parse();
+    let chosen = [(sweep, Loops::Sweep), (within, Loops::Within), (passing, Loops::Passing)];
+    if let Some((_, loops)) = chosen.into_iter().find(|it| it.0) {
         return sweep::run(
-            if within { Loops::Within } else { Loops::Sweep },
+            loops,
             if core.is_empty() { &[Core::N1, Core::V2] } else { &core },
             &cases,
             asm,

@@ -19,8 +19,9 @@ const SHORT_LOSS: f64 = 6.0;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Loops {
     Sweep,
-    /// They are few, so all are printed.
+    /// These two have few, so all are printed.
     Within,
+    Passing,
 }
 
 fn is_miss(ours: f64, plain: f64) -> bool {
@@ -35,6 +36,7 @@ pub fn run(loops: Loops, cores: &[Core], filters: &[String], prints_code: bool) 
     cargo.arg(match loops {
         Loops::Sweep => "--bin=simd-sweep",
         Loops::Within => "--bin=within",
+        Loops::Passing => "--bin=passing",
     });
     cargo.args(["--release", "--message-format=json-render-diagnostics"]);
     let (guest, cache) = (Guest::built_by(&mut cargo)?, Builder::new(Vec::new())?.folder);
@@ -51,7 +53,7 @@ pub fn run(loops: Loops, cores: &[Core], filters: &[String], prints_code: bool) 
             let (ours, plain) = (cycles(&pair[0])?, cycles(&pair[1])?);
             logarithms += (plain / ours).ln();
             misses += usize::from(is_miss(ours, plain));
-            if is_miss(ours, plain) || !filters.is_empty() || loops == Loops::Within {
+            if is_miss(ours, plain) || !filters.is_empty() || loops != Loops::Sweep {
                 println!("{core} {point}: {ours:.0}/{plain:.0}");
             }
             for trace in pair.iter().filter(|_| prints_code) {

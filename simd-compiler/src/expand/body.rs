@@ -12,7 +12,7 @@ use super::render::Edits;
 use super::report::{self, KernelReport, LoopOutcome, LoopReport, VariantReport};
 use super::shortcut::Shortcut;
 use super::variants::{self, Compiled, Request, Variants};
-use super::{Host, call, checks, dispatch, halves, product, resume, spell};
+use super::{Environment, call, checks, dispatch, halves, product, resume, spell};
 use crate::front::attributes::allowed_lints;
 use crate::front::legality::{Context, Contraction, Finish, Plan};
 use crate::front::lower::Findings;
@@ -42,7 +42,7 @@ pub fn body<'t, 'a>(
     function: &'t Function<'a>,
     decisions: &[Rc<Decision<'t, 'a>>],
     options: &Options,
-    host: &Host,
+    host: &Environment,
 ) -> (TokenStream, Vec<LoopReport>) {
     let request = |is_fallback| move |kernel| Request { kernel, is_fallback };
     let (mut kernels, mut products) = (Vec::new(), Vec::new());

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
-use super::host::{Host, memory_name};
+use super::host::{HostCode, memory_name};
 use super::profile::{Probes, Reached};
 use super::report::{self, Guard};
 use super::variants::{Compiled, Variants};
@@ -28,7 +28,7 @@ pub fn vector_block(
     count: &TokenStream,
     output: &TokenStream,
 ) -> TokenStream {
-    let mut host = Host::new(&plan.context);
+    let mut host = HostCode::new(&plan.context);
     host.pushes = plan.findings.pushes.clone();
     host.push(quote!(let mut __count: ::core::primitive::usize = #count;));
     host.push(probes.reach(Reached::Threshold));
@@ -130,7 +130,12 @@ pub fn vector_block(
 
 /// Cuts the count to a reach's bounds. `code` is that reach. A step that is a variable would need
 /// a division, which is too much for the few rows of a block: those run all together or not at all.
-fn clip(host: &mut Host, plan: &Plan, (reach, code): (&Reach, &TokenStream), length: TokenStream) {
+fn clip(
+    host: &mut HostCode,
+    plan: &Plan,
+    (reach, code): (&Reach, &TokenStream),
+    length: TokenStream,
+) {
     let is_block = plan.counts[0].is_some_and(|count| count <= ROWS_OF_A_BLOCK);
     if plan.context.draft.graph.constant(reach.step).is_some() {
         host.push(quote!(__count = #code.clip(__count, #length);));
@@ -143,7 +148,7 @@ fn clip(host: &mut Host, plan: &Plan, (reach, code): (&Reach, &TokenStream), len
 
 /// Whether a call of the kernel over `__count` iterations is better than the user's loop.
 pub fn gains(
-    host: &mut Host,
+    host: &mut HostCode,
     kernel: &Kernel,
     arguments: &Arguments,
     (compiled, variants): (&Compiled, &Variants),
@@ -157,7 +162,7 @@ pub fn gains(
 }
 
 /// A kernel's arguments after the count, but for the window. They name memory that is borrowed later.
-pub fn arguments(host: &mut Host, kernel: &Kernel, arguments: &Arguments) -> Vec<TokenStream> {
+pub fn arguments(host: &mut HostCode, kernel: &Kernel, arguments: &Arguments) -> Vec<TokenStream> {
     let mut all = Vec::new();
     for ((array, reach), stream) in arguments.streams.iter().zip(&kernel.signature.streams) {
         let (memory, first, lane) =
@@ -172,7 +177,7 @@ pub fn arguments(host: &mut Host, kernel: &Kernel, arguments: &Arguments) -> Vec
     all
 }
 
-fn window(host: &mut Host, plan: &Plan) -> Option<TokenStream> {
+fn window(host: &mut HostCode, plan: &Plan) -> Option<TokenStream> {
     let windows = plan.hazards.distances.iter().map(|distance| {
         let (elements, step) = (host.value(distance.elements), host.value(distance.step));
         let (is_load, comes_first) =
@@ -199,7 +204,7 @@ fn window(host: &mut Host, plan: &Plan) -> Option<TokenStream> {
 }
 
 /// A quick test that no distance bounds the window, as none does within a row or between rows.
-fn are_clear(host: &mut Host, plan: &Plan) -> TokenStream {
+fn are_clear(host: &mut HostCode, plan: &Plan) -> TokenStream {
     let graph = &plan.context.draft.graph;
     let (mut widths, mut others) = (BTreeMap::new(), BTreeSet::new());
     for &Distance { either_way, step, .. } in &plan.hazards.distances {
@@ -225,7 +230,7 @@ fn are_clear(host: &mut Host, plan: &Plan) -> TokenStream {
 
 /// Borrows the arrays, and the rows that lead to them or to the `places` that take results.
 pub fn borrow_all(
-    host: &mut Host,
+    host: &mut HostCode,
     arrays: BTreeSet<Array>,
     written: &BTreeSet<Array>,
     places: &[HostId],
@@ -244,7 +249,7 @@ pub fn borrow_all(
     }
 }
 
-fn write_back(host: &mut Host, plan: &Plan, results: Vec<proc_macro2::Ident>) {
+fn write_back(host: &mut HostCode, plan: &Plan, results: Vec<proc_macro2::Ident>) {
     let mut results = results.into_iter().map(|name| quote!(#name));
     let mut all = TokenStream::new();
     for (&place, total) in plan.totals.iter().zip(&mut results) {

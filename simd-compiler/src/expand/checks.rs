@@ -196,7 +196,7 @@ fn check(guess: &Guess, function: &Function) -> TokenStream {
             quote_spanned!(spell::at(path.span())=> __simd::same_callee(#witness, &#path);)
         }
         Guess::TypeName(path, scalar) => {
-            let meant = spell::scalar(*scalar);
+            let meant = scalar.path();
             quote_spanned!(spell::at(path.span())=> __simd::same_type::<#path, #meant>();)
         }
         &Guess::Type(written, meant) => {
@@ -228,14 +228,14 @@ fn check(guess: &Guess, function: &Function) -> TokenStream {
         }
         Guess::Operator { callee, method, operands } => named::operator(*callee, *method, operands),
         Guess::Alone(name, scalar) => {
-            let (name, ty) = (spell::ours(quote!(#name)), spell::scalar(*scalar));
+            let (name, ty) = (spell::ours(quote!(#name)), scalar.path());
             quote! {
                 __simd::no_other_method!(#name, &mut #ty);
                 __simd::require_standard(__simd::borrowing_method!(#ty, #ty, #name));
             }
         }
         Guess::Default(path, scalar) => {
-            let owner = scalar.map_or(quote!(_), spell::scalar);
+            let owner = scalar.map_or(quote!(_), Scalar::path);
             quote_spanned!(spell::at(path.span())=> __simd::same_function(<#owner as ::core::default::Default>::default, #path);)
         }
         // No `use` can name it, and the code around the kernel repeats the user's own call.
@@ -269,10 +269,9 @@ fn check(guess: &Guess, function: &Function) -> TokenStream {
 
 /// Each function has a type of its own, so two names of one type name one function.
 fn same_function(path: &syn::ExprPath, item: &Item, arguments: &[Scalar]) -> TokenStream {
-    let types: Vec<TokenStream> = arguments.iter().map(|&scalar| spell::scalar(scalar)).collect();
+    let types: Vec<TokenStream> = arguments.iter().map(|&scalar| scalar.path()).collect();
     let own = |owner: &Scalar| {
-        let (owner, name) =
-            (spell::scalar(*owner), path.path.segments.last().map(|last| &last.ident));
+        let (owner, name) = (owner.path(), path.path.segments.last().map(|last| &last.ident));
         quote!(<#owner>::#name)
     };
     let meant = match item {
@@ -318,7 +317,7 @@ fn same_function(path: &syn::ExprPath, item: &Item, arguments: &[Scalar]) -> Tok
         }
         Item::FromTuple | Item::ToArray { .. } => named::to_array(path, &types),
         Item::SizeOf(scalar) => {
-            let ty = spell::scalar(*scalar);
+            let ty = scalar.path();
             quote!(::core::mem::size_of::<#ty>)
         }
         Item::Erf => quote!(__simd::erf::<#(#types)*>),

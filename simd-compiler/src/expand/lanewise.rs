@@ -6,9 +6,9 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
 
 use super::render::Edits;
-use super::{Host, checks, spell};
+use super::{Environment, checks, spell};
 use crate::front::draft::{self, HostType, Step};
-use crate::front::lower::{Lowering, Mode};
+use crate::front::lower::{Lowering, Version};
 use crate::front::tree::{Function, HelperKey, Order};
 use crate::front::{Candidates, Type, spelling};
 
@@ -46,7 +46,7 @@ pub fn check_signature(item: &syn::ItemFn) -> syn::Result<()> {
 }
 
 /// Tells helpers apart, also two with one text.
-pub fn key(item: &syn::ItemFn, host: &Host) -> HelperKey {
+pub fn key(item: &syn::ItemFn, host: &Environment) -> HelperKey {
     HelperKey(hash((item.to_token_stream().to_string(), &host.location)))
 }
 
@@ -62,7 +62,7 @@ pub fn exports(
         function,
         candidates,
         Order(function.callables[0].extent.start.0),
-        Mode::Chain,
+        Version::default(),
     );
     lowering.own_body()?;
     let export = |constant: Option<&str>, ty: TokenStream, value: TokenStream| {
@@ -77,7 +77,7 @@ pub fn exports(
         if let Step::Cast(number, to) = constant.step
             && let draft::Host { step: Step::Outside(_), tokens, .. } = &hosts[number.0]
         {
-            let (name, ty) = (format!("{} as {to}", spelling(tokens)), spell::scalar(to));
+            let (name, ty) = (format!("{} as {to}", spelling(tokens)), to.path());
             exports.push(export(
                 Some(&name),
                 quote!(&'static #ty),

@@ -56,7 +56,7 @@ const HELPER: Surroundings =
 
 /// Where an expansion happens.
 #[derive(Clone)]
-pub struct Host {
+pub struct Environment {
     /// The user's path to `simd_core`.
     pub core: syn::Path,
     /// The only architecture to build for, if there is one.
@@ -72,7 +72,7 @@ pub struct Host {
     pub is_profiled: bool,
 }
 
-impl Default for Host {
+impl Default for Environment {
     fn default() -> Self {
         Self {
             core: syn::parse_quote!(::simd_core),
@@ -138,7 +138,7 @@ fn unchanged(function: &syn::ItemFn) -> TokenStream {
 }
 
 /// Expands `#[vectorize(arguments)] item`.
-pub fn vectorize(arguments: TokenStream, item: TokenStream, host: &Host) -> Expansion {
+pub fn vectorize(arguments: TokenStream, item: TokenStream, host: &Environment) -> Expansion {
     let mut function = match parse(&item, "vectorize") {
         Ok(function) => function,
         Err(error) => return Expansion::failed(item, error),
@@ -158,7 +158,7 @@ pub fn vectorize(arguments: TokenStream, item: TokenStream, host: &Host) -> Expa
 }
 
 /// Goes on with an expansion, now that it is known whether a path is a helper.
-pub fn resume(input: TokenStream, host: &Host) -> TokenStream {
+pub fn resume(input: TokenStream, host: &Environment) -> TokenStream {
     let parsed = syn::parse2::<Suspended>(input)
         .and_then(|state| Ok((syn::parse2::<syn::ItemFn>(state.item.clone())?, state)));
     let (function, state) = match parsed {
@@ -188,7 +188,7 @@ fn check_signature(function: &syn::ItemFn) -> Result<(), Error> {
 }
 
 /// The new body, or the question that must be answered first. With errors it has no tokens.
-fn function_body(mut state: Suspended, item: &syn::ItemFn, host: &Host) -> Expansion {
+fn function_body(mut state: Suspended, item: &syn::ItemFn, host: &Environment) -> Expansion {
     let mut options = match check_signature(item)
         .and_then(|()| Options::parse(state.arguments.clone(), &item.sig.generics))
     {
@@ -225,7 +225,7 @@ fn body_with(
     state: &mut Suspended,
     item: &syn::ItemFn,
     options: &Options,
-    host: &Host,
+    host: &Environment,
 ) -> Expansion {
     let reader = Reader::new(host.sources.clone(), &item.sig.ident);
     let mut rewritten = front::inline_kept_chains(item, &reader);
@@ -266,7 +266,7 @@ fn body_with(
 
 enum Attempt {
     Done(Expansion),
-    /// These paths must be looked up among [`Host::helpers`] first.
+    /// These paths must be looked up among [`Environment::helpers`] first.
     Asks(Vec<syn::Path>),
     /// The function must be read again, with a flattened chain written as a nest.
     Nests(Box<syn::ItemFn>),
@@ -276,7 +276,7 @@ fn attempt(
     state: &Suspended,
     (item, function): (&syn::ItemFn, &Function),
     options: &Options,
-    host: &Host,
+    host: &Environment,
     may_ask: bool,
 ) -> Attempt {
     let combinations = options.combinations();
@@ -355,10 +355,10 @@ fn distinct<'f>(function: &'f Function, test: impl Fn(&syn::Path) -> bool) -> Ve
     wanted.filter(|(path, _)| test(path) && seen.insert(front::spelling(path))).collect()
 }
 
-/// For each path, the helper among [`Host::helpers`] that has its last name.
+/// For each path, the helper among [`Environment::helpers`] that has its last name.
 fn known_helpers(
     paths: Vec<syn::Path>,
-    host: &Host,
+    host: &Environment,
     known: &mut HashMap<syn::Ident, Option<Rc<Helper>>>,
 ) -> Helpers {
     let mut helper = |path: &syn::Path| {
@@ -381,7 +381,7 @@ fn known_helpers(
 }
 
 /// Expands `#[lanewise] item`.
-pub fn lanewise(arguments: TokenStream, item: TokenStream, host: &Host) -> Expansion {
+pub fn lanewise(arguments: TokenStream, item: TokenStream, host: &Environment) -> Expansion {
     let checked = parse(&item, "lanewise").and_then(|function| {
         lanewise::check_signature(&function)?;
         let core = match arguments.is_empty() {

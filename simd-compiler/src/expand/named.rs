@@ -12,7 +12,7 @@ use crate::front::library::{OperatorMethod, converted_type};
 impl ToTokens for Spelled {
     fn to_tokens(&self, tokens: &mut TokenStream) {
         match self {
-            Self::Lane(scalar) => tokens.extend(spell::scalar(*scalar)),
+            Self::Lane(scalar) => tokens.extend(scalar.path()),
             Self::Candidate(name) => name.to_tokens(tokens),
         }
     }
@@ -65,7 +65,7 @@ pub fn cast(callee: Callee, [from, to]: [&Spelled; 2], lanes: [Scalar; 2]) -> To
         Callee::Path(path) => quote!(#path(__value)),
         Callee::Method(syn::ExprMethodCall { turbofish, .. }) => quote!(__value.#name #turbofish()),
     };
-    let (text, [narrow, wide]) = (name.to_string(), lanes.map(spell::scalar));
+    let (text, [narrow, wide]) = (name.to_string(), lanes.map(Scalar::path));
     quote_spanned! {name.span()=>
         (!::core::cfg!(debug_assertions)
             || __simd::check_cast(#text, |__value: #from| -> #to { #call }, |__value: #narrow| __value as #wide))

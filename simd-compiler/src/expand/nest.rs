@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
-use super::host::{Host, memory_name};
+use super::host::{HostCode, memory_name};
 use super::variants::{Compiled, Variants};
 use super::{call, spell};
 use crate::front::draft::{Array, Input, stored_as};
@@ -14,7 +14,7 @@ use crate::front::nest::{Calls, TILE, Tiles};
 use crate::ir::Value;
 
 /// Computes what depends on no count or round, while the user's places are not borrowed.
-pub fn prepare(host: &mut Host, plan: &Plan, calls: &Calls) {
+pub fn prepare(host: &mut HostCode, plan: &Plan, calls: &Calls) {
     let parts = |reach: &Reach| [reach.first, reach.step].into_iter().chain(reach.inner.concat());
     let mut roots: Vec<Value> = vec![calls.count, calls.rounds];
     roots.extend(calls.around.iter().map(|&(_, count)| count).chain(calls.grids.concat().concat()));
@@ -42,7 +42,7 @@ pub fn prepare(host: &mut Host, plan: &Plan, calls: &Calls) {
 
 /// Runs `__count` iterations of the outermost axis, which are in bounds. Defines `__done` and the `results`.
 pub fn run(
-    host: &mut Host,
+    host: &mut HostCode,
     plan: &Plan,
     calls: &Calls,
     (kernel, variants): (&Compiled, &Variants),
@@ -120,7 +120,7 @@ fn tiled(plan: &Plan, tiles: &Tiles, loops: TokenStream) -> TokenStream {
     }
 }
 
-fn check_dependences(host: &mut Host, calls: &Calls) {
+fn check_dependences(host: &mut HostCode, calls: &Calls) {
     for grid in &calls.grids {
         let [counts, strides] =
             [0, 1].map(|part| Vec::from_iter(grid.iter().map(|it| host.value(it[part]))));

@@ -4,7 +4,6 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 
 use super::named::name_of;
-use super::spell;
 use crate::front::Scalar;
 use crate::front::guess::{Callee, Spelled};
 
@@ -15,7 +14,7 @@ pub fn is_meant(
     (owner, lane): (&Spelled, Scalar),
     other: Option<&Spelled>,
 ) -> TokenStream {
-    let (name, lane) = (name_of(callee), spell::scalar(lane));
+    let (name, lane) = (name_of(callee), lane.path());
     let traits = Vec::from_iter(traits.iter().map(|it| format_ident!("{it}", span = name.span())));
     let (written, references) = match callee {
         Callee::Path(path) => (quote!(#path), quote!()),

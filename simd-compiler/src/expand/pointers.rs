@@ -8,7 +8,7 @@ use crate::front::legality::Plan;
 
 /// The condition that nothing that is written through a raw pointer is used under another name,
 /// nor the other way round. `reaches` are the streams', and `places` are from
-/// [`super::host::Host::pointable_places`].
+/// [`super::host::HostCode::pointable_places`].
 pub fn are_apart(plan: &Plan, reaches: &[TokenStream], places: &[(Ident, bool)]) -> TokenStream {
     let streams = plan.arguments.streams.iter().zip(reaches).map(|((array, _), reach)| {
         let memory = memory_name(*array);

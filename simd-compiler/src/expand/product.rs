@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-use super::host::{Host, memory_name};
+use super::host::{HostCode, memory_name};
 use super::variants::{Compiled, Variants};
 use super::{call, spell};
 use crate::front::Scalar;
@@ -22,7 +22,7 @@ pub fn product_block(
     epilogue: Option<&Compiled>,
     variants: &Variants,
 ) -> TokenStream {
-    let mut host = Host::new(&nest.context);
+    let mut host = HostCode::new(&nest.context);
     let [m, n, k] = nest.shape.map(|size| host.value(size));
     host.push(quote!(let __shape = __simd::matrix::Shape { m: #m as _, n: #n as _, k: #k as _ };));
 
@@ -102,11 +102,11 @@ fn element(scalar: Scalar) -> TokenStream {
             quote!(__simd::matrix::#name)
         }
         Scalar::U32 => spell::lane(Ty::I32),
-        _ => spell::scalar(scalar),
+        _ => scalar.path(),
     }
 }
 
-fn matrix(host: &mut Host, operand: &Operand) -> TokenStream {
+fn matrix(host: &mut HostCode, operand: &Operand) -> TokenStream {
     let (memory, element, first) =
         (memory_name(operand.array), element(operand.element), host.value(operand.first));
     let [down, across] = operand.strides.map(|stride| host.value(stride));
@@ -115,7 +115,7 @@ fn matrix(host: &mut Host, operand: &Operand) -> TokenStream {
 
 /// Runs the epilogue along each row of `__block`.
 fn finish(
-    host: &mut Host,
+    host: &mut HostCode,
     nest: &Contraction,
     epilogue: Option<&Compiled>,
     variants: &Variants,

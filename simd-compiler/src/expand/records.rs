@@ -21,7 +21,7 @@ pub fn has_layout(types: &Types, candidates: Candidates, id: TypeId) -> TokenStr
         (Type::Scalar(_) | Type::Candidate(_), _) => return quote!(true),
         (&Type::Sequence(element, _), _) => conditions.push(has_layout(types, candidates, element)),
         (_, Some(Shape::Enum { tag, variants, .. })) => {
-            let tag = spell::scalar(*tag);
+            let tag = tag.path();
             conditions.extend(variants.iter().map(|(name, value)| {
                 let (name, value) = (spell::ours(quote!(#name)), Literal::i128_unsuffixed(*value));
                 // The size is confirmed, and such an enum is nothing but its discriminant.
@@ -106,7 +106,7 @@ pub fn lacks_method(scalar: Scalar, name: &str) -> TokenStream {
     if PRELUDE_METHODS.split_whitespace().any(|it| it == name) {
         return quote!(false);
     }
-    let (ty, name, module) = (spell::scalar(scalar), identifier(name), format_ident!("__inherent"));
+    let (ty, name, module) = (scalar.path(), identifier(name), format_ident!("__inherent"));
     // No trait of the user's is in scope in a module of our own.
     let own = if scalar.small().is_some() { return quote!(false) } else { &ty };
     quote!({

@@ -100,7 +100,12 @@ impl<'t, 'a> Shortcut<'t, 'a> {
         let differs = |&(id, value): &(_, i128)| {
             Some(Test::Differs(self.origins.parameter(id)?, value.try_into().ok()?))
         };
-        let unmet = Vec::from_iter(plan.assumed.iter().filter_map(differs));
+        let rows = self
+            .origins
+            .trips(site)
+            .filter(|_| plan.schedule.jammed > 1 && !plan.schedule.is_padded);
+        let too_few = rows.map(|rows| Test::Below(rows, plan.schedule.jammed));
+        let unmet = Vec::from_iter(plan.assumed.iter().filter_map(differs).chain(too_few));
         let rounds =
             self.within(site.expr, usize::MAX).and_then(|all| <[_; 1]>::try_from(all).ok());
         let is_decisive = plan.kernel.follows_store || plan.findings.math.is_some();

@@ -7,12 +7,8 @@ use crate::front::{Candidates, Length, Scalar, Type, TypeId, Types};
 use crate::ir::Ty;
 use crate::target::{Arch, Target};
 
-pub fn scalar(scalar: Scalar) -> TokenStream {
-    scalar.path()
-}
-
 pub fn lane(ty: Ty) -> TokenStream {
-    scalar(Scalar::Primitive(ty))
+    Scalar::Primitive(ty).path()
 }
 
 /// A lane type or an array of them, with candidates under the user's names.
@@ -23,7 +19,7 @@ pub fn ty(types: &Types, candidates: Candidates, id: TypeId) -> TokenStream {
 
 /// As [`ty`], with the types that are chosen for the candidates.
 pub fn chosen(types: &Types, candidates: Candidates, id: TypeId) -> TokenStream {
-    with_candidates(types, id, &|index| scalar(candidates.chosen[index]))
+    with_candidates(types, id, &|index| candidates.chosen[index].path())
 }
 
 fn with_candidates(
@@ -33,7 +29,7 @@ fn with_candidates(
 ) -> TokenStream {
     let ty = |id| with_candidates(types, id, candidate);
     match &types[id] {
-        &Type::Scalar(own) => scalar(own),
+        &Type::Scalar(own) => own.path(),
         &Type::Candidate(index) => candidate(index),
         Type::Tuple(parts) => {
             let parts = parts.iter().copied().map(ty);

@@ -272,7 +272,7 @@ impl Run<'_> {
                 .map(|it| quote_spanned!(spell::at(it.span())=> __simd::same_type::<#it, #ty>();));
             return quote!(#(#checks)* #start #total);
         };
-        let listed = context.candidates.all[index].types.iter().map(|&it| spell::scalar(it));
+        let listed = context.candidates.all[index].types.iter().map(|it| it.path());
         let resumed = self.resumed(
             quote!(&& (#(__simd::is_same_type::<#ty, #listed>())||*)),
             quote!({ #start let __done = #kernels; __partial = ::core::option::Option::Some(__total); __done }),

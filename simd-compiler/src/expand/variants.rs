@@ -7,7 +7,7 @@ use quote::{format_ident, quote};
 
 use super::options::Options;
 use super::ranking::{self, Rank};
-use super::{Host, spell};
+use super::{Environment, spell};
 use crate::backend::{BreakEven, Idiom, Prepared, Summary, Variant};
 use crate::front::legality::Tiles;
 use crate::ir::{Kernel, Ty};
@@ -118,7 +118,7 @@ pub fn compile(
     kernels: &[Request],
     products: &[Tiles],
     options: &Options,
-    host: &Host,
+    host: &Environment,
 ) -> (Variants, Vec<Compiled>) {
     // A check has no use for kernels. The code around them holds all that rustc must confirm.
     if host.sources.build.as_ref().is_some_and(|it| it.is_check) {

@@ -7,7 +7,9 @@ use proc_macro2::TokenStream;
 use quote::ToTokens;
 use simd_compiler::source::{Build, Position};
 use simd_compiler::target::Arch;
-use simd_compiler::{Error, Expansion, Guard, Host, LoopOutcome, LoopReport, Reason, Sources};
+use simd_compiler::{
+    Environment, Error, Expansion, Guard, LoopOutcome, LoopReport, Reason, Sources,
+};
 use syn::Expr;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
@@ -82,8 +84,12 @@ impl<'a> Asker<'a> {
             has_complex: self.has_complex || compiles,
         };
         let arch = Some(self.arch).filter(|_| !self.plans_others);
-        let host =
-            Host { helpers: Some(self.helpers.seen_from(file)), sources, arch, ..Host::default() };
+        let host = Environment {
+            helpers: Some(self.helpers.seen_from(file)),
+            sources,
+            arch,
+            ..Environment::default()
+        };
         let expand = |item: &syn::ItemFn| {
             simd_compiler::vectorize(arguments.clone(), item.to_token_stream(), &host)
         };

@@ -46,7 +46,7 @@ fn a_check_builds_no_kernel_and_finds_the_same_errors() {
     assert_eq!(errors("--emit=dep-info,metadata"), errors("--emit=link"));
 
     let has_kernel = |emit: &str| {
-        let mut host = simd_compiler::Host::default();
+        let mut host = simd_compiler::Environment::default();
         let arguments = ["lib.rs", emit].map(String::from);
         host.sources.build = simd_compiler::source::Build::from_arguments(arguments);
         let item = quote::quote!(

@@ -97,8 +97,8 @@ cases! {
     #[vectorize] fn f(x: &[i32]) -> i32 { let all = x.iter().take(Loud("size").size()).skip(start()).map(|v| v * 2); all.sum() }"#
 
     caller_tracked_by_a_trait_from_a_macro: "().f(x)"
-    "macro_rules! both { () => { trait Host { #[track_caller] fn f(&self, x: &mut [i32]) -> u32; }
-    impl Host for () { #[vectorize] fn f(&self, x: &mut [i32]) -> u32 { for v in x { *v += 1; } std::panic::Location::caller().line() } } } } both!();"
+    "macro_rules! both { () => { trait Environment { #[track_caller] fn f(&self, x: &mut [i32]) -> u32; }
+    impl Environment for () { #[vectorize] fn f(&self, x: &mut [i32]) -> u32 { for v in x { *v += 1; } std::panic::Location::caller().line() } } } } both!();"
 }
 
 cases! {

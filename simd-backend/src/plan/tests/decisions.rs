@@ -6,7 +6,7 @@ use crate::ir::{
     Arguments, Binary, Buffer, Kernel, Math, Op, Reduce, Reduction, StreamId, Stride, Ty,
 };
 use crate::passes::tests::notation::{add_store, parse};
-use crate::plan::{Idiom, Plan, Tail, Warning};
+use crate::plan::{Idiom, Planned, Tail, Warning};
 use crate::target::Target::{self, *};
 use crate::vector::interpret::run;
 use crate::vector::{Inst, Stmt};
@@ -140,7 +140,7 @@ fn narrow_accumulators_never_overflow() {
     for (text, each) in [("sum u64(eq(a_u8, b_u8))", 1), ("sum u64(a_u8)", 255)] {
         for target in [Neon, Avx2] {
             let kernel = parse(text);
-            let Plan { program, .. } = checked_plan(&kernel, target, u32::MAX);
+            let Planned { program, .. } = checked_plan(&kernel, target, u32::MAX);
             let streams = vec![Buffer { bytes: vec![255; COUNT], origin: 0 }; 2];
             let mut arguments = Arguments { count: COUNT, streams, ..Arguments::default() };
             assert_eq!(run(&program, &mut arguments, 1).results, [each * COUNT as u64]);
@@ -165,7 +165,7 @@ fn a_minimum_from_nan_looks_for_a_number_and_then_takes_one_instruction() {
     kernel.signature.streams.truncate(1);
     let start = kernel.graph.float(Ty::F32, f64::NAN);
     kernel.reductions.push(Reduction { op: Reduce::Min, start, inputs: vec![x], ordered: false });
-    let Plan { program, .. } = checked_plan(&kernel, Avx2, u32::MAX);
+    let Planned { program, .. } = checked_plan(&kernel, Avx2, u32::MAX);
     let is_slow = |stmt: &Stmt| matches!(stmt, Stmt::Let(_, Inst::Binary(Binary::Min, ..)));
     assert!(!program.main_stage().body.iter().any(is_slow));
 

@@ -5,7 +5,7 @@ mod oracle;
 mod random;
 mod snapshots;
 
-use super::{Plan, has_own_code, plan};
+use super::{Planned, has_own_code, plan};
 use crate::ir::{Kernel, Op, ParamId, Ty, Value};
 use crate::passes::tests::notation::parse;
 use crate::passes::{legalise, optimise};
@@ -29,7 +29,7 @@ fn param(kernel: &mut Kernel, ty: Ty) -> Value {
 }
 
 /// The plan that serves `target`, after checking all of the kernel's plans.
-fn checked_plan(kernel: &Kernel, target: Target, max_unroll: u32) -> Plan {
+fn checked_plan(kernel: &Kernel, target: Target, max_unroll: u32) -> Planned {
     oracle::check(kernel, &mut oracle::Rng::new(0));
     let kernel = crate::math::expand(&optimise(kernel));
     let target = target.lineage().find(|&target| has_own_code(&kernel, target)).unwrap();

@@ -2,7 +2,7 @@
 
 use crate::ir::{Arguments, Buffer, Kernel, Stride, Ty, interpret};
 use crate::passes::{legalise, optimise};
-use crate::plan::{Plan, has_own_code, plan};
+use crate::plan::{Planned, has_own_code, plan};
 use crate::target::Target;
 use crate::vector::StageKind;
 use crate::vector::interpret::run;
@@ -102,7 +102,12 @@ pub fn check(kernel: &Kernel, rng: &mut Rng) {
     }
 }
 
-fn compare(kernel: &Kernel, Plan { program, summary }: &Plan, arguments: &Arguments, scale: usize) {
+fn compare(
+    kernel: &Kernel,
+    Planned { program, summary }: &Planned,
+    arguments: &Arguments,
+    scale: usize,
+) {
     let mut after = arguments.clone();
     let outcome = run(program, &mut after, scale);
 

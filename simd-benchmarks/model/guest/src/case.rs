@@ -1,7 +1,5 @@
 //! One call of a kernel, marked so that it can be found in QEMU's log.
 
-use std::hint::black_box;
-
 use crate::data::Output;
 
 pub struct Case {
@@ -10,16 +8,6 @@ pub struct Case {
     pub elements: usize,
     /// Makes the call, and adds its result and its arguments to the list if there is one.
     pub run: fn(&mut Option<Vec<Output>>),
-}
-
-#[inline(never)]
-pub fn trace_starts() {
-    black_box(1);
-}
-
-#[inline(never)]
-pub fn trace_ends() {
-    black_box(2);
 }
 
 /// Whether the name is among those in `SIMD_MODEL_CASES`, which are separated by commas. Fewer
@@ -52,9 +40,9 @@ macro_rules! cases {
                     // The kernel must not be specialised for its arguments.
                     let kernel: fn($($crate::case::cases!(@any $argument)),*) -> _ = $($path)::+;
                     let kernel = std::hint::black_box(kernel);
-                    $crate::case::trace_starts();
+                    $crate::markers::trace_starts();
                     let result = kernel($($argument),*);
-                    $crate::case::trace_ends();
+                    $crate::markers::trace_ends();
                     if let Some(outputs) = outputs {
                         result.observe(outputs);
                         $($argument.observe(outputs);)*

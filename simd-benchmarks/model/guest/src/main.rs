@@ -6,6 +6,8 @@
 mod case;
 mod cases;
 mod data;
+#[path = "../../../sweep/src/markers.rs"]
+mod markers;
 #[allow(dead_code)]
 mod others;
 

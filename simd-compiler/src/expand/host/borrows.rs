@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 
-use super::Host;
+use super::HostCode;
 use super::memory_name;
 use crate::expand::{invariant, spell};
 use crate::front::draft::{Array, HostId, Input, Step};
@@ -13,7 +13,7 @@ use crate::front::layout::Layout;
 use crate::front::legality::Context;
 use crate::ir::Value;
 
-impl Host<'_, '_, '_> {
+impl HostCode<'_, '_, '_> {
     /// The memory of an array of records, whose type rustc confirms.
     pub(super) fn records(
         &mut self,
@@ -220,7 +220,7 @@ impl Host<'_, '_, '_> {
     pub fn borrow(&mut self, array: Array, is_written: bool, output: &TokenStream) {
         let (elements, whole) =
             (self.context.draft.elements[&array], self.context.draft.whole(array));
-        let (name, scalar) = (memory_name(array), spell::scalar(elements.scalar));
+        let (name, scalar) = (memory_name(array), elements.scalar.path());
         let flatten = (0..elements.depth).map(|_| quote!(.flatten()));
         let retype = (!self.context.consulted.is_empty()).then(|| quote!(.retype()));
         if whole == array {

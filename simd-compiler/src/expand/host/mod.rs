@@ -20,7 +20,7 @@ use crate::front::lower::{Growth, Leaf};
 use crate::front::{Scalar, Type};
 use crate::ir::{Op, Value};
 
-pub struct Host<'c, 't, 'a> {
+pub struct HostCode<'c, 't, 'a> {
     context: &'c Context<'t, 'a>,
     pub code: TokenStream,
     /// What an iteration may push onto each `Vec`.
@@ -46,7 +46,7 @@ pub fn memory_name(array: Array) -> Ident {
     }
 }
 
-impl<'c, 't, 'a> Host<'c, 't, 'a> {
+impl<'c, 't, 'a> HostCode<'c, 't, 'a> {
     /// Begins with the test that the candidates are the chosen types.
     pub fn new(context: &'c Context<'t, 'a>) -> Self {
         let mut host = Self {
@@ -61,7 +61,7 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
         };
         for &index in &context.consulted {
             let name = &context.candidates.all[index].name;
-            let chosen = spell::scalar(context.candidates.chosen[index]);
+            let chosen = Scalar::path(context.candidates.chosen[index]);
             host.require(quote!(__simd::is_same_type::<#name, #chosen>()));
         }
         host
@@ -140,7 +140,7 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
     /// The type as the user's code has it, the lane type that it is, and whether they are named differently.
     fn scalar(&self, ty: HostType) -> (TokenStream, Scalar, bool) {
         match ty {
-            HostType::Known(scalar) => (spell::scalar(scalar), scalar, false),
+            HostType::Known(scalar) => (scalar.path(), scalar, false),
             HostType::Inferred(ty) => match self.context.function.types[ty] {
                 Type::Candidate(index) => {
                     (self.spell(ty), self.context.candidates.chosen[index], true)
@@ -204,7 +204,7 @@ impl<'c, 't, 'a> Host<'c, 't, 'a> {
     fn written(&self, id: HostId) -> TokenStream {
         match self.context.draft.hosts[id.0].ty {
             HostType::Inferred(ty) => self.spell(ty),
-            HostType::Known(scalar) => spell::scalar(scalar),
+            HostType::Known(scalar) => scalar.path(),
         }
     }
 }

@@ -3,12 +3,12 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 
-use super::Host;
+use super::HostCode;
 use crate::expand::{lanewise, records, spell};
 use crate::front::Type;
 use crate::front::draft::{HostId, HostType, Step};
 
-impl Host<'_, '_, '_> {
+impl HostCode<'_, '_, '_> {
     /// The root of a place that is reached through fields alone.
     pub(super) fn root(&self, id: HostId) -> HostId {
         match self.context.draft.hosts[id.0].step {

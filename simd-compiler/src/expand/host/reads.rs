@@ -3,16 +3,16 @@
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 
-use super::Host;
+use super::HostCode;
 use crate::expand::{checks, lanewise, records, spell};
 use crate::front::draft::{Array, End, HostId, HostType, Probe, Pushing, Step};
 use crate::front::guess::Owner;
 use crate::front::{Scalar, Type};
 
-impl Host<'_, '_, '_> {
+impl HostCode<'_, '_, '_> {
     pub(super) fn to_raw(&self, ty: HostType, mut value: TokenStream) -> TokenStream {
         let (written, scalar, is_renamed) = self.scalar(ty);
-        let own = spell::scalar(scalar);
+        let own = scalar.path();
         if is_renamed {
             value = quote!(__simd::retype::<#written, #own, #own>(&#value));
         }
@@ -25,7 +25,7 @@ impl Host<'_, '_, '_> {
 
     pub(super) fn out_of_raw(&self, ty: HostType, mut value: TokenStream) -> TokenStream {
         let (written, scalar, is_renamed) = self.scalar(ty);
-        let own = spell::scalar(scalar);
+        let own = scalar.path();
         if !matches!(scalar, Scalar::Primitive(_)) {
             value = quote!(<#own as __simd::Lane>::from_raw(#value));
         }
@@ -37,7 +37,7 @@ impl Host<'_, '_, '_> {
         let span = spell::at(host.span);
         let value = match host.step {
             Step::Cast(number, to) => {
-                let (number, to) = (self.path(number), spell::scalar(to));
+                let (number, to) = (self.path(number), to.path());
                 quote_spanned!(span=> #number as #to)
             }
             Step::Dropped(..) | Step::Pushed(_) => return quote!(0),

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use super::reduction::{self, Contender, Dependents};
 use super::running;
 use crate::front::draft::{Draft, HostId, Input, Step};
-use crate::front::lower::Mode;
+
 use crate::front::lower::{Lowering, Outcome, Slot};
 use crate::front::refusal::{CarryRule, Reason, Refusable, Refusal, Running, refusal};
 use crate::front::site::Site;
@@ -255,7 +255,7 @@ fn separate_extremes(lowering: &mut Lowering, pending: &mut BTreeMap<HostId, Var
         );
         let is_ordered = draft.graph.compare(Compare::Le, low, high);
         lowering.guard(is_ordered);
-        lowering.findings.peels |= lowering.mode == Mode::Loop;
+        lowering.findings.peels |= lowering.version().may_retry;
     }
 }
 

@@ -10,7 +10,7 @@ use super::arguments::{self, Arguments, Layout, Reach};
 use crate::front::draft::{
     Address, AddressId, Affine, Array, Draft, Elements, Input, Polynomial, Step, intern,
 };
-use crate::front::lower::{Findings, Lowering, Mode, Slot};
+use crate::front::lower::{Axes, Findings, Lowering, Slot, Version};
 use crate::front::tree::{Expr, Function};
 use crate::front::{Candidates, Scalar};
 use crate::ir::{
@@ -118,7 +118,12 @@ pub fn contractions<'t, 'a>(
     is_strict: bool,
 ) -> Vec<Contraction<'t, 'a>> {
     switched(
-        &mut Lowering::new(function, candidates, nest.extent.start, Mode::Product),
+        &mut Lowering::new(
+            function,
+            candidates,
+            nest.extent.start,
+            Version { axes: Axes::All, ..Version::default() },
+        ),
         nest,
         is_strict,
     )
@@ -130,7 +135,7 @@ fn switched<'t, 'a>(
     is_strict: bool,
 ) -> Vec<Contraction<'t, 'a>> {
     let Some(whole) = contraction(lowering, nest, is_strict) else { return Vec::new() };
-    let halves = super::split(lowering, |lowering| switched(lowering, nest, is_strict));
+    let halves = super::versions::split(lowering, |lowering| switched(lowering, nest, is_strict));
     if halves.is_empty() { vec![whole] } else { halves }
 }
 

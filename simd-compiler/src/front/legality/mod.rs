@@ -18,7 +18,7 @@ mod residue;
 mod rule;
 mod running;
 mod sink;
-mod words;
+mod versions;
 
 use std::collections::HashMap;
 
@@ -27,31 +27,23 @@ pub use carried::Induction;
 pub use contraction::{Contraction, Finish, Operand, Pairing, Tiles, contractions};
 pub use dependence::{Distance, Hazards, Other};
 use recurrent::Carrying;
-pub use words::merge as merge_words;
+pub use versions::{nest, plan};
 
-use super::draft::Step;
-use super::draft::{Array, Draft, HostId, Input, Limit};
+use super::draft::{Array, Draft, HostId, Input, Limit, Step};
 use super::limits::MAX_OPERATIONS;
 use super::lower::{
-    self, Findings, Guessing, Leaf, Lowering, Mode, Outcome, Slot, Unrolling, Winner,
+    self, Axes, Findings, Guessing, Leaf, Lowering, Outcome, Slot, Version, Winner,
 };
-use super::nest::{self, Axis, AxisId, Calls, Dependences, Nest, OUTERMOST, Schedule};
+use super::nest::{Axis, AxisId, Calls, Dependences, Nest, OUTERMOST, Schedule};
 use super::refusal::{Reason, Refusable, refusal};
 use super::site::{Site, head};
-use super::tree::Function;
-use super::tree::VariableId;
+use super::tree::{Function, VariableId};
 use super::{Candidates, unknown};
-use crate::ir::Stream;
 use crate::ir::{
-    Binary, Compare, Contest, Kernel, MAX_RECORD, Op, Pick, Reduce, Store, StreamId, Stride, Ty,
-    Value,
+    Binary, Compare, Contest, Kernel, MAX_RECORD, Op, Pick, Reduce, Store, Stream, StreamId,
+    Stride, Ty, Value,
 };
-use crate::pack::pack;
 use crate::passes::Ranges;
-use crate::stage::Stage;
-
-/// The most invariant conditions for whose truths a loop gets kernels of their own.
-const MAX_SWITCHES: usize = 3;
 
 /// What Rust code needs in order to evaluate a draft's invariants.
 #[derive(Clone)]
@@ -117,20 +109,6 @@ impl<'t, 'a> Context<'t, 'a> {
     }
 }
 
-impl<'t, 'a> Lowering<'t, 'a> {
-    fn unrolling(
-        function: &'t Function<'a>,
-        candidates: Candidates<'t>,
-        site: &Site,
-        mode: Mode,
-        unrolling: Unrolling,
-    ) -> Self {
-        let mut lowering = Self::new(function, candidates, site.expr.extent.start, mode);
-        lowering.unrolling = unrolling;
-        lowering
-    }
-}
-
 impl Plan<'_, '_> {
     /// Whether its lanes use whole cache lines.
     pub fn is_dense(&self) -> bool {
@@ -183,187 +161,6 @@ impl Plan<'_, '_> {
     }
 }
 
-/// The kernels of a loop: one, or one for each truth of the conditions that decide which slices it uses.
-pub fn plan<'t, 'a>(
-    function: &'t Function<'a>,
-    candidates: Candidates<'t>,
-    site: &Site<'t, 'a>,
-    is_strict: bool,
-) -> Refusable<Vec<Plan<'t, 'a>>> {
-    let repeats = site
-        .source
-        .as_ref()
-        .is_some_and(|source| source.cycles() || source.flattens() || source.scans());
-    let mode = if site.terminal.is_some() || repeats { Mode::Chain } else { Mode::Loop };
-    let start = |unrolling| Lowering::unrolling(function, candidates, site, mode, unrolling);
-    let mut lowering = start(Unrolling::default());
-    let general = with_edges(&mut lowering, site, is_strict);
-    if let Some(unrolling) = lowering.unrolling.of_blocks()
-        && let Ok(plans) = with_edges(&mut start(unrolling), site, is_strict)
-        && plans.iter().all(|plan| plan.has_block_sums)
-        && !lowering.has_guessed_layout
-    {
-        return Ok(plans);
-    }
-    let general = match general {
-        Err(refusal) if recurrent::may_have_channels(&refusal.reason) => {
-            let fresh = || start(Unrolling::default());
-            let plans = recurrent::with_guessed_channels(fresh, site, is_strict);
-            return if plans.is_empty() { Err(refusal) } else { Ok(plans) };
-        }
-        general => general?,
-    };
-    // A stride that is a variable is often 1, and plain loads are several times faster.
-    lowering.units = general.iter().flat_map(stride_variables).collect();
-    let mut plans = Vec::new();
-    if !lowering.units.is_empty() {
-        lowering.mode = mode;
-        plans = with_edges(&mut lowering, site, is_strict).unwrap_or_default();
-        plans.retain(Plan::is_dense);
-    }
-    // A const parameter that decides a stride is often the size of a pixel.
-    if function.const_parameter().is_some() && general.iter().any(Plan::has_dynamic_stride) {
-        for size in recurrent::PIXEL_SIZES {
-            let mut lowering = start(Unrolling::default());
-            (lowering.unit, lowering.guessing) = (size, Guessing::Parameter);
-            let guessed = with_edges(&mut lowering, site, is_strict).unwrap_or_default();
-            plans.extend(guessed.into_iter().filter(|plan| !plan.has_dynamic_stride()));
-        }
-    }
-    // So is a lag that is a variable often the size of a pixel.
-    lowering.units = general.iter().flat_map(recurrent::lag_variables).collect();
-    if lowering.units.len() == 1 {
-        for size in recurrent::PIXEL_SIZES {
-            (lowering.mode, lowering.unit) = (mode, size);
-            let guessed = with_edges(&mut lowering, site, is_strict).unwrap_or_default();
-            plans.extend(guessed.into_iter().filter(recurrent::is_carried_in_registers));
-        }
-    }
-    plans.extend(general);
-    if lowering.has_guessed_layout {
-        (lowering.mode, lowering.units, lowering.measures_layouts) = (mode, Vec::new(), true);
-        plans.extend(with_edges(&mut lowering, site, is_strict).unwrap_or_default());
-    }
-    Ok(plans)
-}
-
-fn with_edges<'t, 'a>(
-    lowering: &mut Lowering<'t, 'a>,
-    site: &Site<'t, 'a>,
-    is_strict: bool,
-) -> Refusable<Vec<Plan<'t, 'a>>> {
-    let plans = switched(lowering, site, is_strict)?;
-    if !plans.iter().any(|plan| plan.findings.peels && plan.findings.math.is_some()) {
-        return Ok(plans);
-    }
-    // The user's loop would round differently at the edges, so the kernel runs them too if it can.
-    lowering.mode = Mode::Chain;
-    Ok(switched(lowering, site, is_strict).unwrap_or(plans))
-}
-
-fn switched<'t, 'a>(
-    lowering: &mut Lowering<'t, 'a>,
-    site: &Site<'t, 'a>,
-    is_strict: bool,
-) -> Refusable<Vec<Plan<'t, 'a>>> {
-    let plan = single(lowering, site, is_strict)?;
-    // The whole loop is legal, so a half of it can only be too trivial for a kernel.
-    let halves = split(lowering, |half| switched(half, site, is_strict).unwrap_or_default());
-    Ok(if halves.is_empty() { vec![plan] } else { halves })
-}
-
-/// What `build` makes under each truth of a condition that, in the last run, decided whether a
-/// slice is used.
-fn split<'t, 'a, T>(
-    lowering: &mut Lowering<'t, 'a>,
-    build: impl Fn(&mut Lowering<'t, 'a>) -> Vec<T>,
-) -> Vec<T> {
-    let Lowering { draft, findings, assumed, .. } = &*lowering;
-    let is_always_used = |array| {
-        findings
-            .accesses
-            .iter()
-            .any(|it| !it.is_switched && draft.addresses[it.address.0].array == array)
-    };
-    let is_open = |condition| assumed.iter().all(|assumed| assumed.0 != condition);
-    let switch = findings.switches.iter().find(|it| is_open(it.0) && !is_always_used(it.1));
-    let Some(&(condition, _)) = switch.filter(|_| assumed.len() < MAX_SWITCHES) else {
-        return Vec::new();
-    };
-    let mut built = Vec::new();
-    for truth in [true, false] {
-        lowering.assumed.push((condition, truth));
-        built.extend(build(lowering));
-        lowering.assumed.pop();
-    }
-    built
-}
-
-/// The variables that are the steps of a plan's accesses, as `stride` is in `x[i * stride]` and in
-/// `step_by(stride)`, unless they are the lengths of rows.
-fn stride_variables(plan: &Plan) -> Vec<Input> {
-    let draft = &plan.context.draft;
-    let lengths = draft.beneath(draft.trips.values().copied(), |_| false);
-    let is_dynamic = |(stream, _): &(&Stream, _)| matches!(stream.stride, Stride::Dynamic(_));
-    let streams =
-        plan.kernel.signature.streams.iter().zip(&plan.arguments.streams).filter(is_dynamic);
-    let atoms = draft.beneath(streams.map(|(_, (_, reach))| reach.step), |_| false);
-    let variable = |&atom| match draft.input_of(atom) {
-        Some(input @ Input::Read(host)) if !plan.findings.writes.contains_key(&host) => Some(input),
-        Some(input @ Input::Step(leaf))
-            if !plan.findings.has_inner_loop && !draft.inputs.contains(&Input::Width(leaf)) =>
-        {
-            Some(input)
-        }
-        _ => None,
-    };
-    atoms.difference(&lengths).filter_map(variable).collect()
-}
-
-/// The loop with its own iterations in the lanes.
-fn single<'t, 'a>(
-    lowering: &mut Lowering<'t, 'a>,
-    site: &Site<'t, 'a>,
-    is_strict: bool,
-) -> Refusable<Plan<'t, 'a>> {
-    let mut attempt = |carrying| -> Refusable<Plan> {
-        let mut nest = read(lowering, site, is_strict, carrying)?;
-        nest::roll(&mut nest);
-        Stage::Legality.print(|| &nest);
-        let schedule = nest.own_schedule();
-        Ok(nest.scheduled(schedule))
-    };
-    let across = attempt(Carrying::Across);
-    if !recurrent::may_improve(&across) {
-        return across;
-    }
-    let within = attempt(Carrying::Within).ok();
-    let packs = |Plan { kernel, .. }: &Plan| {
-        !kernel.recurrences.is_empty() && pack(kernel, kernel.exit).is_some()
-    };
-    within.filter(packs).map_or(across, Ok)
-}
-
-/// The loop and those within it as a nest of several axes, if they can run in another order.
-pub fn nest<'t, 'a>(
-    function: &'t Function<'a>,
-    candidates: Candidates<'t>,
-    site: &Site<'t, 'a>,
-    is_strict: bool,
-) -> Option<Nest<'t, 'a>> {
-    let start = |unrolling| Lowering::unrolling(function, candidates, site, Mode::Nest, unrolling);
-    let mut lowering = start(Unrolling::default());
-    let plain = read(&mut lowering, site, is_strict, Carrying::Across).ok();
-    let has_block_sums = |nest: &Nest| {
-        let mut nest = nest.clone();
-        nest.schedules().pop().is_some_and(|schedule| nest.scheduled(schedule).has_block_sums)
-    };
-    let of_blocks = lowering.unrolling.of_blocks();
-    let of_blocks =
-        of_blocks.and_then(|it| read(&mut start(it), site, is_strict, Carrying::Across).ok());
-    of_blocks.filter(has_block_sums).or(plain).inspect(|nest| Stage::Legality.print(|| nest))
-}
-
 fn read<'t, 'a>(
     lowering: &mut Lowering<'t, 'a>,
     site: &Site<'t, 'a>,
@@ -372,7 +169,7 @@ fn read<'t, 'a>(
 ) -> Refusable<Nest<'t, 'a>> {
     let (outcome, inductions) = carried::settle(lowering, site)?;
     check_winner(lowering, outcome)?;
-    let is_nest = lowering.mode == Mode::Nest;
+    let is_nest = lowering.version().axes == Axes::Inner;
     let lifted = if is_nest { lift::lift(lowering) } else { lift::Lifted::default() };
     let mut results = match carrying {
         Carrying::Across => carried::classify(lowering, is_strict)?,
@@ -422,7 +219,8 @@ fn read<'t, 'a>(
     carried::check_unread(lowering, kernel.roots())?;
     if kernel.exit.is_some() && lowering.findings.has_unbounded_loop {
         // It might never end in a lane that the user's loop does not reach.
-        lowering.cuts_loops_short = true;
+        *lowering =
+            lowering.again(Version { cuts_loops_short: true, ..lowering.version().clone() });
         return read(lowering, site, is_strict, carrying);
     }
     if !is_nest {
@@ -431,7 +229,7 @@ fn read<'t, 'a>(
     }
     let words = gathers::merge(lowering, &kernel);
     lowering.draft.replace(&mut kernel, &words);
-    if lowering.mode == Mode::Loop
+    if lowering.version().may_retry
         && lowering.findings.math.is_none()
         && dependence::may_cross(lowering)
     {
@@ -477,7 +275,7 @@ fn read<'t, 'a>(
     }
     let assumed = |input: &Input| match *input {
         Input::Read(host) => match lowering.draft.hosts[host.0].step {
-            Step::Variable(id) => Some((id, lowering.unit)),
+            Step::Variable(id) => Some((id, lowering.version().unit)),
             _ => None,
         },
         _ => None,
@@ -495,8 +293,9 @@ fn read<'t, 'a>(
         inductions,
         totals,
         picked,
-        assumed: lowering.units.iter().filter_map(assumed).collect(),
-        is_speculative: !lowering.units.is_empty() || lowering.guessing != Guessing::Nothing,
+        assumed: lowering.version().units.iter().filter_map(assumed).collect(),
+        is_speculative: !lowering.version().units.is_empty()
+            || lowering.version().guessing != Guessing::Nothing,
     })
 }
 

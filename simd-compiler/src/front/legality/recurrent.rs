@@ -7,9 +7,8 @@ use super::Plan;
 use super::carried::Results;
 use super::running::Running;
 use crate::front::draft::{Draft, HostId, Input};
-use crate::front::lower::{Guessing, Lowering, Slot};
+use crate::front::lower::{Lowering, Slot};
 use crate::front::refusal::{Reason, Refusable};
-use crate::front::site::Site;
 use crate::ir::{Kernel, MAX_RECORD, Op, Recurrence};
 
 /// The values of a variable lag, or of a variable count of channels, that get kernels of their own.
@@ -104,15 +103,11 @@ pub fn may_have_channels(reason: &Reason) -> bool {
 
 /// The kernels of a loop over pixels whose number of channels is not known, as a const parameter is not.
 pub fn with_guessed_channels<'t, 'a>(
-    fresh: impl Fn() -> Lowering<'t, 'a>,
-    site: &Site<'t, 'a>,
-    is_strict: bool,
+    plan_for: impl Fn(i128) -> Option<Plan<'t, 'a>>,
 ) -> Vec<Plan<'t, 'a>> {
     let mut plans: Vec<Plan> = Vec::new();
     for size in PIXEL_SIZES {
-        let mut lowering = fresh();
-        (lowering.unit, lowering.guessing) = (size, Guessing::Counts);
-        let plan = super::single(&mut lowering, site, is_strict).ok();
+        let plan = plan_for(size);
         let recurrences = plan.as_ref().map_or(0, |plan| plan.kernel.recurrences.len());
         // With no more of them than before, the source has shown the number.
         if recurrences == plans.last().map_or(0, |plan| plan.kernel.recurrences.len()) {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::inner::{Induction, Part, Round};
 use super::state::{State, returns};
-use super::{Flow, Lowering, Mode, Slot, Val, refuse};
+use super::{Axes, Flow, Lowering, Slot, Val, refuse};
 use crate::front::Scalar;
 use crate::front::draft::{
     Address, AddressId, Affine, Array, Elements, HostId, Polynomial, intern,
@@ -43,7 +43,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
         at: &'t Expr<'a>,
         round: Round<'_, 't, 'a>,
     ) -> Flow<()> {
-        let (Mode::Nest | Mode::Product, Some(trips)) = (self.mode, trips) else {
+        let (Axes::Inner | Axes::All, Some(trips)) = (self.version.axes, trips) else {
             return refuse(at, Reason::InnerLoopStores);
         };
         self.findings.is_fused |=
@@ -86,7 +86,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 break;
             }
             for (part, start) in new {
-                if let (Slot::Host(host), Mode::Nest) = (part.0, self.mode) {
+                if let (Slot::Host(host), Axes::Inner) = (part.0, self.version.axes) {
                     let top = self
                         .draft
                         .graph
@@ -94,7 +94,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
                     totals.push((host, start, top));
                     continue;
                 }
-                let may_expand = self.mode == Mode::Nest
+                let may_expand = self.version.axes == Axes::Inner
                     && self.inner_depth == 1
                     && expanded.len() < MAX_EXPANDED
                     && matches!(

@@ -4,7 +4,7 @@
 
 use std::collections::HashMap;
 
-use super::{Lowering, Mode};
+use super::Lowering;
 use crate::front::draft::{Draft, Limit};
 use crate::ir::{Binary, Compare, Op, Unary, Value};
 
@@ -12,7 +12,7 @@ impl Lowering<'_, '_> {
     /// An index that equals this one in every iteration that the kernel runs.
     pub(super) fn away_from_edges(&mut self, index: Value) -> Value {
         let draft = &mut self.draft;
-        if self.mode != Mode::Loop || draft.variation(index).data || draft.affine(index).is_some() {
+        if !self.version.may_retry || draft.variation(index).data || draft.affine(index).is_some() {
             return index;
         }
         let (mut interior, mut limits) = (HashMap::new(), Vec::new());
@@ -45,7 +45,7 @@ impl Lowering<'_, '_> {
             let truth = draft.is_invariant(otherwise);
             let (variation, arm) =
                 (draft.variation(condition), if truth { then } else { otherwise });
-            if self.mode == Mode::Loop
+            if self.version.may_retry
                 && (variation.iteration && !variation.data)
                 && truth != draft.is_invariant(then)
                 && let Some(limits) = draft.limits_for(condition, truth)

@@ -1,8 +1,8 @@
 //! Where the user's loop must take over, found as cheaply as can be: once before the loop if the
 //! condition is invariant, as a bound on the count if it is affine, and else in every lane.
 
+use super::Lowering;
 use super::{Flow, Stop};
-use super::{Lowering, Mode};
 use crate::front::draft::{Input, Limit, intern};
 use crate::ir::{Compare, Ty, Value};
 
@@ -68,11 +68,11 @@ impl Lowering<'_, '_> {
     /// Whether the current code may impose a limit on all iterations, also those that skip it.
     /// Such a limit may fail in the first few, and then only a loop can try again.
     pub(super) fn may_limit(&mut self) -> bool {
-        self.mode == Mode::Loop || !self.is_positional()
+        self.version.may_retry || !self.is_positional()
     }
 
     pub(super) fn limit(&mut self, limits: Vec<Limit>) {
-        self.findings.peels |= self.mode == Mode::Loop && self.is_positional();
+        self.findings.peels |= self.version.may_retry && self.is_positional();
         limits.into_iter().for_each(|limit| _ = intern(&mut self.findings.limits, limit));
     }
 }

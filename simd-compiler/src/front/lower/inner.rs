@@ -1,7 +1,7 @@
 //! Loops within the iteration: unrolled, run by every lane for itself, or left to `axis`.
 
 use super::state::State;
-use super::{Flow, Label, Lowering, Mode, Slot, Val, refuse};
+use super::{Axes, Flow, Label, Lowering, Slot, Val, refuse};
 use crate::front::chain::Source;
 use crate::front::draft::Input;
 use crate::front::limits::MAX_INNER_DEPTH;
@@ -107,10 +107,10 @@ impl<'t, 'a> Lowering<'t, 'a> {
     ) -> Flow<()> {
         let constant = length
             .and_then(|length| self.draft.graph.constant(length).or_else(|| self.channels(length)));
-        let may_unroll = match self.mode {
-            Mode::Loop | Mode::Chain => true,
-            Mode::Nest => self.inner_depth > 0,
-            Mode::Product => false,
+        let may_unroll = match self.version.axes {
+            Axes::Outermost => true,
+            Axes::Inner => self.inner_depth > 0,
+            Axes::All => false,
         };
         let enter = |count| Some((count, self.unrolling.enter(count, at.extent.start)?));
         let Some((count, outer)) = constant.filter(|_| may_unroll).and_then(enter) else {
@@ -175,7 +175,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 (self.draft.graph.compare(Compare::Le, length, most), self.draft.size(0));
             self.draft.select(fits, length, zero)
         });
-        let is_cut_short = length.is_none() && self.cuts_loops_short;
+        let is_cut_short = length.is_none() && self.version.cuts_loops_short;
         if is_cut_short {
             let most = self.draft.size(MAX_OWN_ROUNDS + 1);
             self.draft.trips.insert(id, most);
@@ -237,7 +237,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 if let Some(count) = trips.and_then(|trips| self.draft.graph.constant(trips)) {
                     let is_integer = |it: &(Part, Value)| self.draft.graph.ty(it.1).is_integer();
                     let may_be_block = attempt.carried.iter().any(is_integer)
-                        && (self.mode != Mode::Nest || self.inner_depth > 1);
+                        && (self.version.axes != Axes::Inner || self.inner_depth > 1);
                     self.unrolling.passed_over(count, at.extent.start, may_be_block);
                 }
                 self.close_loop(attempt, findings.exits.len(), entry);

@@ -207,7 +207,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
 
     fn leaf_step(&mut self, step: Option<i64>) -> Value {
         let input = Input::Step(self.leaves.len());
-        match step.or(self.units.contains(&input).then_some(1)) {
+        match step.or(self.version.units.contains(&input).then_some(1)) {
             Some(step) => self.known(input, Ty::U64, step.into()),
             None => self.draft.input(input, Ty::U64),
         }

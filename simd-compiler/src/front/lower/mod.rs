@@ -31,13 +31,13 @@ mod slices;
 mod state;
 mod terminal;
 mod unrolling;
+mod version;
 mod words;
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 pub use axis::Subtotal;
-pub use channels::Guessing;
 pub use expr::too_large;
 pub use iterate::Leaf;
 use memory::Follower;
@@ -47,8 +47,9 @@ pub use state::Slot;
 use state::{Label, Place, State, Target, Val};
 pub use terminal::{Outcome, Winner};
 pub use unrolling::Unrolling;
+pub use version::{Axes, Guessing, Version};
 
-use super::draft::{AddressId, Array, Draft, HostId, HostType, Input, Limit};
+use super::draft::{AddressId, Array, Draft, HostId, HostType, Limit};
 use super::guess::{Guess, Guessed};
 use super::items::Home;
 use super::library::Lanes;
@@ -144,18 +145,7 @@ pub struct Findings<'t, 'a> {
     pub subtotals: Vec<Subtotal>,
 }
 
-/// What is being lowered.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Mode {
-    /// A `for` or `while` loop, which can run an iteration itself and then try the kernel again.
-    Loop,
-    Chain,
-    /// A loop whose inner loops are axes, where they can be.
-    Nest,
-    /// A whole nest at once, with no loop across the lanes.
-    Product,
-}
-
+#[derive(Clone)]
 pub struct Lowering<'t, 'a> {
     pub function: &'t Function<'a>,
     pub candidates: Candidates<'t>,
@@ -165,25 +155,14 @@ pub struct Lowering<'t, 'a> {
     pub tops: BTreeMap<HostId, Value>,
     /// Those of them that only ever move on from where they are.
     pub cursors: BTreeSet<HostId>,
-    /// Invariant conditions that are taken to have these truths.
-    pub assumed: Vec<(Value, bool)>,
-    /// Variables and steps that are taken to be `unit`.
-    pub units: Vec<Input>,
-    /// It is 1, unless they are lags.
-    pub unit: i128,
-    /// What else is taken to be `unit`.
-    pub guessing: Guessing,
-    /// Whether a `while` loop within leaves the iteration to the user's loop after many rounds.
-    pub cuts_loops_short: bool,
-    /// Whether Rust code measures the structs of other crates, and whether one has been met.
-    pub measures_layouts: bool,
+    /// Whether a struct of another crate has been met.
     pub has_guessed_layout: bool,
     pub unrolling: Unrolling,
     pub leaves: Vec<Leaf>,
     pub state: State,
     /// The candidates whose choice has mattered.
     pub consulted: RefCell<BTreeSet<usize>>,
-    pub mode: Mode,
+    version: Version,
     /// Where generated code will name the variables outside the loop.
     position: Order,
     /// The condition under which the current code runs, in an iteration that does not exit.
@@ -221,7 +200,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
         function: &'t Function<'a>,
         candidates: Candidates<'t>,
         position: Order,
-        mode: Mode,
+        version: Version,
     ) -> Self {
         let mut draft = Draft::default();
         Self {
@@ -233,18 +212,12 @@ impl<'t, 'a> Lowering<'t, 'a> {
             findings: Findings::default(),
             tops: BTreeMap::new(),
             cursors: BTreeSet::new(),
-            assumed: Vec::new(),
-            units: Vec::new(),
-            unit: 1,
-            guessing: Guessing::Nothing,
-            cuts_loops_short: false,
-            measures_layouts: false,
             has_guessed_layout: false,
             unrolling: Unrolling::default(),
             leaves: Vec::new(),
             state: State::new(),
             consulted: RefCell::default(),
-            mode,
+            version,
             position,
             branches: Vec::new(),
             targets: Vec::new(),
@@ -263,6 +236,19 @@ impl<'t, 'a> Lowering<'t, 'a> {
         }
     }
 
+    pub fn version(&self) -> &Version {
+        &self.version
+    }
+
+    /// The same loop under other assumptions, which may name this one's values.
+    pub fn again(&self, version: Version) -> Self {
+        Self { version, ..self.clone() }
+    }
+
+    pub fn with_unrolling(self, unrolling: Unrolling) -> Self {
+        Self { unrolling, ..self }
+    }
+
     /// Forgets the last run. The draft stays, so its values keep their meaning.
     fn restart(&mut self) {
         self.findings = Findings::default();
@@ -271,7 +257,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
         self.path = self.draft.graph.boolean(true);
         self.visits = 0;
         self.draft.loops = 0;
-        for (condition, truth) in self.assumed.clone() {
+        for (condition, truth) in self.version.truths.clone() {
             let holds = self.draft.conjunction([(condition, truth)]);
             self.guard(holds);
         }

@@ -372,7 +372,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
     fn promised_value(&self, id: HostId) -> Option<i128> {
         let host = &self.draft.hosts[id.0];
         match host.step {
-            _ if self.units.contains(&Input::Read(id)) => Some(self.unit),
+            _ if self.version.units.contains(&Input::Read(id)) => Some(self.version.unit),
             _ if self.promised.contains_key(&id) => Some(self.promised[&id][0]),
             Step::Variable(variable) => {
                 let variable = &self.function.variables[variable.0];

@@ -7,7 +7,7 @@ use quote::{ToTokens, quote};
 
 use super::call::Argument;
 use super::state::View;
-use super::{Flow, Lowering, Mode, Place, Slot, Val, refuse};
+use super::{Axes, Flow, Lowering, Place, Slot, Val, refuse};
 use crate::front::draft::{Array, End, HostId, HostType, Probe, Step};
 use crate::front::guess::Method;
 use crate::front::library::plain_pointer_method;
@@ -96,7 +96,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
             let Some(inner) = self.describe(array, target, at) else {
                 return Err(unknown::explain(self.function, at, target).into());
             };
-            if self.mode == Mode::Product {
+            if self.version.axes == Axes::All {
                 return refuse(at, Reason::UnboundedPointer(unknown::quoted(at)));
             }
             self.draft.pointers.insert(array);

@@ -51,7 +51,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
     pub(super) fn layout(&mut self, ty: TypeId) -> Option<Layout> {
         if self.is_guessed(ty) {
             self.has_guessed_layout = true;
-            if self.measures_layouts {
+            if self.version.measures_layouts {
                 return None;
             }
         }

@@ -82,11 +82,13 @@ pub enum Label {
     Return,
 }
 
+#[derive(Clone)]
 pub struct Target {
     pub label: Label,
     arrivals: Vec<Arrival>,
 }
 
+#[derive(Clone)]
 struct Arrival {
     path: Value,
     state: State,
@@ -250,7 +252,7 @@ impl Lowering<'_, '_> {
         then: impl FnOnce(&mut Self) -> Flow<Val>,
         otherwise: impl FnOnce(&mut Self) -> Flow<Val>,
     ) -> Flow<Val> {
-        let assumed = self.assumed.iter().find(|(assumed, _)| *assumed == condition);
+        let assumed = self.version.truths.iter().find(|(assumed, _)| *assumed == condition);
         match assumed.map(|(_, truth)| *truth).or(self
             .draft
             .graph

@@ -166,7 +166,7 @@ impl<'t, 'a> Nest<'t, 'a> {
             kernel.window = Some(ParamId(kernel.signature.params.len()));
             kernel.signature.params.push(Ty::U64);
         }
-        legality::merge_words(&mut kernel);
+        crate::passes::combine_bytes(&mut kernel);
         let has_block_sums = crate::passes::roll_up(&kernel).is_some();
         kernel.may_decline = may_decline && has_block_sums;
         let calls = is_nested.then(|| {

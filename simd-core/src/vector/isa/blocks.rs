@@ -20,6 +20,20 @@ pub trait Blocks: Arithmetic + Memory {
 
     /// Loads one block into all of them.
     unsafe fn load_block(from: *const u8) -> Self::Register;
+    /// Fills the register with `N` bytes, over and over.
+    #[inline(always)]
+    unsafe fn load_repeated<const N: usize>(from: *const u8) -> Self::Register {
+        // SAFETY: the caller's promises cover the CPU and these bytes.
+        unsafe {
+            match N {
+                1 => Self::splat(*from),
+                2 => Self::splat((*from.cast::<Unaligned<u16>>()).0),
+                4 => Self::splat((*from.cast::<Unaligned<u32>>()).0),
+                8 => Self::splat((*from.cast::<Unaligned<u64>>()).0),
+                _ => Self::load_block(from),
+            }
+        }
+    }
     /// Stores the first block.
     unsafe fn store_block(to: *mut u8, a: Self::Register);
     /// Loads the first block from `offset` elements past the pointer, and each other one from

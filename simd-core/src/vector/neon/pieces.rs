@@ -1,24 +1,8 @@
-//! NEON's loads and products for block sums.
+//! NEON's products for block sums.
 
 use super::{Neon, R};
-use crate::vector::isa::Registers;
-use crate::vector::isa::blocks::{Blocks, Unaligned};
 
 impl Neon {
-    neon! {
-        /// Fills the register with `N` bytes, over and over.
-        #[doc(hidden)]
-        pub fn load_repeated<const N: usize>(from: *const u8) -> R {
-            match N {
-                1 => Self::splat(*from),
-                2 => Self::splat((*from.cast::<Unaligned<u16>>()).0),
-                4 => Self::splat((*from.cast::<Unaligned<u32>>()).0),
-                8 => Self::splat((*from.cast::<Unaligned<u64>>()).0),
-                _ => Self::load_block(from),
-            }
-        }
-    }
-
     with_features! { "neon,dotprod"
         /// Adds to each lane the products of its signed bytes in `a` and those of one lane of `b`.
         #[doc(hidden)]

@@ -88,6 +88,17 @@ fn filter_bytes(x: &[u8], out: &mut [u8]) -> usize {
 }
 
 #[vectorize]
+fn filter_by_a_bitmap(x: &[u32], keep: &[u8]) -> Vec<u32> {
+    let mut out = Vec::with_capacity(x.len());
+    for i in 0..x.len() {
+        if keep[i / 8] >> (i % 8) & 1 != 0 {
+            out.push(x[i]);
+        }
+    }
+    out
+}
+
+#[vectorize]
 fn filter_without_a_branch(x: &[u32], out: &mut [u32]) -> usize {
     let mut len = 0;
     for &v in x {
@@ -209,6 +220,7 @@ pub(crate) fn cases() -> Vec<Case> {
         adler32(it.bytes),
         filter_words(it.words, &mut it.kept),
         filter_bytes(it.bytes, &mut it.out_bytes),
+        filter_by_a_bitmap(it.words, it.bytes),
         filter_without_a_branch(it.words, &mut it.out_words),
         expansion(it.floats, it.words, &mut it.out_words),
         pack_bits(it.floats, &mut it.out_bytes),

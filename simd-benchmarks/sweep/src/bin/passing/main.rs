@@ -1,9 +1,14 @@
 //! Times loops whose iterations pass something on, beside plain Rust and `multiversion`.
 //!
-//! Run it with `cargo run --release -p simd-sweep --bin passing`.
+//! Run it with `cargo run --release -p simd-sweep --bin passing --features arrow`.
 
 use std::hint::black_box;
 use std::time::Instant;
+
+#[cfg(feature = "arrow")]
+mod arrow;
+#[path = "../../traced.rs"]
+mod traced;
 
 #[path = "."]
 mod ours {
@@ -38,6 +43,8 @@ struct Case {
 /// One set of random inputs, and room for outputs.
 #[derive(Default)]
 struct Data {
+    /// Which of the inputs these are.
+    input: usize,
     bytes: &'static [u8],
     words: &'static [u32],
     floats: &'static [f32],
@@ -62,16 +69,25 @@ fn main() {
         out_bytes: vec![1; COUNT],
         out_words: vec![0; COUNT],
         out_floats: vec![0.0; COUNT],
+        kept: Vec::with_capacity(2 * COUNT),
+        bytes: &bytes[..COUNT],
+        words: &words[..COUNT],
+        floats: &floats[..COUNT],
         ..Data::default()
     };
+    let pairs = ours::loops::cases().into_iter().zip(plain::loops::cases());
+    if traced::run(&mut data, pairs.map(|(ours, plain)| (ours.name, [ours.run, plain.run]))) {
+        return;
+    }
     // The nanoseconds of one call of each, in its fastest turn.
     let mut race = |runs: [fn(&mut Data); 3]| {
         let mut best = [f64::MAX; 3];
         for turn in 0..3 * TURNS {
             let start = Instant::now();
-            for range in (0..INPUTS).map(|input| input * COUNT..(input + 1) * COUNT) {
+            for input in 0..INPUTS {
+                let range = input * COUNT..(input + 1) * COUNT;
                 (data.bytes, data.words) = (&bytes[range.clone()], &words[range.clone()]);
-                data.floats = &floats[range];
+                (data.input, data.floats) = (input, &floats[range]);
                 black_box(runs[turn % 3])(&mut data);
             }
             let time = start.elapsed().as_secs_f64() * 1e9 / INPUTS as f64;
@@ -88,8 +104,14 @@ fn main() {
         let (name, ratios) = (ours.name, [plain / time, multiversioned / time]);
         println!("| `{name}` | {time:.0} ns | {:.2}× | {:.2}× |", ratios[0], ratios[1]);
     }
-    let ours = cases.iter().find(|case| case.name == "adler32").expect("it is a case").run;
-    let peer: fn(&mut Data) = |data| _ = black_box(simd_adler32::adler32(&data.bytes));
-    let [time, peer, _] = race([ours, peer, peer]);
-    println!("\n`adler32` runs at {:.2}× the speed of `simd-adler32`.", peer / time);
+    let adler32: fn(&mut Data) = |data| _ = black_box(simd_adler32::adler32(&data.bytes));
+    let peers = [("adler32", "simd-adler32", adler32)].into_iter();
+    #[cfg(feature = "arrow")]
+    let peers = peers.chain(arrow::peers(words, bytes));
+    println!();
+    for (name, owner, peer) in peers {
+        let ours = cases.iter().find(|case| case.name == name).expect("it is a case").run;
+        let [time, peer, _] = race([ours, peer, peer]);
+        println!("`{name}` runs at {:.2}× the speed of `{owner}`.", peer / time);
+    }
 }

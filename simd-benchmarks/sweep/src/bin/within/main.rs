@@ -7,8 +7,8 @@ use std::time::Instant;
 
 use base64_simd::{AsOut, STANDARD};
 
-#[path = "../../markers.rs"]
-mod markers;
+#[path = "../../traced.rs"]
+mod traced;
 
 #[path = "."]
 mod ours {
@@ -99,25 +99,9 @@ fn peer(case: &str) -> Option<(&'static str, Run)> {
     })
 }
 
-/// For `scripts/model --within`: prints each case's name, and calls ours and then plain Rust.
-fn trace(mut data: Data, filters: &[String]) {
-    // The first dispatch detects the CPU.
-    simd_core::__private::choose(&[]);
-    for (ours, plain) in ours::loops::cases().into_iter().zip(plain::loops::cases()) {
-        if filters.is_empty() || filters.iter().any(|filter| ours.name.contains(filter)) {
-            println!("{}", ours.name);
-            for run in black_box([ours.run, plain.run]) {
-                markers::trace_starts();
-                run(&mut data);
-                markers::trace_ends();
-            }
-        }
-    }
-}
-
 fn main() {
     let mut random = fastrand::Rng::with_seed(1);
-    let data = Data {
+    let mut data = Data {
         bytes: all(|| random.u8(..)),
         text: all(|| random.alphanumeric() as u8),
         coefficients: all(|| random.i16(-20..20)),
@@ -127,10 +111,9 @@ fn main() {
         out_floats: vec![0.0; COUNT],
         total: 0,
     };
-    if let [_, option, filters @ ..] = &Vec::from_iter(std::env::args())[..]
-        && option == "--trace"
-    {
-        return trace(data, filters);
+    let pairs = ours::loops::cases().into_iter().zip(plain::loops::cases());
+    if traced::run(&mut data, pairs.map(|(ours, plain)| (ours.name, [ours.run, plain.run]))) {
+        return;
     }
     println!("| Loop | Ours | Over plain Rust | Over `multiversion` | Over a crate's own |");
     println!("|---|--:|--:|--:|---|");

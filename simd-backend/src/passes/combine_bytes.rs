@@ -13,7 +13,8 @@ use crate::ir::{
 /// value, or from nowhere if it is zero.
 type Bytes = Vec<Option<(Value, usize)>>;
 
-pub fn merge(kernel: &mut Kernel) {
+/// Loads and stores words in place of bytes, in each stream that allows it.
+pub fn combine_bytes(kernel: &mut Kernel) {
     for (index, stream) in kernel.signature.streams.clone().into_iter().enumerate() {
         let (Ty::U8, Stride::Constant(stride @ 2..), []) =
             (stream.element, stream.stride, &stream.inner_strides[..])
