@@ -240,6 +240,12 @@ impl Crate {
         self[owner].members.iter().copied().find(|&member| self[member].name == name)
     }
 
+    /// Whether one of the crate's traits declares a member of this name.
+    pub fn has_trait_member(&self, name: &str) -> bool {
+        let mut owners = self.named(name).iter().filter_map(|&id| self[id].owner);
+        owners.any(|owner| self[owner].kind == Kind::Trait)
+    }
+
     /// Whether an enum has a variant of this name.
     pub fn has_variant(&self, id: ItemId, name: &str) -> bool {
         let body = self.body(id).unwrap_or_default();

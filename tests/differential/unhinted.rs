@@ -225,3 +225,65 @@ fn vectors_made_by_methods(x: &[i16]) -> (i64, u8, u16, i16) {
         copied.iter().fold(0, |all, it| all | it),
     )
 }
+
+trait CastFrom<T>: Copy + 'static {
+    fn cast_from(value: T) -> Self;
+}
+
+trait Sample: num_traits::AsPrimitive<u8> + num_traits::AsPrimitive<u32> + CastFrom<u32> {}
+
+impl Sample for u8 {}
+impl Sample for u16 {}
+
+impl<T: Sample> CastFrom<T> for u32 {
+    fn cast_from(value: T) -> Self {
+        value.as_()
+    }
+}
+
+impl<T: Sample> CastFrom<T> for u8 {
+    fn cast_from(value: T) -> Self {
+        value.as_()
+    }
+}
+
+impl CastFrom<i8> for u32 {
+    fn cast_from(value: i8) -> Self {
+        value.unsigned_abs().into()
+    }
+}
+
+impl CastFrom<u32> for u8 {
+    fn cast_from(value: u32) -> Self {
+        value.min(255) as u8
+    }
+}
+
+impl CastFrom<u32> for u16 {
+    fn cast_from(value: u32) -> Self {
+        value as u16 ^ 1
+    }
+}
+
+#[vectorize]
+fn tripled<T: Sample>(mut x: [T; 301]) -> [T; 301] {
+    for v in &mut x {
+        *v = T::cast_from(u32::cast_from(*v) * 3);
+    }
+    x
+}
+
+#[test]
+fn a_numbers_function_comes_from_the_impl_for_its_argument() {
+    on_each_target(|_| assert_eq!(tripled([100u8; 301]), [255; 301]));
+    on_each_target(|_| assert_eq!(tripled([100u16; 301]), [301; 301]));
+}
+
+#[differential]
+fn a_pattern_takes_the_names_of_the_chains(out: &mut [u8], x: &[u8], y: &[u8]) {
+    let a = x.iter().copied().zip(y.iter().copied());
+    let b = y.iter().rev().copied();
+    for (out, ((a, next), b)) in out.iter_mut().zip(a.zip(b)) {
+        *out = a.wrapping_sub(next) ^ b;
+    }
+}

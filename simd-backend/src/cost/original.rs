@@ -195,6 +195,12 @@ impl<'a> Original<'a> {
                 }
             }
             _ if self.is_library_call(value) => &[(FloatAdd, 3), (ScalarSimple, 8), (Branch, 4)],
+            // x86 has no POPCNT without a flag, and Arm counts in a vector register.
+            Op::Unary(Unary::CountOnes, _) => match self.target.has(Capability::PairwiseAccumulate)
+            {
+                true => &[(Shuffle, 1), (Simple, 2), (Extract, 1)],
+                false => &[(ScalarSimple, 13)],
+            },
             Op::Cast(a) if is_float(a) || is_float(value) => &[(Convert64, 1), (Shuffle, 1)],
             Op::Binary(Binary::Div, ..) | Op::Unary(Unary::Sqrt, _) if is_float(value) => {
                 &[(ScalarFloatDivide, 1)]

@@ -103,21 +103,25 @@ impl Inliner<'_> {
             captures: &captures,
             reader: self.reader,
             consumers: 0,
+            namesakes: 0,
             is_safe: !is_stale,
         };
         rewritten.iter_mut().for_each(|statement| uses.visit_stmt_mut(statement));
 
-        let count =
-            |tokens| names_in(tokens).iter().filter(|&other| *other == name.unraw()).count();
+        let count = |tokens| mentions(name, tokens);
         let is_moved = uses.is_safe
             && uses.consumers == 1
             && count(quote!(#(#rewritten)*))
-                == usize::from(shadow.is_some()) + count(quote!(#chain));
+                == usize::from(shadow.is_some()) + uses.namesakes + count(quote!(#chain));
         is_moved.then(|| {
             later[..scope].clone_from_slice(&rewritten);
             in_one_statement(operands)
         })
     }
+}
+
+fn mentions(name: &Ident, tokens: TokenStream) -> usize {
+    names_in(tokens).iter().filter(|&other| *other == name.unraw()).count()
 }
 
 /// The operands' temporaries all live until the last operand has been evaluated.
@@ -310,6 +314,8 @@ struct Uses<'u> {
     captures: &'u [FieldPath],
     reader: &'u Reader,
     consumers: usize,
+    /// The mentions of a variable of the same name, which the consuming loop's pattern binds.
+    namesakes: usize,
     is_safe: bool,
 }
 
@@ -384,7 +390,14 @@ impl VisitMut for Uses<'_> {
                 self.repeated(|this| visit_mut::visit_expr_mut(this, expr));
             }
             Expr::ForLoop(each) => {
+                let before = self.consumers;
                 self.consume(&mut each.expr);
+                let rebinds = Bindings::of(&each.pat).iter().any(|it| is_same_name(it, self.name));
+                if self.consumers > before && rebinds {
+                    let syn::ExprForLoop { pat, body, .. } = each;
+                    self.namesakes += mentions(self.name, quote!(#pat #body));
+                    return;
+                }
                 self.visit_pat_mut(&mut each.pat);
                 self.repeated(|this| this.visit_block_mut(&mut each.body));
             }

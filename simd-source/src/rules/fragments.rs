@@ -77,6 +77,7 @@ impl Specifier {
             {
                 return Ok(None);
             }
+            (Self::Type | Self::Path, Class::Group(b'{')) => return Ok(None),
             (Self::Type, _) => parser.ty()?,
             (Self::Path, _) => parser.type_path()?,
             (Self::Expression, _) => parser.expression()?,

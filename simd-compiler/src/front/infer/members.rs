@@ -314,11 +314,15 @@ fn one_trait(mut all: Vec<Found>) -> Result<Vec<Found>, Obstacle> {
     if all.iter().any(|it| it.of() != all[0].of()) {
         return Err(Obstacle::Ambiguous);
     }
-    let specific = Vec::from_iter(
-        all.iter()
-            .filter(|it| !is_generic(it) && it.choices.is_empty())
-            .map(|it| it.signature.references.clone()),
-    );
-    all.retain(|it| !is_generic(it) || !specific.contains(&it.signature.references));
+    let specific = all.iter().filter(|it| !is_generic(it));
+    let specific =
+        Vec::from_iter(specific.map(|it| (it.signature.references.clone(), it.choices.clone())));
+    let is_displaced = |it: &Found| {
+        specific.iter().any(|(references, choices)| {
+            *references == it.signature.references
+                && choices.iter().all(|choice| it.choices.contains(choice))
+        })
+    };
+    all.retain(|it| !is_generic(it) || !is_displaced(it));
     if all.is_empty() { Err(Obstacle::Unwritten) } else { Ok(all) }
 }

@@ -444,7 +444,14 @@ impl<'a> Inference<'_, 'a> {
                 None if is_fixed || found[0].choices.is_empty() || found.len() == 1 => {
                     found.iter().for_each(|it| self.types.unify(own(it), given))
                 }
-                None => {}
+                // A blanket `impl` stands beside those for single numbers.
+                None => {
+                    for ty in found.iter().filter(|it| it.choices.is_empty()).map(own) {
+                        if matches!(self.types[ty], Type::Unknown(_)) {
+                            self.types.unify(ty, given);
+                        }
+                    }
+                }
             }
             self.settle_lengths();
         }

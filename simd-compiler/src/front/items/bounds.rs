@@ -17,7 +17,7 @@ const OF_FLOATS: [&str; 7] =
 const USUAL: [(&str, &[&str]); 4] = [
     ("Unsigned", &["u8", "u16", "u32", "u64"]),
     ("PrimInt", &["u8", "u16", "i32", "u32", "u64"]),
-    ("Num NumAssign NumOps Signed", &["f32", "f64", "i32"]),
+    ("Num NumAssign NumCast NumOps Signed", &["f32", "f64", "i32"]),
     ("AsPrimitive", &["u8", "u16", "f32"]),
 ];
 
@@ -110,8 +110,11 @@ impl Reader {
         search.budget = search.budget.checked_sub(1)?;
         let mut implementors = Vec::new();
         for &block in source.impls_with(&source[id].name) {
-            let last = simd_source::words(source.header(block)).last().and_then(Scalar::named);
-            let is_bare = |it: &Scalar| source.header(block).trim_end().ends_with(it.name());
+            let header = source.header(block).trim_end();
+            // A generic `impl` names the trait as a bound.
+            let is_generic = header.split_once("impl").is_some_and(|it| it.1.starts_with('<'));
+            let last = simd_source::words(header).last().and_then(Scalar::named);
+            let is_bare = |it: &Scalar| !is_generic && header.ends_with(it.name());
             implementors.extend(last.filter(|it| is_bare(it) && !implementors.contains(it)));
         }
         let syn::Item::Trait(declared) = self.item(id)? else { return None };

@@ -1,6 +1,7 @@
 //! The calls of `num-traits` that only the types in scope show to be that crate's.
 
 use quote::{format_ident, quote};
+use simd_source::{ItemId, words};
 
 use super::Resolver;
 use crate::front::library::numeric::{self, Cast};
@@ -56,7 +57,13 @@ impl<'a> Resolver<'a> {
                     name.strip_prefix("to_").and_then(Scalar::named).filter(|it| it.is_float());
                 let origin = to.and_then(|_| self.origin());
                 let is_theirs = origin.is_some_and(|(reader, origin)| {
-                    reader.source().named(&name).is_empty()
+                    let source = reader.source();
+                    // A method of one of the crate's types that has nothing to unwrap is no rival.
+                    let is_apart = |&id: &ItemId| {
+                        !words(source.header(id)).any(|it| it == "Option" || it == "Result")
+                    };
+                    !source.has_trait_member(&name)
+                        && source.named(&name).iter().all(is_apart)
                         && (self.is_own() || !origin.has_unknown_bounds)
                 });
                 return (self.expr(&call.receiver), to.filter(|_| is_theirs).map(Cast::To));

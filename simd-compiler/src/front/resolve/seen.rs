@@ -258,8 +258,14 @@ impl<'a> Resolver<'a> {
     /// What a path that is no local name is, if the crate's source has a say in it.
     pub(super) fn seen_path(&mut self, path: &'a syn::ExprPath) -> Option<Kind<'a>> {
         let position = Order(self.position.0 - 1);
-        let is_library_path =
-            Item::at(path).is_some() && (path.qself.is_some() || path.path.segments.len() > 1);
+        let is_library_path = match Item::at(path) {
+            None => false,
+            // One of the crate's traits may give a number this function.
+            Some(Item::Method(scalar, name)) if Method::of(scalar, &name).is_none() => {
+                !self.function.reader.is_some_and(|it| it.source().has_trait_member(&name))
+            }
+            Some(_) => path.qself.is_some() || path.path.segments.len() > 1,
+        };
         if self.function.reader.is_none()
             || matches!(self.home, Home::Lanewise(_))
             || (self.is_own() && is_library_path)
@@ -384,11 +390,7 @@ impl<'a> Resolver<'a> {
             let first = &path.path.segments[0].ident;
             let is_parameter =
                 self.bound_type(first).is_some() && self.origin()?.1.generic_text.is_some();
-            let is_declared = reader.source().named(&name).iter().any(|&it| {
-                reader.source()[it]
-                    .owner
-                    .is_some_and(|it| reader.source()[it].kind == ItemKind::Trait)
-            });
+            let is_declared = reader.source().has_trait_member(&name);
             let is_inherent =
                 STANDARD_CONSTANTS.contains(&name.as_str()) || Method::of(scalar, &name).is_some();
             let is_unknown = is_parameter && self.origin()?.1.has_unknown_bounds;
