@@ -246,6 +246,18 @@ impl Crate {
         owners.any(|owner| self[owner].kind == Kind::Trait)
     }
 
+    /// Whether a trait that declares a member of this name may have a generic `impl`.
+    pub fn has_generic_impl_with(&self, name: &str) -> bool {
+        let owners = self.named(name).iter().filter_map(|&id| self[id].owner);
+        let traits = owners.filter(|&owner| self[owner].kind == Kind::Trait);
+        traits.flat_map(|it| self.impls_with(&self[it].name)).any(|&it| self.is_generic_impl(it))
+    }
+
+    /// Whether an `impl` has parameters.
+    pub fn is_generic_impl(&self, id: ItemId) -> bool {
+        self.header(id).split_once("impl").is_some_and(|it| it.1.trim_start().starts_with('<'))
+    }
+
     /// Whether an enum has a variant of this name.
     pub fn has_variant(&self, id: ItemId, name: &str) -> bool {
         let body = self.body(id).unwrap_or_default();

@@ -230,18 +230,18 @@ trait CastFrom<T>: Copy + 'static {
     fn cast_from(value: T) -> Self;
 }
 
-trait Sample: num_traits::AsPrimitive<u8> + num_traits::AsPrimitive<u32> + CastFrom<u32> {}
+trait Pixel: num_traits::AsPrimitive<u8> + num_traits::AsPrimitive<u32> + CastFrom<u32> {}
 
-impl Sample for u8 {}
-impl Sample for u16 {}
+impl Pixel for u8 {}
+impl Pixel for u16 {}
 
-impl<T: Sample> CastFrom<T> for u32 {
+impl<T: Pixel> CastFrom<T> for u32 {
     fn cast_from(value: T) -> Self {
         value.as_()
     }
 }
 
-impl<T: Sample> CastFrom<T> for u8 {
+impl<T: Pixel> CastFrom<T> for u8 {
     fn cast_from(value: T) -> Self {
         value.as_()
     }
@@ -266,7 +266,7 @@ impl CastFrom<u32> for u16 {
 }
 
 #[vectorize]
-fn tripled<T: Sample>(mut x: [T; 301]) -> [T; 301] {
+fn tripled<T: Pixel>(mut x: [T; 301]) -> [T; 301] {
     for v in &mut x {
         *v = T::cast_from(u32::cast_from(*v) * 3);
     }

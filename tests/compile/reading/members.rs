@@ -199,4 +199,51 @@ cases! {
         pub fn low(cell: &Cell<u16>) -> i32 { cell.low as i32 }
     }
     #[vectorize] fn f(x: &mut [i32], cells: &[cell::Cell<u16>]) { for (v, c) in x.iter_mut().zip(cells) { *v = cell::low(c); } }"
+
+    blanket_impl_for_another_result: "f(x)"
+    "trait Wide { fn make(v: i32) -> Self; }
+    impl Wide for i16 { fn make(v: i32) -> i16 { v as i16 } }
+    trait To<T> { fn to(v: i32) -> T; }
+    impl<T: Wide> To<T> for i32 { fn to(v: i32) -> T { T::make(v) } }
+    impl To<u8> for i32 { fn to(_: i32) -> u8 { 2 } }
+    #[vectorize] fn f(x: &mut [i32]) { for v in x { let narrow: i16 = i32::to(*v); *v = narrow as i32; } }"
+
+    blanket_impl_for_a_literal: "f(x)"
+    "trait Marked {}
+    impl Marked for i32 {}
+    trait Code<T> { fn code(v: T) -> i32; }
+    impl<T: Marked> Code<T> for i32 { fn code(_: T) -> i32 { 1 } }
+    impl Code<i8> for i32 { fn code(_: i8) -> i32 { 2 } }
+    #[vectorize] fn f(x: &mut [i32]) { for v in x { *v += i32::code(3); } }"
+
+    blanket_impl_for_a_reference: "f(x)"
+    "trait Marked {}
+    impl Marked for &i32 {}
+    trait Code<T> { fn code(v: T) -> i32; }
+    impl<T: Marked> Code<T> for i32 { fn code(_: T) -> i32 { 1 } }
+    impl Code<i32> for i32 { fn code(_: i32) -> i32 { 2 } }
+    #[vectorize] fn f(x: &[i32]) -> i32 { x.iter().map(|v| i32::code(v)).sum() }"
+
+    blanket_impl_beside_one_for_a_candidate: "f(x)"
+    "trait Sample: Copy {}
+    impl Sample for u8 {}
+    impl Sample for i32 {}
+    trait Wide {}
+    impl Wide for i32 {}
+    trait Code<T> { fn code(v: T) -> u32; }
+    impl<T: Wide> Code<T> for u32 { fn code(_: T) -> u32 { 1 } }
+    impl Code<u8> for u32 { fn code(v: u8) -> u32 { v as u32 } }
+    #[vectorize] fn f<T: Sample>(x: &[T]) -> u32 where u32: Code<T> { x.iter().map(|&v| u32::code(v)).sum() }"
+
+    blanket_impl_with_a_name_from_num_traits: "f(x)"
+    "trait Full { fn one() -> Self; }
+    impl<T: From<u8>> Full for T { fn one() -> T { T::from(255) } }
+    fn raised<T: From<u8> + std::ops::Add<Output = T>>(v: T) -> T { v + T::one() }
+    #[vectorize] fn f(x: &mut [i32]) { for v in x { *v = raised(*v / 2); } }"
+
+    own_expect_after_from: "f(x)"
+    "trait Scale { fn expect(self, by: f32) -> Self; }
+    impl Scale for f32 { fn expect(self, by: f32) -> f32 { self * by } }
+    fn six<T: From<f32> + Scale>(_: T) -> T { T::from(2.0f32).expect(3.0) }
+    #[vectorize] fn f(x: &mut [i32]) { for v in x { *v = six(*v as f32) as i32; } }"
 }

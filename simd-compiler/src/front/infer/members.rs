@@ -44,6 +44,8 @@ pub struct Found {
     pub signature: Signature,
     pub choices: Vec<(usize, Scalar)>,
     pub bounds: Bounds,
+    /// It is of a generic `impl`, which cannot apply if one for just the call's types exists.
+    pub yields: bool,
 }
 
 impl Found {
@@ -280,12 +282,21 @@ impl Inference<'_, '_> {
         if matches!(owner.implements, Some(Trait::Standard(_))) || has_arguments {
             pairs.extend(signature.parameters.iter().copied().zip(query.arguments.iter().copied()));
         }
+        let is_known = |ty| self.types.key(ty).is_some();
+        let is_given = |ty| {
+            let is_it = |own| self.types.root(own) == self.types.root(ty);
+            is_known(ty) || pairs.iter().any(|&(own, given)| is_it(own) && is_known(given))
+        };
+        let yields = owner.origin.bindings.len() > 1
+            && owner.origin.bindings.iter().all(|it| is_given(it.1))
+            && self.resolver(|it| it.rules_out_references(block, &owner));
         Ok(self.types.fits(&pairs).map(|choices| Found {
             id,
             owner: Some(owner),
             signature,
             choices,
             bounds,
+            yields,
         }))
     }
 
@@ -323,6 +334,6 @@ fn one_trait(mut all: Vec<Found>) -> Result<Vec<Found>, Obstacle> {
                 && choices.iter().all(|choice| it.choices.contains(choice))
         })
     };
-    all.retain(|it| !is_generic(it) || !is_displaced(it));
+    all.retain(|it| !it.yields || !is_displaced(it));
     if all.is_empty() { Err(Obstacle::Unwritten) } else { Ok(all) }
 }

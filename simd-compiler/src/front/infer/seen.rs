@@ -8,7 +8,7 @@ use crate::front::guess::Guess;
 use crate::front::items::{
     Callee, Constant, Derived, Home, Meaning, Mention, Obstacle, Record, Shape, Trait, is_library,
 };
-use crate::front::library::{Item, Method};
+use crate::front::library::{Item, Method, numeric};
 use crate::front::limits::{MAX_NEEDED_BYTES, MAX_OPTIONAL_BYTES};
 use crate::front::resolve::{Bounds, Resolver};
 use crate::front::tree::{CallableId, Expr, Kind, MethodCall, Order};
@@ -103,7 +103,14 @@ impl<'a> Inference<'_, 'a> {
 
     fn free_item(&mut self, id: ItemId) -> Result<Vec<Found>, Obstacle> {
         let signature = self.resolver(|it| it.signature(id, None)).ok_or(Obstacle::Rewritten)?;
-        Ok(vec![Found { id, owner: None, signature, choices: Vec::new(), bounds: Bounds::Met }])
+        Ok(vec![Found {
+            id,
+            owner: None,
+            signature,
+            choices: Vec::new(),
+            bounds: Bounds::Met,
+            yields: false,
+        }])
     }
 
     fn constant(&mut self, expr: &Expr<'a>, found: Vec<Found>) -> bool {
@@ -282,6 +289,15 @@ impl<'a> Inference<'_, 'a> {
             if is_in_crate && is_parameter && !is_bound && origin.has_unknown_bounds {
                 return self.stumble(expr, Obstacle::Unwritten, &[expr.ty]);
             }
+            // No number has these of its own, so they may be of any other crate.
+            if is_in_crate
+                && is_lane
+                && traits.is_empty()
+                && numeric::ON_ANY_NUMBER.contains(&name)
+                && !self.resolver(|it| it.sees_numeric(&numeric::traits_with(name)))
+            {
+                return self.stumble(expr, Obstacle::Unwritten, &[expr.ty]);
+            }
             if !is_bound && (!is_lane || is_standard || traits.is_empty()) {
                 // Nothing can ask rustc whether a trait's method comes first in a helper.
                 let may_come_first = |&(method, of): &(ItemId, ItemId)| {
@@ -441,7 +457,10 @@ impl<'a> Inference<'_, 'a> {
                 .filter(|_| !is_fixed && found.iter().all(|it| follows(it) == follows(&found[0])))
             {
                 Some(index) => self.types.require(given, Type::Candidate(index)),
-                None if is_fixed || found[0].choices.is_empty() || found.len() == 1 => {
+                None if is_fixed
+                    || found.iter().all(|it| it.choices.is_empty())
+                    || found.len() == 1 =>
+                {
                     found.iter().for_each(|it| self.types.unify(own(it), given))
                 }
                 // A blanket `impl` stands beside those for single numbers.

@@ -112,7 +112,7 @@ impl Reader {
         for &block in source.impls_with(&source[id].name) {
             let header = source.header(block).trim_end();
             // A generic `impl` names the trait as a bound.
-            let is_generic = header.split_once("impl").is_some_and(|it| it.1.starts_with('<'));
+            let is_generic = source.is_generic_impl(block);
             let last = simd_source::words(header).last().and_then(Scalar::named);
             let is_bare = |it: &Scalar| !is_generic && header.ends_with(it.name());
             implementors.extend(last.filter(|it| is_bare(it) && !implementors.contains(it)));

@@ -34,6 +34,8 @@ pub struct Origin {
     pub bounds: Vec<ItemId>,
     /// Whether a bound is a trait of which nothing is known.
     pub has_unknown_bounds: bool,
+    /// Whether one is a trait of `num-traits`.
+    pub has_numeric_bounds: bool,
     /// The text of a generic function or of a trait's own method, where a method may be a bound's.
     pub generic_text: Option<String>,
 }

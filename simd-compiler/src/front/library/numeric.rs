@@ -48,6 +48,17 @@ const TRAITS: [(&str, Numbers, &[&str]); 19] = [
     ("WrappingNeg", Numbers::Integers, &["wrapping_neg"]),
 ];
 
+/// Its methods that no number has of its own.
+pub const ON_ANY_NUMBER: [&str; 3] = ["as_", "is_one", "is_zero"];
+
+/// Its traits that only convert, or that only gather others.
+const OTHER_TRAITS: &str = "FromPrimitive Integer Num NumAssign NumAssignRef NumCast NumRef \
+    ToPrimitive Unsigned";
+
+pub fn is_trait(name: &str) -> bool {
+    TRAITS.iter().map(|it| it.0).chain(OTHER_TRAITS.split(' ')).any(|it| it == name)
+}
+
 /// The traits that have a function of this name.
 pub fn traits_with(name: &str) -> Vec<&'static str> {
     let has = |lists: &[&str]| lists.iter().flat_map(|list| list.split(' ')).any(|it| it == name);

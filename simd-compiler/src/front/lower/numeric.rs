@@ -16,11 +16,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
     pub(super) fn is_numeric(&self, call: &MethodCall) -> bool {
         let name = call.name.as_str();
         let is_only_theirs = match self.function.types[call.receiver.ty] {
-            Type::Scalar(_) | Type::Candidate(_)
-                if matches!(name, "as_" | "is_zero" | "is_one") =>
-            {
-                true
-            }
+            Type::Scalar(_) | Type::Candidate(_) if numeric::ON_ANY_NUMBER.contains(&name) => true,
             // An integer has these from `Ord`.
             Type::Candidate(index) if self.candidates.all[index].is_parameter => {
                 !matches!(name, "min" | "max" | "clamp")

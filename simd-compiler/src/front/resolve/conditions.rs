@@ -111,6 +111,34 @@ impl Resolver<'_> {
         })
     }
 
+    /// Whether each parameter of an `impl` has a bound that no reference meets. Our types leave
+    /// references out, so otherwise it may apply beside an `impl` for what looks like the same type.
+    pub fn rules_out_references(&mut self, block: ItemId, owner: &Owner) -> bool {
+        let Some(generics) = self.generics_of(block) else { return false };
+        self.at_home(owner.origin.clone(), |this| {
+            generics.type_params().all(|parameter| {
+                let mut own = bounds(generics).filter(|it| parameter.ident == it.0);
+                own.any(|(_, path)| this.is_only_for_values(path))
+            })
+        })
+    }
+
+    fn is_only_for_values(&mut self, bound: &syn::Path) -> bool {
+        let (Trait::Crate(of), Some(reader)) = (self.find_trait(bound), self.function.reader)
+        else {
+            return false;
+        };
+        let (source, name) = (reader.source(), &reader.source()[of].name);
+        let mut owners = source.impls_with(name).iter().map(|&it| self.owner(it));
+        let is_plain = |it: Owner| {
+            it.implements != Some(Trait::Crate(of))
+                || it.origin.bindings.len() == 1 && !it.is_for_references && !it.is_for_boxes
+        };
+        !source.macros_mention(name)
+            && !source.is_renamed(name)
+            && owners.all(|it| it.is_some_and(is_plain))
+    }
+
     fn bound_on(&mut self, ty: TypeId, path: &syn::Path) -> Bounds {
         let Some(source) = self.function.reader.map(|it| it.source()) else {
             return Bounds::Unknown;

@@ -6,6 +6,7 @@ use simd_source::{ItemId, Kind as ItemKind, ScopeId};
 
 use super::Resolver;
 use crate::front::items::{Home, Origin, Reader, Trait, is_library};
+use crate::front::library::numeric;
 use crate::front::tree::{CallableId, CallableKind};
 use crate::front::{Length, Type, TypeId};
 
@@ -82,6 +83,7 @@ impl Origin {
             opaque,
             bounds,
             has_unknown_bounds: false,
+            has_numeric_bounds: false,
             generic_text: None,
         }
     }
@@ -151,7 +153,7 @@ impl<'a> Resolver<'a> {
         for path in paths {
             match self.find_trait(path) {
                 Trait::Crate(id) => self.note_trait(origin, id, depth),
-                Trait::Standard(_) => {}
+                Trait::Standard(name) => origin.has_numeric_bounds |= numeric::is_trait(&name),
                 Trait::Foreign => origin.has_unknown_bounds = true,
             }
         }

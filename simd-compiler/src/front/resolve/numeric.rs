@@ -1,13 +1,16 @@
 //! The calls of `num-traits` that only the types in scope show to be that crate's.
 
 use quote::{format_ident, quote};
-use simd_source::{ItemId, words};
+use simd_source::{ItemId, Namespace, Target, words};
 
 use super::Resolver;
+use crate::front::items::Reader;
 use crate::front::library::numeric::{self, Cast};
 use crate::front::named::last_name;
 use crate::front::tree::{Expr, Kind, Syntax};
 use crate::front::{Scalar, Type, TypeId};
+
+const TWO_TRAITS: &str = "a name that both `num-traits` and a generic `impl` may give";
 
 impl<'a> Resolver<'a> {
     /// The number that `T` stands for in a helper's `T::name`, if only `num-traits` or the standard
@@ -21,7 +24,19 @@ impl<'a> Resolver<'a> {
         let is_own = origin.bounds.iter().any(|&of| source.member(of, &name).is_some())
             || source.macros_mention(&name);
         let is_number = matches!(self.types[ty], Type::Scalar(_) | Type::Candidate(_));
-        (is_number && !is_own && !origin.has_unknown_bounds).then_some(ty)
+        (is_number && !is_own && origin.has_numeric_bounds && !origin.has_unknown_bounds)
+            .then_some(ty)
+    }
+
+    /// Whether a helper has one of these traits of `num-traits` in scope, or a bound from that crate.
+    pub fn sees_numeric(&mut self, traits: &[&str]) -> bool {
+        let Some((reader, origin)) = self.origin() else { return false };
+        let is_imported = |name: &&str| {
+            let path = [name.to_string()];
+            let found = reader.open().lookup.resolve(origin.scope, &path, Namespace::Types);
+            matches!(found.map(|it| it.target), Some(Target::Foreign(whole)) if whole.len() > 1 && whole[0].starts_with("num"))
+        };
+        origin.has_numeric_bounds || traits.iter().any(is_imported)
     }
 
     /// A helper's `T::zero` and its kin.
@@ -29,6 +44,9 @@ impl<'a> Resolver<'a> {
         let name = &path.path.segments.last()?.ident;
         let of = format_ident!("{}", numeric::traits_with(&name.to_string()).first()?);
         let ty = self.numeric_parameter(path)?;
+        if self.function.reader?.source().has_generic_impl_with(&name.to_string()) {
+            return Some(Kind::Unsupported(TWO_TRAITS, Vec::new()));
+        }
         let path = self.function.reader?.keep_path(quote!(#of::#name))?;
         self.function.numeric_owners.insert(path, ty);
         Some(Kind::Path(path))
@@ -37,9 +55,11 @@ impl<'a> Resolver<'a> {
     /// The receiver of a method such as `unwrap`, and how it converts a number if it does.
     pub(super) fn unwrapped(&mut self, call: &'a syn::ExprMethodCall) -> (Expr<'a>, Option<Cast>) {
         let is_inert = |it| matches!(it, &syn::Expr::Lit(_) | syn::Expr::Path(_));
+        let declares_it = |it: &Reader| it.source().has_trait_member(&call.method.to_string());
         let is_unwrapped = numeric::IS_ON
             && ["unwrap", "expect", "unwrap_or"].iter().any(|it| call.method == it)
-            && call.args.iter().all(is_inert);
+            && call.args.iter().all(is_inert)
+            && !(self.is_in_crate() && self.function.reader.is_some_and(declares_it));
         match &*call.receiver {
             syn::Expr::Call(inner) if is_unwrapped && inner.args.len() == 1 => {
                 if let syn::Expr::Path(path) = &*inner.func
@@ -64,7 +84,8 @@ impl<'a> Resolver<'a> {
                     };
                     !source.has_trait_member(&name)
                         && source.named(&name).iter().all(is_apart)
-                        && (self.is_own() || !origin.has_unknown_bounds)
+                        && (self.is_own()
+                            || !origin.has_unknown_bounds && self.sees_numeric(&["ToPrimitive"]))
                 });
                 return (self.expr(&call.receiver), to.filter(|_| is_theirs).map(Cast::To));
             }
@@ -87,9 +108,7 @@ impl<'a> Resolver<'a> {
             None if self.is_own() && owner.ends_with("NumCast") => self.types.fresh(),
             None => self.numeric_parameter(path)?,
         };
-        let is_own = |(reader, _): (&crate::front::items::Reader, _)| {
-            !reader.source().named(&name).is_empty()
-        };
+        let is_own = |(reader, _): (&Reader, _)| !reader.source().named(&name).is_empty();
         let is_theirs = cast == Cast::FromAny || !self.origin().is_some_and(is_own);
         (is_theirs && !self.function.options.casts.contains(&name)).then_some((ty, cast))
     }
