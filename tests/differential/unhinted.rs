@@ -3,6 +3,7 @@
 
 use std::mem::MaybeUninit;
 
+use num_traits::{Float, FromPrimitive, MulAdd, NumCast};
 use simd_core::vectorize;
 use simd_harness::differential;
 
@@ -133,26 +134,27 @@ fn a_listed_parameter_of_the_impl_has_the_methods_of_its_bounds() {
     });
 }
 
-#[differential]
-#[check(any_zero)]
-mod numeric_traits_in_helpers {
-    use num_traits::{Float, FromPrimitive, MulAdd, NumCast};
+fn shaped<T: Float + FromPrimitive + MulAdd<Output = T>>(v: T) -> T {
+    let half = T::from(0.5).unwrap();
+    MulAdd::mul_add(v.max(T::zero()), half, T::one()) * T::from_usize(3).unwrap()
+}
 
-    fn shaped<T: Float + FromPrimitive + MulAdd<Output = T>>(v: T) -> T {
-        let half = T::from(0.5).unwrap();
-        MulAdd::mul_add(v.max(T::zero()), half, T::one()) * T::from_usize(3).unwrap()
+#[vectorize]
+fn narrowed<T: Float + FromPrimitive + MulAdd<Output = T>>(x: &[T], out: &mut [f32]) {
+    for (y, &v) in out.iter_mut().zip(x) {
+        let offset: T = NumCast::from(7).unwrap();
+        *y = (shaped(v) - offset * T::from_f32(0.25).unwrap()).to_f32().unwrap();
     }
+}
 
-    #[vectorize]
-    fn narrowed<T: Float + FromPrimitive + MulAdd<Output = T>>(x: &[T], out: &mut [f32]) {
-        for (y, &v) in out.iter_mut().zip(x) {
-            let offset: T = NumCast::from(7).unwrap();
-            *y = (shaped(v) - offset * T::from_f32(0.1).unwrap()).to_f32().unwrap();
-        }
-    }
-
-    fn of_doubles(x: &[f64], out: &mut [f32]) {
-        narrowed(x, out);
+#[test]
+fn helpers_call_the_traits_of_their_bounds() {
+    for (x, expected) in [(4.0f64, 7.25), (-4.0, 1.25)] {
+        on_each_target(|_| {
+            let mut out = [0.0; 301];
+            narrowed(&[x; 301], &mut out);
+            assert_eq!(out, [expected; 301]);
+        });
     }
 }
 

@@ -182,6 +182,10 @@ impl<'a> Selector<'a> {
                     (Permute, 1 + self.crossings()),
                 ]);
                 work.run(&[(Load, 2 * groups), (Store, groups), (ScalarSimple, 3 * groups)]);
+                // NEON sums its mask into bits, and moves the buffer out in steps of one register.
+                if !self.program.target.has_blocks() {
+                    work.run(&[(Shift, 2), (Load, 1), (Store, 1), (ScalarSimple, 2)]);
+                }
             }
             Stmt::StoreBits { .. } => {
                 work.run(&[
@@ -195,7 +199,9 @@ impl<'a> Selector<'a> {
             Stmt::Scatter(ref writes) => {
                 for write in writes {
                     let (lanes, updates) = (self.lanes(write.index), u64::from(write.op.is_some()));
-                    work.run(&[(Store, 2), (Load, (4 + updates) * lanes), (ScalarStore, lanes)]);
+                    // A lane that is read back from a wider store waits longer.
+                    let loads = (1 + 3 * self.crossings() + updates) * lanes;
+                    work.run(&[(Store, 2), (Load, loads), (ScalarStore, lanes)]);
                     let tests = 2 * u64::from(write.mask.is_some());
                     work.run(&[(ScalarSimple, (updates + tests) * lanes), (Branch, tests * 4)]);
                 }
@@ -380,13 +386,16 @@ impl<'a> Selector<'a> {
             }
             // The indices come out a word at a time.
             Inst::Gather(..) | Inst::GatherWords(..) => {
-                let extracts =
-                    if crossings > 0 { 5 * lanes * u64::from(ty.bits()) / 256 } else { 2 * lanes };
+                let extracts = if crossings > 0 {
+                    5 * lanes * u64::from(ty.bits()) / 256
+                } else {
+                    3 * lanes / 2
+                };
                 &[
                     (Extract, extracts),
                     (Load, lanes),
                     (Shuffle, lanes),
-                    (ScalarSimple, LANE_OVERHEAD * lanes),
+                    (ScalarSimple, (1 + crossings) * lanes),
                 ]
             }
             Inst::Lookup(..) if self.has(MaskRegisters) && ty.bits() > 8 => &[(Permute, 1)],
