@@ -3,7 +3,7 @@
 
 use std::mem::MaybeUninit;
 
-use num_traits::{Float, FromPrimitive, MulAdd, NumCast};
+use num_traits::{Float, FromPrimitive, MulAdd};
 use simd_core::vectorize;
 use simd_harness::differential;
 
@@ -142,7 +142,7 @@ fn shaped<T: Float + FromPrimitive + MulAdd<Output = T>>(v: T) -> T {
 #[vectorize]
 fn narrowed<T: Float + FromPrimitive + MulAdd<Output = T>>(x: &[T], out: &mut [f32]) {
     for (y, &v) in out.iter_mut().zip(x) {
-        let offset: T = NumCast::from(7).unwrap();
+        let offset: T = num_traits::NumCast::from(7).unwrap();
         *y = (shaped(v) - offset * T::from_f32(0.25).unwrap()).to_f32().unwrap();
     }
 }

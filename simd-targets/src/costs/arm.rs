@@ -37,6 +37,7 @@ impl CoreKind {
     /// What a target's instructions cost on it.
     pub const fn core(self, target: Target) -> &'static Core {
         match (target.arch(), self, target.is_scalable()) {
+            (Arch::Aarch64, Self::V1, false) => &V1_NEON,
             (Arch::Aarch64, Self::V1, true) => &V1_SVE,
             (Arch::Aarch64, Self::A64fx, false) => &A64FX_NEON,
             (Arch::Aarch64, Self::A64fx, true) => &A64FX_SVE,
@@ -45,7 +46,7 @@ impl CoreKind {
     }
 }
 
-/// Neoverse V2, and the NEON of V1.
+/// Neoverse V2.
 pub(crate) const NEOVERSE: Core = Core {
     width: 6,
     throughputs: &[
@@ -103,6 +104,9 @@ pub(crate) const NEOVERSE: Core = Core {
     },
     window: 96,
 };
+
+/// V1 issues 8 in a cycle, and a pair of accesses takes fewer slots there than it is charged.
+const V1_NEON: Core = Core { width: 10, ..NEOVERSE };
 
 /// Neoverse V1 joins its four pipelines in pairs for SVE.
 const V1_SVE: Core = Core {
