@@ -136,7 +136,7 @@ fn a_listed_parameter_of_the_impl_has_the_methods_of_its_bounds() {
 
 fn shaped<T: Float + FromPrimitive + MulAdd<Output = T>>(v: T) -> T {
     let half = T::from(0.5).unwrap();
-    MulAdd::mul_add(v.max(T::zero()), half, T::one()) * T::from_usize(3).unwrap()
+    MulAdd::mul_add(v.max(T::zero()), half, T::one()) * T::from(3).unwrap()
 }
 
 #[vectorize]

@@ -108,7 +108,7 @@ impl<'a> Resolver<'a> {
             None if self.is_own() && owner.ends_with("NumCast") => self.types.fresh(),
             None => self.numeric_parameter(path)?,
         };
-        let is_own = |(reader, _): (&Reader, _)| !reader.source().named(&name).is_empty();
+        let is_own = |(reader, _): (&Reader, _)| reader.source().has_trait_member(&name);
         let is_theirs = cast == Cast::FromAny || !self.origin().is_some_and(is_own);
         (is_theirs && !self.function.options.casts.contains(&name)).then_some((ty, cast))
     }
