@@ -33,9 +33,7 @@ pub fn vectorize(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let host = Environment { sources: sources(item.clone()), ..host() };
     let mut expansion = simd_compiler::vectorize(arguments.into(), item.into(), &host);
     // An editor's server does not say which crate this is, so refusals are left to `cargo check`.
-    let program = std::env::args_os().next().unwrap_or_default();
-    let is_in_editor = program.to_string_lossy().contains("analyzer-proc-macro");
-    expansion.errors.retain(|error| !is_in_editor || error.reason().is_none());
+    expansion.errors.retain(|error| !host.is_in_editor || error.reason().is_none());
     expansion.into_tokens().into()
 }
 
@@ -74,7 +72,10 @@ fn host() -> Environment {
         (false, _) => Some(Arch::X86_64),
     };
     let is_profiled = std::env::var_os("CARGO_VECTORIZE_PROBES").is_some();
-    let mut host = Environment { arch, helpers: None, is_profiled, ..Environment::default() };
+    let program = std::env::args_os().next().unwrap_or_default();
+    let is_in_editor = program.to_string_lossy().contains("analyzer-proc-macro");
+    let mut host =
+        Environment { arch, helpers: None, is_profiled, is_in_editor, ..Environment::default() };
     if let Ok(FoundCrate::Name(name)) = crate_name("simd-core") {
         host.core.segments[0].ident =
             proc_macro2::Ident::new(&name, proc_macro2::Span::call_site());

@@ -308,3 +308,13 @@ fn bins_that_are_not_clamped(
 ) {
     x.iter().for_each(|&v| counts[v as usize] = counts[v as usize].wrapping_add(1));
 }
+
+#[differential]
+fn an_update_that_folds_away(bins: &[u8], #[len(256)] counts: &mut [u32]) -> u32 {
+    let mut residue = 1u32;
+    for &bin in bins {
+        counts[usize::from(bin)] += u32::from(bin) >> 8;
+        residue = (residue + (u32::from(bin) >> 8)) % 251;
+    }
+    residue
+}

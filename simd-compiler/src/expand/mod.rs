@@ -70,6 +70,8 @@ pub struct Environment {
     pub helpers: Option<Vec<syn::ItemFn>>,
     /// Whether the build is that of `cargo vectorize profile`.
     pub is_profiled: bool,
+    /// Whether an editor's server asks, which makes no machine code.
+    pub is_in_editor: bool,
 }
 
 impl Default for Environment {
@@ -81,6 +83,7 @@ impl Default for Environment {
             sources: Sources::default(),
             helpers: Some(Vec::new()),
             is_profiled: false,
+            is_in_editor: false,
         }
     }
 }

@@ -121,7 +121,7 @@ pub fn compile(
     host: &Environment,
 ) -> (Variants, Vec<Compiled>) {
     // A check has no use for kernels. The code around them holds all that rustc must confirm.
-    if host.sources.build.as_ref().is_some_and(|it| it.is_check) {
+    if host.is_in_editor || host.sources.build.as_ref().is_some_and(|it| it.is_check) {
         let unbuilt =
             kernels.iter().enumerate().map(|(number, it)| Compiled::unbuilt(number, it.kernel));
         return (Variants::default(), unbuilt.collect());

@@ -15,7 +15,7 @@ const LOOPS: &[&str] = &[
     "let ALL: Vec<$ty> = IN[..n].iter().flat_map(|&v| std::iter::repeat_n($bare, 4)).collect();\nOUT[..ALL.len()].copy_from_slice(&ALL);",
     "SUM ^= IN.iter().flat_map(|v| v.to_le_bytes()).position(|b| b == 77).unwrap_or(0) as $ty;",
     "for (y, &v) in OUT.as_chunks_mut::<3>().0.iter_mut().flatten().rev().zip(IN).skip(D) {\n*y = $bare;\n}",
-    "for (y, &v) in OUT.iter_mut().zip(KEY.iter().cycle().skip(D)) {\n*y ^= $bare;\n}",
+    "for (y, &v) in OUT.iter_mut().zip(KEY.iter().cycle().skip(D % 1000)) {\n*y ^= $bare;\n}",
     "for (k, (&v, &w)) in IN.iter().cycle().zip(KEY.iter().cycle()).take(5 * n).enumerate() {\nSUM ^= $T ^ w ^ k as $ty;\n}",
     "SUM ^= IN.iter().filter_map(|&v| $T.checked_sub($bare)).fold(0, std::ops::BitXor::bitxor);",
     "SUM ^= IN.iter().map_while(|&v| (v != $invariant).then_some($bare)).count() as $ty;",
@@ -35,7 +35,7 @@ const LOOPS: &[&str] = &[
     "for (y, window) in OUT.iter_mut().zip(IN.windows(3)) {\n*y = window.iter().rposition(|&v| $test).map_or(9, |k| k as $ty);\n}",
     "SUM ^= IN.windows(1 + D % 3).filter(|window| *window == &IN[..1 + D % 3] || window.ends_with(&IN[2..3])).count() as $ty;",
     "let FROM = IN.as_ptr();\nlet TO = OUT.as_mut_ptr();\nfor k in 0..IN.len().min(OUT.len()) / 3 {\nlet v = unsafe { *FROM.add(2 * k + 1) };\nif v == $invariant {\nbreak;\n}\nunsafe { TO.add(3 * k).write($bare) };\n}",
-    "let (FROM, ALL) = (OUT.as_mut_ptr(), OUT.len() / 4);\nlet TO = unsafe { FROM.add(D.min(3) * ALL) };\nfor k in 0..ALL {\nlet v = unsafe { FROM.add(k + 1).read() };\nunsafe { *TO.add(k) = $bare };\n}",
+    "let (FROM, ALL) = (OUT.as_mut_ptr(), OUT.len() / 4);\nlet TO = unsafe { FROM.add(D.min(3) * ALL) };\nfor k in 0..ALL {\nlet v = unsafe { FROM.add(k + 1).read() };\nunsafe { *TO.add(k) = v ^ $invariant };\n}",
 ];
 
 /// The macro must refuse these or get them right.

@@ -56,8 +56,8 @@ fn many_helpers(count: usize) -> String {
         writeln!(helpers, "#[lanewise] fn h{index}(v: i32) -> i32 {{ v ^ {index} }}").unwrap();
         write!(calls, "*v = h{index}(*v) + 1;").unwrap();
     }
-    // What a macro writes is found only by the probe.
-    let helpers = format!("macro_rules! all {{ () => {{ {helpers} }} }} all!();");
+    // What a rule with a pattern writes is found only by the probe.
+    let helpers = format!("macro_rules! all {{ ($unread:pat) => {{ {helpers} }} }} all!(_);");
     format!("{helpers} #[vectorize] fn f(x: &mut [i32]) {{ for v in x {{ {calls} }} }}")
 }
 

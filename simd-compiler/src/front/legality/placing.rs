@@ -104,7 +104,7 @@ fn separate_update(lowering: &mut Lowering, write: &mut Placed) -> Refusable<()>
         return Ok(());
     }
     let mask = Some(draft.conjunction(others));
-    let found = reduction::recognise(lowering, &dependents, old, next, old, true);
+    let found = reduction::recognise_update(lowering, &dependents, old, next, old);
     let graph = &mut lowering.draft.graph;
     let found = found
         .filter(|it| it.inputs.len() == 1 || graph.ty(old).is_integer())

@@ -124,6 +124,22 @@ impl Contender {
 /// The operator and the inputs that lead from the top value to some value.
 type Steps = (Option<Reduce>, Vec<Value>);
 
+/// As [`recognise`], for an update that may have folded away, as `+= 0` does.
+pub fn recognise_update(
+    lowering: &mut Lowering,
+    dependents: &Dependents,
+    top: Value,
+    next: Value,
+    start: Value,
+) -> Option<Reduction> {
+    let ty = lowering.draft.graph.ty(top);
+    if next == top && ty.is_integer() {
+        let inputs = vec![lowering.draft.graph.integer(ty, 0)];
+        return Some(Reduction { op: Reduce::Add, start, inputs, ordered: false });
+    }
+    recognise(lowering, dependents, top, next, start, true)
+}
+
 pub fn recognise(
     lowering: &mut Lowering,
     dependents: &Dependents,

@@ -43,8 +43,9 @@ impl Residue {
             return None;
         }
         let inner = Update::new(&lowering.draft, update.top, sum);
-        let found = reduction::recognise(lowering, &inner.dependents, update.top, sum, start, true)
-            .filter(|found| found.op == Reduce::Add)?;
+        let found =
+            reduction::recognise_update(lowering, &inner.dependents, update.top, sum, start)
+                .filter(|found| found.op == Reduce::Add)?;
         let graph = &mut lowering.draft.graph;
         let (ranges, wide_modulus) = (Ranges::new(graph), graph.cast(modulus, Ty::U64));
         let (mut residue, mut most) =
