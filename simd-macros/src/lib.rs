@@ -31,10 +31,7 @@ use sources::sources;
 #[proc_macro_attribute]
 pub fn vectorize(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let host = Environment { sources: sources(item.clone()), ..host() };
-    let mut expansion = simd_compiler::vectorize(arguments.into(), item.into(), &host);
-    // An editor's server does not say which crate this is, so refusals are left to `cargo check`.
-    expansion.errors.retain(|error| !host.is_in_editor || error.reason().is_none());
-    expansion.into_tokens().into()
+    simd_compiler::vectorize(arguments.into(), item.into(), &host).into_tokens().into()
 }
 
 /// Lets vectorised loops in other crates call this free function, which stays an ordinary one too.

@@ -100,6 +100,12 @@ pub struct Expansion {
 }
 
 impl Expansion {
+    /// An editor's server does not say which crate this is, so refusals are left to `cargo check`.
+    fn shown_in(mut self, host: &Environment) -> Self {
+        self.errors.retain(|error| !host.is_in_editor || error.reason().is_none());
+        self
+    }
+
     /// The function and its errors.
     pub fn into_tokens(self) -> TokenStream {
         // Under the spans of a crate of the 2015 edition, `::core::` would name a module of its own.
@@ -157,7 +163,7 @@ pub fn vectorize(arguments: TokenStream, item: TokenStream, host: &Environment) 
         true => dispatch::function(&function, expansion.tokens),
         false => unchanged(&function),
     };
-    Expansion { tokens, ..expansion }
+    Expansion { tokens, ..expansion }.shown_in(host)
 }
 
 /// Goes on with an expansion, now that it is known whether a path is a helper.
@@ -178,7 +184,7 @@ pub fn resume(input: TokenStream, host: &Environment) -> TokenStream {
             dispatch::enter(&function, None, None, None, Edits::default().block(&function.block))
         }
     };
-    let tokens = Expansion { tokens, ..expansion }.into_tokens();
+    let tokens = Expansion { tokens, ..expansion }.shown_in(host).into_tokens();
     quote!({ #tokens })
 }
 

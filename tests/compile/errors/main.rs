@@ -59,3 +59,14 @@ fn a_check_builds_no_kernel_and_finds_the_same_errors() {
     };
     assert!(has_kernel("--emit=dep-info,metadata,link") && !has_kernel("--emit=dep-info,metadata"));
 }
+
+#[test]
+fn an_editor_sees_mistakes_in_the_attribute_but_no_refusals() {
+    let host = simd_compiler::Environment { is_in_editor: true, ..Default::default() };
+    let errors = |arguments: &str| {
+        let item = "fn f(x: &mut [i32]) { for v in x { *v = v.unseen(); } }";
+        let [arguments, item] = [arguments, item].map(|text| text.parse().unwrap());
+        simd_compiler::vectorize(arguments, item, &host).errors.len()
+    };
+    assert_eq!([errors(""), errors("neno")], [0, 1]);
+}
