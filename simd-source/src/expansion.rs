@@ -104,7 +104,8 @@ impl Expander {
             (self.calls + 1, self.written_bytes + written.text.len());
         let (known, file) = (source.macros.len(), source.files.len());
         source.read_expansion(call, &written);
-        for inner in source.macros[known..].to_vec() {
+        for index in known..source.macros.len() {
+            let inner = source.macros[index];
             let inside = source[inner].body.clone().filter(|_| source[inner].file == file);
             if let Some(inside) = inside.filter(|_| depth < MAX_RECURSION) {
                 self.expand(source, inner, written.input(inside), root, depth + 1);

@@ -303,11 +303,11 @@ impl<'a> Inference<'_, 'a> {
                 let may_come_first = |&(method, of): &(ItemId, ItemId)| {
                     let is_wide = |&it: &ItemId| source.header(it).contains(['&', '<']);
                     let takes_value = !source.header(method).replace(' ', "").contains("(&");
-                    !(is_lane
+                    let comes_after = is_lane
                         && takes_value
                         && !source.macros_mention(&source[of].name)
-                        && !source.impls_with(&source[of].name).iter().any(is_wide))
-                        && reader.open().lookup.is_in_scope(of, origin.scope)
+                        && !source.impls_with(&source[of].name).iter().any(is_wide);
+                    !comes_after && reader.open().lookup.is_in_scope(of, origin.scope)
                 };
                 if is_in_crate && self.is_last_round && traits.iter().any(may_come_first) {
                     self.mean(expr, Meaning::Refused(Obstacle::Ambiguous));
