@@ -66,7 +66,10 @@ impl Crate {
                 .map(|id| Location { body: None, ..location(id, None) });
         };
         let calls = self.named(&self[definition].name).iter().copied();
-        let calls = Vec::from_iter(calls.filter(|&id| self[id].kind == Kind::MacroCall));
+        let is_its = |&id: &ItemId| {
+            self[id].kind == Kind::MacroCall && self.may_be_called_from(definition, self[id].scope)
+        };
+        let calls = Vec::from_iter(calls.filter(is_its));
         let &first = calls.first()?;
         let is_alike = calls.iter().all(|&id| location(id, None) == location(first, None));
         (is_alike && !self.may_write(first, "mod")).then(|| location(first, Some(first)))

@@ -2,6 +2,7 @@
 
 use std::cell::LazyCell;
 
+use crate::imports::Import;
 use crate::item::{is_blanket, reachable};
 use crate::{Crate, ItemId, Kind, ScopeId, words};
 
@@ -47,16 +48,22 @@ impl Crate {
         let writes_macros =
             |&it: &ItemId| self.body(it).is_some_and(|body| has_word(body, "macro_rules"));
         let is_near = |&&id: &&ItemId| {
-            let has_path = || self[id].has_attribute("macro_export") || self.is_imported(name);
-            self[id].kind == Kind::MacroDefinition && (self.reaches(id, scope) || has_path())
+            self[id].kind == Kind::MacroDefinition && self.may_be_called_from(id, scope)
         };
         let mut all = self.named(name).iter().filter(is_near);
         let id = *all.next().filter(|&&id| all.next().is_none() && self[id].is_as_written())?;
         (self.reaches(id, scope) && !self.macros.iter().any(writes_macros)).then_some(id)
     }
 
+    pub(crate) fn may_be_called_from(&self, definition: ItemId, scope: ScopeId) -> bool {
+        self.reaches(definition, scope)
+            || self[definition].has_attribute("macro_export")
+            || self.is_imported(&self[definition].name)
+    }
+
     fn is_imported(&self, name: &str) -> bool {
-        self.scopes.iter().flat_map(|it| &it.imports).any(|it| it.name.as_deref() == Some(name))
+        let names_it = |it: &Import| it.name.iter().chain(it.path.last()).any(|it| it == name);
+        self.scopes.iter().flat_map(|it| &it.imports).any(names_it)
     }
 
     /// Whether a scope's code can call a macro that stands before it.

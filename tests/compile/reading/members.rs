@@ -13,6 +13,15 @@ cases! {
     fn scaled(pixel: Wide) -> i32 { pixel.scaled() }
     #[vectorize] fn f(x: &mut [i32]) { for v in x { *v = scaled(Pixel(*v)); } }"
 
+    function_from_a_macro_with_a_namesake: "one::f(x)"
+    "mod one {
+        use super::*;
+        fn twice(v: i32) -> i32 { v * 2 }
+        macro_rules! make { () => { #[vectorize] pub fn f(x: &mut [i32]) { for v in x { *v = twice(*v); } } } }
+        make!();
+    }
+    mod other { macro_rules! make { () => {} } make!(); }"
+
     constant_parameters_of_a_method: "f::<3, true>(x)"
     "struct Code(i32);
     impl Code { fn get<const N: u8, const ODD: bool>(self) -> i32 { if ODD { self.0 * N as i32 } else { 1 } } }
