@@ -293,6 +293,28 @@ fn eight_bit_floats(
 }
 
 #[differential]
+#[check(product, small, executes(fp8 = "fmlalltt"), iterations = work(n))]
+fn scaled_rows_of_eight_bit_floats(
+    #[len(columns(n) * depth(n))] w: &[F8E4M3],
+    #[len(columns(n))] w_scales: &[f32],
+    #[len(rows(n) * depth(n))] x: &[F8E4M3],
+    #[len(rows(n))] x_scales: &[f32],
+    #[len(rows(n) * columns(n))] out: &mut [f32],
+) {
+    let rows = w_scales.len();
+    let depth = w.len() / rows.max(1);
+    for token in 0..x_scales.len() {
+        for row in 0..rows {
+            let mut sum = 0.0;
+            for i in 0..depth {
+                sum += w[row * depth + i].to_f32() * x[token * depth + i].to_f32();
+            }
+            out[token * rows + row] = sum * w_scales[row] * x_scales[token];
+        }
+    }
+}
+
+#[differential]
 #[check(product, small, iterations = work(n))]
 fn batches(
     #[len(2 * rows(n) * depth(n))] a: &[f32],
