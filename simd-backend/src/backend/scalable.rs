@@ -32,7 +32,8 @@ impl Prepared {
             if emitted.spills == 0 || summary.unroll == 1 {
                 summary.warnings.extend((emitted.spills > 0).then_some(Warning::Spill));
                 let [typical, ..] = emitted.steps.clone();
-                let estimate = Estimate::new(&self.original, &program).with_main_step(typical);
+                let estimate =
+                    Estimate::new(&self.original, &program).with_main_step(&self.original, typical);
                 let summary = self.priced(summary, &estimate);
                 let step = program.main_stage().step.0.into();
                 let costs = CoreKind::ALL.map(|kind| {

@@ -147,7 +147,8 @@ impl Estimate {
 
     /// Takes the main loop's instructions from an emitter that has chosen them itself.
     #[cfg(feature = "scalable")]
-    pub(crate) fn with_main_step(mut self, step: Work) -> Self {
+    pub(crate) fn with_main_step(mut self, original: &Kernel, mut step: Work) -> Self {
+        step.wait(super::recurrence::of_step(&original.graph, self.stages[0].step, &step));
         self.stages[0].body = step;
         self
     }
