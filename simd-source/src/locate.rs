@@ -56,7 +56,7 @@ impl Crate {
             return Some(location(id, None));
         }
         if let Some(call) = find(Kind::MacroCall) {
-            return (!self.may_write(call, "mod")).then(|| location(call, Some(call)));
+            return (!self.may_write_module(call)).then(|| location(call, Some(call)));
         }
         let Some(definition) = find(Kind::MacroDefinition) else {
             // An attribute of the user's may have written ours, and named the function anew.
@@ -72,7 +72,7 @@ impl Crate {
         let calls = Vec::from_iter(calls.filter(is_its));
         let &first = calls.first()?;
         let is_alike = calls.iter().all(|&id| location(id, None) == location(first, None));
-        (is_alike && !self.may_write(first, "mod")).then(|| location(first, Some(first)))
+        (is_alike && !self.may_write_module(first)).then(|| location(first, Some(first)))
     }
 
     /// The innermost item around a position.

@@ -203,6 +203,18 @@ impl Crate {
             || has_word(&self[call].modules, word)
     }
 
+    /// Whether a call may write a module. Macros of its name that it cannot reach do not count.
+    pub(crate) fn may_write_module(&self, call: ItemId) -> bool {
+        let may_take_part = |&id: &ItemId| {
+            self[id].kind != Kind::MacroDefinition
+                || self[id].name != self[call].name
+                || self.may_be_called_from(id, self[call].scope)
+        };
+        let sources = self.macros_from(vec![call]).into_iter().filter(may_take_part);
+        let mut texts = sources.filter_map(|id| self.body(id)).chain([&*self[call].modules]);
+        texts.any(|text| has_word(text, "mod"))
+    }
+
     /// Whether a macro's call may declare or import a name: it writes the name after a keyword that
     /// declares, or is given the name and declares or imports what it is given.
     pub(crate) fn may_declare(&self, call: ItemId, name: &str) -> bool {

@@ -20,7 +20,7 @@ cases! {
         macro_rules! make { () => { #[vectorize] pub fn f(x: &mut [i32]) { for v in x { *v = twice(*v); } } } }
         make!();
     }
-    mod other { macro_rules! make { () => {} } make!(); }"
+    mod other { macro_rules! make { () => { mod inner {} } } make!(); }"
 
     constant_parameters_of_a_method: "f::<3, true>(x)"
     "struct Code(i32);
