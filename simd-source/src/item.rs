@@ -242,20 +242,23 @@ impl Crate {
 
     /// Whether one of the crate's traits declares a member of this name.
     pub fn has_trait_member(&self, name: &str) -> bool {
-        let mut owners = self.named(name).iter().filter_map(|&id| self[id].owner);
-        owners.any(|owner| self[owner].kind == Kind::Trait)
+        self.traits_declaring(name).next().is_some()
+    }
+
+    fn traits_declaring(&self, name: &str) -> impl Iterator<Item = ItemId> {
+        let owners = self.named(name).iter().filter_map(|&id| self[id].owner);
+        owners.filter(|&owner| self[owner].kind == Kind::Trait)
     }
 
     /// Whether a trait that declares a member of this name may have a generic `impl`.
     pub fn has_generic_impl_with(&self, name: &str) -> bool {
-        let owners = self.named(name).iter().filter_map(|&id| self[id].owner);
-        let traits = owners.filter(|&owner| self[owner].kind == Kind::Trait);
-        traits.flat_map(|it| self.impls_with(&self[it].name)).any(|&it| self.is_generic_impl(it))
+        let mut impls = self.traits_declaring(name).flat_map(|it| self.impls_with(&self[it].name));
+        impls.any(|&it| self.is_generic_impl(it))
     }
 
     /// Whether an `impl` has parameters.
     pub fn is_generic_impl(&self, id: ItemId) -> bool {
-        self.header(id).split_once("impl").is_some_and(|it| it.1.trim_start().starts_with('<'))
+        has_parameters(self.header(id))
     }
 
     /// Whether an enum has a variant of this name.
@@ -306,13 +309,16 @@ impl Crate {
     }
 }
 
+fn has_parameters(header: &str) -> bool {
+    header.split_once("impl").is_some_and(|it| it.1.trim_start().starts_with('<'))
+}
+
 /// Whether the header of an `impl` may be for one of its own parameters.
 pub fn is_blanket(header: &str) -> bool {
-    let is_generic = header.trim_start_matches("unsafe").trim_start().strip_prefix("impl");
     let is_keyword = |&(at, _): &(usize, _)| {
         !header[..at].ends_with(char::is_alphanumeric) && words(&header[at..]).next() == Some("for")
     };
-    is_generic.is_some_and(|rest| rest.trim_start().starts_with('<'))
+    has_parameters(header)
         && header.match_indices("for").filter(is_keyword).any(|(at, keyword)| {
             let (generics, ty) = (&header[..at], &header[at + keyword.len()..]);
             words(ty.split('<').next().unwrap_or(ty))
