@@ -48,15 +48,15 @@ pub fn exp_m1(x: Lane) -> Lane {
     (half + half).unless(x.abs().lt(1e-20), x)
 }
 
-struct Reduced<'g> {
+pub struct Reduced<'g> {
     /// Has `n + offset` in its low bits.
-    shifted: Lane<'g>,
-    n: Lane<'g>,
+    pub shifted: Lane<'g>,
+    pub n: Lane<'g>,
     /// `x` less `n` times the leading part of ln 2, exactly.
-    r: Lane<'g>,
+    pub r: Lane<'g>,
 }
 
-fn reduce(x: Lane, offset: i128) -> Reduced {
+pub fn reduce(x: Lane, offset: i128) -> Reduced {
     let ([log2_e], [ln2_high]) = (x.parts(&LOG2_E), x.parts(&LN_2));
     let shifted = x.mul_add(log2_e, x.shifter(offset));
     let n = shifted - x.shifter(offset);

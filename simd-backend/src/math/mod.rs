@@ -4,9 +4,12 @@
 //! The order of the roundings is what keeps the error bounds of `docs/math.md`, so measure again
 //! after any change.
 
+mod arcsine;
+mod cbrt;
 #[rustfmt::skip]
 mod coefficients;
 mod exp;
+mod hyperbolic;
 mod lane;
 mod log;
 mod polar;
@@ -49,8 +52,15 @@ fn apply(function: Math, arguments: &[Value], graph: &mut Graph, loops: &mut Loo
         Math::Ln1p => log::ln_1p(x),
         Math::Sin => trig::sin(x, loops.name_for(x.value)),
         Math::Cos => trig::cos(x, loops.name_for(x.value)),
+        Math::Tan => trig::tan(x, loops.name_for(x.value)),
+        Math::Asin => arcsine::asin(x),
+        Math::Acos => arcsine::acos(x),
+        Math::Atan => polar::atan(x),
+        Math::Sinh => hyperbolic::sinh(x),
+        Math::Cosh => hyperbolic::cosh(x),
         Math::Tanh => sigmoid::tanh(x),
         Math::Erf => sigmoid::erf(x),
+        Math::Cbrt => cbrt::cbrt(x),
         Math::Powf => pow::powf(x, argument(1)),
         Math::Atan2 => polar::atan2(x, argument(1)),
         Math::Hypot => polar::hypot(x, argument(1)),
@@ -60,7 +70,7 @@ fn apply(function: Math, arguments: &[Value], graph: &mut Graph, loops: &mut Loo
     result
 }
 
-/// One fresh name for each angle, so that its sine and its cosine share their reduction.
+/// One fresh name for each angle, so that its sine, cosine and tangent share their reduction.
 struct LoopNames {
     first: usize,
     given: FastMap<Value, LoopId>,

@@ -4,7 +4,13 @@ use super::coefficients::{ATAN, HALF_PI};
 use super::lane::Lane;
 use crate::ir::{Binary, Unary};
 
-/// A number of right angles, plus or minus the arctangent of a ratio of at most 1.
+pub fn atan(x: Lane) -> Lane {
+    let a = x.abs();
+    let is_steep = a.gt(1.0);
+    let z = a.unless(is_steep, x.constant(-1.0) / a);
+    angle(x.constant(1.0).only_if(is_steep, 0.0), z, z * z).flip_sign(x.sign_bit())
+}
+
 pub fn atan2<'g>(y: Lane<'g>, x: Lane<'g>) -> Lane<'g> {
     let (run, rise) = (x.abs(), y.abs());
     // A NaN on either side reaches the quotient.
@@ -14,11 +20,14 @@ pub fn atan2<'g>(y: Lane<'g>, x: Lane<'g>) -> Lane<'g> {
     let is_steep = run.lt(rise);
     let right_angles = x.constant(0.0).unless(x.signed().lt(0), 2.0).unless(is_steep, 1.0);
     let z = ratio.unless(is_steep, -ratio).flip_sign(x.sign_bit());
-    let square = ratio * ratio;
-    let [high, low] = x.parts(&HALF_PI);
+    angle(right_angles, z, ratio * ratio).flip_sign(y.sign_bit())
+}
+
+/// A number of right angles, plus the arctangent of a `z` within ±1.
+fn angle<'g>(right_angles: Lane<'g>, z: Lane<'g>, square: Lane<'g>) -> Lane<'g> {
+    let [high, low] = z.parts(&HALF_PI);
     let tail = (z * square).mul_add(square.polynomial(&ATAN), right_angles * low);
-    let angle = right_angles.mul_add(high, z + tail);
-    angle.flip_sign(y.sign_bit())
+    right_angles.mul_add(high, z + tail)
 }
 
 /// Scales by one of four powers of two, so that no square overflows or loses bits that matter.

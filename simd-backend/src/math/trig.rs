@@ -1,8 +1,9 @@
-//! Sine and cosine: `|x| = n π/2 + r`, and `n mod 4` chooses among ±sin r and ±cos r.
+//! Sine, cosine and tangent: `|x| = n π/2 + r`, and `n mod 4` chooses among ±sin r and ±cos r, or
+//! between tan r and −1 / tan r.
 
 use std::f64::consts::FRAC_2_PI;
 
-use super::coefficients::{COS, HALF_PI, SIN, TURN_PADDING, TURNS_PER_RADIAN};
+use super::coefficients::{COS, HALF_PI, SIN, TAN, TURN_PADDING, TURNS_PER_RADIAN};
 use super::lane::Lane;
 use crate::ir::{Binary, LoopId};
 
@@ -16,13 +17,23 @@ pub fn cos(x: Lane, id: LoopId) -> Lane {
     sine(quadrant + 1, r)
 }
 
+pub fn tan(x: Lane, id: LoopId) -> Lane {
+    let [quadrant, r] = reduce(x.abs(), id);
+    let square = r * r;
+    let tan = (r * square).mul_add(square.polynomial(&TAN), r);
+    tan.unless(is_odd(quadrant), x.constant(-1.0) / tan).flip_sign(x.sign_bit())
+}
+
 /// `sin(quadrant π/2 + r)`
 fn sine<'g>(quadrant: Lane<'g>, r: Lane<'g>) -> Lane<'g> {
     let square = r * r;
     let sin = (r * square).mul_add(square.polynomial(&SIN), r);
     let cos = square.mul_add(square.polynomial(&COS), 1.0);
-    let is_odd = (quadrant << (r.width() - 1)).signed().lt(0);
-    sin.unless(is_odd, cos).flip_sign((quadrant << (r.width() - 2)).sign_bit())
+    sin.unless(is_odd(quadrant), cos).flip_sign((quadrant << (r.width() - 2)).sign_bit())
+}
+
+fn is_odd(quadrant: Lane) -> Lane {
+    (quadrant << (quadrant.width() - 1)).signed().lt(0)
 }
 
 /// An integer that ends in the two bits of `n`, and `r`.

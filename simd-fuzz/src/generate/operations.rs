@@ -149,6 +149,13 @@ const ELEMENTARY: &[Operation] = &[
     (1, "((($integer & 7) as $ty).ln_1p() * 4.0).round()"),
     (1, "((($integer & 7) as $ty).cos() * 8.0).round()"),
     (1, "((($integer & 7) as $ty).tanh() * 8.0).round()"),
+    (1, "((($integer & 7) as $ty).cbrt() * 8.0).round()"),
+    (1, "((($integer & 7) as $ty).tan() * 4.0).round()"),
+    (1, "((($integer & 7) as $ty / 8.0).asin() * 8.0).round()"),
+    (1, "((($integer & 7) as $ty / 8.0).acos() * 8.0).round()"),
+    (1, "((($integer & 7) as $ty).atan() * 8.0).round()"),
+    (1, "(($integer & 7) as $ty).sinh().round()"),
+    (1, "(($integer & 7) as $ty).cosh().round()"),
 ];
 
 // The masks keep the exponent from being all ones, which could make a signalling NaN.

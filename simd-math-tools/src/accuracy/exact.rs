@@ -89,6 +89,16 @@ pub(super) fn sine(x: f64, right_angles: i32) -> Wide {
     pi::to_wide(&(shifted % &*pi::FIXED - right_angle)).sin()
 }
 
+pub(super) fn sinh(x: f64) -> (Wide, i32) {
+    if x.abs() < 1.0 { (Wide::new(x).sinh(), 0) } else { hyperbolic(x, -1.0) }
+}
+
+/// `(e^|x| + sign e^−|x|) / 2`
+pub(super) fn hyperbolic(x: f64, sign: f64) -> (Wide, i32) {
+    let (m, n) = Wide::new(x.abs()).exp_parts();
+    (m + (Wide::new(sign) / m).scale(-2 * n), n - 1)
+}
+
 pub(super) fn erf(x: f64) -> (Wide, i32) {
     // So close to zero, it is linear.
     let lift = if x.abs() < 1e-200 { 200 } else { 0 };

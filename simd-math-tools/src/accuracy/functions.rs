@@ -5,7 +5,7 @@ use simd_core::{erf, vectorize};
 use super::exact::{self, Exact};
 use super::inputs::Domain;
 use crate::Precision;
-use crate::wide::{LN_2, LN_10, Wide};
+use crate::wide::{LN_2, LN_10, PI, Wide};
 
 unsafe extern "C" {
     #[link_name = "erf"]
@@ -97,9 +97,17 @@ functions! {
     ln_1p, 2.0, None, Domain::Around(0.0, 2.0), |x, _y| x.ln_1p() => Wide::new(x).ln_1p();
     sin, 2.0, Odd, Domain::Angle, |x, _y| x.sin() => exact::sine(x, 0);
     cos, 2.0, Even, Domain::Angle, |x, _y| x.cos() => exact::sine(x, 1);
+    tan, 4.0, Odd, Domain::Angle, |x, _y| x.tan() => exact::sine(x, 0) / exact::sine(x, 1);
+    asin, 2.0, Odd, Domain::Sine, |x, _y| x.asin() => Wide::new(x).asin();
+    acos, 2.0, None, Domain::Sine, |x, _y| x.acos() => *PI * 0.5 - Wide::new(x).asin();
+    atan, 2.0, Odd, Domain::Around(0.0, 8.0), |x, _y| x.atan() => exact::atan2(x, 1.0);
+    sinh, 2.0, Odd, Domain::Exponent, |x, _y| x.sinh() => exact::sinh(x);
+    cosh, 2.0, Even, Domain::Exponent, |x, _y| x.cosh() => exact::hyperbolic(x, 1.0);
     tanh, 2.0, Odd, Domain::Around(0.0, 20.0), |x, _y| x.tanh()
         => Wide::new(x.abs().min(50.0)).tanh();
     erf, 2.0, Odd, Domain::Around(0.0, 6.5), |x, _y| erf(x), libm libm_erf(x) => exact::erf(x);
+    cbrt, 2.0, Odd, Domain::Around(0.0, 8.0), |x, _y| x.cbrt()
+        => (Wide::new(x.abs()).ln() / 3.0).exp_parts();
     powf, 2.0, None, Domain::Power, |x, y| x.powf(y) => (Wide::new(x.abs()).ln() * y).exp_parts();
     log, 4.5, None, Domain::Base, |x, y| x.log(y) => Wide::new(x).ln() / Wide::new(y).ln();
     atan2, 2.0, None, Domain::Plane, |y, x| y.atan2(x) => exact::atan2(y, x);

@@ -15,6 +15,8 @@ pub(super) enum Domain {
     Exponent,
     /// Any size, and near the multiples of π/2.
     Angle,
+    /// Within ±1, and often near zero or an end.
+    Sine,
     /// A base, and an exponent that takes it anywhere from underflow to overflow.
     Power,
     /// Two numbers of similar size.
@@ -41,7 +43,7 @@ impl Function {
         values.extend([f64::INFINITY, f64::NAN, scale(1.0, digits) - 1.0, scale(1.0, digits)]);
         values.extend([1.0 - scale(1.0, -digits), 1.0 + scale(1.0, 1 - digits)]);
         if self.is_unary() {
-            let range = [top + 1, top - 1, top + digits - 2, top + digits].map(f64::from);
+            let range = [top + 2, top + 1, top - 1, top + digits - 2, top + digits].map(f64::from);
             let edges = [0.5625, 1e-20, 4.0, 6.0, 20.0, 40.0, SQRT_2, SQRT_2 / 2.0, LN_2 / 2.0];
             let angles = [FRAC_PI_2 / 2.0, FRAC_PI_2, scale(1.0, 18), scale(1.0, 45)];
             let points =
@@ -88,6 +90,10 @@ impl Random {
                 let size = scale(1.0, self.source.i32(0..self.format.digits()));
                 let angle = self.uniform(size);
                 [if self.source.bool() { angle } else { angle.round() * FRAC_PI_2 }, 0.0]
+            }
+            Domain::Sine => {
+                let near_zero = self.clustered(1.0);
+                [if self.source.bool() { near_zero } else { near_zero.signum() - near_zero }, 0.0]
             }
             Domain::Power => {
                 let base =

@@ -83,12 +83,44 @@ pub const COS: Polynomial = Polynomial {
     goal: |square| tail(square.sqrt().cos(), Wide::ONE, square),
 };
 
+pub const TAN: Polynomial = Polynomial {
+    name: "TAN",
+    formula: "tan r = r + r³ P(r²)",
+    intervals: SIN.intervals,
+    terms: [7, 14],
+    goal: |square| odd_tail(|r| r.sin() / r.cos(), square),
+};
+
+pub const SINH: Polynomial = Polynomial {
+    name: "SINH",
+    formula: "sinh r = r + r³ P(r²)",
+    intervals: [[0.0, 0.3467 * 0.3467]; 2],
+    terms: [3, 5],
+    goal: |square| odd_tail(Wide::sinh, square),
+};
+
+pub const COSH: Polynomial = Polynomial {
+    name: "COSH",
+    formula: "cosh r = 1 + r² P(r²)",
+    intervals: SINH.intervals,
+    terms: [3, 5],
+    goal: |square| tail(square.sqrt().cosh(), Wide::ONE, square),
+};
+
 pub const TANH: Polynomial = Polynomial {
     name: "TANH",
     formula: "tanh x = x + x³ P(x²)",
     intervals: [[0.0, 0.5625 * 0.5625]; 2],
     terms: [4, 10],
     goal: |square| odd_tail(Wide::tanh, square),
+};
+
+pub const ASIN: Polynomial = Polynomial {
+    name: "ASIN",
+    formula: "asin z = z + z³ P(z²)",
+    intervals: [[0.0, 0.25]; 2],
+    terms: [5, 12],
+    goal: |square| odd_tail(Wide::asin, square),
 };
 
 pub const ATAN: Polynomial = Polynomial {
@@ -118,5 +150,16 @@ pub const ERF_FAR: Polynomial = Polynomial {
     },
 };
 
-pub const ALL: [Polynomial; 11] =
-    [EXP, EXP2, EXP_M1, LN, ATANH, SIN, COS, TANH, ATAN, ERF_NEAR, ERF_FAR];
+pub const CBRT: Polynomial = Polynomial {
+    name: "CBRT",
+    formula: "(1 − e)^(−⅔) = 1 + e P(e)",
+    intervals: [[-0.104, 0.104]; 2],
+    // Even numbers, so that an infinite argument keeps its sign.
+    terms: [6, 12],
+    goal: |e| tail(((-e).ln_1p() / -1.5).exp(), Wide::ONE, e),
+};
+
+pub const ALL: [Polynomial; 16] = [
+    EXP, EXP2, EXP_M1, LN, ATANH, SIN, COS, TAN, SINH, COSH, TANH, ASIN, ATAN, ERF_NEAR, ERF_FAR,
+    CBRT,
+];

@@ -39,6 +39,16 @@ impl Wide {
         series(self, |term, k| term * self / (k + 1.0))
     }
 
+    /// For arguments up to about 1.
+    pub fn sinh(self) -> Self {
+        series(self, |term, k| term * self * self / (2.0 * k * (2.0 * k + 1.0)))
+    }
+
+    /// For arguments up to about 1.
+    pub fn cosh(self) -> Self {
+        series(Self::ONE, |term, k| term * self * self / (2.0 * k * (2.0 * k - 1.0)))
+    }
+
     pub fn tanh(self) -> Self {
         let t = (self * 2.0).exp_m1();
         t / (t + 2.0)
@@ -79,7 +89,16 @@ impl Wide {
         series(Self::ONE, |term, k| -term * self * self / (2.0 * k * (2.0 * k - 1.0)))
     }
 
-    /// For arguments up to 1.
+    /// For arguments within ±1.
+    pub fn asin(self) -> Self {
+        let cosine_squared = (Self::ONE - self) * (self + 1.0);
+        if cosine_squared.high == 0.0 {
+            return *PI * 0.5 * self;
+        }
+        (self / cosine_squared.sqrt()).atan()
+    }
+
+    /// For arguments whose square is finite.
     pub fn atan(self) -> Self {
         if self.high.abs() < 0.25 {
             return self.odd_harmonic_series(-self * self);

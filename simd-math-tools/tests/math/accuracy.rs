@@ -64,12 +64,16 @@ fn a_result_depends_on_neither_position_nor_neighbours() {
 fn round_results_are_exact() {
     let ten_to = |n: i32| 10_u64.pow(n as u32) as f64;
     let two_to = |n: i32| simd_math_tools::scale(1.0, n);
-    let cases: [(&str, Vec<_>); 8] = [
+    let cases: [(&str, Vec<_>); 12] = [
         ("exp2", (-149..128).map(|n| ([n.into(), 0.0], two_to(n))).collect()),
         ("log2", (-149..128).map(|n| ([two_to(n), 0.0], n.into())).collect()),
         ("log10", (0..=10).map(|n| ([ten_to(n), 0.0], n.into())).collect()),
         ("powf", (0..=10).map(|n| ([10.0, n.into()], ten_to(n))).collect()),
         ("powf", (-50..50).map(|n| ([n.into(), 3.0], (n * n * n).into())).collect()),
+        ("cbrt", (-255..256).map(|n| ([(n * n * n).into(), 0.0], n.into())).collect()),
+        ("cbrt", (-49..43).map(|n| ([two_to(3 * n), 0.0], two_to(n))).collect()),
+        ("cosh", vec![([0.0, 0.0], 1.0), ([-1e-10, 0.0], 1.0)]),
+        ("acos", vec![([1.0, 0.0], 0.0)]),
         ("hypot", vec![([3.0, 4.0], 5.0), ([-5.0, 12.0], 13.0)]),
         ("tanh", vec![([20.0, 0.0], 1.0), ([-1e30, 0.0], -1.0)]),
         ("erf", vec![([6.0, 0.0], 1.0), ([-1e30, 0.0], -1.0)]),
@@ -80,6 +84,21 @@ fn round_results_are_exact() {
             for target in variants(named(name), format) {
                 let results = with_target(target, || named(name).run(format, &inputs));
                 assert_eq!(results, expected, "{name} {format} {target}");
+            }
+        }
+    }
+}
+
+#[test]
+fn right_angles_are_the_constants_of_std() {
+    let constants = [std::f32::consts::FRAC_PI_2.into(), std::f64::consts::FRAC_PI_2];
+    let cases =
+        [("asin", 1.0, 1.0), ("acos", 0.0, 1.0), ("acos", -1.0, 2.0), ("atan", f64::INFINITY, 1.0)];
+    for (name, x, count) in cases {
+        for (format, right_angle) in Precision::ALL.into_iter().zip(constants) {
+            for target in variants(named(name), format) {
+                let results = with_target(target, || named(name).run(format, &[[x, 0.0]]));
+                assert_eq!(results, [count * right_angle], "{name} {format} {target}");
             }
         }
     }

@@ -11,6 +11,14 @@ fn sine_and_cosine_of_one_angle(angles: &[f32], sines: &mut [f32], cosines: &mut
 }
 
 #[differential]
+#[check(ulps = 5)]
+fn sine_and_tangent_of_one_angle(angles: &[f32], sines: &mut [f32], tangents: &mut [f32]) {
+    for i in 0..angles.len() {
+        (sines[i], tangents[i]) = (angles[i].sin(), angles[i].tan());
+    }
+}
+
+#[differential]
 #[check(ulps = 3)]
 fn both_widths(a: &[f32], b: &[f64], narrow: &mut [f32], wide: &mut [f64]) {
     for i in 0..a.len() {

@@ -8,7 +8,7 @@ use crate::front::tree::{Expr, Kind, MethodCall};
 use crate::front::{Length, Scalar, Type, TypeId};
 
 /// Methods of floats that no kernel runs, but whose types tell us about the code around them.
-const OTHER_FLOAT_METHODS: &str = "acos acosh asin asinh atan atanh cbrt cosh log sinh tan";
+const OTHER_FLOAT_METHODS: &str = "acosh asinh atanh log";
 
 impl<'a> Inference<'_, 'a> {
     pub(super) fn path(&mut self, path: &syn::ExprPath, ty: TypeId) {

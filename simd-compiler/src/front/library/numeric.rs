@@ -19,8 +19,8 @@ enum Numbers {
 const ROUNDING: &str = "floor ceil round trunc fract abs signum recip powi min max to_degrees \
     to_radians is_sign_positive is_sign_negative epsilon min_value max_value min_positive_value";
 const CLASSES: &str = "is_nan is_infinite is_finite clamp nan infinity neg_infinity neg_zero";
-const ANALYSIS: &str =
-    "mul_add sqrt powf exp exp2 exp_m1 ln ln_1p log log2 log10 hypot sin cos sin_cos tanh atan2";
+const ANALYSIS: &str = "mul_add sqrt cbrt powf exp exp2 exp_m1 ln ln_1p log log2 log10 hypot \
+    sin cos sin_cos tan asin acos atan atan2 sinh cosh tanh";
 const BITS: &str = "count_ones count_zeros leading_ones leading_zeros trailing_ones trailing_zeros \
     rotate_left rotate_right swap_bytes reverse_bits to_be to_le from_be from_le pow";
 const CONSTANTS: &str = "E PI TAU SQRT_2 LN_2 LN_10 LOG2_E LOG10_E FRAC_1_PI FRAC_2_PI \
