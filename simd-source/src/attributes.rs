@@ -95,10 +95,8 @@ impl Attributes {
     }
 
     fn test(&mut self, predicate: &str, configuration: &Configuration) -> bool {
-        let holds = configuration.holds(predicate);
-        if configuration.is_guess(predicate) {
-            self.premises.push(if holds { predicate.into() } else { format!("not({predicate})") });
-        }
+        let (holds, premise) = configuration.test(predicate);
+        self.premises.extend(premise);
         holds
     }
 }

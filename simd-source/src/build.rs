@@ -47,6 +47,8 @@ impl Build {
         options.extend(has_assertions.then(|| "debug_assertions".to_owned()));
         let features = setting("target-feature=").flat_map(|list| list.split(','));
         let features = features.filter_map(|feature| feature.strip_prefix('+'));
+        let is_native = values(&all, "--target").next().is_none();
+        let features = features.chain(own_features().filter(|_| is_native));
         options.extend(features.map(|feature| format!("target_feature={feature:?}")));
         Some(Self {
             root: root.into(),
@@ -107,6 +109,18 @@ fn values<'a>(all: &'a [String], option: &'a str) -> impl Iterator<Item = &'a st
         rest if option.starts_with("--") => rest.strip_prefix('='),
         rest => Some(rest),
     })
+}
+
+/// The target features of this code. Without `--target`, cargo builds a macro with the flags of its user.
+fn own_features<'f>() -> impl Iterator<Item = &'f str> {
+    macro_rules! tested {
+        ($($name:literal)*) => { [$(($name, cfg!(target_feature = $name))),*] };
+    }
+    let all = tested!(
+        "avx" "avx2" "avx512bw" "avx512f" "bmi1" "bmi2" "dotprod" "f16c" "fma" "fp16" "i8mm" "lzcnt"
+        "popcnt" "rdm" "sse3" "sse4.1" "sse4.2" "ssse3"
+    );
+    all.into_iter().filter(|it| it.1).map(|it| it.0)
 }
 
 /// A guess at the options that a target sets.

@@ -28,8 +28,14 @@ impl Configuration {
         self.evaluate(predicate, &tokens(predicate, 0..predicate.len()))
     }
 
-    /// Whether [`Configuration::holds`] may be wrong about it.
-    pub(crate) fn is_guess(&self, predicate: &str) -> bool {
+    /// As [`Configuration::holds`], with the predicate that confirms the answer if that is a guess.
+    pub(crate) fn test(&self, predicate: &str) -> (bool, Option<String>) {
+        let holds = self.holds(predicate);
+        let premise = || if holds { predicate.into() } else { format!("not({predicate})") };
+        (holds, self.is_guess(predicate).then(premise))
+    }
+
+    fn is_guess(&self, predicate: &str) -> bool {
         let is_builtin = |word: &str| {
             word.starts_with("target_")
                 || matches!(word, "unix" | "windows" | "debug_assertions" | "panic" | "clippy")

@@ -26,7 +26,7 @@ mod tests;
 
 pub use build::Build;
 pub use cfg::Configuration;
-pub use item::{Crate, Item, ItemId, Kind, ScopeId, has_trait_arguments};
+pub use item::{Crate, Item, ItemId, Kind, ScopeId, has_trait_arguments, is_blanket};
 pub use lexer::words;
 pub use locate::{Location, Position};
 pub use names::{Lookup, Namespace, Resolution, Target};

@@ -72,6 +72,13 @@ impl Lookup {
         self.premises.borrow().iter().cloned().collect()
     }
 
+    /// Whether the predicate of a `#[cfg]` holds. If that is a guess, it becomes a premise.
+    pub fn holds(&self, predicate: &str) -> bool {
+        let (holds, premise) = self.source.build.configuration.test(predicate);
+        self.premises.borrow_mut().extend(premise);
+        holds
+    }
+
     /// Notes that it matters which items have this name.
     pub fn rely_on(&self, name: &str) {
         let premises = self.source.premises.get(name).into_iter().flatten();

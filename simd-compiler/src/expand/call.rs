@@ -55,6 +55,10 @@ pub fn vector_block(
     host.push(probes.reach(Reached::Bounds));
     let reaches: Vec<TokenStream> =
         plan.arguments.streams.iter().map(|(_, reach)| host.reach(reach)).collect();
+    let rows =
+        plan.rows.iter().map(|(array, at, width)| (*array, host.reach(at), host.value(*width)));
+    let rows = Vec::from_iter(rows);
+    host.ragged = rows.iter().map(|it| it.0).collect();
     let apart: Vec<_> = plan
         .hazards
         .apart
@@ -81,10 +85,15 @@ pub fn vector_block(
         .iter()
         .map(|stream| stream.0)
         .chain(plan.arguments.tables.iter().copied())
+        .chain(rows.iter().map(|it| it.0))
         .chain(plan.findings.pushes.keys().map(|&vector| Array::Spare(vector)));
     let has_pointers = !plan.context.draft.pointers.is_empty();
     let pointable = if has_pointers { host.pointable_places(&places) } else { Vec::new() };
     borrow_all(&mut host, arrays.collect(), &plan.hazards.written, &places, output);
+    for (array, indices, width) in rows {
+        let memory = memory_name(array);
+        host.require(quote!(#memory.have_width(#indices, #width)));
+    }
     for ((array, reach), code) in plan.arguments.streams.iter().zip(&reaches) {
         let memory = memory_name(*array);
         clip(&mut host, plan, (reach, code), quote!(#memory.size()));

@@ -295,6 +295,9 @@ fn same_function(path: &syn::ExprPath, item: &Item, arguments: &[Scalar]) -> Tok
         Item::Present if path.path.is_ident("Ok") => quote!(::core::result::Result::Ok::<(), ()>),
         Item::Error if path.path.is_ident("Err") => quote!(::core::result::Result::Err::<(), ()>),
         Item::Absent => quote!(::core::option::Option::None::<__simd::Decoy>),
+        Item::Zip if path.path.segments.iter().any(|it| it.ident == "Iterator") => {
+            quote!(<::core::iter::Empty<()> as ::core::iter::Iterator>::zip::<[(); 0]>)
+        }
         Item::Zip => quote!(::core::iter::zip::<[(); 0], [(); 0]>),
         Item::Swap => quote!(::core::mem::swap::<#(#types)*>),
         Item::Replace => quote!(::core::mem::replace::<#(#types)*>),

@@ -4,6 +4,7 @@ mod body;
 mod call;
 mod chain;
 mod checks;
+mod configuration;
 mod dispatch;
 mod error;
 mod groups;
@@ -43,7 +44,7 @@ use render::Edits;
 pub use report::{Guard, KernelReport, LoopOutcome, LoopReport, VariantReport};
 use syn::parse::Parser;
 
-use crate::front::items::{Implied, Reader, Sources};
+use crate::front::items::{Reader, Sources};
 use crate::front::refusal::{Limit, Reason, refusal};
 use crate::front::tree::{Expr, Function, Kind};
 use crate::front::{self, Helper, Helpers, Surroundings, limits};
@@ -117,6 +118,12 @@ impl Expansion {
         self.loops.iter().filter(|it| matches!(it.outcome, LoopOutcome::Refused(_))).count()
     }
 
+    /// The names of the types that stand in the way of its loops.
+    fn opaque_types(&self) -> Vec<String> {
+        let blockers = self.loops.iter().flat_map(|it| &it.blockers);
+        blockers.filter_map(|it| it.reason.opaque_type()).map(str::to_owned).collect()
+    }
+
     fn failed(tokens: TokenStream, error: impl Into<Error>) -> Self {
         Self { tokens, errors: vec![error.into()], loops: Vec::new() }
     }
@@ -147,11 +154,14 @@ fn unchanged(function: &syn::ItemFn) -> TokenStream {
 }
 
 /// Expands `#[vectorize(arguments)] item`.
-pub fn vectorize(arguments: TokenStream, item: TokenStream, host: &Environment) -> Expansion {
+pub fn vectorize(mut arguments: TokenStream, item: TokenStream, host: &Environment) -> Expansion {
     let mut function = match parse(&item, "vectorize") {
         Ok(function) => function,
         Err(error) => return Expansion::failed(item, error),
     };
+    if let Some(tokens) = configuration::ask(&mut function, &mut arguments, host) {
+        return Expansion { tokens, ..Expansion::default() };
+    }
     if track_caller::may_inherit(&function, &host.sources) {
         // It changes nothing, and tells the rest of the expansion that the attribute may be there.
         function.attrs.push(syn::parse_quote!(#[cfg_attr(any(), track_caller)]));
@@ -214,20 +224,23 @@ fn function_body(mut state: Suspended, item: &syn::ItemFn, host: &Environment) -
     if listed.errors.is_empty() || listed.refused() == 0 || !options.candidates.is_empty() {
         return listed;
     }
-    let (mut first, mut tried) = (None, Vec::new());
-    for implied in [Implied::Allowed, Implied::Usual, Implied::UsualFloats] {
-        options.candidates = reader.implied_candidates(&item.sig.generics, implied);
-        let lists = Vec::from_iter(options.candidates.iter().map(|it| it.types.clone()));
-        if !lists.is_empty() && !tried.contains(&lists) {
-            let expansion = body_with(&mut state, item, &options, host);
-            if expansion.errors.is_empty() {
-                return expansion;
-            }
-            first.get_or_insert(expansion);
-            tried.push(lists);
+    // A refusal may name a generic type, and with candidates for that, the next may name another.
+    let (mut wanted, mut best) = (listed.opaque_types(), listed);
+    loop {
+        let implied = reader.implied(&item.sig.generics, &wanted);
+        if implied.candidates.len() == options.candidates.len() || implied.combinations.is_empty() {
+            return best;
+        }
+        (options.candidates, options.combinations) = (implied.candidates, implied.combinations);
+        let expansion = body_with(&mut state, item, &options, host);
+        if expansion.errors.is_empty() {
+            return expansion;
+        }
+        wanted.extend(expansion.opaque_types());
+        if !implied.is_doubtful {
+            best = expansion;
         }
     }
-    first.unwrap_or(listed)
 }
 
 fn body_with(
@@ -237,7 +250,7 @@ fn body_with(
     host: &Environment,
 ) -> Expansion {
     let reader = Reader::new(host.sources.clone(), &item.sig.ident);
-    let mut rewritten = front::inline_kept_chains(item, &reader);
+    let mut rewritten = front::rewrite::at_first(item, &reader);
     loop {
         let item = &rewritten;
         let attempt = |reader, may_ask| {
@@ -250,24 +263,26 @@ fn body_with(
         };
         let paths = match attempt(Some(&reader), true) {
             Attempt::Asks(paths) => paths,
-            Attempt::Nests(nested) => {
-                rewritten = front::inline_kept_chains(&nested, &reader);
+            Attempt::Rewrites(changed) => {
+                rewritten = front::rewrite::inline_kept_chains(&changed, &reader);
                 continue;
             }
-            Attempt::Done(seeing)
-                if seeing.refused() == 0 || !reader.is_open() || reader.insists() =>
-            {
-                return seeing;
-            }
-            // What the crate's source adds must not cost a loop that needs none of it.
-            Attempt::Done(seeing) => match attempt(None, false) {
-                Attempt::Done(blind)
-                    if blind.errors.is_empty() && blind.refused() < seeing.refused() =>
+            Attempt::Done(seeing) => {
+                // What the crate's source adds must not cost a loop that needs none of it.
+                if seeing.refused() > 0
+                    && reader.is_open()
+                    && !reader.insists()
+                    && let Attempt::Done(blind) = attempt(None, false)
+                    && blind.errors.is_empty()
+                    && blind.refused() < seeing.refused()
                 {
                     return blind;
                 }
-                _ => return seeing,
-            },
+                if seeing.errors.is_empty() || !reader.follow_derefs() {
+                    return seeing;
+                }
+                continue;
+            }
         };
         state.helpers.0.extend(known_helpers(paths, host, &mut HashMap::new()).0);
     }
@@ -277,8 +292,8 @@ enum Attempt {
     Done(Expansion),
     /// These paths must be looked up among [`Environment::helpers`] first.
     Asks(Vec<syn::Path>),
-    /// The function must be read again, with a flattened chain written as a nest.
-    Nests(Box<syn::ItemFn>),
+    /// The function must be read again, as it is spelt here.
+    Rewrites(Box<syn::ItemFn>),
 }
 
 fn attempt(
@@ -288,11 +303,10 @@ fn attempt(
     host: &Environment,
     may_ask: bool,
 ) -> Attempt {
-    let combinations = options.combinations();
     let mut decisions = schedule::decide(
         function,
         &options.candidates,
-        &combinations,
+        &options.combinations,
         options.is_strict,
         host.arch,
     );
@@ -309,9 +323,8 @@ fn attempt(
             refused.push(decision.expr);
         }
     }
-    if let Some(nested) = refused.iter().find_map(|site| front::rows::nested(item, function, site))
-    {
-        return Attempt::Nests(Box::new(nested));
+    if let Some(rewritten) = front::rewrite::for_refused(item, function, &refused) {
+        return Attempt::Rewrites(Box::new(rewritten));
     }
     let questions = if may_ask { questions(function, &refused) } else { Vec::new() };
     if let Some(&(last, _)) = questions.last() {
@@ -335,7 +348,7 @@ fn attempt(
     if !options.is_best_effort || refused.len() == decisions.len() {
         errors.extend(loops.iter().flat_map(|it| it.blockers.clone()).map(Error::from));
     }
-    if decisions.is_empty() {
+    if decisions.is_empty() && options.decided_predicates == 0 {
         errors.push(refusal(&item.sig.ident, Reason::NoLoop).into());
     }
     Attempt::Done(Expansion { tokens, errors, loops })

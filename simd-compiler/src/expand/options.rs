@@ -11,6 +11,9 @@ use crate::front::refusal::{Limit, Reason, refusal};
 use crate::front::{Candidate, Scalar, spelling};
 use crate::target::Target;
 
+/// The argument by which an expansion tells the next that it has resolved a `#[cfg]`.
+pub const DECIDED: &str = "__decided";
+
 #[derive(Clone, Default)]
 pub struct Options {
     /// If there are none, all are meant.
@@ -19,10 +22,14 @@ pub struct Options {
     /// A loop that is refused is no error, as long as another is vectorised.
     pub is_best_effort: bool,
     pub candidates: Vec<Candidate>,
+    /// The choices of a type for each of them that get kernels.
+    pub combinations: Vec<Vec<Scalar>>,
     /// The methods and functions that the user vouches for as `as` conversions.
     pub casts: Vec<String>,
     /// The path to `simd_core`, where the crate does not depend on it itself.
     pub core: Option<syn::Path>,
+    /// Each may have removed loops, so that none is left.
+    pub decided_predicates: usize,
 }
 
 impl Options {
@@ -49,6 +56,7 @@ impl Options {
             candidate.is_parameter =
                 generics.type_params().any(|it| candidate.name.is_ident(&it.ident));
         }
+        options.combinations = Candidate::combinations(&options.candidates);
         Ok(options)
     }
 
@@ -66,6 +74,7 @@ impl Options {
                 return Err(Error::new(name.span(), format!("`{name}` is listed twice")));
             }
             Some(target) => self.named.push(target),
+            None if name == DECIDED => self.decided_predicates += 1,
             None if name == "strict" => self.is_strict = true,
             None if name == "best_effort" => self.is_best_effort = true,
             None if name == "casts" => {
@@ -109,16 +118,6 @@ impl Options {
 
     pub fn targets(&self) -> &[Target] {
         if self.named.is_empty() { &Target::ALL } else { &self.named }
-    }
-
-    /// Every way to choose a type for each candidate.
-    pub fn combinations(&self) -> Vec<Vec<Scalar>> {
-        self.candidates.iter().fold(vec![Vec::new()], |all, candidate| {
-            let extend = |chosen: &Vec<Scalar>| {
-                candidate.types.iter().map(|&ty| [&chosen[..], &[ty]].concat()).collect::<Vec<_>>()
-            };
-            all.iter().flat_map(extend).collect()
-        })
     }
 }
 
@@ -169,7 +168,11 @@ fn candidate(input: ParseStream) -> syn::Result<Candidate> {
         })?;
         crate::front::draft::intern(&mut types, scalar);
     }
-    if types.is_empty() { Err(usage()) } else { Ok(Candidate { name, types, is_parameter: false }) }
+    if types.is_empty() {
+        Err(usage())
+    } else {
+        Ok(Candidate { name, types, is_parameter: false, is_implied: false })
+    }
 }
 
 fn unknown(name: &Ident) -> Error {

@@ -258,32 +258,44 @@ impl Run<'_> {
                 }
             };
         }
-        let start = quote!(let mut __total: #ty = #iterator::#name(::core::iter::empty::<#ty>()););
-        let joined = |rest: &TokenStream| {
-            let rest = quote!(#iterator::map(#rest, |__item| *__simd::read::<#ty, _, _>(&__item)));
-            quote!(#iterator::#name::<#ty>(#iterator::chain(::core::iter::once(__total), #rest)))
-        };
-        // A type that is not listed may have a `Sum` of the user's, which must be called just once.
         let Type::Candidate(index) = types[total] else {
-            let total = self.finished_or(quote!(__total), &joined(own));
+            let rest = quote!(#iterator::map(#own, |__item| *__simd::read::<#ty, _, _>(&__item)));
+            let joined = quote!(#iterator::#name::<#ty>(#iterator::chain(::core::iter::once(__total), #rest)));
+            let total = self.finished_or(quote!(__total), &joined);
             let written = call.turbofish.iter().flat_map(|list| &list.args);
             let checks = written
                 .filter(|it| !matches!(it, syn::GenericArgument::Type(syn::Type::Infer(_))))
                 .map(|it| quote_spanned!(spell::at(it.span())=> __simd::same_type::<#it, #ty>();));
-            return quote!(#(#checks)* #start #total);
+            return quote!(#(#checks)* let mut __total: #ty = #iterator::#name(::core::iter::empty::<#ty>()); #total);
         };
-        let listed = context.candidates.all[index].types.iter().map(|it| it.path());
+        // A type that is not listed may have a `Sum` of the user's, which must be called just once. The
+        // bounds need not allow a copy, nor a sum of values, so ours is that of the listed type.
+        let listed = Vec::from_iter(context.candidates.all[index].types.iter().map(|it| it.path()));
+        let of = |terms: TokenStream| {
+            let each = listed.iter().map(|own| quote! {
+                if __simd::is_same_type::<#ty, #own>() {
+                    let __terms: [&#ty; _] = [#terms];
+                    let __terms = #iterator::map(::core::iter::IntoIterator::into_iter(__terms), |__term| __simd::retype::<#ty, #own, #own>(__term));
+                    __simd::retype::<#own, #ty, #own>(&#iterator::#name::<#own>(__terms))
+                }
+            });
+            quote!(#(#each else)* { __simd::no_kernel() })
+        };
+        let (start, step) =
+            (of(quote!()), of(quote!(&__total, __simd::read::<#ty, _, _>(&__item))));
         let resumed = self.resumed(
             quote!(&& (#(__simd::is_same_type::<#ty, #listed>())||*)),
-            quote!({ #start let __done = #kernels; __partial = ::core::option::Option::Some(__total); __done }),
+            quote!({ let mut __total: #ty = #start; let __done = #kernels; __partial = ::core::option::Option::Some(__total); __done }),
         );
-        let (joined, plain) =
-            (joined(&quote!(__rest)), with_operands(call, &quote!(__rest), &quote!()));
+        let plain = with_operands(call, &quote!(__rest), &quote!());
         quote! {
             let mut __partial = ::core::option::Option::None;
             #resumed
             let __rest = #own;
-            match __partial { ::core::option::Option::Some(__total) => #joined, ::core::option::Option::None => #plain }
+            match __partial {
+                ::core::option::Option::Some(__total) => #iterator::fold(__rest, __total, |__total: #ty, __item| #step),
+                ::core::option::Option::None => #plain,
+            }
         }
     }
 

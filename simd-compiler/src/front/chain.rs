@@ -323,6 +323,15 @@ impl<'t, 'a> Source<'t, 'a> {
         {
             return Ok(Self::Repeat(expr));
         }
+        // Nothing else can see a chain that is made and borrowed at once.
+        if let Kind::Borrow(chain) = &expr.kind
+            && chain
+                .method()
+                .is_some_and(|it| is_adapter(&it.name) || Pieces::named(&it.name).is_some())
+            && matches!(types[chain.ty], Type::Iterator(_))
+        {
+            return Self::shape(chain, types);
+        }
         let Some(call) = expr.method() else { return Self::leaf(expr, types) };
         let (receiver, name) = (&call.receiver, call.name.as_str());
         // An array's `map` runs at once, and any other adapter of a sequence is the user's own.

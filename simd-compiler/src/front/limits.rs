@@ -39,6 +39,8 @@ pub const MAX_TABLE_BYTES: usize = 64 << 10;
 /// Structs within structs, and aliases or constants that name others.
 pub const MAX_RECORD_DEPTH: usize = 16;
 pub const MAX_TYPE_COMBINATIONS: usize = 32;
+/// Those that are tried where no option lists them.
+pub const MAX_IMPLIED_COMBINATIONS: usize = 16;
 
 /// Refuses input that would take the parser too long or too deep.
 pub fn check_size(tokens: &TokenStream) -> Refusable<()> {

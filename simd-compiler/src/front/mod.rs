@@ -6,6 +6,7 @@
 
 pub mod attributes;
 pub mod chain;
+pub mod configured;
 pub mod draft;
 mod effects;
 pub mod flattening;
@@ -13,7 +14,6 @@ pub mod guess;
 pub mod holder;
 mod infer;
 pub mod items;
-mod kept;
 pub mod layout;
 pub mod legality;
 pub mod library;
@@ -25,8 +25,8 @@ pub mod nesting;
 pub mod origins;
 pub mod refusal;
 mod resolve;
+pub mod rewrite;
 mod rivals;
-pub mod rows;
 mod scalar;
 pub mod site;
 pub mod tree;
@@ -34,10 +34,10 @@ mod types;
 mod unknown;
 pub mod unknowns;
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
 pub use attributes::{attributes_of, has_attribute, is_attribute};
-pub use kept::inline_kept_chains;
 use refusal::Refusable;
 pub use resolve::{Macros, identifiers, spelling};
 pub use scalar::Scalar;
@@ -51,6 +51,20 @@ pub struct Candidate {
     pub types: Vec<Scalar>,
     /// It is a generic parameter, so its methods are those of its bounds.
     pub is_parameter: bool,
+    /// The user has not listed it, so a type that is refused is only left out.
+    pub is_implied: bool,
+}
+
+impl Candidate {
+    /// Every way to choose a type for each.
+    pub fn combinations(all: &[Self]) -> Vec<Vec<Scalar>> {
+        all.iter().fold(vec![Vec::new()], |all, candidate| {
+            let extend = |chosen: &Vec<Scalar>| {
+                candidate.types.iter().map(|&ty| [&chosen[..], &[ty]].concat()).collect::<Vec<_>>()
+            };
+            all.iter().flat_map(extend).collect()
+        })
+    }
 }
 
 /// One choice of a type for each candidate.
@@ -105,6 +119,9 @@ pub struct Surroundings<'s> {
     pub is_helper: bool,
 }
 
+/// Each may find more places at which rustc follows a `Deref`.
+const MAX_READINGS: usize = 3;
+
 /// Reads a function and gives it to `then`.
 pub fn read<R>(
     item: &syn::ItemFn,
@@ -118,12 +135,20 @@ pub fn read<R>(
         macros.read(&helper.item, true, &|_| None);
     }
     let names: Vec<String> = candidates.iter().map(|candidate| spelling(&candidate.name)).collect();
-    let parameters =
-        (0..candidates.len()).filter(|&index| candidates[index].is_parameter).collect();
-    let options = tree::Named { candidates: names.clone(), parameters, casts: casts.to_vec() };
-    let empty = Function { options, reader, ..Function::default() };
-    let mut function =
-        resolve::resolve(empty, item, (&macros, helpers), (candidates, &names), is_helper)?;
-    infer::infer(&mut function);
-    Ok(then(&function))
+    let mut coerced = HashSet::new();
+    for reading in 1.. {
+        let parameters =
+            (0..candidates.len()).filter(|&index| candidates[index].is_parameter).collect();
+        let options = tree::Named { candidates: names.clone(), parameters, casts: casts.to_vec() };
+        let (known, empty) =
+            (coerced.len(), Function { options, reader, coerced, ..Function::default() });
+        let mut function =
+            resolve::resolve(empty, item, (&macros, helpers), (candidates, &names), is_helper)?;
+        infer::infer(&mut function);
+        if function.coerced.len() == known || reading == MAX_READINGS {
+            return Ok(then(&function));
+        }
+        coerced = function.coerced;
+    }
+    unreachable!("the last reading returns")
 }

@@ -3,7 +3,7 @@
 use super::guess::Conversion;
 use super::library::{OperatorMethod, numeric};
 use super::tree::{Function, MethodCall};
-use super::{Scalar, Type, Types, spelling};
+use super::{Scalar, Type, TypeId, Types, spelling};
 
 /// What such a call does.
 #[derive(Clone, Copy)]
@@ -40,6 +40,15 @@ pub fn owner_name(path: &syn::ExprPath) -> Option<String> {
 }
 
 impl Function<'_> {
+    /// The name by which the function writes a type that may be generic.
+    pub fn generic_name<'n>(&'n self, types: &'n Types, ty: TypeId) -> Option<&'n str> {
+        match &types[ty] {
+            &Type::Candidate(index) => Some(&self.options.candidates[index]),
+            Type::Unknown(hints) => hints.name.as_deref(),
+            _ => None,
+        }
+    }
+
     /// The lane type or the candidate that the path begins with.
     pub fn owner_type(&self, path: &syn::ExprPath) -> Option<Type> {
         let owner = owner_name(path)?;

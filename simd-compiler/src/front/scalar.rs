@@ -81,6 +81,17 @@ impl Scalar {
         self.lane().is_float()
     }
 
+    /// Whether every value of it is one of `wider` too.
+    pub fn fits_in(self, wider: Self) -> bool {
+        let (own, other) = (self.lane(), wider.lane());
+        match (self.is_float(), wider.is_float()) {
+            _ if self == wider => true,
+            (_, true) => own.bits() < other.bits(),
+            (true, false) => false,
+            _ => other.min_value() <= own.min_value() && own.max_value() <= other.max_value(),
+        }
+    }
+
     /// The unsigned integer of the same size.
     pub fn unsigned(self) -> Self {
         match self {

@@ -60,6 +60,9 @@ pub struct Function<'a> {
     pub declared_methods: Vec<&'a syn::Signature>,
     /// The macros that it declares itself.
     pub declared_macros: Vec<&'a syn::Ident>,
+    /// The receivers to which rustc adds a `*`, as far as that is known, and the nodes that stand for those.
+    pub coerced: HashSet<*const syn::Expr>,
+    pub coercions: HashSet<Order>,
     /// Each `!=` that calls `eq`.
     pub negated: HashSet<Order>,
     /// Arrays whose length is a helper's constant parameter, which is not yet known.

@@ -17,7 +17,7 @@ use crate::front::chain::Terminal;
 use crate::front::legality::{self, Contraction, Plan};
 use crate::front::nest::OUTERMOST;
 use crate::front::origins::Origins;
-use crate::front::refusal::{Reason, Refusable, Refusal};
+use crate::front::refusal::{Reason, Refusable, Refusal, TypeProblem};
 use crate::front::site::{Site, holds_scalar_loop};
 use crate::front::tree::{Expr, Function};
 use crate::front::{Candidate, Candidates, Scalar, nesting};
@@ -93,10 +93,12 @@ pub fn decide<'t, 'a>(
     };
     decisions.sort_by_key(position);
     decisions.dedup_by_key(|decision| position(decision));
-    // Beside other loops, a `retain` that has no kernel is just a call.
+    // Beside other loops, these are just calls or outer loops if they have no kernel.
     let is_call = |decision: &Rc<Decision>| {
         matches!(decision.verdict, Verdict::Refused(_))
-            && matches!(Terminal::named(decision.expr), Some((Terminal::Retain(_), _)))
+            && (matches!(Terminal::named(decision.expr), Some((Terminal::Retain(_), _)))
+                || nesting::collects_no_numbers(function, decision.expr)
+                || nesting::calls_long_loop(function, decision.expr))
     };
     if !decisions.iter().all(is_call) {
         decisions.retain(|decision| !is_call(decision));
@@ -105,6 +107,10 @@ pub fn decide<'t, 'a>(
         Stage::Schedule.print(|| format!("{:?}\n{}", plan.schedule, plan.kernel));
     }
     decisions
+}
+
+fn covers(plan: &Plan, choice: Candidates) -> bool {
+    plan.context.covers(choice)
 }
 
 /// Whether a nest is too small in every way to repay the packing of a matrix product.
@@ -216,6 +222,18 @@ impl<'t, 'a> Scheduler<'t, 'a> {
             Ok(site) if is_nest && products.is_none() => self.reordered_plans(site),
             _ => Vec::new(),
         };
+        let picks_rows = matches!(
+            refusal,
+            Some(Refusal { reason: Reason::Type(_, TypeProblem::RowsAreNoArrays), .. })
+        );
+        if let Ok(site) = &site
+            && picks_rows
+            && !is_innermost
+            && !is_inner_fine
+            && reordered.is_empty()
+        {
+            own = Ok(self.plans_for_few_rows(site));
+        }
         let offers = Offers { own: own.unwrap_or_default(), reordered };
         let choice = offers.choose(is_inner_fine.then_some(&inner.timings), self.targets);
         let vectorised = site.ok().zip(Some(choice.plans).filter(|plans| !plans.is_empty()));
@@ -238,67 +256,80 @@ impl<'t, 'a> Scheduler<'t, 'a> {
         }
     }
 
-    fn choices(&self) -> impl Iterator<Item = Candidates<'t>> + use<'t> {
-        let all = self.candidates;
-        self.combinations.iter().map(move |chosen| Candidates { all, chosen })
+    /// What `make` gives for each choice of types that an earlier one's does not cover. It must succeed
+    /// for all that the user has listed, or else for one.
+    fn for_each_choice<T, E>(
+        &self,
+        covers: impl Fn(&T, Candidates<'t>) -> bool,
+        make: impl Fn(Candidates<'t>) -> Result<Vec<T>, E>,
+    ) -> Result<Vec<Vec<T>>, E> {
+        let (mut made, mut failure) = (Vec::<Vec<T>>::new(), None);
+        for chosen in self.combinations {
+            let choice = Candidates { all: self.candidates, chosen };
+            if made.iter().flatten().any(|it| covers(it, choice)) {
+                continue;
+            }
+            match make(choice) {
+                Ok(all) => made.push(all),
+                Err(error) if self.candidates.iter().any(|it| it.is_implied) => {
+                    failure.get_or_insert(error);
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        failure.filter(|_| made.is_empty()).map_or(Ok(made), Err)
     }
 
     /// For each choice of types that matters, the kernels whose lanes are the loop's iterations.
     fn own_plans(&self, site: &Site<'t, 'a>) -> Refusable<Vec<Vec<Plan<'t, 'a>>>> {
-        let mut plans: Vec<Vec<Plan>> = Vec::new();
-        for choice in self.choices() {
-            if !plans.iter().flatten().any(|plan| plan.context.covers(choice)) {
-                plans.push(legality::plan(self.function, choice, site, self.is_strict)?);
-            }
-        }
+        let mut plans = self.for_each_choice(covers, |choice| {
+            legality::plan(self.function, choice, site, self.is_strict)
+        })?;
         let follows_store = self.after_stores.contains(&std::ptr::from_ref(site.expr));
         plans.iter_mut().flatten().for_each(|plan| plan.kernel.follows_store = follows_store);
         Ok(plans)
     }
 
-    /// Likewise, those of the schedules of the nest that it heads. There are none unless each choice has some.
+    fn plans_for_few_rows(&self, site: &Site<'t, 'a>) -> Vec<Vec<Plan<'t, 'a>>> {
+        let plans = |choice| {
+            let all = legality::with_few_rows(self.function, choice, site, self.is_strict);
+            if all.is_empty() { Err(()) } else { Ok(all) }
+        };
+        self.for_each_choice(covers, plans).unwrap_or_default()
+    }
+
+    /// Likewise, those of the schedules of the nest that it heads.
     fn reordered_plans(&self, site: &Site<'t, 'a>) -> Vec<Vec<Plan<'t, 'a>>> {
-        let mut plans: Vec<Vec<Plan>> = Vec::new();
-        for choice in self.choices() {
-            if !plans.iter().flatten().any(|plan| plan.context.covers(choice)) {
-                let Some(mut nest) = legality::nest(self.function, choice, site, self.is_strict)
-                else {
-                    return Vec::new();
-                };
-                let mut all = Vec::from_iter(
-                    nest.schedules().into_iter().map(|it| nest.clone().scheduled(it)),
-                );
-                let has_block_sums = all.iter().any(|plan| plan.has_block_sums);
-                // Prices know nothing of caches, which lanes across a long stride would waste.
-                all.retain(Plan::is_dense);
-                // In the user's order it would only spare checks, which such a body does not notice.
-                all.retain(|plan| {
-                    !(plan.findings.has_inner_loop && plan.schedule.is_users_order())
-                });
-                for schedule in nest.schedules().iter().filter(|_| has_block_sums) {
-                    let tile = nest.register_tile(schedule).map(|it| nest.clone().scheduled(it));
-                    if let Some(tile) = tile.filter(|tile| tile.has_block_sums) {
-                        let untiled = all.extract_if(.., |it| it.schedule == *schedule).next();
-                        all.push(Plan { untiled: untiled.map(Box::new), ..tile });
-                    }
-                }
-                if all.is_empty() {
-                    return Vec::new();
-                }
-                plans.push(all);
+        self.for_each_choice(covers, |choice| self.schedules(site, choice).ok_or(()))
+            .unwrap_or_default()
+    }
+
+    fn schedules(&self, site: &Site<'t, 'a>, choice: Candidates<'t>) -> Option<Vec<Plan<'t, 'a>>> {
+        let mut nest = legality::nest(self.function, choice, site, self.is_strict)?;
+        let mut all =
+            Vec::from_iter(nest.schedules().into_iter().map(|it| nest.clone().scheduled(it)));
+        let has_block_sums = all.iter().any(|plan| plan.has_block_sums);
+        // Prices know nothing of caches, which lanes across a long stride would waste.
+        all.retain(Plan::is_dense);
+        // In the user's order it would only spare checks, which such a body does not notice.
+        all.retain(|plan| !(plan.findings.has_inner_loop && plan.schedule.is_users_order()));
+        for schedule in nest.schedules().iter().filter(|_| has_block_sums) {
+            let tile = nest.register_tile(schedule).map(|it| nest.clone().scheduled(it));
+            if let Some(tile) = tile.filter(|tile| tile.has_block_sums) {
+                let untiled = all.extract_if(.., |it| it.schedule == *schedule).next();
+                all.push(Plan { untiled: untiled.map(Box::new), ..tile });
             }
         }
-        plans
+        all.retain_mut(Plan::keep_within_rows);
+        Some(all).filter(|all| !all.is_empty())
     }
 
     fn contractions(&self, nest: &'t Expr<'a>) -> Option<Vec<Contraction<'t, 'a>>> {
-        let mut nests: Vec<Contraction> = Vec::new();
-        for choice in self.choices() {
-            if !nests.iter().any(|nest| nest.context.covers(choice)) {
-                let found = legality::contractions(self.function, choice, nest, self.is_strict);
-                nests.extend(Some(found).filter(|found| !found.is_empty())?);
-            }
-        }
-        Some(nests)
+        let products = |choice| {
+            let found = legality::contractions(self.function, choice, nest, self.is_strict);
+            if found.is_empty() { Err(()) } else { Ok(found) }
+        };
+        let covers = |it: &Contraction, choice| it.context.covers(choice);
+        Some(self.for_each_choice(covers, products).ok()?.into_iter().flatten().collect())
     }
 }

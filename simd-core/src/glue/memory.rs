@@ -178,7 +178,7 @@ impl Reach {
     }
 
     #[inline(always)]
-    fn hull(self, count: usize) -> [u64; 2] {
+    pub(super) fn hull(self, count: usize) -> [u64; 2] {
         let Self { first, below, above, .. } = self.across(self.step as u64, count as u64);
         [first.saturating_sub(below), first.saturating_add(above)]
     }

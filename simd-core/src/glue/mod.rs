@@ -7,6 +7,7 @@ mod cycle;
 mod growing;
 mod guess;
 mod halves;
+mod interval;
 mod memory;
 #[cfg(feature = "num-traits")]
 pub mod numeric;
@@ -16,6 +17,7 @@ mod pointer;
 mod probe;
 mod record;
 mod resume;
+mod rows;
 mod size;
 
 #[cfg(feature = "alloc")]
@@ -32,6 +34,7 @@ pub use guess::*;
 #[cfg(feature = "half")]
 pub use half::{bf16, f16};
 pub use halves::{Half, Variant, half_to_f32};
+pub use interval::Interval;
 pub use memory::{
     Memory, Reach, are_distinct, forwardable, is_out_of_reach, is_within_step, window,
 };
@@ -48,6 +51,7 @@ pub use pointer::Pointer;
 pub use probe::*;
 pub use record::{field, field_mut, is_plain_data, same_field};
 pub use resume::*;
+pub use rows::{ROW_PITCH, Rows};
 pub use size::{Size, differs};
 
 pub use crate::__private::{

@@ -7,7 +7,7 @@ pub use num_traits::real::Real;
 pub use num_traits::{
     AsPrimitive, Bounded, Float, FloatConst, FromPrimitive, MulAdd, NumCast, One, PrimInt,
     Saturating, SaturatingAdd, SaturatingMul, SaturatingSub, Signed, ToPrimitive, WrappingAdd,
-    WrappingMul, WrappingNeg, WrappingSub, Zero,
+    WrappingMul, WrappingNeg, WrappingSub, Zero, clamp, one, zero,
 };
 
 pub use crate::__simd_has_bound as has_bound;

@@ -55,6 +55,7 @@ impl HostCode<'_, '_, '_> {
             | Step::Payload(whole)
             | Step::Dropped(whole, _)
             | Step::Pushed(whole)
+            | Step::Edge(whole, _)
             | Step::Cast(whole, _) => whole,
             _ => id,
         };
@@ -96,6 +97,7 @@ impl HostCode<'_, '_, '_> {
             let (mut id, is_written) = (used, written.contains(&used));
             if let Step::Payload(whole)
             | Step::Cast(whole, _)
+            | Step::Edge(whole, _)
             | Step::Matches(whole, _)
             | Step::Bound(whole, ..) = draft.hosts[id.0].step
             {
@@ -221,6 +223,10 @@ impl HostCode<'_, '_, '_> {
         let (elements, whole) =
             (self.context.draft.elements[&array], self.context.draft.whole(array));
         let (name, scalar) = (memory_name(array), elements.scalar.path());
+        if let (Array::Host(id), true) = (array, self.ragged.contains(&array)) {
+            let (rows, ty) = (self.slice(id), self.spell(elements.ty));
+            return self.push(quote!(let #name = __simd::Rows(#rows).of::<#ty>();));
+        }
         let flatten = (0..elements.depth).map(|_| quote!(.flatten()));
         let retype = (!self.context.consulted.is_empty()).then(|| quote!(.retype()));
         if whole == array {

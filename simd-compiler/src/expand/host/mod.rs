@@ -25,6 +25,8 @@ pub struct HostCode<'c, 't, 'a> {
     pub code: TokenStream,
     /// What an iteration may push onto each `Vec`.
     pub pushes: BTreeMap<HostId, Growth>,
+    /// The arrays whose rows are slices of their own.
+    pub ragged: BTreeSet<Array>,
     defined: BTreeSet<Value>,
     /// The variables that refer to rows.
     rows: BTreeMap<HostId, Ident>,
@@ -53,6 +55,7 @@ impl<'c, 't, 'a> HostCode<'c, 't, 'a> {
             context,
             code: TokenStream::new(),
             pushes: BTreeMap::new(),
+            ragged: BTreeSet::new(),
             defined: BTreeSet::new(),
             rows: BTreeMap::new(),
             references: BTreeSet::new(),

@@ -40,6 +40,15 @@ impl HostCode<'_, '_, '_> {
                 let (number, to) = (self.path(number), to.path());
                 quote_spanned!(span=> #number as #to)
             }
+            Step::Width(rows) => {
+                let rows = self.slice(rows);
+                quote_spanned!(span=> __simd::Rows(#rows).width())
+            }
+            Step::Edge(range, end) => {
+                let (range, written) = (self.path(range), self.scalar(host.ty).0);
+                let edge = if end == End::Front { quote!(first) } else { quote!(last) };
+                quote_spanned!(span=> *__simd::Interval::<#written>::#edge(&#range))
+            }
             Step::Dropped(..) | Step::Pushed(_) => return quote!(0),
             Step::Measure(ty, Some(field)) => {
                 records::offset_of(&self.context.function.types, self.context.candidates, ty, field)
@@ -112,6 +121,7 @@ impl HostCode<'_, '_, '_> {
         };
         match probe {
             Probe::IsPlain => is_plain().0,
+            Probe::IsInclusive => quote_spanned!(span=> __simd::Interval::has_last(&#path)),
             Probe::IsRecord => {
                 let ty = self.written(id);
                 quote_spanned!(span=> { __simd::unexecuted! { __simd::read::<#ty, _, _>(&{ #path }); } true })

@@ -62,6 +62,8 @@ pub enum Step {
     Measure(TypeId, Option<usize>),
     /// An element that is no lane, at an invariant index.
     Row(HostId, Value),
+    /// The length of the first of its rows.
+    Width(HostId),
     /// A lane at an invariant position.
     Cell(HostId, Value),
     /// What an `Option` holds. It is only written, which makes the `Option` present.
@@ -72,6 +74,8 @@ pub enum Step {
     Bound(HostId, String, syn::Ident),
     /// How many elements the loop has cut from one end of a slice, by assigning a part of it to it.
     Dropped(HostId, End),
+    /// One bound of a range.
+    Edge(HostId, End),
     /// A string's bytes.
     Bytes(HostId),
     /// A number of any type, converted with `as`.
@@ -93,6 +97,8 @@ pub enum Probe {
     Method(Method),
     /// No method of the user's comes before this one of a `Vec`.
     Push(Pushing),
+    /// It is a range that includes its end.
+    IsInclusive,
     /// It is a lane itself, and no reference to one.
     IsPlain,
     /// It is the record that it was taken for, or leads to one.
@@ -137,12 +143,14 @@ impl Step {
             | Self::Twinned(parent, _)
             | Self::Getter(parent, _)
             | Self::Row(parent, _)
+            | Self::Width(parent)
             | Self::Cell(parent, _)
             | Self::Payload(parent)
             | Self::Pushed(parent)
             | Self::Matches(parent, _)
             | Self::Bound(parent, ..)
             | Self::Dropped(parent, _)
+            | Self::Edge(parent, _)
             | Self::Bytes(parent)
             | Self::Cast(parent, _)
             | Self::Probe(parent, _) => Some(parent),

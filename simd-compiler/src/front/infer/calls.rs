@@ -5,7 +5,7 @@ use crate::front::chain::{self, Adapter, Pieces, Ranking, Search, Terminal};
 use crate::front::library::{Amount, Item, Method, Role, SlicePart, checked_operation, numeric};
 use crate::front::resolve::spelling;
 use crate::front::tree::{Expr, Kind, MethodCall};
-use crate::front::{Length, Scalar, Type, TypeId};
+use crate::front::{Hints, Length, Scalar, Type, TypeId};
 
 /// Methods of floats that no kernel runs, but whose types tell us about the code around them.
 const OTHER_FLOAT_METHODS: &str = "acosh asinh atanh log";
@@ -194,6 +194,9 @@ impl<'a> Inference<'_, 'a> {
         if let ("to_int_unchecked", Some(written)) = (name, call.type_argument) {
             self.types.unify(expr.ty, written);
         }
+        if matches!(self.types[receiver], Type::Unknown(_)) && self.has_in_bound(call) {
+            return self.escape(arguments.into_iter().chain([expr.ty]));
+        }
         let is_known = self.named_method(call, expr.ty)
             || self.pointer_method(call, expr.ty)
             || self.optional_method(name, receiver, &arguments, expr.ty)
@@ -289,6 +292,7 @@ impl<'a> Inference<'_, 'a> {
             }
             Terminal::Sum | Terminal::Product => self.types.unify(ty, item),
             Terminal::Count => self.is(ty, Scalar::Usize),
+            Terminal::Collect if is_other_collection(&self.types[ty]) => {}
             Terminal::Collect => self.types.require(ty, Type::Sequence(item, Length::Assumed)),
             Terminal::Fold { start, step } => {
                 self.visit_as(start, ty);
@@ -667,4 +671,11 @@ impl<'a> Inference<'_, 'a> {
         }
         true
     }
+}
+
+/// Whether its name shows that it does not keep its items in a row.
+fn is_other_collection(ty: &Type) -> bool {
+    let Type::Unknown(Hints { name: Some(name), .. }) = ty else { return false };
+    let name = name.split('<').next().unwrap_or(name);
+    ["Heap", "LinkedList", "Map", "Set"].iter().any(|kind| name.ends_with(kind))
 }

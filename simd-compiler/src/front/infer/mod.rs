@@ -1,6 +1,8 @@
 //! Type inference for a whole function, from what its syntax shows.
 
+mod bounds;
 mod calls;
+mod coercions;
 mod foreign;
 mod members;
 mod named;
@@ -37,6 +39,7 @@ pub fn infer(function: &mut Function) {
         instances: HashMap::new(),
         completed: HashSet::new(),
         used: Vec::new(),
+        method_calls: Vec::new(),
         depth: 0,
     };
     // What a method means can depend on a type that only later code shows.
@@ -54,7 +57,9 @@ pub fn infer(function: &mut Function) {
         if inference.is_last_round {
             break;
         }
-        may_learn = inference.function.meanings.len() > known || inference.guess_structs();
+        may_learn = inference.apply_bounds()
+            || inference.function.meanings.len() > known
+            || inference.guess_structs();
     }
     inference.completed.clear();
     std::mem::take(&mut inference.used).into_iter().for_each(|ty| inference.complete(ty, 0));
@@ -94,6 +99,8 @@ struct Inference<'t, 'a> {
     /// The types in loops, and those of them whose fields have all been read.
     used: Vec<TypeId>,
     completed: HashSet<TypeId>,
+    /// Those of this round.
+    method_calls: Vec<bounds::Call<'a>>,
     /// How many of the crate's functions are being read, one within another.
     depth: usize,
 }
@@ -245,6 +252,8 @@ impl<'a> Inference<'_, 'a> {
                 if !self.seen_method(expr, call) {
                     self.method(expr, call);
                 }
+                let (name, receiver) = (&call.syntax.method, call.receiver.ty);
+                self.method_calls.push(bounds::Call { name, receiver, result: expr.ty });
             }
             _ => self.value(expr),
         }
@@ -294,6 +303,10 @@ impl<'a> Inference<'_, 'a> {
                 }
             }
             Kind::DebugAssertions | Kind::Configuration(_) => self.is(ty, Scalar::BOOL),
+            Kind::Deref(inner) if self.function.coercions.contains(&expr.extent.start) => {
+                self.visit(inner);
+                self.coercion(expr, inner.ty);
+            }
             Kind::Deref(inner) => {
                 self.visit(inner);
                 let target = if let Type::Pointer(target) = self.types[inner.ty] {
@@ -335,7 +348,7 @@ impl<'a> Inference<'_, 'a> {
                 self.visit(base);
                 self.visit(index);
                 if self.is_record(base.ty) {
-                    return self.indexing(expr, [base.ty, index.ty]);
+                    return self.indexing(expr, base, index.ty);
                 }
                 if let (
                     Kind::Range { start: None, end: Some(size), is_inclusive: false },

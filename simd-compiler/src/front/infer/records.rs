@@ -128,36 +128,13 @@ impl<'a> Inference<'_, 'a> {
     }
 
     /// `base[index]`, where the base is a record.
-    pub(super) fn indexing(&mut self, expr: &Expr<'a>, operands: [TypeId; 2]) {
-        if self.is_settled(expr) {
-            return;
+    pub(super) fn indexing(&mut self, expr: &Expr<'a>, base: &Expr<'a>, index: TypeId) {
+        let methods = [("Index", "index"), ("IndexMut", "index_mut")];
+        if !self.place_by_method(expr, methods, &[base.ty, index])
+            && !self.function.reader.is_some_and(|it| it.source().macros_mention("Index"))
+        {
+            self.ask_for_deref(base);
         }
-        let mut callees = |of: &str, name| {
-            let of = Some(Trait::Standard(of.to_owned()));
-            let found = self.members(&Query {
-                name,
-                owner: operands[0],
-                of,
-                arguments: &operands,
-                is_method: false,
-            });
-            self.typed_callees(found, &operands, expr.ty)
-        };
-        match (callees("Index", "index"), callees("IndexMut", "index_mut")) {
-            (Ok(shared), Ok(exclusive)) => {
-                self.mean(expr, Meaning::Indexes(shared, Some(exclusive)))
-            }
-            (Ok(shared), Err(Obstacle::Unwritten))
-                if !self
-                    .function
-                    .reader
-                    .is_some_and(|it| it.source().macros_mention("IndexMut")) =>
-            {
-                self.mean(expr, Meaning::Indexes(shared, None))
-            }
-            (Err(Obstacle::TooLarge), _) => self.mean(expr, Meaning::Refused(Obstacle::TooLarge)),
-            (Err(obstacle), _) | (_, Err(obstacle)) => self.stumble(expr, obstacle, &[expr.ty]),
-        };
     }
 
     /// `sum` of records, if the type's `Sum` is a fold with `+`.

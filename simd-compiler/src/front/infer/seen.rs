@@ -2,8 +2,10 @@
 
 use simd_source::{ItemId, Kind as ItemKind, Namespace};
 
+use super::coercions::is_of_slices;
 use super::members::{Found, Query};
 use super::{Demand, Inference};
+use crate::front::draft::intern;
 use crate::front::guess::Guess;
 use crate::front::items::{
     Callee, Constant, Derived, Home, Meaning, Mention, Obstacle, Record, Shape, Trait, is_library,
@@ -299,6 +301,7 @@ impl<'a> Inference<'_, 'a> {
                 return self.stumble(expr, Obstacle::Unwritten, &[expr.ty]);
             }
             if !is_bound && (!is_lane || is_standard || traits.is_empty()) {
+                let is_last_round = self.is_last_round;
                 // Nothing can ask rustc whether a trait's method comes first in a helper.
                 let may_come_first = |&(method, of): &(ItemId, ItemId)| {
                     let is_wide = |&it: &ItemId| source.header(it).contains(['&', '<']);
@@ -307,9 +310,11 @@ impl<'a> Inference<'_, 'a> {
                         && takes_value
                         && !source.macros_mention(&source[of].name)
                         && !source.impls_with(&source[of].name).iter().any(is_wide);
-                    !comes_after && reader.open().lookup.is_in_scope(of, origin.scope)
+                    !comes_after
+                        && reader.open().lookup.is_in_scope(of, origin.scope)
+                        && !self.resolver(|it| it.is_only_for_records(of))
                 };
-                if is_in_crate && self.is_last_round && traits.iter().any(may_come_first) {
+                if is_in_crate && is_last_round && traits.iter().any(may_come_first) {
                     self.mean(expr, Meaning::Refused(Obstacle::Ambiguous));
                 }
                 return false;
@@ -357,7 +362,18 @@ impl<'a> Inference<'_, 'a> {
                 return self.same(expr.ty, receiver)
                     && self.mean(expr, Meaning::Derived(Derived::Clone));
             }
-            (Err(_), _) if !self.is_record(receiver) && !is_in_crate => return false,
+            (Err(Obstacle::Unwritten), _) if self.is_record(receiver) && is_of_slices(name) => {
+                self.ask_for_deref(&call.receiver)
+            }
+            (Err(_), _) if !self.is_record(receiver) && !is_in_crate => {
+                if !self.has_in_bound(call) {
+                    return false;
+                }
+                // Without the crate, it would be taken for a method of `num-traits`.
+                if !matches!(name, "min" | "max" | "clamp") {
+                    reader.insist();
+                }
+            }
             (Ok(found), _) => {
                 let generics = found
                     .iter()
@@ -415,7 +431,16 @@ impl<'a> Inference<'_, 'a> {
         };
         if has_twins(&found) {
             // The `impl`s of a generic trait may differ only in what they give.
-            found.retain(|it| self.types.fits(&[(it.signature.result, result)]).is_some());
+            found.retain_mut(|it| {
+                let Some(choices) = self.types.fits(&[(it.signature.result, result)]) else {
+                    return false;
+                };
+                let agrees =
+                    |new: &(usize, _)| it.choices.iter().all(|old| old.0 != new.0 || old == new);
+                let is_possible = choices.iter().all(agrees);
+                choices.into_iter().for_each(|new| _ = intern(&mut it.choices, new));
+                is_possible
+            });
         }
         if self.is_last_round && has_twins(&found) {
             // A literal that nothing else decides has its default type.

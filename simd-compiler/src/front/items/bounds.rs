@@ -1,42 +1,18 @@
-//! The numbers that a generic parameter may be, to judge by its bounds. A wrong guess costs only
-//! speed, since any other type runs the user's loop.
+//! The traits that a generic type is known to have.
 
-use simd_source::{Kind, Namespace, ScopeId, Target};
+use simd_source::{ItemId, Kind, Namespace, ScopeId, Target};
 
-use super::Reader;
-use crate::front::library::numeric;
-use crate::front::limits::MAX_TYPE_COMBINATIONS;
-use crate::front::resolve::{MAX_SUPERTRAITS, bounds, segments, traits};
-use crate::front::{Candidate, Scalar};
+use super::{Reader, parse};
+use crate::front::resolve::{MAX_SUPERTRAITS, bounds, segments, spelling, traits};
 
-/// Other crates' traits that, of all numbers, only floats have.
-const OF_FLOATS: [&str; 7] =
-    ["FftNum", "Float", "FloatConst", "FloatCore", "NdFloat", "Real", "RealField"];
-
-/// The usual numbers for other traits of `num-traits`. The first that a parameter has counts.
-const USUAL: [(&str, &[&str]); 4] = [
-    ("Unsigned", &["u8", "u16", "u32", "u64"]),
-    ("PrimInt", &["u8", "u16", "i32", "u32", "u64"]),
-    ("Num NumAssign NumCast NumOps Signed", &["f32", "f64", "i32"]),
-    ("AsPrimitive", &["u8", "u16", "f32"]),
-];
-
-/// How far to go by the bounds.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Implied {
-    /// Only the numbers that they allow.
-    Allowed,
-    /// Where they allow any, the usual ones.
-    Usual,
-    UsualFloats,
-}
-
-/// What the bounds of a parameter have shown.
-struct Search {
-    /// How many more of the crate's traits may be read.
-    budget: usize,
-    /// An entry of [`USUAL`].
-    usual: Option<usize>,
+/// One of them.
+pub struct Bound {
+    /// The last name of its path.
+    pub name: String,
+    /// Its declaration, if it is the crate's.
+    pub item: Option<ItemId>,
+    /// The text of its first type argument.
+    pub argument: Option<String>,
 }
 
 impl Reader {
@@ -49,78 +25,68 @@ impl Reader {
         }
     }
 
-    /// What `types(…)` would list for the parameters of a function and of the `impl` around it.
-    pub fn implied_candidates(&self, own: &syn::Generics, implied: Implied) -> Vec<Candidate> {
-        let (location, around) = (self.open().location, self.generics_around());
-        let all = || around.into_iter().chain([own]);
-        let candidate = |parameter: &syn::TypeParam| {
-            let name = &parameter.ident;
-            let paths = all().flat_map(bounds).filter(|it| *name == it.0).map(|it| it.1);
-            let mut search = Search { budget: MAX_SUPERTRAITS, usual: None };
-            let types =
-                self.numbers_with_all(paths, location.scope, &mut search).or_else(|| {
-                    let usual = USUAL[search.usual.filter(|_| implied != Implied::Allowed)?].1;
-                    let usual = usual.iter().filter_map(|it| Scalar::named(it));
-                    Some(usual.filter(|it| implied == Implied::Usual || it.is_float()).collect())
-                })?;
-            (!types.is_empty()).then(|| Candidate {
-                name: name.clone().into(),
-                types,
-                is_parameter: true,
-            })
-        };
-        let found = Vec::from_iter(all().flat_map(|it| it.type_params()).filter_map(candidate));
-        let combinations = found.iter().fold(1, |all, it| it.types.len().saturating_mul(all));
-        if combinations <= MAX_TYPE_COMBINATIONS { found } else { Vec::new() }
+    /// The trait whose own method the function is.
+    pub fn trait_around(&self) -> Option<ItemId> {
+        self.open().location.owner.filter(|&id| self.source()[id].kind == Kind::Trait)
     }
 
-    /// `None` if none of the traits tells.
-    fn numbers_with_all<'p>(
-        &self,
-        paths: impl Iterator<Item = &'p syn::Path>,
-        scope: ScopeId,
-        search: &mut Search,
-    ) -> Option<Vec<Scalar>> {
-        let lists = paths.filter_map(|path| self.numbers_with(path, scope, search));
-        lists.reduce(|a, b| a.into_iter().filter(|it| b.contains(it)).collect())
+    /// The bounds, with their supertraits, on a parameter, on `Self` or on an associated type of either.
+    pub fn bounds_on(&self, subject: &str, own: &syn::Generics) -> Vec<Bound> {
+        let (source, scope, mut all) = (self.source(), self.open().location.scope, Vec::new());
+        for (name, path) in self.generics_around().into_iter().chain([own]).flat_map(bounds) {
+            if name == subject {
+                self.add_bound(path, scope, &mut all);
+            } else if spelling(path) == format!("From<{subject}>") {
+                all.push(Bound { name: "Into".into(), item: None, argument: Some(name) });
+            }
+        }
+        if let Some(id) = self.trait_around().filter(|_| subject == "Self") {
+            let first = self.generics_around().and_then(|it| it.type_params().next());
+            self.add_trait(id, first.map(|it| it.ident.to_string()), &mut all);
+        }
+        let members = subject.rsplit_once("::").map_or(&[][..], |it| source.named(it.1));
+        for &id in members {
+            let is_declared = source[id].kind == Kind::Alias
+                && source[id].owner.is_some_and(|it| source[it].kind == Kind::Trait);
+            if let Some(declared) =
+                is_declared.then(|| parse::<syn::TraitItemType>(source.text(id))).flatten()
+            {
+                traits(&declared.bounds)
+                    .for_each(|it| self.add_bound(it, source[id].scope, &mut all));
+            }
+        }
+        all
     }
 
-    fn numbers_with(
-        &self,
-        path: &syn::Path,
-        scope: ScopeId,
-        search: &mut Search,
-    ) -> Option<Vec<Scalar>> {
-        let (source, written) = (self.source(), segments(path));
+    fn add_bound(&self, path: &syn::Path, scope: ScopeId, all: &mut Vec<Bound>) {
+        let (written, argument) = (segments(path), first_argument(path));
         let found = self.open().lookup.resolve(scope, &written, Namespace::Types);
-        let id = match found.map_or(Target::Foreign(written), |it| it.target) {
-            Target::Item(id, _) if source[id].kind == Kind::Trait => id,
-            Target::Foreign(whole) if OF_FLOATS.contains(&whole.last()?.as_str()) => {
-                return ["f32", "f64"].into_iter().map(Scalar::named).collect();
+        match found.map_or(Target::Foreign(written), |it| it.target) {
+            Target::Item(id, _) if self.source()[id].kind == Kind::Trait => {
+                self.add_trait(id, argument, all)
             }
-            Target::Foreign(whole) if numeric::IS_ON => {
-                let usual = USUAL
-                    .iter()
-                    .position(|it| it.0.split(' ').any(|it| whole.ends_with(&[it.into()])));
-                search.usual = search.usual.into_iter().chain(usual).min();
-                return None;
+            Target::Foreign(mut whole) => {
+                all.extend(whole.pop().map(|name| Bound { name, item: None, argument }))
             }
-            _ => return None,
-        };
-        search.budget = search.budget.checked_sub(1)?;
-        let mut implementors = Vec::new();
-        for &block in source.impls_with(&source[id].name) {
-            let header = source.header(block).trim_end();
-            // A generic `impl` names the trait as a bound.
-            let is_generic = source.is_generic_impl(block);
-            let last = simd_source::words(header).last().and_then(Scalar::named);
-            let is_bare = |it: &Scalar| !is_generic && header.ends_with(it.name());
-            implementors.extend(last.filter(|it| is_bare(it) && !implementors.contains(it)));
-        }
-        let syn::Item::Trait(declared) = self.item(id)? else { return None };
-        match implementors.is_empty() {
-            true => self.numbers_with_all(traits(&declared.supertraits), source[id].scope, search),
-            false => Some(implementors),
+            _ => {}
         }
     }
+
+    fn add_trait(&self, id: ItemId, argument: Option<String>, all: &mut Vec<Bound>) {
+        if all.iter().filter(|it| it.item.is_some()).count() == MAX_SUPERTRAITS {
+            return;
+        }
+        let item = &self.source()[id];
+        all.push(Bound { name: item.name.clone(), item: Some(id), argument });
+        if let Some(syn::Item::Trait(declared)) = self.item(id) {
+            traits(&declared.supertraits).for_each(|it| self.add_bound(it, item.scope, all));
+        }
+    }
+}
+
+fn first_argument(path: &syn::Path) -> Option<String> {
+    let syn::PathArguments::AngleBracketed(list) = &path.segments.last()?.arguments else {
+        return None;
+    };
+    list.args.iter().find(|it| matches!(it, syn::GenericArgument::Type(_))).map(spelling)
 }

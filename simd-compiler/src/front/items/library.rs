@@ -1,4 +1,4 @@
-//! What some types of other crates do, as source that is read like the user's own.
+//! What some types and functions of other crates do, as source that is read like the user's own.
 
 use std::fmt::Write;
 use std::sync::LazyLock;
@@ -6,6 +6,8 @@ use std::sync::LazyLock;
 use proc_macro2::TokenStream;
 use quote::quote;
 use simd_source::{Crate, ItemId};
+
+use crate::front::library::numeric;
 
 const DECLARATIONS: &str = "
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd)] #[repr(transparent)]
@@ -28,6 +30,13 @@ impl<T> From<T> for Complex<T> { fn from(re: T) -> Self { Self::new(re, T::defau
 impl<T> Sum for Wrapping<T> { fn sum(all: I) -> Self { all.fold(Self(0), |a, b| a + b) } }
 impl<T> Sum for Saturating<T> { fn sum(all: I) -> Self { all.fold(Self(0), |a, b| a + b) } }
 impl<T> Sum for Complex<T> { fn sum(all: I) -> Self { all.fold(Self::ZERO, |a, b| a + b) } }
+
+pub fn zero<T>() -> T { 0u8 as T }
+pub fn one<T>() -> T { 1u8 as T }
+pub fn clamp<T>(x: T, least: T, most: T) -> T {
+    debug_assert!(least <= most);
+    if x < least { least } else if x > most { most } else { x }
+}
 
 impl<T> Wrapping<T> { pub fn reverse_bits(self) -> Self { Self(self.0.reverse_bits()) } }
 
@@ -154,6 +163,11 @@ pub fn name_of(path: &[String], has_complex: bool) -> Option<&str> {
     let is_known = match name {
         "Wrapping" | "Saturating" => is_from("num"),
         "MaybeUninit" => is_from("mem"),
+        "clamp" | "one" | "zero" => {
+            numeric::IS_ON
+                && matches!(path[0].as_str(), "num" | "num_traits")
+                && path.len() == 2 + usize::from(is_from("identities"))
+        }
         "Complex" | "Complex32" | "Complex64" => {
             has_complex && (is_from("complex") || is_from("num"))
         }
@@ -167,6 +181,10 @@ pub fn path_to(name: &str) -> Option<TokenStream> {
         "Wrapping" => Some(quote!(::core::num::Wrapping)),
         "Saturating" => Some(quote!(::core::num::Saturating)),
         "MaybeUninit" => Some(quote!(::core::mem::MaybeUninit)),
+        "clamp" | "one" | "zero" => {
+            let name = super::identifier(name);
+            Some(quote!(__simd::numeric::#name))
+        }
         "Complex" => Some(quote!(__simd::Complex)),
         _ => None,
     }

@@ -66,7 +66,7 @@ pub enum Mention {
 pub enum Meaning {
     /// It calls one of these.
     Calls(Vec<Callee>),
-    /// `[…]` calls `index`, or `index_mut` if there is one.
+    /// `[…]` calls `index`, or `index_mut` if there is one. A `*` that rustc adds calls `deref` likewise.
     Indexes(Vec<Callee>, Option<Vec<Callee>>),
     /// `sum` of this type calls this `+`. It starts from an empty sum of values, or else of references.
     Sum(Vec<Callee>, TypeId, bool),

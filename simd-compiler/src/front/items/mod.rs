@@ -3,6 +3,7 @@
 mod bounds;
 mod copy;
 mod hygiene;
+mod implied;
 mod library;
 mod meaning;
 mod record;
@@ -11,7 +12,7 @@ mod twin;
 use std::cell::{Cell, OnceCell};
 use std::sync::Arc;
 
-pub use bounds::Implied;
+pub use bounds::Bound;
 pub use library::is_library;
 pub use meaning::{Callee, Constant, Derived, Home, Meaning, Mention, Obstacle, Origin, Trait};
 use proc_macro2::TokenStream;
@@ -22,8 +23,8 @@ use syn::parse::Parse;
 use syn::visit::Visit;
 use typed_arena::Arena;
 
-use super::limits;
 use super::resolve::Macros;
+use super::{configured, limits};
 
 /// Where a function's crate is.
 #[derive(Clone, Default)]
@@ -43,6 +44,15 @@ pub struct Opened {
     pub location: Location,
 }
 
+/// Our types leave pointers out, so they cannot tell a struct from what its `Deref` gives. Such structs are
+/// read only for loops that are refused without them.
+#[derive(Clone, Copy, PartialEq)]
+enum Derefs {
+    NotMet,
+    PassedOver,
+    Followed,
+}
+
 /// Owns the syntax that is parsed, so that the tree can borrow it as it borrows the function.
 pub struct Reader {
     sources: Sources,
@@ -51,6 +61,7 @@ pub struct Reader {
     /// The bytes of the bodies that were parsed.
     spent: Cell<usize>,
     is_insistent: Cell<bool>,
+    derefs: Cell<Derefs>,
     items: Arena<syn::Item>,
     functions: Arena<syn::ItemFn>,
     expressions: Arena<syn::Expr>,
@@ -67,6 +78,7 @@ impl Reader {
             opened: OnceCell::new(),
             spent: Cell::new(0),
             is_insistent: Cell::new(false),
+            derefs: Cell::new(Derefs::NotMet),
             items: Arena::new(),
             functions: Arena::new(),
             expressions: Arena::new(),
@@ -103,8 +115,28 @@ impl Reader {
         self.is_insistent.get()
     }
 
+    /// Says whether to read a struct that has `Deref`.
+    pub fn meet_deref(&self) -> bool {
+        if self.derefs.get() == Derefs::NotMet {
+            self.derefs.set(Derefs::PassedOver);
+        }
+        self.derefs.get() == Derefs::Followed
+    }
+
+    /// Reads such structs from now on. Says whether that changes anything.
+    pub fn follow_derefs(&self) -> bool {
+        self.derefs.replace(Derefs::Followed) == Derefs::PassedOver
+    }
+
     pub fn source(&self) -> &Crate {
         &self.open().source
+    }
+
+    /// Resolves the `#[cfg]`s within a helper.
+    fn configure(&self, body: &mut syn::Block) {
+        while let Some(predicate) = configured::first_predicate(body) {
+            configured::decide(body, &predicate, self.open().lookup.holds(&predicate.to_string()));
+        }
     }
 
     /// The condition that each `#[cfg]` is as it was guessed, if any was.
@@ -141,7 +173,7 @@ impl Reader {
     pub fn function(&self, id: ItemId, with_body: bool) -> Option<(&syn::ItemFn, &Macros)> {
         let source = self.source();
         let body = if with_body { source.body(id)? } else { "" };
-        let function = parse(&match source[id].kind {
+        let mut function: syn::ItemFn = parse(&match source[id].kind {
             Kind::Function => format!("{} {{{body}\n}}", source.header(id)),
             _ => format!("fn value() -> {} {{{body}\n}}", source.header(id).split_once(':')?.1),
         })?;
@@ -150,7 +182,8 @@ impl Reader {
         {
             return None;
         }
-        let function = &*self.functions.alloc(super::inline_kept_chains(&function, self));
+        self.configure(&mut function.block);
+        let function = &*self.functions.alloc(super::rewrite::inline_kept_chains(&function, self));
         let macros = self.macros.alloc(Macros::default());
         macros.read(function, true, &|name| self.macro_rules(name, Some(source[id].scope)));
         Some((function, macros))

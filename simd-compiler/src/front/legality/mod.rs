@@ -12,6 +12,7 @@ mod gathers;
 mod lift;
 mod placing;
 mod pointers;
+mod ragged;
 mod recurrent;
 mod reduction;
 mod residue;
@@ -27,7 +28,7 @@ pub use carried::Induction;
 pub use contraction::{Contraction, Finish, Operand, Pairing, Tiles, contractions};
 pub use dependence::{Distance, Hazards, Other};
 use recurrent::Carrying;
-pub use versions::{nest, plan};
+pub use versions::{nest, plan, with_few_rows};
 
 use super::draft::{Array, Draft, HostId, Input, Limit, Step};
 use super::limits::MAX_OPERATIONS;
@@ -75,6 +76,8 @@ pub struct Plan<'t, 'a> {
     pub arguments: Arguments,
     /// Positions that must stay below these lengths, beside those of the streams.
     pub limits: Vec<(Reach, Value)>,
+    /// The indices of rows that are slices of their own, and the length that those must have.
+    pub rows: Vec<(Array, Reach, Value)>,
     pub hazards: Hazards,
     pub inductions: Vec<Induction>,
     /// The place of each reduction, and then of each final.

@@ -16,6 +16,9 @@ use crate::stage::Stage;
 /// The most invariant conditions for whose truths a loop gets kernels of their own.
 const MAX_SWITCHES: usize = 3;
 
+/// The usual numbers of a sound's channels and of a picture's planes.
+const PLANES: [i128; 3] = [2, 3, 4];
+
 /// The kernels whose lanes are a loop's own iterations, in the order in which they are tried.
 pub fn plan<'t, 'a>(
     function: &'t Function<'a>,
@@ -78,6 +81,21 @@ pub fn plan<'t, 'a>(
         plans.extend(plans_of(lowering.again(Version { measures_layouts: true, ..plain })));
     }
     Ok(plans)
+}
+
+/// Those of a loop that picks among rows that are slices of their own, for a few usual numbers of them.
+pub fn with_few_rows<'t, 'a>(
+    function: &'t Function<'a>,
+    candidates: Candidates<'t>,
+    site: &Site<'t, 'a>,
+    is_strict: bool,
+) -> Vec<Plan<'t, 'a>> {
+    let with_rows = |unit| {
+        let version = Version { unit, guessing: Guessing::Counts, ..Version::default() };
+        let mut lowering = Lowering::new(function, candidates, site.expr.extent.start, version);
+        single(&mut lowering, site, is_strict).ok()
+    };
+    PLANES.into_iter().filter_map(with_rows).collect()
 }
 
 /// The loop and those within it as a nest of several axes, if they can run in another order.

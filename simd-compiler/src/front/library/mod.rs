@@ -208,7 +208,8 @@ impl Item {
             ["Some" | "Ok"] => Self::Present,
             ["None"] => Self::Absent,
             ["Err"] => Self::Error,
-            [.., "mem", "swap"] => Self::Swap,
+            ["swap"] | [.., "mem", "swap"] => Self::Swap,
+            [name @ ("read_unaligned" | "write_unaligned")] => Self::Pointer(name.to_owned()),
             [.., "ptr", name @ ("read" | "read_unaligned" | "write" | "write_unaligned")] => {
                 Self::Pointer(name.to_owned())
             }
@@ -216,13 +217,13 @@ impl Item {
                 Self::Repeat { is_counted: name == "repeat_n" }
             }
             [.., "mem", "take"] => Self::Take,
-            [.., "mem", "replace"] => Self::Replace,
+            ["replace"] | [.., "mem", "replace"] => Self::Replace,
             ["size_of"] | [.., "mem", "size_of"] => {
                 let written = super::resolve::spelling(&path.path.segments.last()?.arguments);
                 Self::SizeOf(Scalar::named(written.strip_prefix("::<")?.strip_suffix('>')?)?)
             }
             [.., "Vec", "new" | "with_capacity"] => Self::NewVec,
-            ["zip"] | [.., "iter", "zip"] => Self::Zip,
+            ["zip"] | [.., "iter" | "Iterator", "zip"] => Self::Zip,
             ["erf"] | [.., "simd_core" | "scalar", "erf"] => Self::Erf,
             [name @ ("min" | "max")] | [.., "cmp" | "Ord", name @ ("min" | "max")] => {
                 Self::Ordering { name: name.to_owned(), is_trait: names.contains(&"Ord") }

@@ -81,14 +81,14 @@ pub fn trait_in(path: &syn::ExprPath) -> Option<&'static str> {
     traits_with(&last_name(path)).into_iter().find(|name| owner == name)
 }
 
-/// A conversion that gives an `Option`. To a float it always has a value, which is that of `as`.
+/// A conversion that gives an `Option`. Its value is that of `as`, and to a float it always has one.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Cast {
     /// `NumCast::from`.
     FromAny,
     /// `from_f32` and its kin.
     From(Scalar),
-    /// `to_f32` or `to_f64`.
+    /// `to_f32` and its kin.
     To(Scalar),
 }
 

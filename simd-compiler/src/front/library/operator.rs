@@ -153,6 +153,31 @@ impl Lanes<'_> {
         }
     }
 
+    /// As [`Lanes::cast`], but it panics where an integer type cannot hold the whole part.
+    pub fn checked_cast(&mut self, a: Value, to: Scalar) -> Option<Value> {
+        if to.is_float() {
+            return self.cast(a, to);
+        }
+        let fits = match (self.scalar.is_float(), self.scalar.is_integer()) {
+            _ if !to.is_integer() => return None,
+            (true, _) => {
+                // The lower bound may round to the least value, which the user's loop then converts.
+                let [below, above] = [to.lane().min_value() - 1, to.lane().max_value() + 1]
+                    .map(|bound| self.float(bound as f64));
+                let (low, high) = (
+                    self.graph.compare(Compare::Lt, below, a),
+                    self.graph.compare(Compare::Lt, a, above),
+                );
+                self.graph.binary(Binary::And, low, high)
+            }
+            (_, true) => self.fits(a, to.lane()),
+            _ => return None,
+        };
+        let fails = self.graph.unary(Unary::Not, fits);
+        self.panics.push(fails);
+        self.cast(a, to)
+    }
+
     /// Whether the integer is a value of `to` as well.
     pub fn fits(&mut self, a: Value, to: Ty) -> Value {
         let (least, greatest) =

@@ -91,6 +91,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
             Val::Ref(place) => match self.peel(place.clone()) {
                 Place::Memory(view) if view.extents.is_empty() => self.load(&view, at)?,
                 Place::WordPart(part) => self.read_word_part(&part, at)?,
+                Place::Temporary(lane) if matches!(*lane, Val::Lane(..)) => *lane,
                 _ => Val::Ref(place),
             },
             Val::Group { items, is_frozen } => {

@@ -218,7 +218,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 (self.state, self.findings, self.path) = (before.clone(), findings.clone(), entry);
                 continue;
             }
-            if self.writes_across(id) {
+            if self.writes_across(id) || self.reads_rows_across(id) {
                 (self.state, self.findings, self.path) = (before, findings, entry);
                 self.draft.loops = id.0 + 1;
                 return self.axis(trips, &inductions, at, round);

@@ -8,7 +8,7 @@ use crate::front::draft::{
     self, Address, AddressId, Array, Elements, HostId, HostType, Input, Step, intern,
 };
 use crate::front::items::Home;
-use crate::front::refusal::Reason;
+use crate::front::refusal::{Reason, TypeProblem};
 use crate::front::tree::{Expr, Kind};
 use crate::front::{Length, Scalar, Type, TypeId, unknown};
 use crate::ir::{Binary, Compare, Op, Ty, Value};
@@ -250,7 +250,8 @@ impl<'t, 'a> Lowering<'t, 'a> {
         if self.holds_records(ty) {
             return self.records(Array::Host(rows), ty, index, None, at);
         }
-        Err(unknown::explain_elements(self.function, at, ty).into())
+        self.ragged_row((rows, ty), index, at)
+            .ok_or_else(|| unknown::explain_elements(self.function, at, ty).into())
     }
 
     fn advance(&mut self, view: &mut View, elements: Value) {
@@ -308,8 +309,10 @@ impl<'t, 'a> Lowering<'t, 'a> {
             return Ok(Location::Scattered);
         };
         let is_outside = matches!(self.draft.whole(view.array), Array::Host(_));
-        let is_cell =
-            is_outside && position.is_invariant() && !self.draft.pointers.contains(&view.array);
+        let is_cell = is_outside
+            && position.is_invariant()
+            && !self.draft.pointers.contains(&view.array)
+            && !self.is_ragged(view.array);
         if let (Array::Host(array), true) = (view.array, is_cell) {
             self.limit(limits);
             let step = Step::Cell(array, self.draft.evaluate(&position.first));
@@ -375,6 +378,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
         if self.draft.pointers.contains(&view.array) {
             return refuse(at, Reason::UnboundedPointer(unknown::quoted(at)));
         }
+        if self.is_ragged(view.array) {
+            return refuse(at, Reason::Type(unknown::quoted(at), TypeProblem::RowsAreNoArrays));
+        }
         let ty = self.draft.elements[&view.array].ty;
         let inner = self.describe(view.array, ty, at).unwrap_or_default();
         let length = match view.array {
@@ -415,6 +421,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
     ) -> Flow<()> {
         if scalar != self.draft.elements[&view.array].scalar {
             return Err(unknown::explain(self.function, at, at.ty).into());
+        }
+        if self.is_ragged(view.array) {
+            return refuse_scatter(at);
         }
         if let Array::Host(id) = view.array
             && !self.draft.pointers.contains(&view.array)

@@ -4,12 +4,12 @@ use quote::quote;
 
 use super::{Flow, Guess, Lowering, Place, Val, refuse};
 use crate::front::chain::Terminal;
-use crate::front::draft::{HostType, Input, Probe, Step};
+use crate::front::draft::{Array, End, HostType, Input, Probe, Step};
 use crate::front::guess::{Method, Owner};
 use crate::front::refusal::Reason;
 use crate::front::tree::Operator;
 use crate::front::tree::{Expr, Kind, MethodCall};
-use crate::front::{Length, Scalar, Type, library, unknown};
+use crate::front::{Length, Scalar, Type, TypeId, library, unknown};
 use crate::ir::{Compare, Ty, Value};
 
 /// Methods that a `Vec` or an array has only by way of its slice, so that a trait's come first.
@@ -51,6 +51,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 self.is_in_range(value, bounds, *is_inclusive, at)
                     .map(|within| Some(Val::truth(within)))
             }
+            (&Type::Range(bound), _, [value]) if call.name == "contains" => {
+                self.outer_range_contains(call, bound, value, at)
+            }
             (&Type::Elements(element), _, []) if call.name == "next" => {
                 self.next_element(call, element, at)
             }
@@ -70,6 +73,37 @@ impl<'t, 'a> Lowering<'t, 'a> {
             }
             _ => Ok(None),
         }
+    }
+
+    /// `contains`, of a range that was made outside the loop.
+    fn outer_range_contains(
+        &mut self,
+        call: &'t MethodCall<'a>,
+        bound: TypeId,
+        value: &'t Expr<'a>,
+        at: &'t Expr<'a>,
+    ) -> Flow<Option<Val>> {
+        let (Place::Host { id, .. }, true) = (self.target(&call.receiver)?, self.is_spelled(bound))
+        else {
+            return Ok(None);
+        };
+        self.guess(Guess::Method(method_of(call, Owner::Borrowed), call.receiver.ty));
+        self.findings.aliases.push((Array::Host(id), at));
+        let (value, edge) = (self.operand(value)?, HostType::Inferred(bound));
+        let mut read = |step, ty| {
+            let place = self.host(step, ty, quote!(), at);
+            self.lane(Val::Ref(place), at)
+        };
+        let (first, last) =
+            (read(Step::Edge(id, End::Front), edge)?, read(Step::Edge(id, End::Back), edge)?);
+        let has_last = read(Step::Probe(id, Probe::IsInclusive), HostType::Known(Scalar::BOOL))?.0;
+        let (from_first, to_last, below) = (
+            self.test(Operator::Ge, value, first, at)?,
+            self.test(Operator::Le, value, last, at)?,
+            self.test(Operator::Lt, value, last, at)?,
+        );
+        let to_last = self.draft.select(has_last, to_last, below);
+        Ok(Some(Val::truth(self.draft.and(from_first, to_last))))
     }
 
     fn unknown_method<T>(&self, call: &MethodCall) -> Flow<T> {
@@ -210,7 +244,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
     fn any_length(&mut self, sequence: &Place, at: &'t Expr<'a>) -> Flow<Value> {
         match (sequence, &self.function.types[at.ty]) {
             (&Place::Host { id, .. }, Type::Unknown(_)) => {
-                Ok(self.draft.input(Input::Length(crate::front::draft::Array::Host(id)), Ty::U64))
+                Ok(self.draft.input(Input::Length(Array::Host(id)), Ty::U64))
             }
             _ => self.length(sequence, at),
         }

@@ -23,6 +23,7 @@ mod pattern;
 mod place;
 mod placing;
 mod pointers;
+mod ragged;
 mod rearrange;
 mod records;
 mod searches;
@@ -43,6 +44,7 @@ pub use iterate::Leaf;
 use memory::Follower;
 pub use placing::{Growth, Placed};
 use quote::ToTokens;
+pub use ragged::RaggedRows;
 pub use state::Slot;
 use state::{Label, Place, State, Target, Val};
 pub use terminal::{Outcome, Winner};
@@ -108,6 +110,7 @@ pub struct Findings<'t, 'a> {
     /// By the cell that each is before the loop.
     pub followers: BTreeMap<HostId, Follower<'t, 'a>>,
     pub gathers: Vec<(Array, &'t Expr<'a>)>,
+    pub ragged: Vec<RaggedRows>,
     /// In program order.
     pub placed: Vec<Placed<'t, 'a>>,
     pub pushes: BTreeMap<HostId, Growth>,

@@ -46,8 +46,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 lane: own,
                 other,
             });
-            let cast =
-                self.lanes(from, |lanes| lanes.cast(number, lane)).filter(|_| lane.is_float());
+            let cast = self.lanes(from, |lanes| lanes.checked_cast(number, lane));
             return Ok(cast.map(|cast| Val::Lane(cast, lane)));
         }
         let operands = Vec::from_iter([&call.receiver].into_iter().chain(&call.arguments));

@@ -23,6 +23,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
             call.arguments.iter().for_each(|error| self.discard(error));
         }
         let optional = |payload| Val::Optional { is_present, payload: Box::new(payload) };
+        let is_sequence = matches!(self.function.types[call.receiver.ty], Type::Optional(ty) if matches!(self.function.types[ty], Type::Sequence(..)));
         let nothing = |_: &mut Self| Ok(Val::Nothing);
         let is_lazy =
             |argument: &Expr| argument.is_inert() || matches!(argument.kind, Kind::Callable(_));
@@ -43,6 +44,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
             // The user's loop makes the error.
             ("map_err" | "ok_or_else", [function]) if is_lazy(function) => {
                 self.branch(is_present, |_| Ok(optional(payload)), Self::leave_loop)?
+            }
+            ("as_ref" | "as_deref", []) if is_sequence && matches!(payload, Val::Ref(_)) => {
+                optional(payload)
             }
             ("is_some" | "is_ok", []) => Val::truth(is_present),
             ("is_none" | "is_err", []) => Val::truth(self.draft.not(is_present)),

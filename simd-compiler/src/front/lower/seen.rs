@@ -334,14 +334,15 @@ impl<'t, 'a> Lowering<'t, 'a> {
 
     /// The place of a node, unless it needs nothing of the crate's source.
     pub(super) fn seen_place(&mut self, expr: &'t Expr<'a>) -> Flow<Option<Place>> {
-        if !matches!(expr.kind, Kind::Index(..) | Kind::Item | Kind::Path(_)) {
+        if !matches!(expr.kind, Kind::Deref(_) | Kind::Index(..) | Kind::Item | Kind::Path(_)) {
             return Ok(None);
         }
         Ok(Some(match (self.meaning(expr), &expr.kind) {
             (None, _) => return Ok(None),
             (Some(Meaning::Indexes(shared, exclusive)), _) => {
                 let operands = expr.children();
-                if exclusive.is_some() && self.function.may_write(operands[1]) {
+                if exclusive.is_some() && operands[1..].iter().any(|it| self.function.may_write(it))
+                {
                     return refuse(expr, Reason::OrderOfOperands);
                 }
                 let element = self.call_with(shared, expr, &operands, 1, expr)?;

@@ -5,7 +5,7 @@ use super::{Flow, Guess, Lowering, Place, Val, refuse};
 use crate::front::library::{Amount, Item, SlicePart};
 use crate::front::refusal::Reason;
 use crate::front::tree::{Expr, Kind, MethodCall};
-use crate::front::{Length, Type, TypeId};
+use crate::front::{Length, Scalar, Type, TypeId};
 use crate::ir::{Compare, Value};
 
 impl<'t, 'a> Lowering<'t, 'a> {
@@ -119,9 +119,10 @@ impl<'t, 'a> Lowering<'t, 'a> {
             &Type::Sequence(element, _) => vec![element],
             _ => Vec::new(),
         };
-        let Some(elements) = elements.into_iter().map(|ty| self.scalar(ty)).collect() else {
-            return Ok(None);
-        };
+        // Where the path leaves the elements' type out, any shows which function it names.
+        let is_open = crate::front::identifiers(quote::quote!(#path)).iter().any(|it| it == "_");
+        let lane = |ty| self.scalar(ty).or(is_open.then_some(Scalar::U8));
+        let Some(elements) = elements.into_iter().map(lane).collect() else { return Ok(None) };
         self.guess(Guess::Function(path, item.clone(), elements));
         match (item, argument) {
             (Item::FromTuple, tuple @ Val::Group { .. }) => Ok(Some(tuple)),

@@ -201,6 +201,7 @@ impl<'t, 'a> Nest<'t, 'a> {
             calls,
             arguments,
             limits,
+            rows: Vec::new(),
             hazards,
             inductions,
             totals,

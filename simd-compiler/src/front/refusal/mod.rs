@@ -124,6 +124,19 @@ pub enum Reason {
     MovedOwner(String),
 }
 
+impl Reason {
+    /// The name of the type that the macro cannot look into, if that is what is wrong.
+    pub fn opaque_type(&self) -> Option<&str> {
+        match self {
+            Self::Type(_, TypeProblem::Opaque(name) | TypeProblem::OpaqueElements(name)) => {
+                Some(name)
+            }
+            Self::InHelper(_, inner) => inner.opaque_type(),
+            _ => None,
+        }
+    }
+}
+
 /// One of the bounds in [`super::limits`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Limit {

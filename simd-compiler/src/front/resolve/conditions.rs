@@ -124,19 +124,34 @@ impl Resolver<'_> {
     }
 
     fn is_only_for_values(&mut self, bound: &syn::Path) -> bool {
-        let (Trait::Crate(of), Some(reader)) = (self.find_trait(bound), self.function.reader)
-        else {
-            return false;
+        let Trait::Crate(of) = self.find_trait(bound) else { return false };
+        let is_plain =
+            |it: &Owner| it.origin.bindings.len() == 1 && !it.is_for_references && !it.is_for_boxes;
+        self.all_impls(of).is_some_and(|all| all.iter().all(is_plain))
+    }
+
+    /// Whether nothing but the crate's own structs and enums has this trait.
+    pub fn is_only_for_records(&mut self, of: ItemId) -> bool {
+        let (all, source) = (self.all_impls(of), self.function.reader.map(|it| it.source()));
+        let is_declared = |it: &Owner| {
+            let item = self.types.record(it.self_type).and_then(|it| it.definition.item);
+            item.zip(source).is_some_and(|(id, source)| !is_library(source, id))
         };
+        all.is_some_and(|all| all.iter().all(is_declared))
+    }
+
+    /// Those of one of the crate's traits, if there can be no others.
+    fn all_impls(&mut self, of: ItemId) -> Option<Vec<Owner>> {
+        let reader = self.function.reader?;
         let (source, name) = (reader.source(), &reader.source()[of].name);
-        let mut owners = source.impls_with(name).iter().map(|&it| self.owner(it));
-        let is_plain = |it: Owner| {
-            it.implements != Some(Trait::Crate(of))
-                || it.origin.bindings.len() == 1 && !it.is_for_references && !it.is_for_boxes
-        };
-        !source.macros_mention(name)
-            && !source.is_renamed(name)
-            && owners.all(|it| it.is_some_and(is_plain))
+        if source.macros_mention(name) || source.is_renamed(name) {
+            return None;
+        }
+        reader.open().lookup.rely_on_members();
+        let owners = source.impls_with(name).iter().map(|&it| self.owner(it));
+        let mut owners = owners.collect::<Option<Vec<_>>>()?;
+        owners.retain(|it| it.implements == Some(Trait::Crate(of)));
+        Some(owners)
     }
 
     fn bound_on(&mut self, ty: TypeId, path: &syn::Path) -> Bounds {

@@ -26,10 +26,25 @@ impl<'a> Resolver<'a> {
         }
         let outer = self.is_left_alone;
         self.is_left_alone |= has_attribute(attributes, "scalar");
-        let node = self.node(Syntax::Expr(expr), |this| this.kind(expr));
+        let node = match self.is_own() && self.function.coerced.contains(&std::ptr::from_ref(expr))
+        {
+            true => self.coercion(expr),
+            false => self.ascribed(expr),
+        };
         self.is_left_alone = outer;
-        self.ascribe(&node, expr);
         self.conditional_on(attributes, node)
+    }
+
+    fn ascribed(&mut self, expr: &'a syn::Expr) -> Expr<'a> {
+        let node = self.node(Syntax::Expr(expr), |this| this.kind(expr));
+        self.ascribe(&node, expr);
+        node
+    }
+
+    /// The expression under the `*` that rustc adds to it.
+    fn coercion(&mut self, expr: &'a syn::Expr) -> Expr<'a> {
+        self.function.coercions.insert(self.position);
+        self.node(Syntax::Expr(expr), |this| Kind::Deref(Box::new(this.ascribed(expr))))
     }
 
     /// Applies what the syntax alone says about a node's type.

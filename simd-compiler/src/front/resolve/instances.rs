@@ -8,7 +8,7 @@ use super::Resolver;
 use crate::front::items::{Home, Origin, Reader, Trait, is_library};
 use crate::front::library::numeric;
 use crate::front::tree::{CallableId, CallableKind};
-use crate::front::{Length, Type, TypeId};
+use crate::front::{Hints, Length, Type, TypeId};
 
 /// How far supertraits are followed.
 pub const MAX_SUPERTRAITS: usize = 16;
@@ -334,6 +334,14 @@ impl<'a> Resolver<'a> {
         };
         let syn::Item::Type(alias) = self.parsed(alias)? else { return None };
         self.nested(|this| Some(this.at_home(home, |this| this.written(&alias.ty).0)))
+    }
+
+    /// An associated type of one of the function's own generic types, under the name that it has there.
+    pub(super) fn projection(&mut self, of: TypeId, name: &str) -> Option<TypeId> {
+        let name = format!("{}::{name}", self.function.generic_name(&self.types, of)?);
+        let unknown = |name| Type::Unknown(Hints { escapes: true, name, ..Hints::default() });
+        let index = self.function.options.candidates.iter().position(|it| *it == name);
+        Some(self.types.add(index.map_or_else(|| unknown(Some(name)), Type::Candidate)))
     }
 
     /// Reads a definition that may lead to itself, which rustc will report.

@@ -245,6 +245,11 @@ impl Visit<'_> for Reader<'_> {
     }
 }
 
+/// Whether it goes by the name of one of the standard library's that the front end knows.
+pub fn is_standard_macro(call: &syn::Macro) -> bool {
+    parse(call).is_some()
+}
+
 fn parse(call: &syn::Macro) -> Option<Known> {
     let path = super::spelling(&call.path);
     let name = ["std::", "core::", "alloc::"]

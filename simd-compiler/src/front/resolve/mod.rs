@@ -19,7 +19,7 @@ use std::rc::Rc;
 
 pub use conditions::Bounds;
 pub use instances::{MAX_SUPERTRAITS, Owner, Signature, bounds, traits};
-pub use macros::{Macros, identifiers, names_in};
+pub use macros::{Macros, identifiers, is_standard_macro, names_in};
 use quote::ToTokens;
 pub use seen::segments;
 use syn::ext::IdentExt;

@@ -73,8 +73,10 @@ impl<'a> Resolver<'a> {
             }
             syn::Expr::MethodCall(inner) if is_unwrapped && inner.args.is_empty() => {
                 let name = inner.method.to_string();
-                let to =
-                    name.strip_prefix("to_").and_then(Scalar::named).filter(|it| it.is_float());
+                let to = name
+                    .strip_prefix("to_")
+                    .and_then(Scalar::named)
+                    .filter(|it| it.is_float() || it.is_integer());
                 let origin = to.and_then(|_| self.origin());
                 let is_theirs = origin.is_some_and(|(reader, origin)| {
                     let source = reader.source();

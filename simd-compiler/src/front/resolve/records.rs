@@ -117,12 +117,13 @@ impl<'a> Resolver<'a> {
         self.declared_type(id, vec![value])
     }
 
-    /// `None` for a type that is read as another through `Deref`, or whose fields are not certain.
+    /// `None` for a type whose fields are not certain, or whose `Deref` this reading does not follow.
     fn definition(&mut self, id: ItemId) -> Option<Definition> {
         let reader = self.function.reader?;
         let (source, item) = (reader.source(), &reader.source()[id]);
         let has = |name: &str| item.representations().iter().any(|it| it.starts_with(name));
-        let shape = match self.parsed(id).filter(|_| !self.may_implement(id, "Deref"))? {
+        let is_seen = !self.may_implement(id, "Deref") || reader.meet_deref();
+        let shape = match self.parsed(id).filter(|_| is_seen)? {
             syn::Item::Struct(declared) => {
                 let member = |(name, field): (syn::Member, &syn::Field)| {
                     let is_visible = is_visible(reader, id, &field.vis);

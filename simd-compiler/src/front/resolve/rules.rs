@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, Spacing, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
@@ -97,7 +97,11 @@ fn matches(
             (TokenTree::Punct(ours), TokenTree::Punct(theirs))
                 if ours.as_char() == theirs.as_char() =>
             {
-                if ours.spacing() != theirs.spacing() && !matches!(ours.as_char(), ',' | ';') {
+                let is_joint = ours.spacing() == Spacing::Joint
+                    && !after.first().is_some_and(|it| is_mark(it, '$'));
+                if is_joint != (theirs.spacing() == Spacing::Joint)
+                    && !matches!(ours.as_char(), ',' | ';')
+                {
                     return Err(Miss::Unknown);
                 }
             }
@@ -129,7 +133,7 @@ fn take_fragment(kind: &str, input: TokenStream) -> Result<(TokenStream, TokenSt
                 let (mut marks, mut rest) = (TokenStream::new(), *cursor);
                 while let Some((mark, next)) = rest.punct().filter(|it| it.0.as_char() != ',') {
                     (_, rest) = (mark.to_tokens(&mut marks), next);
-                    if mark.spacing() == proc_macro2::Spacing::Alone {
+                    if mark.spacing() == Spacing::Alone {
                         break;
                     }
                 }

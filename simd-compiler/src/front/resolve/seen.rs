@@ -135,7 +135,10 @@ impl<'a> Resolver<'a> {
         if let Some(bound) = self.bound_type(&path.segments.first()?.ident) {
             return match path.segments.get(1) {
                 None => Some(bound),
-                Some(member) => self.associated_type(bound, &member.ident.to_string()),
+                Some(member) => {
+                    let name = member.ident.to_string();
+                    self.associated_type(bound, &name).or_else(|| self.projection(bound, &name))
+                }
             };
         }
         let Target::Item(id, rest) = self.find_target(path, Namespace::Types)?.target else {
@@ -313,7 +316,9 @@ impl<'a> Resolver<'a> {
         match self.find_target(&path.path, Namespace::Values) {
             Some(Resolution { target: Target::Item(id, rest), is_certain }) if rest.is_empty() => {
                 let source = reader.source();
-                if source[id].kind == ItemKind::Struct || is_library(source, id) {
+                if source[id].kind == ItemKind::Struct
+                    || (is_library(source, id) && source[id].kind != ItemKind::Function)
+                {
                     return Some(Mention::Constructor(
                         self.owner_type(&path.path, count, position)?,
                     ));

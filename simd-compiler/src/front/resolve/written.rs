@@ -4,6 +4,7 @@ use quote::ToTokens;
 use syn::{GenericArgument, PathArguments};
 
 use super::{Meaning, Resolver};
+use crate::front::items::Home;
 use crate::front::tree::TypeNames;
 use crate::front::{Hints, Length, Scalar, Type, TypeId};
 
@@ -153,7 +154,12 @@ impl<'a> Resolver<'a> {
             return ty;
         }
         let spelling = super::spelling(path);
-        if let Some(index) = self.candidates.iter().position(|name| *name == spelling) {
+        // An alias in the `impl` around the function names the same parameters.
+        let is_own_parameter = matches!(&self.home, Home::Crate(origin)
+            if path.segments.first().is_some_and(|it| origin.opaque.iter().any(|own| it.ident == own)));
+        let candidates =
+            if is_own_parameter { &self.function.options.candidates } else { self.candidates };
+        if let Some(index) = candidates.iter().position(|name| *name == spelling) {
             return self.types.add(Type::Candidate(index));
         }
         let is_known =
@@ -183,6 +189,10 @@ impl<'a> Resolver<'a> {
             (name, Some(pointee)) if POINTERS.contains(&name) => {
                 self.pointers += 1;
                 return pointee;
+            }
+            ("LazyLock", Some(table)) if matches!(self.types[table], Type::Sequence(..)) => {
+                self.pointers += 1;
+                return table;
             }
             ("PhantomData", _) => Type::Tuple(Vec::new()),
             ("Vec", Some(element)) => Type::Sequence(element, Length::Dynamic),

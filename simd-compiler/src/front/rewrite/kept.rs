@@ -13,13 +13,13 @@ use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Ident, Stmt, parse_quote};
 
-use super::chain::{self, Pieces};
-use super::guess::{Method, Owner};
-use super::holder::Holder;
-use super::items::Reader;
-use super::resolve::{is_same_name, names_in};
-use super::rivals::{Receiver, receiver};
-use super::{attributes_of, has_attribute, library};
+use crate::front::chain::{self, Pieces};
+use crate::front::guess::{Method, Owner};
+use crate::front::holder::Holder;
+use crate::front::items::Reader;
+use crate::front::resolve::{is_same_name, names_in};
+use crate::front::rivals::{Receiver, receiver};
+use crate::front::{attributes_of, has_attribute, library};
 
 /// The function, with each chain that is consumed once written where that happens.
 pub fn inline_kept_chains(function: &syn::ItemFn, reader: &Reader) -> syn::ItemFn {

@@ -4,27 +4,20 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::visit::{self, Visit};
-use syn::visit_mut::{self, VisitMut};
 
-use super::chain::{Adapter, Source, Terminal};
-use super::refusal::Reason;
-use super::resolve::names_in;
-use super::site::Site;
-use super::tree::{CallableKind, Expr, Function, Kind, Statement, Syntax};
-use super::{Type, attributes_of, identifiers};
+use crate::front::chain::{Adapter, Source, Terminal};
+use crate::front::refusal::Reason;
+use crate::front::resolve::names_in;
+use crate::front::site::Site;
+use crate::front::tree::{CallableKind, Expr, Function, Kind, Statement, Syntax};
+use crate::front::{Type, attributes_of, identifiers};
 
 /// The function with that done to the chain of this site, if only its rows' length stands in the way.
 pub fn nested(item: &syn::ItemFn, function: &Function, site: &Expr) -> Option<syn::ItemFn> {
     let is_the_obstacle =
         Site::read(site, function).is_err_and(|it| it.reason == Reason::UnknownFlattening);
     let old = syntax(site).filter(|&old| is_the_obstacle && attributes_of(old).is_empty())?;
-    let new = syn::parse2(nest(function, site)?).ok()?;
-    let mut finder = Finder { wanted: old, seen: 0, found: None };
-    finder.visit_item_fn(item);
-    let mut copy = item.clone();
-    Replacer { left: finder.found?, new: Some(new) }.visit_item_fn_mut(&mut copy);
-    Some(copy)
+    super::replaced(item, old, syn::parse2(nest(function, site)?).ok()?)
 }
 
 fn syntax<'a>(expr: &Expr<'a>) -> Option<&'a syn::Expr> {
@@ -180,7 +173,7 @@ fn row_of(
 }
 
 /// Whether it is made of numbers alone.
-fn is_plain(function: &Function, ty: super::TypeId) -> bool {
+fn is_plain(function: &Function, ty: crate::front::TypeId) -> bool {
     match &function.types[ty] {
         Type::Scalar(_) => true,
         &(Type::Sequence(part, _) | Type::Elements(part) | Type::Range(part)) => {
@@ -188,37 +181,5 @@ fn is_plain(function: &Function, ty: super::TypeId) -> bool {
         }
         Type::Tuple(parts) => parts.iter().all(|&part| is_plain(function, part)),
         _ => false,
-    }
-}
-
-/// Counts the expressions before one.
-struct Finder {
-    wanted: *const syn::Expr,
-    seen: usize,
-    found: Option<usize>,
-}
-
-impl Visit<'_> for Finder {
-    fn visit_expr(&mut self, expr: &syn::Expr) {
-        self.found = self.found.or(std::ptr::eq(expr, self.wanted).then_some(self.seen));
-        self.seen += 1;
-        visit::visit_expr(self, expr);
-    }
-}
-
-struct Replacer {
-    left: usize,
-    new: Option<syn::Expr>,
-}
-
-impl VisitMut for Replacer {
-    fn visit_expr_mut(&mut self, expr: &mut syn::Expr) {
-        match self.left.checked_sub(1) {
-            Some(left) => {
-                self.left = left;
-                visit_mut::visit_expr_mut(self, expr);
-            }
-            None => self.new.take().into_iter().for_each(|new| *expr = new),
-        }
     }
 }
