@@ -23,6 +23,7 @@ mod named;
 pub mod nest;
 pub mod nesting;
 pub mod origins;
+pub mod passing;
 pub mod refusal;
 mod resolve;
 pub mod rewrite;

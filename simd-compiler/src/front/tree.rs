@@ -29,6 +29,8 @@ pub struct Function<'a> {
     pub variables: Vec<Variable>,
     /// The values of the `const` items in the function.
     pub constants: Vec<Rc<Expr<'a>>>,
+    /// Places that hold those which are a helper's long tables.
+    pub tables: HashMap<usize, proc_macro2::TokenStream>,
     /// The named items and imports in the function, each with its scope.
     pub items: Vec<(syn::Ident, Range<Order>)>,
     pub types: Types,

@@ -13,14 +13,13 @@ use std::rc::Rc;
 use choose::Offers;
 use price::{Priced, Timing};
 
-use crate::front::chain::Terminal;
 use crate::front::legality::{self, Contraction, Plan};
 use crate::front::nest::OUTERMOST;
 use crate::front::origins::Origins;
 use crate::front::refusal::{Reason, Refusable, Refusal, TypeProblem};
 use crate::front::site::{Site, holds_scalar_loop};
 use crate::front::tree::{Expr, Function};
-use crate::front::{Candidate, Candidates, Scalar, nesting};
+use crate::front::{Candidate, Candidates, Scalar, nesting, passing};
 use crate::stage::Stage;
 use crate::target::Arch;
 
@@ -93,12 +92,9 @@ pub fn decide<'t, 'a>(
     };
     decisions.sort_by_key(position);
     decisions.dedup_by_key(|decision| position(decision));
-    // Beside other loops, these are just calls or outer loops if they have no kernel.
     let is_call = |decision: &Rc<Decision>| {
         matches!(decision.verdict, Verdict::Refused(_))
-            && (matches!(Terminal::named(decision.expr), Some((Terminal::Retain(_), _)))
-                || nesting::collects_no_numbers(function, decision.expr)
-                || nesting::calls_long_loop(function, decision.expr))
+            && passing::may_pass(function, decision.expr)
     };
     if !decisions.iter().all(is_call) {
         decisions.retain(|decision| !is_call(decision));

@@ -137,6 +137,11 @@ impl<'a> Inference<'_, 'a> {
             ("Box::new" | "Rc::new" | "Arc::new" | "black_box", &[inner]) => {
                 self.types.unify(inner, result)
             }
+            (name, &[pointer, length]) if name.contains("slice::from_raw_parts") => {
+                let Type::Pointer(element) = self.types[pointer] else { return false };
+                self.is(length, Scalar::Usize);
+                self.types.require(result, Type::Sequence(element, Length::Dynamic));
+            }
             ("Vec::from" | "Vec::from_iter", &[source])
                 if !matches!(self.types[source], Type::Text | Type::Unknown(_)) =>
             {
@@ -200,6 +205,7 @@ impl<'a> Inference<'_, 'a> {
         let is_known = self.named_method(call, expr.ty)
             || self.pointer_method(call, expr.ty)
             || self.optional_method(name, receiver, &arguments, expr.ty)
+            || self.aligned_parts(call, expr.ty)
             || self.slice_part(call, expr.ty)
             || self.sequence_method(name, receiver, &arguments, expr.ty)
             || (!is_iterator && self.scalar_method(name, receiver, &arguments, expr.ty));

@@ -3,7 +3,7 @@
 use super::Inference;
 use crate::front::library::plain_pointer_method;
 use crate::front::tree::MethodCall;
-use crate::front::{Scalar, Type, TypeId};
+use crate::front::{Length, Scalar, Type, TypeId};
 
 impl Inference<'_, '_> {
     /// Says whether the method makes a pointer, or is one of a pointer's.
@@ -18,6 +18,19 @@ impl Inference<'_, '_> {
             }
         };
         self.types.require(result, Type::Pointer(target));
+        true
+    }
+
+    /// `align_to`, with the type of the middle part written out.
+    pub(super) fn aligned_parts(&mut self, call: &MethodCall, result: TypeId) -> bool {
+        let ("align_to" | "align_to_mut", Some(wide), &Type::Sequence(element, _)) =
+            (call.name.as_str(), call.type_argument, &self.types[call.receiver.ty])
+        else {
+            return false;
+        };
+        let parts =
+            [element, wide, element].map(|it| self.types.add(Type::Sequence(it, Length::Dynamic)));
+        self.types.require(result, Type::Tuple(parts.into()));
         true
     }
 

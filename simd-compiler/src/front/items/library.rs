@@ -90,6 +90,45 @@ const COMPLEX: [(&str, [&str; 3]); 4] = [
     ),
 ];
 
+/// The functions of `libm` for `f64`, each with the method that it is and how many more arguments that
+/// takes. Those for `f32` end in `f`.
+const LIBM: [(&str, &str, usize); 30] = [
+    ("acos", "acos", 0),
+    ("asin", "asin", 0),
+    ("atan", "atan", 0),
+    ("cbrt", "cbrt", 0),
+    ("ceil", "ceil", 0),
+    ("cos", "cos", 0),
+    ("cosh", "cosh", 0),
+    ("exp", "exp", 0),
+    ("exp2", "exp2", 0),
+    ("floor", "floor", 0),
+    ("log10", "log10", 0),
+    ("log2", "log2", 0),
+    ("round", "round", 0),
+    ("sin", "sin", 0),
+    ("sinh", "sinh", 0),
+    ("sqrt", "sqrt", 0),
+    ("tan", "tan", 0),
+    ("tanh", "tanh", 0),
+    ("trunc", "trunc", 0),
+    ("expm1", "exp_m1", 0),
+    ("fabs", "abs", 0),
+    ("log", "ln", 0),
+    ("log1p", "ln_1p", 0),
+    ("atan2", "atan2", 1),
+    ("copysign", "copysign", 1),
+    ("fmax", "max", 1),
+    ("fmin", "min", 1),
+    ("hypot", "hypot", 1),
+    ("pow", "powf", 1),
+    ("fma", "mul_add", 2),
+];
+
+fn is_of_libm(name: &str) -> bool {
+    LIBM.iter().any(|it| name.strip_prefix(it.0).is_some_and(|rest| matches!(rest, "" | "f")))
+}
+
 pub fn source() -> &'static str {
     static SOURCE: LazyLock<String> = LazyLock::new(|| {
         let mut text = DECLARATIONS.to_owned();
@@ -126,6 +165,17 @@ pub fn source() -> &'static str {
                 [[own, own], [own, "T"], ["T", own]].into_iter().zip(values)
             {
                 binary(&mut text, operator, [left, right, own], &format!("Complex::new({value})"));
+            }
+        }
+        for (name, method, more) in LIBM {
+            let others = &["y", "z"][..more];
+            for (ty, suffix) in [("f32", "f"), ("f64", "")] {
+                let typed = String::from_iter(others.iter().map(|it| format!(", {it}: {ty}")));
+                let others = others.join(", ");
+                let _ = writeln!(
+                    text,
+                    "pub fn {name}{suffix}(x: {ty}{typed}) -> {ty} {{ x.{method}({others}) }}"
+                );
             }
         }
         text
@@ -171,7 +221,7 @@ pub fn name_of(path: &[String], has_complex: bool) -> Option<&str> {
         "Complex" | "Complex32" | "Complex64" => {
             has_complex && (is_from("complex") || is_from("num"))
         }
-        _ => false,
+        _ => path.len() == 2 && path[0] == "libm" && is_of_libm(name),
     };
     is_known.then_some(name)
 }
@@ -186,6 +236,10 @@ pub fn path_to(name: &str) -> Option<TokenStream> {
             Some(quote!(__simd::numeric::#name))
         }
         "Complex" => Some(quote!(__simd::Complex)),
+        _ if is_of_libm(name) => {
+            let name = super::identifier(name);
+            Some(quote!(::libm::#name))
+        }
         _ => None,
     }
 }

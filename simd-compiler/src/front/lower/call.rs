@@ -193,7 +193,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
         result
     }
 
-    fn join_bytes(
+    pub(super) fn join_bytes(
         &mut self,
         number: Scalar,
         is_big_endian: bool,

@@ -42,6 +42,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
         {
             return self.operand(inner).map(|(value, scalar)| Val::Lane(value, scalar));
         }
+        if let Type::Pointer(_) = self.function.types[expr.ty] {
+            return self.cast_pointer(inner, expr);
+        }
         let to = self.scalar_of(expr)?;
         let (value, from) = self.number(inner, to)?;
         let cast = self.lanes(from, |lanes| lanes.cast(value, to));
@@ -94,7 +97,10 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 self.guess_macro(expr);
                 Ok(Val::truth(self.outside_truth(quote!((const { #call })), expr)))
             }
-            Kind::Constant(index) if self.scalar(expr.ty).is_some() || !self.can_name(expr) => {
+            Kind::Constant(index)
+                if (self.scalar(expr.ty).is_some() || !self.can_name(expr))
+                    && !self.function.tables.contains_key(index) =>
+            {
                 self.constant(*index, expr)
             }
             Kind::Variable(_)

@@ -37,6 +37,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
             Kind::ConstantPattern(_) | Kind::Literal(syn::Lit::ByteStr(_)) => {
                 self.outside(expr, expr)
             }
+            Kind::Constant(index) if self.function.tables.contains_key(index) => {
+                self.outside(&self.function.tables[index], expr)
+            }
             Kind::Constant(index) if self.scalar(expr.ty).is_none() && self.can_name(expr) => {
                 let value = self.value(&self.function.constants[*index]).ok();
                 let is_short =

@@ -2,18 +2,19 @@
 //!
 //! The sequence is a slice where the pointer is seen to come from one, and the index is then
 //! checked like any other. Otherwise it is the pointer's own place, an array that nothing bounds.
+//! A pointer to bytes that is cast to a wider number has a zero of that type as a third part.
 
 use quote::{ToTokens, quote};
 
 use super::call::Argument;
 use super::state::View;
-use super::{Axes, Flow, Lowering, Place, Slot, Val, refuse};
+use super::{Axes, Flow, Guess, Lowering, Place, Slot, Val, refuse};
 use crate::front::draft::{Array, End, HostId, HostType, Probe, Step};
 use crate::front::guess::Method;
 use crate::front::library::plain_pointer_method;
 use crate::front::refusal::Reason;
 use crate::front::tree::{Expr, MethodCall};
-use crate::front::{Type, TypeId, unknown};
+use crate::front::{Scalar, Type, TypeId, identifiers, unknown};
 use crate::ir::{Binary, Compare, Ty, Value};
 
 /// The position of a pointer's own element in its array, which leaves room for negative offsets.
@@ -33,6 +34,13 @@ fn parts(pointer: Val, at: &Expr) -> Flow<(Place, Value)> {
         _ => None,
     }
     .map_or_else(|| refuse(at, Reason::UnsupportedExpression("this raw pointer")), Ok)
+}
+
+/// The pointer to bytes that it was cast from, and the zero.
+fn uncast(pointer: &Val) -> Option<(Val, Value, Scalar)> {
+    let Val::Group { items, .. } = pointer else { return None };
+    let [sequence, index, Val::Lane(zero, wide)] = &items[..] else { return None };
+    Some((Val::group(vec![sequence.clone(), index.clone()]), *zero, *wide))
 }
 
 impl<'t, 'a> Lowering<'t, 'a> {
@@ -86,8 +94,45 @@ impl<'t, 'a> Lowering<'t, 'a> {
         pointer(sequence, zero)
     }
 
+    /// `as` or `cast`, to a type that is written out.
+    pub(super) fn cast_pointer(&mut self, from: &'t Expr<'a>, at: &'t Expr<'a>) -> Flow<Val> {
+        let types = &self.function.types;
+        let [own, wanted] = [from, at].map(|it| match types[it.ty] {
+            Type::Pointer(target) => self.scalar(target),
+            _ => None,
+        });
+        let is_written = !identifiers(at.to_token_stream()).iter().any(|it| it == "_");
+        let value = self.value(from)?;
+        match (own, wanted) {
+            (Some(own), Some(wanted)) if is_written && own == wanted => Ok(value),
+            (Some(Scalar::U8), Some(wide))
+                if is_written && (wide.is_integer() || wide.is_float()) =>
+            {
+                let (sequence, index) = parts(value, at)?;
+                Ok(Val::group(vec![Val::Ref(sequence), Val::size(index), self.zero(wide)]))
+            }
+            _ => refuse(at, Reason::UnsupportedExpression("this cast of a raw pointer")),
+        }
+    }
+
+    /// The places of the bytes of a wider number.
+    fn bytes_at(&mut self, bytes: Val, wide: Scalar, at: &'t Expr<'a>) -> Flow<Vec<Place>> {
+        let (sequence, first) = parts(bytes, at)?;
+        let byte = |offset: u32| {
+            let offset = self.draft.size(offset.into());
+            let index = self.draft.graph.binary(Binary::Add, first, offset);
+            self.pointee(pointer(sequence.clone(), index), at)
+        };
+        (0..wide.lane().bytes()).map(byte).collect()
+    }
+
     /// The element that a pointer leads to.
     pub(super) fn pointee(&mut self, pointer: Val, at: &'t Expr<'a>) -> Flow<Place> {
+        if let Some((bytes, _, wide)) = uncast(&pointer) {
+            let bytes = self.bytes_at(bytes, wide, at)?.into_iter().map(Val::Ref);
+            let number = self.join_bytes(wide, false, Val::group(bytes.collect()), at)?;
+            return Ok(Place::Temporary(Box::new(number)));
+        }
         let (mut sequence, mut index) = parts(pointer, at)?;
         if let Place::Host { id, .. } = sequence
             && let Some(target) = self.target_type(id)
@@ -116,6 +161,13 @@ impl<'t, 'a> Lowering<'t, 'a> {
         call: &'t MethodCall<'a>,
         at: &'t Expr<'a>,
     ) -> Flow<Option<Val>> {
+        if let ("cast", Some(list)) = (call.name.as_str(), &call.syntax.turbofish)
+            && let Some(syn::GenericArgument::Type(syn::Type::Path(name))) = list.args.first()
+            && let Some(target) = call.type_argument.and_then(|ty| self.function.types.lane(ty))
+        {
+            self.guess(Guess::TypeName(&name.path, target));
+            return self.cast_pointer(&call.receiver, at).map(Some);
+        }
         let receiver = self.value(&call.receiver)?;
         let arguments =
             Vec::from_iter(self.values(&call.arguments)?.into_iter().zip(&call.arguments));
@@ -130,6 +182,34 @@ impl<'t, 'a> Lowering<'t, 'a> {
         at: &'t Expr<'a>,
     ) -> Flow<Option<Val>> {
         let name = plain_pointer_method(name);
+        if let Some((bytes, zero, wide)) = uncast(&receiver) {
+            match (name, arguments) {
+                ("add" | "sub" | "offset", [(count, count_at)]) => {
+                    let count = self.lane(count.clone(), count_at)?.0;
+                    let (count, size) = (
+                        self.draft.graph.cast(count, Ty::U64),
+                        self.draft.size(wide.lane().bytes().into()),
+                    );
+                    let count = Val::size(self.draft.graph.binary(Binary::Mul, count, size));
+                    let moved = self.pointer_operation(name, bytes, &[(count, count_at)], at)?;
+                    let (sequence, index) = parts(moved.unwrap_or(Val::Unusable), at)?;
+                    return Ok(Some(Val::group(vec![
+                        Val::Ref(sequence),
+                        Val::size(index),
+                        Val::Lane(zero, wide),
+                    ])));
+                }
+                ("write", [(value, value_at)]) => {
+                    let (value, scalar) = self.lane(value.clone(), value_at)?;
+                    let values = self.lanes(scalar, |lanes| lanes.split_bytes(value));
+                    for (place, byte) in self.bytes_at(bytes, scalar, at)?.iter().zip(values) {
+                        self.assign(place, Val::Lane(byte, Scalar::U8), at)?;
+                    }
+                    return Ok(Some(Val::Nothing));
+                }
+                _ => {}
+            }
+        }
         Ok(Some(match (name, arguments) {
             ("add" | "sub" | "offset", [(count, count_at)]) => {
                 let ((sequence, index), count) =

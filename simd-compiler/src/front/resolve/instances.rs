@@ -5,6 +5,7 @@ use std::rc::Rc;
 use simd_source::{ItemId, Kind as ItemKind, ScopeId};
 
 use super::Resolver;
+use super::written::first_type_argument;
 use crate::front::items::{Home, Origin, Reader, Trait, is_library};
 use crate::front::library::numeric;
 use crate::front::tree::{CallableId, CallableKind};
@@ -274,7 +275,9 @@ impl<'a> Resolver<'a> {
         let origin = Rc::new(origin);
         let (parameters, result) = self.at_home(origin.clone(), |this| {
             let result = match &item.sig.output {
-                syn::ReturnType::Type(_, ty) => this.written(ty).0,
+                syn::ReturnType::Type(_, ty) => {
+                    this.iterator(ty).unwrap_or_else(|| this.written(ty).0)
+                }
                 syn::ReturnType::Default => this.types.fresh(),
             };
             (types.iter().map(|ty| this.written(ty).0).collect(), result)
@@ -286,6 +289,36 @@ impl<'a> Resolver<'a> {
             types.iter().map(|ty| is_reference(ty) || (is_for_references && is_self(ty))).collect();
         let has_receiver = item.sig.receiver().is_some();
         Some(Signature { origin, generics, parameters, references, result, has_receiver })
+    }
+
+    /// A result that is an iterator of which only the items are known. They give types to the loops within.
+    fn iterator(&mut self, ty: &'a syn::Type) -> Option<TypeId> {
+        let item = match ty {
+            syn::Type::ImplTrait(opaque) => {
+                let is_it = |it: &&syn::PathSegment| it.ident.to_string().ends_with("Iterator");
+                let last =
+                    traits(&opaque.bounds).filter_map(|it| it.segments.last()).find(is_it)?;
+                self.written(first_type_argument(&last.arguments)?).0
+            }
+            syn::Type::Path(name) if !name.path.is_ident("Self") => {
+                let whole = self.written(ty).0;
+                match self.types.record(whole).and_then(|it| it.definition.item) {
+                    Some(id) if self.may_implement(id, "Iterator") => {
+                        self.associated_type(whole, "Item")?
+                    }
+                    Some(_) => return None,
+                    None => {
+                        let standard = self.standard_name(&name.path)?;
+                        (standard.contains("Chunks") || standard == "Windows").then_some(())?;
+                        let element = first_type_argument(&name.path.segments.last()?.arguments)?;
+                        let element = self.written(element).0;
+                        self.types.add(Type::Sequence(element, Length::Dynamic))
+                    }
+                }
+            }
+            _ => return None,
+        };
+        Some(self.types.add(Type::Iterator(item)))
     }
 
     /// Reads the body of a function or the value of a constant.

@@ -3,12 +3,16 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use proc_macro2::TokenStream;
+use quote::quote;
 use simd_source::{Namespace, Target};
 
 use super::seen::segments;
 use super::{Meaning, Resolver};
+use crate::front::Scalar;
 use crate::front::attributes::{has_attribute, may_change_code};
 use crate::front::items::Opened;
+use crate::front::limits::MAX_UNROLLED;
 use crate::front::tree::{CallableKind, Kind, Route, Syntax};
 
 /// One leaf of a `use` item.
@@ -60,11 +64,18 @@ impl<'a> Resolver<'a> {
                     self.declare(&function.sig.ident, Meaning::Function(id));
                     functions.push((id, statement, function));
                 }
-                syn::Item::Const(constant) if !may_change_code(&constant.attrs) => {
+                syn::Item::Const(syn::ItemConst { attrs, ident, ty, expr, .. })
+                | syn::Item::Static(syn::ItemStatic { attrs, ident, ty, expr, .. })
+                    if !may_change_code(attrs)
+                        && (matches!(item, syn::Item::Const(_))
+                            || self.copy_of(item).is_some()) =>
+                {
                     let index = self.function.constants.len();
-                    self.declare(&constant.ident, Meaning::Constant(index));
-                    constants.push((index, constant));
-                    let unread = self.node(Syntax::Other(constant), |_| Kind::Panic(Vec::new()));
+                    self.declare(ident, Meaning::Constant(index));
+                    let table = self.copy_of(item).map(|place| (index, place));
+                    self.function.tables.extend(table);
+                    constants.push((index, ty, expr));
+                    let unread = self.node(Syntax::Other(item), |_| Kind::Panic(Vec::new()));
                     self.function.constants.push(Rc::new(unread));
                 }
                 syn::Item::Type(alias) => self.declare(&alias.ident, Meaning::Alias(&alias.ty)),
@@ -83,9 +94,9 @@ impl<'a> Resolver<'a> {
                 _ => {}
             }
         }
-        for (index, constant) in constants {
-            let value = self.left_alone_if(true, |this| this.expr(&constant.expr));
-            let ty = self.written(&constant.ty).0;
+        for (index, ty, value) in constants {
+            let value = self.left_alone_if(true, |this| this.expr(value));
+            let ty = self.written(ty).0;
             self.types.unify(value.ty, ty);
             self.function.constants[index] = Rc::new(value);
         }
@@ -99,6 +110,25 @@ impl<'a> Resolver<'a> {
             });
             self.declared_by(id, statement);
         }
+    }
+
+    /// A place at the loop that holds a helper's own table, if that is made of literals and is no short constant.
+    pub(super) fn copy_of(&self, item: &syn::Item) -> Option<TokenStream> {
+        let (ty, value) = match item {
+            syn::Item::Const(it) if !is_short(&it.ty) => (&it.ty, &it.expr),
+            syn::Item::Static(it) if matches!(it.mutability, syn::StaticMutability::None) => {
+                (&it.ty, &it.expr)
+            }
+            _ => return None,
+        };
+        let is_lane = |name: &syn::Ident| {
+            Scalar::named(&name.to_string()).is_some_and(|it| it.small().is_none())
+        };
+        let is_table = self.is_in_crate()
+            && matches!(**ty, syn::Type::Array(_))
+            && super::identifiers(quote!(#ty #value)).iter().all(is_lane);
+        is_table
+            .then(|| quote!((*{ mod __copy { pub static TABLE: #ty = #value; } &__copy::TABLE })))
     }
 
     fn import(&mut self, mut path: syn::Path, tree: &syn::UseTree) {
@@ -194,6 +224,13 @@ impl<'a> Resolver<'a> {
             path = longer;
         }
     }
+}
+
+/// Whether it is an array that fits in registers.
+fn is_short(ty: &syn::Type) -> bool {
+    let syn::Type::Array(array) = ty else { return true };
+    super::spelling(&array.len).parse().is_ok_and(|length: u64| length <= MAX_UNROLLED)
+        && is_short(&array.elem)
 }
 
 fn is_generic(function: &syn::ItemFn) -> bool {

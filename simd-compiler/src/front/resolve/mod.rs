@@ -463,6 +463,11 @@ impl<'a> Resolver<'a> {
             {
                 return None;
             }
+            syn::Stmt::Item(item @ syn::Item::Static(table))
+                if self.copy_of(item).is_some() && !may_change_code(&table.attrs) =>
+            {
+                return None;
+            }
             syn::Stmt::Item(item) => {
                 Statement::Unreadable(item, "an item other than `fn` or `const`")
             }

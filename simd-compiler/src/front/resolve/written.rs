@@ -216,7 +216,7 @@ impl<'a> Resolver<'a> {
     }
 }
 
-fn first_type_argument(arguments: &PathArguments) -> Option<&syn::Type> {
+pub(super) fn first_type_argument(arguments: &PathArguments) -> Option<&syn::Type> {
     let PathArguments::AngleBracketed(arguments) = arguments else { return None };
     arguments.args.iter().find_map(|argument| match argument {
         GenericArgument::Type(ty) => Some(ty),

@@ -305,6 +305,17 @@ impl Split<'_, '_> {
     }
 }
 
+fn cannot_fail(pat: &syn::Pat) -> bool {
+    match pat {
+        syn::Pat::Ident(it) => {
+            it.subpat.is_none() && !it.ident.to_string().starts_with(char::is_uppercase)
+        }
+        syn::Pat::Reference(it) => cannot_fail(&it.pat),
+        syn::Pat::Tuple(it) => it.elems.iter().all(cannot_fail),
+        other => matches!(other, syn::Pat::Wild(_)),
+    }
+}
+
 /// Puts the chain where its variable is consumed.
 struct Uses<'u> {
     name: &'u Ident,
@@ -365,6 +376,26 @@ impl Uses<'_> {
                 && takes_shared_self())
     }
 
+    /// `while let Some(item) = chain.next()`, in which nothing else names the chain.
+    fn as_for_loop(&self, expr: &Expr) -> Option<Expr> {
+        let Expr::While(syn::ExprWhile { attrs, label, while_token, cond, body }) = expr else {
+            return None;
+        };
+        let Expr::Let(test) = &**cond else { return None };
+        let (syn::Pat::TupleStruct(present), Expr::MethodCall(call)) = (&*test.pat, &*test.expr)
+        else {
+            return None;
+        };
+        let (item, chain) = (present.elems.first().filter(|it| cannot_fail(it))?, &call.receiver);
+        let is_next = present.path.is_ident("Some")
+            && call.method == "next"
+            && matches!(bare(chain), Expr::Path(_))
+            && self.is_variable(chain)
+            && !self.reader.source().has_trait_member("next");
+        let keyword = syn::Token![for](while_token.span);
+        is_next.then(|| parse_quote!(#(#attrs)* #label #keyword #item in #chain #body))
+    }
+
     fn consume(&mut self, expr: &mut Expr) {
         if self.is_variable(expr) {
             *expr = self.chain.clone();
@@ -385,6 +416,9 @@ impl Uses<'_> {
 impl VisitMut for Uses<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         self.note_change(expr);
+        if let Some(each) = self.as_for_loop(expr) {
+            *expr = each;
+        }
         match expr {
             _ if has_attribute(attributes_of(expr), "scalar") => {
                 self.repeated(|this| visit_mut::visit_expr_mut(this, expr));
