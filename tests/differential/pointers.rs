@@ -107,3 +107,20 @@ fn overlapping_what_is_named(seed: [u32; 40]) -> ([u32; 40], u32) {
     }
     (block, all)
 }
+
+#[differential]
+fn read_through_a_cast(#[len(4 * n + 1)] bytes: &[u8], out: &mut [u32]) {
+    for (i, y) in out.iter_mut().enumerate() {
+        let word = unsafe { (bytes.as_ptr().add(1) as *const u32).add(i).read_unaligned() };
+        let half = unsafe { bytes.as_ptr().add(4 * i).cast::<i16>().read_unaligned() };
+        *y = word ^ half as u32;
+    }
+}
+
+#[differential]
+fn written_through_a_cast(x: &[f32], #[len(4 * n)] bytes: &mut [u8]) {
+    let to = bytes.as_mut_ptr();
+    for (i, &v) in x.iter().enumerate() {
+        unsafe { std::ptr::write_unaligned(to.add(4 * i) as *mut f32, -v) };
+    }
+}

@@ -90,6 +90,7 @@ macro_rules! cases {
 
 mod builds;
 mod captures;
+mod declarations;
 mod effects;
 mod helpers;
 mod members;

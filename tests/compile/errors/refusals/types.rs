@@ -21,7 +21,7 @@ impl Model {
 }
 
 #[vectorize]
-pub fn generic<T: Copy + std::ops::AddAssign>(x: &mut [T], k: T) {
+pub fn generic<T: Unit + std::ops::AddAssign>(x: &mut [T], k: T) {
     for v in x {
         *v += k;
     }
@@ -40,5 +40,9 @@ pub fn alias(x: &mut [Sample]) {
 pub fn too_wide(x: &[u64]) -> u128 {
     x.iter().map(|&v| v as u128).sum()
 }
+
+/// No number has it, so none is implied.
+pub trait Unit: Copy {}
+impl Unit for std::time::Duration {}
 
 fn main() {}

@@ -3,8 +3,8 @@ use simd_core::vectorize;
 #[vectorize]
 pub fn all_at_once<A, B>(x: &mut [A], y: &mut [B], z: &mut [f32], a: A, b: B)
 where
-    A: Copy + std::ops::AddAssign,
-    B: Copy + std::ops::MulAssign,
+    A: Unit + std::ops::AddAssign,
+    B: Unit + std::ops::MulAssign,
 {
     for i in 0..z.len() {
         x[i] += a;
@@ -32,5 +32,9 @@ pub unsafe fn length(text: *const u8, most: usize) -> Option<usize> {
 pub fn parted(x: &[u8]) -> u8 {
     x.iter().flat_map(|&v| [v, !v]).skip(1).fold(0, |all, v| all ^ v)
 }
+
+/// No number has it, so none is implied.
+pub trait Unit: Copy {}
+impl Unit for std::time::Duration {}
 
 fn main() {}
