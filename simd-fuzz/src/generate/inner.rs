@@ -14,6 +14,7 @@ impl Generator {
         self.most_iterations = self.most_iterations.min(600);
         let inner = choose! { self;
             4 if self.body.index.is_some() => self.filter_loop(),
+            6 if self.body.index.is_some() => self.ragged_loop(),
             3 => self.horner_loop(),
             3 => self.while_loop(),
             2 => self.unrolled_loop(),
@@ -90,6 +91,28 @@ impl Generator {
         };
         self.body.locals.push(Local::new(name.clone(), ty));
         format!("let mut {name} = 0 as {ty};\nfor {header} {{\n{name} += {sample} * {weight};\n}}")
+    }
+
+    /// A sum over rows that are slices of their own.
+    fn ragged_loop(&mut self) -> String {
+        let ty = self.number_type();
+        let role = if self.strict { Role::Input } else { Role::Exact };
+        let taps = self.size("taps", "size", MOST_TAPS);
+        let (length, column) = self.pick(&[
+            ("n", "i"),
+            ("n + 2", "i + 2"),
+            ("2 * n", "2 * i + 1"),
+            ("n + usize::from(_j == n % 16)", "i"),
+        ]);
+        let rows = self.ragged_rows(ty, role, &format!("{taps} + 1"), length);
+        let (header, row) = choose! { self;
+            2 => (format!("j in 0..{taps}"), format!("{rows}[j]")),
+            1 => (format!("j in 0..{taps}"), format!("{rows}[{taps} - j]")),
+            1 => (format!("line in {rows}.iter()"), "line".to_owned()),
+        };
+        let name = self.name("v");
+        self.body.locals.push(Local::new(name.clone(), ty));
+        format!("let mut {name} = 0 as {ty};\nfor {header} {{\n{name} += {row}[{column}];\n}}")
     }
 
     fn horner_loop(&mut self) -> String {

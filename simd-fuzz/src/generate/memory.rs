@@ -42,6 +42,15 @@ impl Generator {
         self.slice_of(&format!("[{ty}; {fields}]"), role, argument)
     }
 
+    /// A new parameter whose rows are slices of their own. `length` may use the row's index, `_j`.
+    pub(super) fn ragged_rows(&mut self, ty: Ty, role: Role, count: &str, length: &str) -> String {
+        let (row, argument) = self.pick(&[("&[TY]", "&*ROW"), ("Vec<TY>", "ROW.to_vec()")]);
+        let elements = format!("x.slice::<{ty}>({length}, {})", role.data());
+        let argument = argument.replace("ROW", &elements);
+        let rows = format!("&Vec::from_iter((0..{count}).map(|_j| {argument}))[..]");
+        self.slice_of(&row.replace("TY", &ty.to_string()), Role::Input, rows)
+    }
+
     /// A new slice of indices into a slice of length `bound`.
     pub(super) fn indices(&mut self, length: &str, bound: &str) -> String {
         let ty = self.pick(&["u32", "usize", "u8", "u16", "i32"]);

@@ -1,12 +1,13 @@
 //! Loops in the less usual spellings: flattened and cycled chains, slices and iterators that
 //! advance, parts of slices, and raw pointers.
 
-use super::Generator;
 use super::loops::{Body, Local};
 use super::memory::Role;
+use super::{Generator, Ty};
 
 /// `IN` and `OUT` are slices of `4 * n + 3` integers, `KEY` is a short one, `SUM` is a variable that the
-/// function returns, and `D` is a small parameter. A hole may use `v`.
+/// function returns, and `D` is a small parameter. `BYTES` is read and `PACKED` is written, and both
+/// are of bytes. A hole may use `v`.
 const LOOPS: &[&str] = &[
     "for (y, w) in OUT.iter_mut().zip(IN.iter().flat_map(|&v| [$bare, $bare, $bare])) {\n*y ^= w;\n}",
     "for (k, v) in IN.iter().flat_map(|&v| [$bare, v]).take(D * n).enumerate() {\nif $test {\ncontinue;\n}\nSUM ^= v ^ k as $ty;\n}",
@@ -36,6 +37,9 @@ const LOOPS: &[&str] = &[
     "SUM ^= IN.windows(1 + D % 3).filter(|window| *window == &IN[..1 + D % 3] || window.ends_with(&IN[2..3])).count() as $ty;",
     "let FROM = IN.as_ptr();\nlet TO = OUT.as_mut_ptr();\nfor k in 0..IN.len().min(OUT.len()) / 3 {\nlet v = unsafe { *FROM.add(2 * k + 1) };\nif v == $invariant {\nbreak;\n}\nunsafe { TO.add(3 * k).write($bare) };\n}",
     "let (FROM, ALL) = (OUT.as_mut_ptr(), OUT.len() / 4);\nlet TO = unsafe { FROM.add(D.min(3) * ALL) };\nfor k in 0..ALL {\nlet v = unsafe { FROM.add(k + 1).read() };\nunsafe { *TO.add(k) = v ^ $invariant };\n}",
+    "let FROM = BYTES.as_ptr();\nfor k in 0..OUT.len().min(BYTES.len().saturating_sub(D) / size_of::<$ty>()) {\nlet v = unsafe { (FROM.add(D) as *const $ty).add(k).read_unaligned() };\nOUT[k] = $bare;\n}",
+    "for k in 0..BYTES.len().saturating_sub(7) {\nlet v = unsafe { BYTES.as_ptr().add(k).cast::<$ty>().read_unaligned() };\nSUM ^= $bare;\n}",
+    "let TO = PACKED.as_mut_ptr();\nfor k in 0..IN.len().min(PACKED.len() / 4) {\nlet v = IN[k];\nunsafe { TO.add(4 * k).cast::<u32>().write_unaligned($T as u32) };\n}",
 ];
 
 /// The macro must refuse these or get them right.
@@ -50,6 +54,8 @@ const NEAR_MISSES: &[&str] = &[
     "let mut FROM = IN.iter();\nfor y in OUT.iter_mut() {\nlet v = *y;\nif $test {\n*y = *FROM.next().unwrap();\n}\n}",
     "for (p, &v) in OUT.chunks_exact_mut(2).zip(IN) {\nlet mut copy: [$ty; 2] = (&*p).try_into().unwrap();\ncopy[0] = $bare;\np[1] = copy[0];\n}",
     "let FROM = OUT.as_mut_ptr();\nfor k in 0..usize::MAX {\nif k >= OUT.len() {\nbreak;\n}\nlet v = unsafe { *FROM.add(k) };\nif v == $invariant {\nbreak;\n}\nSUM ^= $bare;\n}",
+    "let TO = PACKED.as_mut_ptr();\nfor k in 0..IN.len().min(PACKED.len().saturating_sub(3)) {\nlet v = IN[k];\nunsafe { TO.add(k).cast::<u32>().write_unaligned($T as u32) };\n}",
+    "let TO = PACKED.as_mut_ptr();\nfor k in 0..PACKED.len().saturating_sub(D.max(2)) / 4 {\nlet v = unsafe { TO.add(4 * k).cast::<u16>().read_unaligned() } as $ty;\nunsafe { TO.add(4 * k + D).cast::<u16>().write_unaligned($T as u16) };\n}",
 ];
 
 impl Generator {
@@ -59,13 +65,15 @@ impl Generator {
         self.body =
             Body { captures: true, locals: vec![Local::new("v".into(), ty)], ..Body::default() };
         let mut template = self.pick(if is_near_miss { NEAR_MISSES } else { LOOPS }).to_owned();
-        for name in ["OUT", "IN", "KEY", "ALL", "FROM", "TO", "SUM", "D"] {
+        for name in ["BYTES", "PACKED", "OUT", "IN", "KEY", "ALL", "FROM", "TO", "SUM", "D"] {
             if !template.contains(name) {
                 continue;
             }
             let text = self.part(|this| match name {
                 "OUT" => this.slice(ty, Role::Output, "4 * n + 3"),
                 "IN" => this.slice(ty, Role::Input, "4 * n + 3"),
+                "BYTES" => this.slice(Ty::U8, Role::Input, "4 * n + 3"),
+                "PACKED" => this.slice(Ty::U8, Role::Output, "4 * n + 3"),
                 "KEY" => this.slice(ty, Role::Input, "n % 23"),
                 "SUM" => this.returned_variable("state", ty),
                 "D" => this.size("distance", "offset", 9),

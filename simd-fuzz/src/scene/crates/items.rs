@@ -1,7 +1,7 @@
 //! Constants, helpers and operators. Each makes an `i32` of another, and may use those before it.
 
 use super::Writer;
-use super::modules::Placed;
+use super::modules::{PREDICATES, Placed};
 
 /// An expression of `VALUE`, in which `ITEM` is a path to the item.
 #[derive(Clone)]
@@ -47,6 +47,8 @@ impl Writer {
                 "ITEM(VALUE)".to_owned()
             },
             3 => self.constant(&item).to_owned(),
+            1 => self.conditional_helper(&item).to_owned(),
+            1 => self.helper_with_a_table(&item).to_owned(),
             1 => {
                 self.label("an alias");
                 let [own, decoy] = self.choices.pick(&[["u8", "i8"], ["i16", "u8"], ["i8", "i64"]]);
@@ -69,7 +71,7 @@ impl Writer {
                 let (rule, input) = self.choices.pick(&[
                     ("($k:expr) => { pub fn NAME(v: i32) -> i32 { v * $k } }", "1 + 2"),
                     ("($k:literal) => { pub fn NAME(v: i32) -> i32 { v -$k } }", "-3"),
-                    ("($($t:ty, $k:tt);*) => { pub fn NAME(v: i32) -> i32 { 0 $(+ (v as $t as i32 $k 3))* } }", "u8, <<; i8, ^"),
+                    ("($($t:ty, $k:tt);*) => { pub fn NAME(v: i32) -> i32 { 0 $(+ ((v as $t as i32) $k 3))* } }", "u8, <<; i8, ^"),
                     ("($v:ident) => { pub fn NAME($v: i32) -> i32 { let v = 5; $v * v } }", "v"),
                 ]);
                 let (rule, maker) = (rule.replace("NAME", &name), self.name("other"));
@@ -108,6 +110,32 @@ impl Writer {
         ]);
         self.salted(*module, &format!("pub {}", declaration.replace("NAME", name)));
         template
+    }
+
+    fn conditional_helper(&mut self, Placed { module, name }: &Placed) -> &'static str {
+        self.label("conditional code in a helper");
+        let body = self.choices.pick(&[
+            "#[cfg(HOLDS)]\nlet v = v * SALT;\n#[cfg(not(HOLDS))]\nlet v = v + 50;\nv",
+            "match v & 3 {\n#[cfg(not(HOLDS))]\n0 => 50,\n#[cfg(HOLDS)]\n1 => SALT,\n_ => v,\n}",
+            "#[cfg(HOLDS)]\n{\nv * SALT\n}\n#[cfg(not(HOLDS))]\n{\nv + 50\n}",
+        ]);
+        let body = body.replace("HOLDS", self.choices.pick(&PREDICATES));
+        self.salted(*module, &format!("pub fn {name}(v: i32) -> i32 {{\n{body}\n}}"));
+        "ITEM(VALUE)"
+    }
+
+    /// Its module has another table of the same name.
+    fn helper_with_a_table(&mut self, Placed { module, name }: &Placed) -> &'static str {
+        self.label("a helper's own table");
+        let (table, keyword) = (self.name("TABLE"), self.choices.pick(&["const", "static"]));
+        let length = self.choices.pick(&[4, 32]);
+        let values: String = (1..length).map(|at| format!(", {}", at * 7 % 23)).collect();
+        let declaration = format!("{keyword} {table}: [i16; {length}]");
+        self.add(*module, format!("{declaration} = [50; {length}];"));
+        let element = format!("{table}[v as usize % {length}] as i32");
+        let body = format!("{declaration} = [SALT{values}];\n{element}");
+        self.salted(*module, &format!("pub fn {name}(v: i32) -> i32 {{\n{body}\n}}"));
+        "ITEM(VALUE)"
     }
 
     fn newtype(&mut self, item: &Placed, needs: &mut Option<Placed>) -> String {

@@ -7,7 +7,7 @@ use crate::subject::{FILE, OWN_MODULE};
 const LINTS: &str = "#![allow(non_local_definitions, unused)]\n#![allow(non_camel_case_types, non_upper_case_globals)]";
 
 /// Each holds wherever scenes run.
-const PREDICATES: [&str; 6] = [
+pub const PREDICATES: [&str; 6] = [
     "all()",
     "not(test)",
     "any(unix, windows)",

@@ -23,6 +23,12 @@ impl Draft {
     }
 
     fn conditional_code(&mut self) -> &mut Self {
+        let statements = self.conditional_statements();
+        self.refusable("conditional code in the body").inner(&statements).step("y~")
+    }
+
+    /// They make `y~` of `x` and `k`.
+    pub(super) fn conditional_statements(&mut self) -> String {
         let attribute = self.pick(&[
             "#[cfg(any())]",
             "#[cfg(all())]",
@@ -39,10 +45,10 @@ impl Draft {
             "let y~ = (CFG k, x, x).0;",
             "CFG\nassert!(x != $39);\nlet y~ = x;",
             "let mut y~ = x;\nCFG\nif x > k {\ny~ = k;\n}",
+            "CFG\n#[cfg(not(any()))]\nlet x = x + $1;\n#[cfg(any())]\nlet x = k;\nlet y~ = x;",
+            "let y~ = {\n#[cfg(any())]\n{\nk\n}\n#[cfg(not(any()))]\n{\nCFG\nlet x = k;\nx\n}\n};",
         ]);
-        self.refusable("conditional code in the body")
-            .inner(&statements.replace("CFG", attribute))
-            .step("y~")
+        statements.replace("CFG", attribute)
     }
 
     /// Generated code can neither trip a forbidden lint nor allow it.

@@ -5,6 +5,7 @@
 mod attributes;
 mod bindings;
 mod captures;
+mod declarations;
 mod effects;
 mod helpers;
 mod macros;
@@ -35,6 +36,7 @@ impl Draft {
             6 => self.helper_twist(),
             10 => self.binding_twist(),
             6 => self.operator_twist(),
+            14 => self.declaration_twist(),
         };
     }
 }
