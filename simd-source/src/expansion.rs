@@ -59,6 +59,7 @@ impl Crate {
         let is_open = |id: &ItemId| self[*id].kind == Kind::MacroCall && !self[*id].is_expanded;
         let open = self.macros.iter().copied().filter(is_open);
         self.macros = self.macros_from(open.collect());
+        self.known = Default::default();
     }
 
     /// An `impl` counts everywhere, even if a call in a function's body writes it.

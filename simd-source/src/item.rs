@@ -122,6 +122,8 @@ pub struct Crate {
     pub(crate) originals: HashMap<String, Vec<String>>,
     /// The calls of macros that are not expanded, and the definitions that they may lead to.
     pub(crate) macros: Vec<ItemId>,
+    /// What has been worked out about those.
+    pub(crate) known: crate::macros::Known,
     /// For a name, the guessed predicates that decide which items and imports have it.
     pub(crate) premises: HashMap<String, Vec<String>>,
     /// Those on which every answer rests.

@@ -1,9 +1,13 @@
 //! What the calls of macros that are not expanded may write, to go by their words.
 
 use std::cell::LazyCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, OnceLock};
 
 use crate::imports::Import;
+use crate::index::WordIndex;
 use crate::item::{is_blanket, reachable};
+use crate::memo::Memo;
 use crate::{Crate, ItemId, Kind, ScopeId, words};
 
 /// The standard macros that declare no name, but for those in their input.
@@ -32,15 +36,49 @@ pub fn is_transparent(name: &str) -> bool {
 }
 
 pub fn has_word(text: &str, word: &str) -> bool {
-    text.contains(word) && words(text).any(|it| it == word)
+    let is_whole = |(at, _)| {
+        !text[..at].ends_with(is_letter) && !text[at + word.len()..].starts_with(is_letter)
+    };
+    text.contains(word) && text.match_indices(word).any(is_whole)
+}
+
+/// Answers about the macros that are left once the crate is read.
+#[derive(Debug, Default)]
+pub struct Known {
+    /// By call, itself and the definitions that it may lead to.
+    sources: Memo<ItemId, Arc<[ItemId]>>,
+    /// By word, the calls that may write it.
+    writers: Memo<String, Arc<BTreeSet<ItemId>>>,
+    /// By item, the calls that may lead to it.
+    callers: OnceLock<BTreeMap<ItemId, Vec<ItemId>>>,
+    macro_words: OnceLock<WordIndex>,
+    alias_words: OnceLock<WordIndex>,
+    /// By a type's name, its other names.
+    names: Memo<String, Arc<[String]>>,
+    aliases: Memo<ItemId, Arc<[String]>>,
 }
 
 impl Crate {
     /// Whether a macro's definition or input has this word.
     pub fn macros_mention(&self, word: &str) -> bool {
-        self.macros
-            .iter()
-            .any(|&id| has_word(self.text(id), word) || has_word(&self[id].modules, word))
+        let has_it =
+            |&id: &ItemId| has_word(self.text(id), word) || has_word(&self[id].modules, word);
+        self.macros_near(word).iter().any(has_it)
+    }
+
+    /// The macros' calls and definitions that have a word, and a few others.
+    fn macros_near(&self, word: &str) -> &[ItemId] {
+        let texts = |&id: &ItemId| [(id, self.text(id)), (id, self[id].modules.as_str())];
+        let index = || WordIndex::new(self.macros.iter().flat_map(texts));
+        self.known.macro_words.get_or_init(index).candidates(word)
+    }
+
+    /// The aliases whose text has a word.
+    pub(crate) fn aliases_with(&self, word: &str) -> impl Iterator<Item = ItemId> {
+        let all = (0..self.items.len()).map(ItemId).filter(|&id| self[id].kind == Kind::Alias);
+        let index = || WordIndex::new(all.map(|id| (id, self.text(id))));
+        let near = self.known.alias_words.get_or_init(index).candidates(word);
+        near.iter().copied().filter(move |&id| has_word(self.text(id), word))
     }
 
     /// The one `macro_rules!` of this name whose text reaches the scope, if no macro may write another.
@@ -52,7 +90,8 @@ impl Crate {
         };
         let mut all = self.named(name).iter().filter(is_near);
         let id = *all.next().filter(|&&id| all.next().is_none() && self[id].is_as_written())?;
-        (self.reaches(id, scope) && !self.macros.iter().any(writes_macros)).then_some(id)
+        (self.reaches(id, scope) && !self.macros_near("macro_rules").iter().any(writes_macros))
+            .then_some(id)
     }
 
     pub(crate) fn may_be_called_from(&self, definition: ItemId, scope: ScopeId) -> bool {
@@ -81,7 +120,7 @@ impl Crate {
     pub fn macros_may_add(&self, name: &str, ty: &str) -> bool {
         let is_about = |id: ItemId, ty: &str| match self[id].owner {
             Some(owner) => has_word(self.header(owner), ty) && !has_word(self.header(owner), "for"),
-            None => self.may_write(id, ty) && self.may_write(id, "impl"),
+            None => ["impl", ty].iter().all(|word| self.writers_of(word).contains(&id)),
         };
         let names = LazyCell::new(|| self.names_of(ty));
         self.calls_that_write(&[name]).any(|id| names.iter().any(|ty| is_about(id, ty)))
@@ -97,25 +136,30 @@ impl Crate {
         let names = LazyCell::new(|| self.names_of(ty));
         self.calls_that_write(&[name, "impl", "for"]).any(|id| {
             (self.may_declare(id, name) || has_word(&self[id].modules, name))
-                && (names.iter().any(|ty| self.may_write(id, ty))
+                && (names.iter().any(|ty| self.writers_of(ty).contains(&id))
                     || self.macro_sources(id).into_iter().any(has_blanket))
         })
     }
 
     /// A type's own name, and each that an import, an alias or a macro may give to it.
-    fn names_of<'s>(&'s self, ty: &'s str) -> Vec<&'s str> {
-        let is_alias = |&id: &ItemId| self[id].kind == Kind::Alias;
-        let aliases = Vec::from_iter((0..self.items.len()).map(ItemId).filter(is_alias));
-        let declaring = ["type", "use"].map(|it| Vec::from_iter(self.calls_that_write(&[it])));
-        reachable(ty, |name| {
-            let aliases = aliases.iter().filter(|&&id| has_word(self.text(id), name));
-            let calls = declaring.iter().flatten().filter(|&&call| self.may_write(call, name));
-            let written = calls.flat_map(|&call| self.aliases_written_by(call));
-            aliases
-                .map(|&id| &*self[id].name)
-                .chain(written)
-                .chain(self.imported_as(name))
-                .collect()
+    fn names_of(&self, ty: &str) -> Arc<[String]> {
+        self.known.names.get(ty, || {
+            let declaring = &*self.writers_of("type") | &*self.writers_of("use");
+            let (mut all, mut done) = (vec![ty.to_owned()], 0);
+            let mut seen = BTreeSet::from_iter(all.clone());
+            while let Some(name) = all.get(done).cloned() {
+                let mut next =
+                    Vec::from_iter(self.aliases_with(&name).map(|id| self[id].name.clone()));
+                for &call in self.writers_of(&name).intersection(&declaring) {
+                    let written =
+                        || self.aliases_written_by(call).into_iter().map(Into::into).collect();
+                    next.extend_from_slice(&self.known.aliases.get(&call, written));
+                }
+                next.extend(self.imported_as(&name).into_iter().map(Into::into));
+                all.extend(next.into_iter().filter(|it| seen.insert(it.clone())));
+                done += 1;
+            }
+            all.into()
         })
     }
 
@@ -155,16 +199,41 @@ impl Crate {
 
     fn calls_that_write(&self, all: &[&str]) -> impl Iterator<Item = ItemId> {
         let is_possible = all.iter().all(|word| self.macros_mention(word));
-        self.macros.iter().copied().filter(move |&id| {
-            is_possible
-                && self[id].kind == Kind::MacroCall
-                && all.iter().all(|word| self.may_write(id, word))
+        let each = all.iter().filter(|_| is_possible).map(|word| (*self.writers_of(word)).clone());
+        each.reduce(|a, b| &a & &b).into_iter().flatten()
+    }
+
+    /// The calls that may write a word.
+    fn writers_of(&self, word: &str) -> Arc<BTreeSet<ItemId>> {
+        self.known.writers.get(word, || {
+            let mut all = BTreeSet::new();
+            for &id in self.macros_near(word) {
+                all.extend(has_word(&self[id].modules, word).then_some(id));
+                if self.body(id).is_some_and(|text| has_word(text, word)) {
+                    all.extend(self.callers().get(&id).into_iter().flatten());
+                }
+            }
+            Arc::new(all)
         })
+    }
+
+    fn callers(&self) -> &BTreeMap<ItemId, Vec<ItemId>> {
+        self.known.callers.get_or_init(|| {
+            let mut callers = BTreeMap::<_, Vec<_>>::new();
+            for &call in self.macros.iter().filter(|&&id| self[id].kind == Kind::MacroCall) {
+                self.sources(call).iter().for_each(|&id| callers.entry(id).or_default().push(call));
+            }
+            callers
+        })
+    }
+
+    fn sources(&self, call: ItemId) -> Arc<[ItemId]> {
+        self.known.sources.get(&call, || self.macros_from(vec![call]).into())
     }
 
     /// The input of a macro's call, and the text of each of the crate's macros that it may lead to.
     pub(crate) fn macro_sources(&self, call: ItemId) -> Vec<&str> {
-        self.macros_from(vec![call]).into_iter().filter_map(|id| self.body(id)).collect()
+        self.sources(call).iter().filter_map(|&id| self.body(id)).collect()
     }
 
     /// These calls, and the definitions that they may lead to.

@@ -210,8 +210,16 @@ impl Inference<'_, '_> {
                 .and_then(|it| it.definition.item)
                 .is_some_and(|it| is_library(source, it))
         });
+        let may_be_of_trait = |block: ItemId| match &query.of {
+            Some(Trait::Standard(of)) if !source.is_renamed(of) => {
+                source.impls_with(of).contains(&block)
+            }
+            _ => true,
+        };
         all.retain(|&(_, block)| {
-            may_apply(block) && (has_library_type || !is_library(source, block))
+            may_be_of_trait(block)
+                && may_apply(block)
+                && (has_library_type || !is_library(source, block))
         });
         all
     }

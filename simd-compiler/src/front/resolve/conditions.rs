@@ -45,6 +45,14 @@ impl Resolver<'_> {
     /// Whether the crate may implement a standard trait for one of its structs or enums.
     pub fn may_implement(&mut self, id: ItemId, of: &str) -> bool {
         let Some(source) = self.function.reader.map(|it| it.source()) else { return true };
+        source[id].derives(of)
+            || source.macros_may_add(of, &source[id].name)
+            || self.is_seen_to_implement(id, of)
+    }
+
+    /// Likewise, by an `impl` that the source shows.
+    pub fn is_seen_to_implement(&mut self, id: ItemId, of: &str) -> bool {
+        let Some(source) = self.function.reader.map(|it| it.source()) else { return true };
         let is_it = |&block: &ItemId| match self.parsed(block) {
             Some(syn::Item::Impl(header)) => {
                 let path = header.trait_.as_ref().and_then(|it| it.1.segments.last());
@@ -52,9 +60,7 @@ impl Resolver<'_> {
             }
             _ => true,
         };
-        source[id].derives(of)
-            || source.macros_may_add(of, &source[id].name)
-            || source.impls_with(of).iter().any(is_it)
+        source.impls_with(of).iter().any(is_it)
     }
 
     /// Whether an `impl` may be for one of the crate's structs or enums.

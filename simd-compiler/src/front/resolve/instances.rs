@@ -276,7 +276,8 @@ impl<'a> Resolver<'a> {
         let (parameters, result) = self.at_home(origin.clone(), |this| {
             let result = match &item.sig.output {
                 syn::ReturnType::Type(_, ty) => {
-                    this.iterator(ty).unwrap_or_else(|| this.written(ty).0)
+                    let whole = this.written(ty).0;
+                    this.iterator(ty, whole).unwrap_or(whole)
                 }
                 syn::ReturnType::Default => this.types.fresh(),
             };
@@ -292,7 +293,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// A result that is an iterator of which only the items are known. They give types to the loops within.
-    fn iterator(&mut self, ty: &'a syn::Type) -> Option<TypeId> {
+    fn iterator(&mut self, ty: &'a syn::Type, whole: TypeId) -> Option<TypeId> {
         let item = match ty {
             syn::Type::ImplTrait(opaque) => {
                 let is_it = |it: &&syn::PathSegment| it.ident.to_string().ends_with("Iterator");
@@ -301,9 +302,8 @@ impl<'a> Resolver<'a> {
                 self.written(first_type_argument(&last.arguments)?).0
             }
             syn::Type::Path(name) if !name.path.is_ident("Self") => {
-                let whole = self.written(ty).0;
                 match self.types.record(whole).and_then(|it| it.definition.item) {
-                    Some(id) if self.may_implement(id, "Iterator") => {
+                    Some(id) if self.is_seen_to_implement(id, "Iterator") => {
                         self.associated_type(whole, "Item")?
                     }
                     Some(_) => return None,
