@@ -11,15 +11,15 @@ use simd_compiler::{Environment, Sources};
 const ITEMS: &str = "
 #[derive(Clone, Copy)] pub struct Px { r: f32, g: f32 }
 const WEIGHT: f32 = 0.3;
-pub trait Luma { fn luma(self) -> f32; }
-impl Luma for Px { fn luma(self) -> f32 { self.r * WEIGHT + self.g.min(1.0) } }
+pub trait Weighed { fn weighed(self) -> f32; }
+impl Weighed for Px { fn weighed(self) -> f32 { self.r * WEIGHT + self.g.min(1.0) } }
 impl core::ops::Add for Px {
     type Output = Px;
     fn add(self, other: Px) -> Px { Px { r: self.r + other.r, g: self.g + other.g } }
 }";
 
 const FUNCTION: &str = "fn timed(pixels: &[Px], out: &mut [f32]) {
-    for (&pixel, out) in pixels.iter().zip(out) { *out = (pixel + pixel).luma(); }
+    for (&pixel, out) in pixels.iter().zip(out) { *out = (pixel + pixel).weighed(); }
 }";
 
 fn expand(build: &Build, root: &str) -> Duration {

@@ -20,7 +20,8 @@ impl Configuration {
     }
 
     pub(crate) fn guessed(options: impl IntoIterator<Item = String>) -> Self {
-        Self { options: options.into_iter().collect(), is_guessed: true }
+        let options = options.into_iter().map(|it| option(&tokens(&it, 0..it.len())));
+        Self { options: options.collect(), is_guessed: true }
     }
 
     /// Whether a predicate holds, such as `all(unix, feature = "std")`.
@@ -31,6 +32,7 @@ impl Configuration {
     /// As [`Configuration::holds`], with the predicate that confirms the answer if that is a guess.
     pub(crate) fn test(&self, predicate: &str) -> (bool, Option<String>) {
         let holds = self.holds(predicate);
+        let predicate = predicate.trim_end().trim_end_matches(',');
         let premise = || if holds { predicate.into() } else { format!("not({predicate})") };
         (holds, self.is_guess(predicate).then(premise))
     }
@@ -40,11 +42,12 @@ impl Configuration {
             word.starts_with("target_")
                 || matches!(word, "unix" | "windows" | "debug_assertions" | "panic" | "clippy")
         };
-        self.is_guessed && crate::words(predicate).any(is_builtin)
+        predicate.contains('\\') || (self.is_guessed && crate::words(predicate).any(is_builtin))
     }
 
     fn evaluate(&self, text: &str, predicate: &[Token]) -> bool {
         match predicate {
+            [rest @ .., last] if last.text == "," => self.evaluate(text, rest),
             [name, list] if list.class == Class::Group(b'(') => {
                 let operands = tokens(text, list.inside());
                 let mut results = split(&operands).map(|operand| self.evaluate(text, operand));
@@ -55,8 +58,18 @@ impl Configuration {
                 }
             }
             [only] if only.text == "true" => true,
-            _ => self.options.contains(&String::from_iter(predicate.iter().map(|it| it.text))),
+            _ => self.options.contains(&option(predicate)),
         }
+    }
+}
+
+/// A name with any value, without spaces and raw forms.
+fn option(parts: &[Token]) -> String {
+    let text = String::from_iter(parts.iter().map(|it| it.text));
+    let text = text.strip_prefix("r#").unwrap_or(&text);
+    match text.split_once('=') {
+        Some((name, value)) => format!("{name}={}", value.trim_matches(['r', '#'])),
+        None => text.to_owned(),
     }
 }
 

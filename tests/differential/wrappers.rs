@@ -82,6 +82,7 @@ static SQUARES: LazyLock<[u32; 256]> = LazyLock::new(|| std::array::from_fn(|i| 
 
 #[differential]
 fn lazy_table(codes: &[u8], out: &mut [u32]) {
+    LazyLock::force(&SQUARES);
     for (y, &code) in out.iter_mut().zip(codes) {
         *y = SQUARES[code as usize];
     }

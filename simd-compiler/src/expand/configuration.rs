@@ -8,7 +8,7 @@ use quote::{format_ident, quote};
 
 use super::Environment;
 use super::options::{DECIDED, Options};
-use crate::front::configured;
+use crate::front::{configured, identifiers};
 
 /// Each takes one level of rustc's macro recursion.
 const MAX_PREDICATES: usize = 16;
@@ -19,8 +19,12 @@ pub fn ask(
     arguments: &mut TokenStream,
     host: &Environment,
 ) -> Option<TokenStream> {
+    // Outside the function, a predicate would be beyond an `allow` of this lint.
+    let is_excused =
+        |it: &syn::ItemFn| identifiers(quote!(#it)).iter().any(|it| it == "unexpected_cfgs");
     loop {
-        let predicate = configured::first_predicate(&function.block)?;
+        let predicate =
+            configured::first_predicate(&function.block).filter(|_| !is_excused(function))?;
         let options = Options::parse(arguments.clone(), &function.sig.generics).ok();
         let options = options.filter(|it| it.decided_predicates < MAX_PREDICATES)?;
         let mark = format_ident!("{DECIDED}");

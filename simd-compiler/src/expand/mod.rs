@@ -250,7 +250,23 @@ fn body_with(
     host: &Environment,
 ) -> Expansion {
     let reader = Reader::new(host.sources.clone(), &item.sig.ident);
-    let mut rewritten = front::rewrite::at_first(item, &reader);
+    let opaque = body_as_read(state, item, options, host, &reader);
+    match reader.following_derefs(|| body_as_read(state, item, options, host, &reader)) {
+        // Taken for a slice, the struct would not get past rustc.
+        Some((followed, true)) if followed.refused() <= opaque.refused() => followed,
+        Some((followed, _)) if !opaque.errors.is_empty() => followed,
+        _ => opaque,
+    }
+}
+
+fn body_as_read(
+    state: &mut Suspended,
+    item: &syn::ItemFn,
+    options: &Options,
+    host: &Environment,
+    reader: &Reader,
+) -> Expansion {
+    let mut rewritten = front::rewrite::at_first(item, reader);
     loop {
         let item = &rewritten;
         let attempt = |reader, may_ask| {
@@ -261,10 +277,10 @@ fn body_with(
             front::read(item, &state.helpers, surroundings, expand)
                 .unwrap_or_else(|error| Attempt::Done(Expansion::failed(TokenStream::new(), error)))
         };
-        let paths = match attempt(Some(&reader), true) {
+        let paths = match attempt(Some(reader), true) {
             Attempt::Asks(paths) => paths,
             Attempt::Rewrites(changed) => {
-                rewritten = front::rewrite::inline_kept_chains(&changed, &reader);
+                rewritten = front::rewrite::inline_kept_chains(&changed, reader);
                 continue;
             }
             Attempt::Done(seeing) => {
@@ -278,10 +294,7 @@ fn body_with(
                 {
                     return blind;
                 }
-                if seeing.errors.is_empty() || !reader.follow_derefs() {
-                    return seeing;
-                }
-                continue;
+                return seeing;
             }
         };
         state.helpers.0.extend(known_helpers(paths, host, &mut HashMap::new()).0);

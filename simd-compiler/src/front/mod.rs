@@ -147,6 +147,7 @@ pub fn read<R>(
             resolve::resolve(empty, item, (&macros, helpers), (candidates, &names), is_helper)?;
         infer::infer(&mut function);
         if function.coerced.len() == known || reading == MAX_READINGS {
+            reader.inspect(|it| it.note_derefs(&function));
             return Ok(then(&function));
         }
         coerced = function.coerced;

@@ -31,6 +31,8 @@ pub struct Function<'a> {
     pub constants: Vec<Rc<Expr<'a>>>,
     /// Places that hold those which are a helper's long tables.
     pub tables: HashMap<usize, proc_macro2::TokenStream>,
+    /// Whether a `LazyLock` was taken for its table.
+    pub has_lazy_table: bool,
     /// The named items and imports in the function, each with its scope.
     pub items: Vec<(syn::Ident, Range<Order>)>,
     pub types: Types,

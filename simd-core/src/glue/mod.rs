@@ -8,6 +8,7 @@ mod growing;
 mod guess;
 mod halves;
 mod interval;
+mod lazy;
 mod memory;
 #[cfg(feature = "num-traits")]
 pub mod numeric;
@@ -35,6 +36,7 @@ pub use guess::*;
 pub use half::{bf16, f16};
 pub use halves::{Half, Variant, half_to_f32};
 pub use interval::Interval;
+pub use lazy::Table;
 pub use memory::{
     Memory, Reach, are_distinct, forwardable, is_out_of_reach, is_within_step, window,
 };

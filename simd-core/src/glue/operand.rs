@@ -103,20 +103,6 @@ pointers! {
     #[cfg(all(feature = "alloc", target_has_atomic = "ptr"))] Arc<P>;
 }
 
-#[cfg(feature = "std")]
-impl<P, F> sealed::Sealed for std::sync::LazyLock<P, F> {}
-
-#[cfg(feature = "std")]
-#[diagnostic::do_not_recommend]
-impl<P: Contiguous, F: FnOnce() -> P> Contiguous for std::sync::LazyLock<P, F> {
-    type Element = P::Element;
-
-    #[inline(always)]
-    fn elements(&self) -> &[P::Element] {
-        P::elements(self)
-    }
-}
-
 /// The `T` that a place holds or points to.
 #[inline(always)]
 pub fn read<T, Depth, P: Operand<T, Depth>>(place: &P) -> &T {

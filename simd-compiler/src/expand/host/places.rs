@@ -64,6 +64,11 @@ impl HostCode<'_, '_, '_> {
 
     pub(super) fn slice(&mut self, id: HostId) -> TokenStream {
         let (path, span) = (self.path(id), spell::at(self.context.draft.hosts[id.0].span));
+        if self.context.function.has_lazy_table {
+            let table = quote_spanned!(span=> __simd::Table::made(&#path));
+            self.require(quote!(#table.is_some()));
+            return quote!(#table.unwrap_or_default());
+        }
         if !self.is_in_item(id) {
             return quote_spanned!(span=> __simd::slice(&#path));
         }

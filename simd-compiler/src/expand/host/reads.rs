@@ -46,8 +46,8 @@ impl HostCode<'_, '_, '_> {
             }
             Step::Edge(range, end) => {
                 let (range, written) = (self.path(range), self.scalar(host.ty).0);
-                let edge = if end == End::Front { quote!(first) } else { quote!(last) };
-                quote_spanned!(span=> *__simd::Interval::<#written>::#edge(&#range))
+                let index = usize::from(end == End::Back);
+                quote_spanned!(span=> *__simd::Interval::<#written>::edge(&#range, #index))
             }
             Step::Dropped(..) | Step::Pushed(_) => return quote!(0),
             Step::Measure(ty, Some(field)) => {
@@ -121,7 +121,13 @@ impl HostCode<'_, '_, '_> {
         };
         match probe {
             Probe::IsPlain => is_plain().0,
-            Probe::IsInclusive => quote_spanned!(span=> __simd::Interval::has_last(&#path)),
+            Probe::IsInclusive => {
+                quote_spanned!(span=> ::core::matches!(__simd::Interval::bounds(&#path)[1], ::core::ops::Bound::Included(_)))
+            }
+            Probe::IsOpen(end) => {
+                let index = usize::from(*end == End::Back);
+                quote_spanned!(span=> ::core::matches!(__simd::Interval::bounds(&#path)[#index], ::core::ops::Bound::Unbounded))
+            }
             Probe::IsRecord => {
                 let ty = self.written(id);
                 quote_spanned!(span=> { __simd::unexecuted! { __simd::read::<#ty, _, _>(&{ #path }); } true })

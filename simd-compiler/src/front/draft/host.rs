@@ -99,6 +99,8 @@ pub enum Probe {
     Push(Pushing),
     /// It is a range that includes its end.
     IsInclusive,
+    /// It is a range that lacks this end.
+    IsOpen(End),
     /// It is a lane itself, and no reference to one.
     IsPlain,
     /// It is the record that it was taken for, or leads to one.

@@ -680,7 +680,7 @@ impl<'a> Inference<'_, 'a> {
 }
 
 /// Whether its name shows that it does not keep its items in a row.
-fn is_other_collection(ty: &Type) -> bool {
+pub fn is_other_collection(ty: &Type) -> bool {
     let Type::Unknown(Hints { name: Some(name), .. }) = ty else { return false };
     let name = name.split('<').next().unwrap_or(name);
     ["Heap", "LinkedList", "Map", "Set"].iter().any(|kind| name.ends_with(kind))

@@ -17,11 +17,12 @@ pub fn is_of_slices(method: &str) -> bool {
 
 impl<'a> Inference<'_, 'a> {
     /// Notes that a struct lacks what is asked of it, so that the next reading follows its `Deref`.
-    pub(super) fn ask_for_deref(&mut self, receiver: &Expr<'a>) {
+    /// It must lack the `rival` trait too, which would come first.
+    pub(super) fn ask_for_deref(&mut self, receiver: &Expr<'a>, rival: &str) {
         let item = self.types.record(receiver.ty).and_then(|it| it.definition.item);
         if let (Some(id), Syntax::Expr(syntax), Home::Own) = (item, receiver.syntax, &self.home)
-            && self
-                .resolver(|it| it.may_implement(id, "Deref") && !it.may_implement(id, "Iterator"))
+            && self.types.has_deref(receiver.ty)
+            && !self.resolver(|it| it.may_implement(id, rival) || it.may_have_unseen_members(id))
         {
             self.function.coerced.insert(syntax);
         }

@@ -110,6 +110,7 @@ impl Inference<'_, '_> {
             has_twins: false,
             twin: None,
             has_drop: false,
+            has_deref: false,
             may_be_uninit: false,
         });
         self.types.replace(

@@ -160,6 +160,11 @@ impl<'a> Inference<'_, 'a> {
         for statement in &block.statements {
             match statement {
                 Statement::Let { pat, value, otherwise } => {
+                    if let Some(value) =
+                        value.as_ref().filter(|_| calls::is_other_collection(&self.types[pat.ty]))
+                    {
+                        self.types.unify(value.ty, pat.ty);
+                    }
                     value.iter().chain(otherwise).for_each(|expr| self.visit(expr));
                     self.pattern(pat, value.as_ref().map_or(pat.ty, |value| value.ty));
                 }
@@ -309,6 +314,8 @@ impl<'a> Inference<'_, 'a> {
             }
             Kind::Deref(inner) => {
                 self.visit(inner);
+                // It may remove a reference, or call `deref`.
+                self.types.has_coercion |= self.types.has_deref(inner.ty);
                 let target = if let Type::Pointer(target) = self.types[inner.ty] {
                     target
                 } else {

@@ -363,7 +363,7 @@ impl<'a> Inference<'_, 'a> {
                     && self.mean(expr, Meaning::Derived(Derived::Clone));
             }
             (Err(Obstacle::Unwritten), _) if self.is_record(receiver) && is_of_slices(name) => {
-                self.ask_for_deref(&call.receiver)
+                self.ask_for_deref(&call.receiver, "Iterator")
             }
             (Err(_), _) if !self.is_record(receiver) && !is_in_crate => {
                 if !self.has_in_bound(call) {

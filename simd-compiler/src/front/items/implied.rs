@@ -54,7 +54,14 @@ impl Reader {
         let generics = self.generics_around().into_iter().chain([own]);
         let mut roots =
             Vec::from_iter(generics.flat_map(|it| it.type_params()).map(|it| it.ident.to_string()));
-        roots.extend(self.trait_around().map(|_| "Self".to_owned()));
+        let is_sized = |it: &Bound| {
+            it.item.is_none()
+                && (matches!(it.name.as_str(), "Clone" | "Copy" | "Default" | "Sized")
+                    || numeric::is_trait(&it.name))
+        };
+        let has_self =
+            self.trait_around().is_some() && self.bounds_on("Self", own).iter().any(is_sized);
+        roots.extend(has_self.then(|| "Self".to_owned()));
         let is_projection = |name: &&String| {
             name.split_once("::").is_some_and(|it| roots.iter().any(|root| root == it.0))
         };

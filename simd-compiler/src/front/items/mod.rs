@@ -10,6 +10,7 @@ mod record;
 mod twin;
 
 use std::cell::{Cell, OnceCell};
+use std::collections::HashSet;
 use std::sync::Arc;
 
 pub use bounds::Bound;
@@ -24,6 +25,7 @@ use syn::visit::Visit;
 use typed_arena::Arena;
 
 use super::resolve::Macros;
+use super::tree::Function;
 use super::{configured, limits};
 
 /// Where a function's crate is.
@@ -44,13 +46,16 @@ pub struct Opened {
     pub location: Location,
 }
 
-/// Our types leave pointers out, so they cannot tell a struct from what its `Deref` gives. Such structs are
-/// read only for loops that are refused without them.
+/// Our types leave pointers out, so they cannot tell a struct from the slice that its `Deref` gives. Such
+/// structs are read in a second attempt, which counts only if the two are never mixed.
 #[derive(Clone, Copy, PartialEq)]
 enum Derefs {
     NotMet,
     PassedOver,
     Followed,
+    /// A struct was indexed or iterated as its slice.
+    Needed,
+    Mixed,
 }
 
 /// Owns the syntax that is parsed, so that the tree can borrow it as it borrows the function.
@@ -120,12 +125,24 @@ impl Reader {
         if self.derefs.get() == Derefs::NotMet {
             self.derefs.set(Derefs::PassedOver);
         }
-        self.derefs.get() == Derefs::Followed
+        self.derefs.get() != Derefs::PassedOver
     }
 
-    /// Reads such structs from now on. Says whether that changes anything.
-    pub fn follow_derefs(&self) -> bool {
-        self.derefs.replace(Derefs::Followed) == Derefs::PassedOver
+    /// Notes what a reading made of such structs.
+    pub fn note_derefs(&self, function: &Function) {
+        if function.types.has_coercion {
+            self.derefs.set(Derefs::Mixed);
+        } else if !function.coercions.is_empty() {
+            self.derefs.set(Derefs::Needed);
+        }
+    }
+
+    /// Runs an attempt that reads such structs, if any was passed over. Gives its result, unless that
+    /// does not count, and whether it needed a `Deref`.
+    pub fn following_derefs<R>(&self, attempt: impl FnOnce() -> R) -> Option<(R, bool)> {
+        (self.derefs.get() == Derefs::PassedOver).then(|| self.derefs.set(Derefs::Followed))?;
+        let result = attempt();
+        (self.derefs.get() != Derefs::Mixed).then(|| (result, self.derefs.get() == Derefs::Needed))
     }
 
     pub fn source(&self) -> &Crate {
@@ -134,7 +151,11 @@ impl Reader {
 
     /// Resolves the `#[cfg]`s within a helper.
     fn configure(&self, body: &mut syn::Block) {
-        while let Some(predicate) = configured::first_predicate(body) {
+        // syn leaves some code unparsed, and that keeps its attributes.
+        let mut decided = HashSet::new();
+        while let Some(predicate) = configured::first_predicate(body)
+            && decided.insert(predicate.to_string())
+        {
             configured::decide(body, &predicate, self.open().lookup.holds(&predicate.to_string()));
         }
     }

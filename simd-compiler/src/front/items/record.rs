@@ -47,6 +47,7 @@ pub struct Definition {
     /// The types of its fields as the loop can name them, if some are private.
     pub twin: Option<TokenStream>,
     pub has_drop: bool,
+    pub has_deref: bool,
     /// Whether it is a `MaybeUninit`, which a loop may only write.
     pub may_be_uninit: bool,
 }

@@ -96,13 +96,17 @@ impl<'t, 'a> Lowering<'t, 'a> {
         };
         let (first, last) =
             (read(Step::Edge(id, End::Front), edge)?, read(Step::Edge(id, End::Back), edge)?);
-        let has_last = read(Step::Probe(id, Probe::IsInclusive), HostType::Known(Scalar::BOOL))?.0;
+        let [has_last, lacks_first, lacks_last] =
+            [Probe::IsInclusive, Probe::IsOpen(End::Front), Probe::IsOpen(End::Back)]
+                .map(|it| read(Step::Probe(id, it), HostType::Known(Scalar::BOOL)).map(|it| it.0));
         let (from_first, to_last, below) = (
             self.test(Operator::Ge, value, first, at)?,
             self.test(Operator::Le, value, last, at)?,
             self.test(Operator::Lt, value, last, at)?,
         );
-        let to_last = self.draft.select(has_last, to_last, below);
+        let to_last = self.draft.select(has_last?, to_last, below);
+        let (from_first, to_last) =
+            (self.draft.or(from_first, lacks_first?), self.draft.or(to_last, lacks_last?));
         Ok(Some(Val::truth(self.draft.and(from_first, to_last))))
     }
 

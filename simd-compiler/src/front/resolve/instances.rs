@@ -304,7 +304,9 @@ impl<'a> Resolver<'a> {
             syn::Type::Path(name) if !name.path.is_ident("Self") => {
                 match self.types.record(whole).and_then(|it| it.definition.item) {
                     Some(id) if self.is_seen_to_implement(id, "Iterator") => {
-                        self.associated_type(whole, "Item")?
+                        // One that gives numbers may be read as a struct of them.
+                        let item = self.associated_type(whole, "Item")?;
+                        self.types.lane(item).is_none().then_some(item)?
                     }
                     Some(_) => return None,
                     None => {

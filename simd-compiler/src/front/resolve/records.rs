@@ -122,7 +122,8 @@ impl<'a> Resolver<'a> {
         let reader = self.function.reader?;
         let (source, item) = (reader.source(), &reader.source()[id]);
         let has = |name: &str| item.representations().iter().any(|it| it.starts_with(name));
-        let is_seen = !self.may_implement(id, "Deref") || reader.meet_deref();
+        let has_deref = self.may_implement(id, "Deref");
+        let is_seen = !has_deref || (self.derefs_to_slice(id) && reader.meet_deref());
         let shape = match self.parsed(id).filter(|_| is_seen)? {
             syn::Item::Struct(declared) => {
                 let member = |(name, field): (syn::Member, &syn::Field)| {
@@ -173,6 +174,7 @@ impl<'a> Resolver<'a> {
             derives: DERIVES.into_iter().filter(|name| item.derives(name)).collect(),
             is_ordered: has("C"),
             is_complete: true,
+            has_deref,
             is_packed: has("packed"),
             alignment: alignment.unwrap_or(1),
             has_twins,

@@ -192,6 +192,7 @@ impl<'a> Resolver<'a> {
             }
             ("LazyLock", Some(table)) if matches!(self.types[table], Type::Sequence(..)) => {
                 self.pointers += 1;
+                self.function.has_lazy_table = true;
                 return table;
             }
             ("PhantomData", _) => Type::Tuple(Vec::new()),

@@ -2,16 +2,19 @@
 
 use quote::ToTokens;
 use simd_source::Kind;
+use syn::ext::IdentExt;
 use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
 
-use crate::front::attributes::may_change_code;
-use crate::front::identifiers;
+use crate::front::attributes::{attributes_of, may_change_code};
+use crate::front::resolve::{is_standard_macro, names_in};
 use crate::front::tree::{Expr, Function, Syntax};
 
 /// The function with one such item at the top of its body, where that changes no name's meaning.
 pub fn lifted(item: &syn::ItemFn, function: &Function, site: &Expr) -> Option<syn::ItemFn> {
     let Syntax::Expr(old) = site.syntax else { return None };
+    // The level of a lint would not move with the item.
+    attributes_of(old).is_empty().then_some(())?;
     let (mut new, mut taker) = (old.clone(), Taker { function, item, taken: None });
     taker.visit_expr_mut(&mut new);
     let taken = taker.taken?;
@@ -29,20 +32,22 @@ struct Taker<'t> {
 impl Taker<'_> {
     fn can_move(&self, item: &syn::Item, block: &syn::Block) -> bool {
         let Some(declared) = declared_names(item) else { return false };
+        let declared = Vec::from_iter(declared.iter().map(IdentExt::unraw));
         let [everywhere, within] =
-            [self.item.to_token_stream(), block.to_token_stream()].map(identifiers);
+            [self.item.to_token_stream(), block.to_token_stream()].map(names_in);
         let count = |all: &[syn::Ident], name| all.iter().filter(|&it| it == name).count();
         let is_alone = |name| count(&everywhere, name) == count(&within, name);
-        let own = identifiers(item.to_token_stream());
-        let is_local =
-            |name: &syn::Ident| self.function.items.iter().filter(|it| it.0 == *name).count();
-        let mut macros = UnknownMacros(false);
-        macros.visit_item_fn(self.item);
+        let own = names_in(item.to_token_stream());
+        let is_local = |name: &syn::Ident| {
+            self.function.items.iter().filter(|it| it.0.unraw() == *name).count()
+        };
+        let mut unseen = UnseenNames(false);
+        unseen.visit_item_fn(self.item);
         declared.iter().all(|name| is_alone(name) && is_local(name) <= 1)
             && own.iter().all(|name| declared.contains(name) || is_local(name) == 0)
             && !(matches!(item, syn::Item::Use(_)) && self.may_import_trait(&own, &declared))
             && self.function.obscurers.is_empty()
-            && !macros.0
+            && !unseen.0
     }
 
     /// A trait's methods would be found in the rest of the function too.
@@ -56,7 +61,10 @@ impl Taker<'_> {
             let all = source.named(&name.to_string());
             !all.is_empty() && all.iter().all(|&id| source[id].kind != Kind::Trait)
         };
-        !path.iter().chain(names).filter(is_type).all(is_other_type)
+        let is_trait = |name: &syn::Ident| {
+            source.named(&name.to_string()).iter().any(|&id| source[id].kind == Kind::Trait)
+        };
+        path.iter().any(is_trait) || !path.iter().chain(names).filter(is_type).all(is_other_type)
     }
 }
 
@@ -102,12 +110,16 @@ fn imported(tree: &syn::UseTree) -> Option<Vec<syn::Ident>> {
     }
 }
 
-/// Whether a macro is called that may name an item unseen.
-struct UnknownMacros(bool);
+/// Whether a macro is called that may name an item unseen, or a crate is given a name.
+struct UnseenNames(bool);
 
-impl Visit<'_> for UnknownMacros {
+impl Visit<'_> for UnseenNames {
+    fn visit_item_extern_crate(&mut self, _: &syn::ItemExternCrate) {
+        self.0 = true;
+    }
+
     fn visit_macro(&mut self, call: &syn::Macro) {
-        self.0 |= !crate::front::resolve::is_standard_macro(call);
+        self.0 |= !is_standard_macro(call);
         visit::visit_macro(self, call);
     }
 }

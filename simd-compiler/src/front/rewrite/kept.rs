@@ -19,7 +19,7 @@ use crate::front::holder::Holder;
 use crate::front::items::Reader;
 use crate::front::resolve::{is_same_name, names_in};
 use crate::front::rivals::{Receiver, receiver};
-use crate::front::{attributes_of, has_attribute, library};
+use crate::front::{attributes_of, has_attribute, identifiers, library};
 
 /// The function, with each chain that is consumed once written where that happens.
 pub fn inline_kept_chains(function: &syn::ItemFn, reader: &Reader) -> syn::ItemFn {
@@ -104,6 +104,7 @@ impl Inliner<'_> {
             reader: self.reader,
             consumers: 0,
             namesakes: 0,
+            may_own: has_word(statement.to_token_stream(), &["into_iter", "move"]),
             is_safe: !is_stale,
         };
         rewritten.iter_mut().for_each(|statement| uses.visit_stmt_mut(statement));
@@ -118,6 +119,10 @@ impl Inliner<'_> {
             in_one_statement(operands)
         })
     }
+}
+
+fn has_word(code: TokenStream, words: &[&str]) -> bool {
+    identifiers(code).iter().any(|it| words.iter().any(|word| it == word))
 }
 
 fn mentions(name: &Ident, tokens: TokenStream) -> usize {
@@ -152,7 +157,7 @@ fn in_one_statement(operands: Vec<Stmt>) -> Vec<Stmt> {
 }
 
 /// Whether a part of it makes a value that the rest may only borrow.
-fn may_hold_temporary(value: &Expr) -> bool {
+pub fn may_hold_temporary(value: &Expr) -> bool {
     struct Search<'e>(&'e Expr, bool);
     impl Visit<'_> for Search<'_> {
         fn visit_expr(&mut self, expr: &Expr) {
@@ -305,17 +310,6 @@ impl Split<'_, '_> {
     }
 }
 
-fn cannot_fail(pat: &syn::Pat) -> bool {
-    match pat {
-        syn::Pat::Ident(it) => {
-            it.subpat.is_none() && !it.ident.to_string().starts_with(char::is_uppercase)
-        }
-        syn::Pat::Reference(it) => cannot_fail(&it.pat),
-        syn::Pat::Tuple(it) => it.elems.iter().all(cannot_fail),
-        other => matches!(other, syn::Pat::Wild(_)),
-    }
-}
-
 /// Puts the chain where its variable is consumed.
 struct Uses<'u> {
     name: &'u Ident,
@@ -327,6 +321,8 @@ struct Uses<'u> {
     consumers: usize,
     /// The mentions of a variable of the same name, which the consuming loop's pattern binds.
     namesakes: usize,
+    /// Whether dropping the chain may drop its source or a capture.
+    may_own: bool,
     is_safe: bool,
 }
 
@@ -376,26 +372,6 @@ impl Uses<'_> {
                 && takes_shared_self())
     }
 
-    /// `while let Some(item) = chain.next()`, in which nothing else names the chain.
-    fn as_for_loop(&self, expr: &Expr) -> Option<Expr> {
-        let Expr::While(syn::ExprWhile { attrs, label, while_token, cond, body }) = expr else {
-            return None;
-        };
-        let Expr::Let(test) = &**cond else { return None };
-        let (syn::Pat::TupleStruct(present), Expr::MethodCall(call)) = (&*test.pat, &*test.expr)
-        else {
-            return None;
-        };
-        let (item, chain) = (present.elems.first().filter(|it| cannot_fail(it))?, &call.receiver);
-        let is_next = present.path.is_ident("Some")
-            && call.method == "next"
-            && matches!(bare(chain), Expr::Path(_))
-            && self.is_variable(chain)
-            && !self.reader.source().has_trait_member("next");
-        let keyword = syn::Token![for](while_token.span);
-        is_next.then(|| parse_quote!(#(#attrs)* #label #keyword #item in #chain #body))
-    }
-
     fn consume(&mut self, expr: &mut Expr) {
         if self.is_variable(expr) {
             *expr = self.chain.clone();
@@ -416,16 +392,19 @@ impl Uses<'_> {
 impl VisitMut for Uses<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         self.note_change(expr);
-        if let Some(each) = self.as_for_loop(expr) {
-            *expr = each;
-        }
         match expr {
             _ if has_attribute(attributes_of(expr), "scalar") => {
                 self.repeated(|this| visit_mut::visit_expr_mut(this, expr));
             }
             Expr::ForLoop(each) => {
                 let before = self.consumers;
+                let is_borrowed = !matches!(bare(&each.expr), Expr::Path(_));
                 self.consume(&mut each.expr);
+                // The move drops what the chain owns sooner. In a kernel's own loop that is only numbers.
+                self.is_safe &= self.consumers == before
+                    || !is_borrowed
+                    || !self.may_own
+                    || !has_word(each.body.to_token_stream(), &["for", "loop", "while"]);
                 let rebinds = Bindings::of(&each.pat).iter().any(|it| is_same_name(it, self.name));
                 if self.consumers > before && rebinds {
                     let syn::ExprForLoop { pat, body, .. } = each;

@@ -3,6 +3,7 @@
 mod items;
 mod kept;
 mod rows;
+mod stepped;
 mod zips;
 
 pub use kept::inline_kept_chains;
@@ -24,7 +25,9 @@ pub fn for_refused(
     refused: &[&Expr],
 ) -> Option<syn::ItemFn> {
     refused.iter().find_map(|site| {
-        rows::nested(item, function, site).or_else(|| items::lifted(item, function, site))
+        rows::nested(item, function, site)
+            .or_else(|| stepped::as_for_loop(item, function, site))
+            .or_else(|| items::lifted(item, function, site))
     })
 }
 

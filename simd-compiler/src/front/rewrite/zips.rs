@@ -6,6 +6,8 @@ use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 
+use super::kept::may_hold_temporary;
+use crate::front::chain::is_adapter;
 use crate::front::identifiers;
 use crate::front::items::{Opened, Reader};
 use crate::front::resolve::segments;
@@ -41,6 +43,15 @@ impl Writer<'_> {
         let all = call.parse_body_with(Punctuated::<syn::Expr, syn::Token![,]>::parse_terminated);
         let all = Vec::from_iter(all.ok()?);
         let [first, others @ ..] = &all[..] else { return None };
+        // Versions of the macro differ in how long temporaries live, and none calls `into_iter` as late as `zip`.
+        let has_own_iterables = !source.impls_with("IntoIterator").is_empty();
+        let is_call =
+            |it: &syn::Expr| matches!(source_of(it), syn::Expr::Call(_) | syn::Expr::Macro(_));
+        if all.iter().map(source_of).any(may_hold_temporary)
+            || (has_own_iterables && others.iter().any(is_call))
+        {
+            return None;
+        }
         let names = Vec::from_iter((0..all.len()).map(|at| format_ident!("__zipped{at}")));
         let span = proc_macro2::Span::call_site().located_at(call.path.span());
         let (mut chain, mut nested) = (quote!(#first), quote!(__zipped0));
@@ -50,6 +61,19 @@ impl Writer<'_> {
         }
         let flat = (others.len() > 1).then(|| quote_spanned!(span=> .map(|#nested| (#(#names),*))));
         syn::parse2(quote!(#chain #flat)).ok().filter(|_| !others.is_empty())
+    }
+}
+
+/// What a chain's adapters consume.
+fn source_of(chain: &syn::Expr) -> &syn::Expr {
+    match chain {
+        syn::Expr::MethodCall(call)
+            if is_adapter(&call.method.to_string())
+                && !call.args.iter().any(may_hold_temporary) =>
+        {
+            source_of(&call.receiver)
+        }
+        _ => chain,
     }
 }
 

@@ -84,13 +84,17 @@ enum Entry {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Types(Vec<Entry>);
+pub struct Types {
+    entries: Vec<Entry>,
+    /// Whether a struct that has `Deref` stands where another type is wanted.
+    pub has_coercion: bool,
+}
 
 impl std::ops::Index<TypeId> for Types {
     type Output = Type;
 
     fn index(&self, id: TypeId) -> &Type {
-        match &self.0[self.root(id).0] {
+        match &self.entries[self.root(id).0] {
             Entry::Is(ty) => ty,
             Entry::Same(_) => unreachable!("a root is no link"),
         }
@@ -99,8 +103,8 @@ impl std::ops::Index<TypeId> for Types {
 
 impl Types {
     pub fn add(&mut self, ty: Type) -> TypeId {
-        self.0.push(Entry::Is(ty));
-        TypeId(self.0.len() - 1)
+        self.entries.push(Entry::Is(ty));
+        TypeId(self.entries.len() - 1)
     }
 
     pub fn fresh(&mut self) -> TypeId {
@@ -113,7 +117,7 @@ impl Types {
 
     /// The representative of all that was unified with `id`.
     pub fn root(&self, mut id: TypeId) -> TypeId {
-        while let Entry::Same(next) = self.0[id.0] {
+        while let Entry::Same(next) = self.entries[id.0] {
             id = next;
         }
         id
@@ -126,6 +130,7 @@ impl Types {
         if a == b || self.contains(a, b) || self.contains(b, a) {
             return;
         }
+        self.has_coercion |= self.may_coerce(a, b) || self.may_coerce(b, a);
         match (self[a].clone(), self[b].clone()) {
             (Type::Unknown(first), Type::Unknown(second)) => {
                 let hints = Hints {
@@ -134,15 +139,15 @@ impl Types {
                     name: first.name.or(second.name),
                     path: first.path.or(second.path),
                 };
-                self.0[a.0] = Entry::Is(Type::Unknown(hints));
-                self.0[b.0] = Entry::Same(a);
+                self.entries[a.0] = Entry::Is(Type::Unknown(hints));
+                self.entries[b.0] = Entry::Same(a);
             }
             (_, Type::Unknown(hints)) => self.decide(b, &hints, a),
             (Type::Unknown(hints), _) => self.decide(a, &hints, b),
             (Type::Record(first), Type::Record(second)) => {
                 if first.definition.is(&second.definition) {
                     let (kept, other) = if first.fields.is_some() { (a, b) } else { (b, a) };
-                    self.0[other.0] = Entry::Same(kept);
+                    self.entries[other.0] = Entry::Same(kept);
                     first
                         .arguments
                         .iter()
@@ -158,10 +163,10 @@ impl Types {
                 }
                 match (first, second) {
                     (Type::Sequence(_, Length::Assumed), Type::Sequence(..)) => {
-                        self.0[a.0] = Entry::Same(b);
+                        self.entries[a.0] = Entry::Same(b);
                     }
                     (Type::Sequence(..), Type::Sequence(_, Length::Assumed)) => {
-                        self.0[b.0] = Entry::Same(a);
+                        self.entries[b.0] = Entry::Same(a);
                     }
                     _ => {}
                 }
@@ -169,8 +174,20 @@ impl Types {
         }
     }
 
+    pub fn has_deref(&self, id: TypeId) -> bool {
+        self.record(id).is_some_and(|it| it.definition.has_deref)
+    }
+
+    fn may_coerce(&self, from: TypeId, to: TypeId) -> bool {
+        self.has_deref(from)
+            && match &self[to] {
+                Type::Unknown(hints) => hints.name.is_some(),
+                other => !matches!(other, Type::Record(_)),
+            }
+    }
+
     fn decide(&mut self, unknown: TypeId, hints: &Hints, known: TypeId) {
-        self.0[unknown.0] = Entry::Same(known);
+        self.entries[unknown.0] = Entry::Same(known);
         if hints.escapes {
             self.escape(known);
         }
@@ -183,7 +200,7 @@ impl Types {
 
     /// The type of each sequence's elements.
     pub fn elements(&self) -> impl Iterator<Item = TypeId> {
-        self.0.iter().filter_map(|entry| match *entry {
+        self.entries.iter().filter_map(|entry| match *entry {
             Entry::Is(Type::Sequence(element, _)) => Some(element),
             _ => None,
         })
@@ -192,7 +209,7 @@ impl Types {
     /// Puts a fuller description of a type in its place.
     pub fn replace(&mut self, id: TypeId, ty: Type) {
         let root = self.root(id);
-        self.0[root.0] = Entry::Is(ty);
+        self.entries[root.0] = Entry::Is(ty);
     }
 
     /// Unifies `id` with a new type.
@@ -204,7 +221,7 @@ impl Types {
     /// Notes that code which we cannot see uses the type.
     pub fn escape(&mut self, id: TypeId) {
         let root = self.root(id);
-        match &mut self.0[root.0] {
+        match &mut self.entries[root.0] {
             Entry::Is(Type::Unknown(hints)) => hints.escapes = true,
             _ => self[root].parts().into_iter().for_each(|part| self.escape(part)),
         }
@@ -212,7 +229,7 @@ impl Types {
 
     /// Gives literals that nothing constrains their default types, as Rust does.
     pub fn apply_fallbacks(&mut self) {
-        for entry in &mut self.0 {
+        for entry in &mut self.entries {
             if let Entry::Is(Type::Unknown(Hints {
                 fallback: Some(scalar), escapes: false, ..
             })) = *entry
