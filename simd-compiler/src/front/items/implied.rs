@@ -1,7 +1,7 @@
 //! The numbers that a generic type may be, to judge by its bounds. A wrong guess costs only speed,
 //! since any other type runs the user's loop.
 
-use simd_source::{ItemId, Kind, is_blanket, words};
+use simd_source::{Crate, ItemId, Kind, is_blanket, words};
 
 use super::Reader;
 use super::bounds::Bound;
@@ -149,7 +149,7 @@ impl Reader {
     fn implementors(&self, of: ItemId) -> Option<Vec<Scalar>> {
         let (source, name) = (self.source(), &self.source()[of].name);
         let headers = self.headers_of(of);
-        let all = Vec::from_iter(headers.iter().filter_map(|it| implementor(it)));
+        let all = Vec::from_iter(headers.iter().filter_map(|it| implementor(source, it)));
         let is_open = headers.is_empty()
             || headers.iter().any(|it| is_blanket(it))
             || source.macros_mention(name);
@@ -174,7 +174,7 @@ impl Reader {
         let of_argument = |bound: &Bound| {
             let pair = |header: &str| {
                 let argument = words(header).skip_while(|it| *it != bound.name).nth(1)?;
-                Some([implementor(header)?, Scalar::named(argument)?])
+                Some([implementor(source, header)?, Scalar::named(argument)?])
             };
             let pairs = self.headers_of(bound.item?).into_iter().filter_map(pair);
             let subjects = [subject.to_owned(), bound.argument.clone()?];
@@ -188,7 +188,7 @@ impl Reader {
             let pair = |&id: &ItemId| {
                 let value = Scalar::named(words(source.text(id)).last()?)?;
                 let header = source.header(source[id].owner?);
-                Some([implementor(header).unwrap_or(value), value])
+                Some([implementor(source, header).unwrap_or(value), value])
             };
             let pairs = source.named(name).iter().filter(is_given).map(pair);
             let subjects = [owner.to_owned(), subject.to_owned()];
@@ -199,11 +199,15 @@ impl Reader {
     }
 }
 
-/// The number that an `impl` with this header is for.
-fn implementor(header: &str) -> Option<Scalar> {
-    let ty = words(header).skip_while(|&it| it != "for").skip(1);
-    let number = Scalar::named(ty.last()?)?;
-    header.trim_end().ends_with(number.name()).then_some(number)
+/// The number that an `impl` with this header is for, be it by an alias.
+fn implementor(source: &Crate, header: &str) -> Option<Scalar> {
+    let name = words(header).skip_while(|&it| it != "for").skip(1).last()?;
+    let aliased = |&id: &ItemId| {
+        let value = source.text(id).split_once('=').filter(|_| source[id].kind == Kind::Alias)?.1;
+        Scalar::named(value.trim_matches([' ', ';']))
+    };
+    let number = Scalar::named(name).or_else(|| source.named(name).iter().find_map(aliased));
+    number.filter(|_| header.trim_end().ends_with(name))
 }
 
 /// The choices that the relations allow, the commonest numbers first.
