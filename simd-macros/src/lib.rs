@@ -26,7 +26,7 @@ use sources::sources;
 /// | `casts(widen, cast_from)` | These methods or functions are `as` conversions. A build with debug assertions checks that. |
 /// | `crate = path` | The path to `simd_core`, for a crate that re-exports the attribute. |
 ///
-/// Every innermost loop is vectorised, or is a compile error. `#[scalar]` on a statement leaves its
+/// An innermost loop that cannot be vectorised is a compile error. `#[scalar]` on a statement leaves its
 /// loops alone.
 #[proc_macro_attribute]
 pub fn vectorize(arguments: TokenStream, item: TokenStream) -> TokenStream {
