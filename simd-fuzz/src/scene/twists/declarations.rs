@@ -11,6 +11,8 @@ impl Draft {
             2 => self.helper_with_a_table(),
             2 => self.conditional_helper(),
             4 => self.struct_with_deref(),
+            1 => self.lazy_table(),
+            1 => self.range_in_a_variable(),
             3 => self.implied_type(),
             3 => self.chain_in_while_let(),
         }
@@ -103,7 +105,30 @@ impl Draft {
             3 => self.set(|slots| &mut slots.input, "p~").step("x + p~.gain"),
             1 => self.step("x + p~.len() as $T"),
             1 => self.step("p~[x as usize & 3]"),
+            1 => self.step("x + p~.gain + (**p~).len() as $T"),
+            1 => self
+                .item("fn length~(all: &[$T]) -> $T { all.len() as $T }")
+                .step("x + p~.gain + length~(p~)"),
         }
+    }
+
+    /// Its maker leaves a trace, so it must run when the plain loop runs it.
+    fn lazy_table(&mut self) -> &mut Self {
+        let value = self
+            .pick(&["lazy~[x as usize & 3]", "if x == $9 { lazy~[k as usize & 3] } else { x }"]);
+        self.refusable("a lazy table")
+            .early(
+                "let lazy~: ::std::sync::LazyLock<[$T; 4]> = \
+                ::std::sync::LazyLock::new(|| traced(\"made\", [$1, $2, $3, $5]));",
+            )
+            .step(value)
+    }
+
+    fn range_in_a_variable(&mut self) -> &mut Self {
+        let range = self.pick(&["$2..k", "$2..=k", "k..", "..k", "..=k"]);
+        self.refusable("a range in a variable")
+            .early(&format!("let r~ = {range};"))
+            .step("if r~.contains(&x) { x + $1 } else { x }")
     }
 
     /// One of the instances is no number, or is a number that the bounds do not suggest.
