@@ -51,7 +51,7 @@ impl Configuration {
             [name, list] if list.class == Class::Group(b'(') => {
                 let operands = tokens(text, list.inside());
                 let mut results = split(&operands).map(|operand| self.evaluate(text, operand));
-                match name.text {
+                match name.name() {
                     "all" => results.all(|holds| holds),
                     "any" => results.any(|holds| holds),
                     _ => !results.any(|holds| holds),

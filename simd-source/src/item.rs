@@ -181,6 +181,11 @@ impl Crate {
         self.renamed.contains_key(name)
     }
 
+    /// Whether an import gives this name to something that has another.
+    pub fn is_new_name(&self, name: &str) -> bool {
+        self.originals.contains_key(name)
+    }
+
     /// A name, and each that imports give to whatever has it.
     pub(crate) fn imported_as<'s>(&'s self, name: &'s str) -> Vec<&'s str> {
         reachable(name, |name| {

@@ -79,6 +79,10 @@ pub fn condition(
             }
             Guess::Cast { callee, from, to, lanes } => named::cast(*callee, [from, to], *lanes),
             &Guess::Layout(ty) => records::has_layout(&function.types, candidates, ty),
+            &Guess::NoIndex(ty) => {
+                let ty = spell::ty(&function.types, candidates, ty);
+                quote!(({ use __simd::Unindexed as _; __simd::Indexed::<#ty>::LACKS_INDEX }))
+            }
             Guess::NoInherent(scalar, name) => records::lacks_method(*scalar, name),
             Guess::Discarded(path) => quote!(__simd::drops_silently(__simd::type_of!(#path))),
             Guess::Hygiene { binding, mention, is_visible } if binding != "self" => {
@@ -255,6 +259,7 @@ fn check(guess: &Guess, function: &Function) -> TokenStream {
         }
         Guess::Method(..)
         | Guess::Layout(_)
+        | Guess::NoIndex(_)
         | Guess::NoInherent(..)
         | Guess::Cast { .. }
         | Guess::Next(_)

@@ -330,13 +330,7 @@ impl<'t, 'a> Source<'t, 'a> {
                 .is_some_and(|it| is_adapter(&it.name) || Pieces::named(&it.name).is_some())
             && matches!(types[chain.ty], Type::Iterator(_))
         {
-            // Without the borrow, a `zip` may call a function once less.
-            let source = Self::shape(chain, types)?;
-            if !source.any(
-                &|it| matches!(it, Self::Adapted { adapter, .. } if adapter.function().is_some()),
-            ) {
-                return Ok(source);
-            }
+            return Self::shape(chain, types);
         }
         let Some(call) = expr.method() else { return Self::leaf(expr, types) };
         let (receiver, name) = (&call.receiver, call.name.as_str());

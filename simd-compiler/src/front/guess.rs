@@ -20,6 +20,8 @@ pub enum Guess<'a> {
     Item(&'a syn::ExprPath, &'a syn::ExprPath, Vec<TypeId>),
     /// The number has no method of this name of its own.
     NoInherent(Scalar, String),
+    /// The struct has no `Index` of its own.
+    NoIndex(TypeId),
     /// The records of this type are laid out as the macro works out.
     Layout(TypeId),
     /// With the types of its arguments.

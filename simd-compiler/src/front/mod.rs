@@ -35,7 +35,7 @@ mod types;
 mod unknown;
 pub mod unknowns;
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::rc::Rc;
 
 pub use attributes::{attributes_of, has_attribute, is_attribute};
@@ -136,7 +136,7 @@ pub fn read<R>(
         macros.read(&helper.item, true, &|_| None);
     }
     let names: Vec<String> = candidates.iter().map(|candidate| spelling(&candidate.name)).collect();
-    let mut coerced = HashSet::new();
+    let mut coerced = HashMap::new();
     for reading in 1.. {
         let parameters =
             (0..candidates.len()).filter(|&index| candidates[index].is_parameter).collect();

@@ -72,10 +72,18 @@ impl<'t, 'a> Site<'t, 'a> {
                 return Err(refusal(&head(expr), Reason::UnknownTerminal(head(expr).to_string())));
             }
         };
+        let is_borrowed_chain = |part: &Expr| {
+            matches!((&part.kind, &function.types[part.ty]), (Kind::Borrow(_), Type::Iterator(_)))
+        };
+        let borrowed = function.reached(source).into_iter().find(|it| is_borrowed_chain(it));
         let source = match terminal {
             Some(_) => Source::consumed(source, expr, &function.types)?,
             None => Source::resumed(source, &function.types)?,
         };
+        // The borrow decides whether `zip` makes one more item on its left.
+        if let Some(chain) = borrowed.filter(|_| source.may_overrun(function)) {
+            return Err(refusal(chain, Reason::BorrowedIterator));
+        }
         source.check_repeats(function, terminal, &head(expr))?;
         Ok(Self { expr, source: Some(source), terminal })
     }

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use simd_source::ItemId;
 use syn::ext::IdentExt;
 
-use super::guess::Guess;
+use super::guess::{Guess, Method};
 use super::items::{Definition, Home, Meaning, Mention, Origin, Reader};
 use super::{Scalar, TypeId, Types};
 
@@ -31,8 +31,8 @@ pub struct Function<'a> {
     pub constants: Vec<Rc<Expr<'a>>>,
     /// Places that hold those which are a helper's long tables.
     pub tables: HashMap<usize, proc_macro2::TokenStream>,
-    /// Whether a `LazyLock` was taken for its table.
-    pub has_lazy_table: bool,
+    /// The tables that stand for a `LazyLock`.
+    pub lazy_tables: Vec<TypeId>,
     /// The named items and imports in the function, each with its scope.
     pub items: Vec<(syn::Ident, Range<Order>)>,
     pub types: Types,
@@ -65,8 +65,9 @@ pub struct Function<'a> {
     /// The macros that it declares itself.
     pub declared_macros: Vec<&'a syn::Ident>,
     /// The receivers to which rustc adds a `*`, as far as that is known, and the nodes that stand for those.
-    pub coerced: HashSet<*const syn::Expr>,
-    pub coercions: HashSet<Order>,
+    /// Each has the method that is called on it, or else is indexed.
+    pub coerced: HashMap<*const syn::Expr, Option<Method>>,
+    pub coercions: HashMap<Order, Option<Method>>,
     /// Each `!=` that calls `eq`.
     pub negated: HashSet<Order>,
     /// Arrays whose length is a helper's constant parameter, which is not yet known.

@@ -2,7 +2,11 @@
 
 use super::operand::Contiguous;
 
-/// A slice, or a `LazyLock` of one.
+/// A slice, a `LazyLock` of one, or a reference to that.
+#[diagnostic::on_unimplemented(
+    message = "`#[vectorize]` took this for a `LazyLock` of a slice, but it is a `{Self}`",
+    note = "bind the slice to a variable with a written type, or put `#[scalar]` on the loop"
+)]
 pub trait Table {
     /// That of the slice.
     type Element;
@@ -27,5 +31,15 @@ impl<P: Contiguous, F> Table for std::sync::LazyLock<P, F> {
     #[inline(always)]
     fn made(&self) -> Option<&[P::Element]> {
         Self::get(self).map(P::elements)
+    }
+}
+
+#[cfg(feature = "std")]
+impl<P: Contiguous, F> Table for &std::sync::LazyLock<P, F> {
+    type Element = P::Element;
+
+    #[inline(always)]
+    fn made(&self) -> Option<&[P::Element]> {
+        Table::made(*self)
     }
 }

@@ -4,7 +4,7 @@
 //! lookup. So a call finds the decoy, unless one of the user's own comes first.
 
 use core::marker::PhantomData;
-use core::ops::{Deref, DerefMut};
+use core::ops::{Deref, DerefMut, Index};
 
 use super::is_same_type;
 
@@ -138,6 +138,22 @@ macro_rules! __simd_no_other_method {
         <$ty>::$name();
     }};
 }
+
+/// Its own constant is found if the type has `Index`, and otherwise that of [`Unindexed`].
+pub struct Indexed<T>(PhantomData<T>);
+
+impl<T: Index<usize>> Indexed<T> {
+    /// The answer for a type that has it.
+    pub const LACKS_INDEX: bool = false;
+}
+
+/// See [`Indexed`].
+pub trait Unindexed {
+    /// The answer for any other type.
+    const LACKS_INDEX: bool = true;
+}
+
+impl<T> Unindexed for Indexed<T> {}
 
 /// Whether both calls of a probe found the decoy. It is a constant once optimised.
 #[inline(always)]

@@ -61,6 +61,12 @@ cases! {
         note(0);
     }"
 
+    lazy_table_by_reference: "f(&STEPS, x)"
+    "use std::sync::LazyLock;
+    static STEPS: LazyLock<Vec<i32>> = LazyLock::new(|| (0..256).collect());
+    static mut MORE: [i32; 256] = [3; 256];
+    #[vectorize] fn f(steps: &LazyLock<Vec<i32>>, x: &mut [i32]) { for i in 0..256 { x[i] = steps[i] + unsafe { MORE[i] }; } }"
+
     set_that_its_let_names: "f(x)"
     "#[vectorize] fn f(x: &mut [i32]) -> usize {
         for v in x.iter_mut() { *v /= 2; }
@@ -113,6 +119,32 @@ cases! {
         for (a, v) in (&mut from.iter().map(|v| { calls += 1; *v })).zip(&mut x[..200]) { *v += a; }
         calls
     }"
+
+    kept_chain_that_a_zip_borrows: "f(&x.to_vec(), x)"
+    "#[vectorize] fn f(from: &[i32], x: &mut [i32]) {
+        let mut quotients = from.iter().map(|v| 100 / v);
+        for (q, v) in quotients.by_ref().zip(&mut x[..150]) { *v = q; }
+    }"
+
+    kept_chain_that_owns_a_capture: "f(&std::rc::Rc::new(vec![1; 256]), x)"
+    "#[vectorize] fn f(table: &std::rc::Rc<Vec<i32>>, x: &[i32]) -> (bool, usize) {
+        let own = table.clone();
+        let mut all = x.iter().map(move |v| own[*v as usize & 255]);
+        let has_zero = all.any(|v| v == 0);
+        (has_zero, std::rc::Rc::strong_count(table))
+    }"
+
+    contains_of_a_trait_on_the_pointer: "f(Box::new(0..9), x)"
+    "trait Never { fn contains(&self, _: &i32) -> bool { false } }
+    impl Never for Box<std::ops::Range<i32>> {}
+    #[vectorize] fn f(r: Box<std::ops::Range<i32>>, x: &mut [i32]) { for v in x { *v = r.contains(v) as i32; } }"
+
+    members_that_the_source_does_not_show: "f(&Plane(x.to_vec()), x)"
+    "struct Plane(Vec<i32>);
+    impl std::ops::Deref for Plane { type Target = [i32]; fn deref(&self) -> &[i32] { &self.0 } }
+    mod far { use super::Plane as Other; impl num::Sized9 for Other {} pub mod num { pub trait Sized9 { fn len(&self) -> usize { 9 } } } }
+    use far::num::Sized9;
+    #[vectorize] fn f(p: &Plane, x: &mut [i32]) { for i in 0..x.len() { x[i] = p[i] + p.len() as i32; } }"
 
     field_of_what_deref_gives: "f(&Outer { gain: 1, inner: Inner { gain: 50 } }, x)"
     "struct Inner { gain: i32 }

@@ -7,6 +7,7 @@ use super::HostCode;
 use crate::expand::{lanewise, records, spell};
 use crate::front::Type;
 use crate::front::draft::{HostId, HostType, Step};
+use crate::front::tree::Function;
 
 impl HostCode<'_, '_, '_> {
     /// The root of a place that is reached through fields alone.
@@ -64,7 +65,10 @@ impl HostCode<'_, '_, '_> {
 
     pub(super) fn slice(&mut self, id: HostId) -> TokenStream {
         let (path, span) = (self.path(id), spell::at(self.context.draft.hosts[id.0].span));
-        if self.context.function.has_lazy_table {
+        let Function { types, lazy_tables, .. } = self.context.function;
+        if let HostType::Inferred(ty) = self.context.draft.hosts[id.0].ty
+            && lazy_tables.iter().any(|&it| types.root(it) == types.root(ty))
+        {
             let table = quote_spanned!(span=> __simd::Table::made(&#path));
             self.require(quote!(#table.is_some()));
             return quote!(#table.unwrap_or_default());

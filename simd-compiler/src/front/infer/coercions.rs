@@ -3,6 +3,7 @@
 use super::Inference;
 use super::members::Query;
 use crate::front::chain::Pieces;
+use crate::front::guess::Method;
 use crate::front::items::{Home, Meaning, Obstacle, Trait};
 use crate::front::tree::{Expr, Syntax};
 use crate::front::{Type, TypeId};
@@ -16,15 +17,15 @@ pub fn is_of_slices(method: &str) -> bool {
 }
 
 impl<'a> Inference<'_, 'a> {
-    /// Notes that a struct lacks what is asked of it, so that the next reading follows its `Deref`.
-    /// It must lack the `rival` trait too, which would come first.
-    pub(super) fn ask_for_deref(&mut self, receiver: &Expr<'a>, rival: &str) {
-        let item = self.types.record(receiver.ty).and_then(|it| it.definition.item);
+    /// Notes that a struct lacks a method, or else `[…]`, so that the next reading follows its `Deref`.
+    pub(super) fn ask_for_deref(&mut self, receiver: &Expr<'a>, method: Option<Method>) {
+        let record = self.types.record(receiver.ty).map(|it| &it.definition);
+        let item = record.filter(|it| it.has_deref && it.path.is_some()).and_then(|it| it.item);
+        let rival = if method.is_some() { "Iterator" } else { "Index" };
         if let (Some(id), Syntax::Expr(syntax), Home::Own) = (item, receiver.syntax, &self.home)
-            && self.types.has_deref(receiver.ty)
-            && !self.resolver(|it| it.may_implement(id, rival) || it.may_have_unseen_members(id))
+            && !self.resolver(|it| it.may_implement(id, rival))
         {
-            self.function.coerced.insert(syntax);
+            self.function.coerced.insert(syntax, method);
         }
     }
 

@@ -308,7 +308,7 @@ impl<'a> Inference<'_, 'a> {
                 }
             }
             Kind::DebugAssertions | Kind::Configuration(_) => self.is(ty, Scalar::BOOL),
-            Kind::Deref(inner) if self.function.coercions.contains(&expr.extent.start) => {
+            Kind::Deref(inner) if self.function.coercions.contains_key(&expr.extent.start) => {
                 self.visit(inner);
                 self.coercion(expr, inner.ty);
             }

@@ -133,7 +133,7 @@ impl<'a> Inference<'_, 'a> {
         if !self.place_by_method(expr, methods, &[base.ty, index])
             && !self.function.reader.is_some_and(|it| it.source().macros_mention("Index"))
         {
-            self.ask_for_deref(base, "Index");
+            self.ask_for_deref(base, None);
         }
     }
 

@@ -6,7 +6,7 @@ use super::coercions::is_of_slices;
 use super::members::{Found, Query};
 use super::{Demand, Inference};
 use crate::front::draft::intern;
-use crate::front::guess::Guess;
+use crate::front::guess::{self, Guess};
 use crate::front::items::{
     Callee, Constant, Derived, Home, Meaning, Mention, Obstacle, Record, Shape, Trait, is_library,
 };
@@ -362,9 +362,11 @@ impl<'a> Inference<'_, 'a> {
                 return self.same(expr.ty, receiver)
                     && self.mean(expr, Meaning::Derived(Derived::Clone));
             }
-            (Err(Obstacle::Unwritten), _) if self.is_record(receiver) && is_of_slices(name) => {
-                self.ask_for_deref(&call.receiver, "Iterator")
-            }
+            (Err(Obstacle::Unwritten), _) if self.is_record(receiver) && is_of_slices(name) => self
+                .ask_for_deref(
+                    &call.receiver,
+                    Some(guess::Method::of_slice(name, call.arguments.len())),
+                ),
             (Err(_), _) if !self.is_record(receiver) && !is_in_crate => {
                 if !self.has_in_bound(call) {
                     return false;

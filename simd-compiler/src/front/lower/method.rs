@@ -87,6 +87,13 @@ impl<'t, 'a> Lowering<'t, 'a> {
         else {
             return Ok(None);
         };
+        // The probe leaves out the pointers to the range, for which a trait may come first.
+        if let Some(reader) =
+            self.function.reader.filter(|it| it.source().has_trait_member("contains"))
+        {
+            reader.insist();
+            return Ok(None);
+        }
         self.guess(Guess::Method(method_of(call, Owner::Borrowed), call.receiver.ty));
         self.findings.aliases.push((Array::Host(id), at));
         let (value, edge) = (self.operand(value)?, HostType::Inferred(bound));

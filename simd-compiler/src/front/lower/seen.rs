@@ -341,6 +341,11 @@ impl<'t, 'a> Lowering<'t, 'a> {
             (None, _) => return Ok(None),
             (Some(Meaning::Indexes(shared, exclusive)), _) => {
                 let operands = expr.children();
+                match self.function.coercions.get(&expr.extent.start) {
+                    Some(Some(method)) => self.guess(Guess::Method(method.clone(), operands[0].ty)),
+                    Some(None) => self.guess(Guess::NoIndex(operands[0].ty)),
+                    None => {}
+                }
                 if exclusive.is_some() && operands[1..].iter().any(|it| self.function.may_write(it))
                 {
                     return refuse(expr, Reason::OrderOfOperands);

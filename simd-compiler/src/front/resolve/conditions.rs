@@ -77,17 +77,6 @@ impl Resolver<'_> {
         !all.is_empty() && all.into_iter().all(gives_slice)
     }
 
-    /// Whether a struct may have members that the source does not show: from another crate's trait or macro.
-    pub fn may_have_unseen_members(&mut self, id: ItemId) -> bool {
-        let Some(source) = self.function.reader.map(|it| it.source()) else { return true };
-        let is_foreign = |block| {
-            self.may_be_for(block, id)
-                && self.owner(block).is_none_or(|it| it.implements == Some(Trait::Foreign))
-        };
-        source.macros_may_write(&[&source[id].name])
-            || source.impls_for(&source[id].name).into_iter().any(is_foreign)
-    }
-
     /// Whether an `impl` may be for one of the crate's structs or enums.
     pub fn may_be_for(&mut self, block: ItemId, id: ItemId) -> bool {
         let Some(opened) = self.function.reader.map(|it| it.open()) else { return true };

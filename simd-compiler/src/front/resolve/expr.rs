@@ -26,11 +26,11 @@ impl<'a> Resolver<'a> {
         }
         let outer = self.is_left_alone;
         self.is_left_alone |= has_attribute(attributes, "scalar");
-        let node = match self.is_own() && self.function.coerced.contains(&std::ptr::from_ref(expr))
-        {
-            true => self.coercion(expr),
-            false => self.ascribed(expr),
-        };
+        let node =
+            match self.is_own() && self.function.coerced.contains_key(&std::ptr::from_ref(expr)) {
+                true => self.coercion(expr),
+                false => self.ascribed(expr),
+            };
         self.is_left_alone = outer;
         self.conditional_on(attributes, node)
     }
@@ -43,7 +43,9 @@ impl<'a> Resolver<'a> {
 
     /// The expression under the `*` that rustc adds to it.
     fn coercion(&mut self, expr: &'a syn::Expr) -> Expr<'a> {
-        self.function.coercions.insert(self.position);
+        self.function
+            .coercions
+            .insert(self.position, self.function.coerced[&std::ptr::from_ref(expr)].clone());
         self.node(Syntax::Expr(expr), |this| Kind::Deref(Box::new(this.ascribed(expr))))
     }
 

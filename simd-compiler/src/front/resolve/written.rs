@@ -192,7 +192,7 @@ impl<'a> Resolver<'a> {
             }
             ("LazyLock", Some(table)) if matches!(self.types[table], Type::Sequence(..)) => {
                 self.pointers += 1;
-                self.function.has_lazy_table = true;
+                self.function.lazy_tables.push(table);
                 return table;
             }
             ("PhantomData", _) => Type::Tuple(Vec::new()),

@@ -7,14 +7,15 @@ use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
 
 use crate::front::attributes::{attributes_of, may_change_code};
-use crate::front::resolve::{is_standard_macro, names_in};
+use crate::front::resolve::{identifiers, is_standard_macro, names_in};
 use crate::front::tree::{Expr, Function, Syntax};
 
 /// The function with one such item at the top of its body, where that changes no name's meaning.
 pub fn lifted(item: &syn::ItemFn, function: &Function, site: &Expr) -> Option<syn::ItemFn> {
     let Syntax::Expr(old) = site.syntax else { return None };
     // The level of a lint would not move with the item.
-    attributes_of(old).is_empty().then_some(())?;
+    let has_allow = identifiers(item.block.to_token_stream()).iter().any(|it| it == "allow");
+    (attributes_of(old).is_empty() && !has_allow).then_some(())?;
     let (mut new, mut taker) = (old.clone(), Taker { function, item, taken: None });
     taker.visit_expr_mut(&mut new);
     let taken = taker.taken?;
@@ -62,7 +63,9 @@ impl Taker<'_> {
             !all.is_empty() && all.iter().all(|&id| source[id].kind != Kind::Trait)
         };
         let is_trait = |name: &syn::Ident| {
-            source.named(&name.to_string()).iter().any(|&id| source[id].kind == Kind::Trait)
+            let name = name.to_string();
+            source.named(&name).iter().any(|&id| source[id].kind == Kind::Trait)
+                || (name.starts_with(char::is_uppercase) && source.is_new_name(&name))
         };
         path.iter().any(is_trait) || !path.iter().chain(names).filter(is_type).all(is_other_type)
     }

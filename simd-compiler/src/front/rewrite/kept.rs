@@ -13,22 +13,22 @@ use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Ident, Stmt, parse_quote};
 
+use super::bindings::Bindings;
 use crate::front::chain::{self, Pieces};
 use crate::front::guess::{Method, Owner};
-use crate::front::holder::Holder;
 use crate::front::items::Reader;
 use crate::front::resolve::{is_same_name, names_in};
 use crate::front::rivals::{Receiver, receiver};
-use crate::front::{attributes_of, has_attribute, identifiers, library};
+use crate::front::{attributes_of, has_attribute, library};
 
 /// The function, with each chain that is consumed once written where that happens.
 pub fn inline_kept_chains(function: &syn::ItemFn, reader: &Reader) -> syn::ItemFn {
     let mut bindings = Bindings::default();
     bindings.visit_item_fn(function);
     let mut copy = function.clone();
-    let Bindings { mutable, pointers, in_macros, .. } = bindings;
+    let Bindings { mutable, pointers, in_macros, owners, .. } = bindings;
     let shared = shared_parameters(function);
-    Inliner { mutable, pointers, in_macros, shared, operands: 0, reader }
+    Inliner { mutable, pointers, in_macros, owners, shared, operands: 0, reader }
         .visit_block_mut(&mut copy.block);
     copy
 }
@@ -40,6 +40,8 @@ struct Inliner<'r> {
     pointers: HashSet<Ident>,
     /// The names in the macros that it declares, whose calls may change them unseen.
     in_macros: HashSet<Ident>,
+    /// The variables whose drop may have an effect.
+    owners: HashSet<Ident>,
     /// Those of its parameters through which nothing can be changed.
     shared: Vec<String>,
     operands: usize,
@@ -74,6 +76,7 @@ impl Inliner<'_> {
     /// Rewrites `later`, and gives what takes the statement's place.
     fn inline(&mut self, statement: &Stmt, later: &mut [Stmt]) -> Option<Vec<Stmt>> {
         let (name, chain) = kept_chain(statement)?;
+        let may_own = may_own(chain, &self.owners);
         let mut split = Split {
             inliner: self,
             operands: Vec::new(),
@@ -104,10 +107,13 @@ impl Inliner<'_> {
             reader: self.reader,
             consumers: 0,
             namesakes: 0,
-            may_own: has_word(statement.to_token_stream(), &["into_iter", "move"]),
+            outlives_use: may_own,
             is_safe: !is_stale,
         };
-        rewritten.iter_mut().for_each(|statement| uses.visit_stmt_mut(statement));
+        for (index, statement) in rewritten.iter_mut().enumerate() {
+            uses.outlives_use &= index + 1 < later.len();
+            uses.visit_stmt_mut(statement);
+        }
 
         let count = |tokens| mentions(name, tokens);
         let is_moved = uses.is_safe
@@ -119,10 +125,6 @@ impl Inliner<'_> {
             in_one_statement(operands)
         })
     }
-}
-
-fn has_word(code: TokenStream, words: &[&str]) -> bool {
-    identifiers(code).iter().any(|it| words.iter().any(|word| it == word))
 }
 
 fn mentions(name: &Ident, tokens: TokenStream) -> usize {
@@ -202,6 +204,29 @@ fn is_adapted(expr: &Expr) -> bool {
     Pieces::named(&name).is_some()
         || (chain::is_adapter(&name)
             && (is_root(bare(&call.receiver)) || is_adapted(&call.receiver)))
+}
+
+/// Whether dropping a chain may drop one of the `owners`, or something else that it was given.
+fn may_own(chain: &Expr, owners: &HashSet<Ident>) -> bool {
+    let names_owner = |code: &Expr| names_in(quote!(#code)).iter().any(|it| owners.contains(it));
+    match bare(chain) {
+        Expr::MethodCall(call) => {
+            let name = call.method.to_string();
+            let is_owned = |operand: &Expr| match bare(operand) {
+                Expr::Closure(closure) => closure.capture.is_some() && names_owner(&closure.body),
+                _ => name == "zip" && may_own(operand, owners),
+            };
+            match name.as_str() {
+                "bytes" | "iter" | "iter_mut" => false,
+                _ if Pieces::named(&name).is_some() => false,
+                _ if name != "into_iter" && !chain::is_adapter(&name) => true,
+                _ => may_own(&call.receiver, owners) || call.args.iter().any(is_owned),
+            }
+        }
+        Expr::Range(_) | Expr::Reference(_) => false,
+        path @ Expr::Path(_) => names_owner(path),
+        _ => true,
+    }
 }
 
 fn bare(mut expr: &Expr) -> &Expr {
@@ -310,6 +335,26 @@ impl Split<'_, '_> {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Use {
+    Whole,
+    /// By a method that only borrows the chain.
+    Search,
+    /// Perhaps by a `zip`, which treats a borrowed chain differently.
+    Adapted,
+}
+
+impl Use {
+    fn by(method: &str) -> Self {
+        let searches = "all any find find_map position rfind rposition try_fold try_for_each";
+        match searches.split(' ').any(|it| it == method) {
+            true => Self::Search,
+            false if chain::is_adapter(method) => Self::Adapted,
+            false => Self::Whole,
+        }
+    }
+}
+
 /// Puts the chain where its variable is consumed.
 struct Uses<'u> {
     name: &'u Ident,
@@ -321,8 +366,8 @@ struct Uses<'u> {
     consumers: usize,
     /// The mentions of a variable of the same name, which the consuming loop's pattern binds.
     namesakes: usize,
-    /// Whether dropping the chain may drop its source or a capture.
-    may_own: bool,
+    /// Whether later code could tell if the chain were dropped where it is used.
+    outlives_use: bool,
     is_safe: bool,
 }
 
@@ -372,9 +417,14 @@ impl Uses<'_> {
                 && takes_shared_self())
     }
 
-    fn consume(&mut self, expr: &mut Expr) {
+    fn consume(&mut self, expr: &mut Expr, how: Use) {
         if self.is_variable(expr) {
-            *expr = self.chain.clone();
+            let (is_borrowed, chain) = (!matches!(bare(expr), Expr::Path(_)), self.chain);
+            self.is_safe &= !(self.outlives_use && (is_borrowed || how == Use::Search));
+            *expr = match how {
+                Use::Adapted if is_borrowed => parse_quote!((&mut #chain)),
+                _ => chain.clone(),
+            };
             self.consumers += 1;
         } else {
             self.visit_expr_mut(expr);
@@ -398,13 +448,7 @@ impl VisitMut for Uses<'_> {
             }
             Expr::ForLoop(each) => {
                 let before = self.consumers;
-                let is_borrowed = !matches!(bare(&each.expr), Expr::Path(_));
-                self.consume(&mut each.expr);
-                // The move drops what the chain owns sooner. In a kernel's own loop that is only numbers.
-                self.is_safe &= self.consumers == before
-                    || !is_borrowed
-                    || !self.may_own
-                    || !has_word(each.body.to_token_stream(), &["for", "loop", "while"]);
+                self.consume(&mut each.expr, Use::Whole);
                 let rebinds = Bindings::of(&each.pat).iter().any(|it| is_same_name(it, self.name));
                 if self.consumers > before && rebinds {
                     let syn::ExprForLoop { pat, body, .. } = each;
@@ -423,13 +467,13 @@ impl VisitMut for Uses<'_> {
                 if name.ends_with("remainder") && self.is_variable(&call.receiver) {
                     *call.receiver = self.chain.clone();
                 } else if chain::is_adapter(&name) || chain::is_terminal(&name) {
-                    self.consume(&mut call.receiver);
+                    self.consume(&mut call.receiver, Use::by(&name));
                 } else {
                     self.visit_expr_mut(&mut call.receiver);
                 }
                 for argument in &mut call.args {
                     match name.as_str() {
-                        "zip" | "extend" => self.consume(argument),
+                        "zip" | "extend" => self.consume(argument, Use::by(&name)),
                         _ => self.visit_expr_mut(argument),
                     }
                 }
@@ -492,61 +536,6 @@ impl VisitMut for Uses<'_> {
             && !name.contains("print")
             && names_in(call.mac.tokens.clone()).iter().any(|name| self.free.contains(name));
         self.is_safe &= self.consumers > 0 || !may_bind;
-    }
-}
-
-#[derive(Default)]
-struct Bindings {
-    all: HashSet<Ident>,
-    mutable: HashSet<Ident>,
-    pointers: HashSet<Ident>,
-    in_macros: HashSet<Ident>,
-    /// What the declaration shows of the pattern that comes next.
-    holder: Holder,
-}
-
-impl Bindings {
-    fn of(pat: &syn::Pat) -> HashSet<Ident> {
-        let mut bindings = Self::default();
-        bindings.visit_pat(pat);
-        bindings.all
-    }
-}
-
-impl Visit<'_> for Bindings {
-    fn visit_item_macro(&mut self, declared: &syn::ItemMacro) {
-        self.in_macros.extend(names_in(declared.mac.tokens.clone()));
-    }
-
-    fn visit_receiver(&mut self, receiver: &syn::Receiver) {
-        let is_mutable = receiver.mutability.is_some() && receiver.reference.is_none();
-        self.mutable.extend(is_mutable.then(|| Ident::from(receiver.self_token)));
-        self.pointers.extend(is_mutable.then(|| Ident::from(receiver.self_token)));
-    }
-
-    fn visit_local(&mut self, local: &syn::Local) {
-        if let (syn::Pat::Ident(syn::PatIdent { by_ref: None, .. }), Some(init)) =
-            (&local.pat, &local.init)
-        {
-            self.holder = Holder::of_value(&init.expr);
-        }
-        visit::visit_local(self, local);
-    }
-
-    fn visit_pat_type(&mut self, typed: &syn::PatType) {
-        if let syn::Pat::Ident(syn::PatIdent { by_ref: None, .. }) = *typed.pat {
-            self.holder = Holder::of_type(&typed.ty);
-        }
-        visit::visit_pat_type(self, typed);
-    }
-
-    fn visit_pat_ident(&mut self, binding: &syn::PatIdent) {
-        self.all.insert(binding.ident.unraw());
-        self.mutable.extend(binding.mutability.map(|_| binding.ident.unraw()));
-        if !matches!(std::mem::take(&mut self.holder), Holder::Inline | Holder::Owner) {
-            self.pointers.extend(binding.mutability.map(|_| binding.ident.unraw()));
-        }
-        visit::visit_pat_ident(self, binding);
     }
 }
 

@@ -1,5 +1,6 @@
 //! Respells a function so that its loops show their shapes. Each change keeps what the code means.
 
+mod bindings;
 mod items;
 mod kept;
 mod rows;
