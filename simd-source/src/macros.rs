@@ -56,6 +56,26 @@ pub struct Known {
     /// By a type's name, its other names.
     names: Memo<String, Arc<[String]>>,
     aliases: Memo<ItemId, Arc<[String]>>,
+    declarations: Memo<ItemId, Arc<[Declaration]>>,
+}
+
+/// What follows a `type` or an `as`, up to a space.
+#[derive(Debug)]
+struct Declaration {
+    text: String,
+    is_import: bool,
+}
+
+fn declarations(text: &str) -> Arc<[Declaration]> {
+    let after = |keyword: &'static str| {
+        text.match_indices(keyword).filter_map(move |(at, _)| {
+            let rest = text[at + keyword.len()..].strip_prefix(char::is_whitespace)?;
+            let next =
+                rest.split_whitespace().next().filter(|_| !text[..at].ends_with(is_letter))?;
+            Some(Declaration { text: next.to_owned(), is_import: keyword == "as" })
+        })
+    };
+    after("type").chain(after("as")).collect()
 }
 
 impl Crate {
@@ -148,11 +168,13 @@ impl Crate {
             let (mut all, mut done) = (vec![ty.to_owned()], 0);
             let mut seen = BTreeSet::from_iter(all.clone());
             while let Some(name) = all.get(done).cloned() {
-                let mut next =
-                    Vec::from_iter(self.aliases_with(&name).map(|id| self[id].name.clone()));
+                let mut next = Vec::from_iter(
+                    self.aliases_with(&name)
+                        .filter(|&id| self[id].owner.is_none())
+                        .map(|id| self[id].name.clone()),
+                );
                 for &call in self.writers_of(&name).intersection(&declaring) {
-                    let written =
-                        || self.aliases_written_by(call).into_iter().map(Into::into).collect();
+                    let written = || self.aliases_written_by(call).into_iter().collect();
                     next.extend_from_slice(&self.known.aliases.get(&call, written));
                 }
                 next.extend(self.imported_as(&name).into_iter().map(Into::into));
@@ -164,18 +186,19 @@ impl Crate {
     }
 
     /// The names that a call may declare after `type` or `as`.
-    fn aliases_written_by(&self, call: ItemId) -> Vec<&str> {
-        let keywords = if self.may_write(call, "use") { &["type", "as"][..] } else { &["type"] };
-        let mut all = Vec::new();
-        for text in self.macro_sources(call).into_iter().chain([&*self[call].modules]) {
-            for (before, declared) in text.split_whitespace().zip(text.split_whitespace().skip(1)) {
-                if last_word(before).is_some_and(|it| keywords.contains(&it)) {
-                    let given = self.body(call).filter(|_| declared.starts_with('$'));
-                    all.extend(words(declared).take(1).chain(given.into_iter().flat_map(words)));
-                }
-            }
+    fn aliases_written_by(&self, call: ItemId) -> BTreeSet<String> {
+        let (has_imports, mut all) = (self.may_write(call, "use"), BTreeSet::new());
+        let of_source = |&id: &ItemId| {
+            self.known.declarations.get(&id, || declarations(self.body(id).unwrap_or_default()))
+        };
+        let sources = self.sources(call);
+        for found in sources.iter().map(of_source).chain([declarations(&self[call].modules)]) {
+            let declared = found.iter().filter(|it| has_imports || !it.is_import);
+            all.extend(declared.map(|it| it.text.clone()));
         }
-        all
+        let given = self.body(call).filter(|_| all.iter().any(|it| it.starts_with('$')));
+        let own = all.iter().filter_map(|it| words(it).next());
+        own.chain(given.into_iter().flat_map(words)).map(str::to_owned).collect()
     }
 
     /// Whether one call of a macro may write all of these words.

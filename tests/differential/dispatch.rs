@@ -168,3 +168,21 @@ fn a_short_count_runs_the_kernel_only_if_the_target_is_forced() {
         assert_eq!(with_target(target, kernels_run), 1, "{target}");
     }
 }
+
+#[test]
+fn a_small_triangle_does_not_keep_a_long_loop_from_its_kernel() {
+    #[vectorize]
+    fn predict(samples: &[f64], order: usize, terms: &mut [f64]) {
+        terms[0] = samples.iter().sum();
+        for i in 1..order {
+            let mut rest = 0.0;
+            for term in &terms[..i] {
+                rest += term;
+            }
+            terms[i] = rest;
+        }
+    }
+
+    let (_, runs) = trace(|| predict(&[1.0; 4096], 3, &mut [0.0; 3]));
+    assert_eq!(runs.is_empty(), variant() == Target::Scalar);
+}

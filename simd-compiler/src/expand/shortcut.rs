@@ -96,7 +96,8 @@ impl<'t, 'a> Shortcut<'t, 'a> {
     pub fn add(&mut self, site: &Site<'t, 'a>, plan: &Plan, kernel: Option<&Compiled>) {
         let Some(kernel) = kernel else { return self.close() };
         let bounds = self.points(site, plan);
-        self.has_stall |= plan.kernel.follows_store;
+        let stalls = plan.kernel.follows_store && !self.is_in_square(site);
+        self.has_stall |= stalls;
         let differs = |&(id, value): &(_, i128)| {
             Some(Test::Differs(self.origins.parameter(id)?, value.try_into().ok()?))
         };
@@ -108,7 +109,7 @@ impl<'t, 'a> Shortcut<'t, 'a> {
         let unmet = Vec::from_iter(plan.assumed.iter().filter_map(differs).chain(too_few));
         let rounds =
             self.within(site.expr, usize::MAX).and_then(|all| <[_; 1]>::try_from(all).ok());
-        let is_decisive = plan.kernel.follows_store || plan.findings.math.is_some();
+        let is_decisive = stalls || plan.findings.math.is_some();
         for (arch, tests) in self.decisive.iter_mut().filter(|_| is_decisive).chain(&mut self.tests)
         {
             let Some(least) = kernel.least_entering(*arch) else { continue };
@@ -125,6 +126,17 @@ impl<'t, 'a> Shortcut<'t, 'a> {
         if let Some(least) = kernel.wider_from {
             self.narrow = below(self.narrow.take(), bounds.as_deref(), least, &unmet);
         }
+    }
+
+    /// Whether what bounds a loop bounds its whole nest. While it is short, it is then too little work to
+    /// decide for the function's other loops.
+    fn is_in_square(&self, site: &Site<'t, 'a>) -> bool {
+        let mut nests = nesting::outermost(self.function).into_iter();
+        let nest = nests.find(|it| it.extent.contains(&site.expr.extent.start));
+        let outer = nest.and_then(|it| self.origins.trips(&Site::read(it, self.function).ok()?));
+        outer.zip(self.origins.trips(site)).is_some_and(|(outer, own)| {
+            outer.parameters().iter().all(|it| own.parameters().contains(it))
+        })
     }
 
     /// The count of a plan's kernel is at most the greatest of these.

@@ -23,6 +23,18 @@ pub enum Bound {
     Least(Box<[Self; 2]>),
 }
 
+impl Bound {
+    pub fn parameters(&self) -> Vec<&syn::Ident> {
+        match self {
+            Self::Constant(_) => Vec::new(),
+            Self::Parameter(name) => vec![name],
+            Self::Sum(parts) | Self::Product(parts) | Self::Least(parts) => {
+                parts.iter().flat_map(Self::parameters).collect()
+            }
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 enum Origin<'t, 'a> {
     Parameter,

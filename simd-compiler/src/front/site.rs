@@ -123,9 +123,10 @@ pub(super) fn expected_items(source: &Source, function: &Function) -> Option<u64
     };
     match source {
         Source::Counter(Expr { kind: Kind::Range { start, end, is_inclusive }, .. }) => {
-            let span = function
-                .constant(end.as_ref()?)?
-                .saturating_sub(function.constant(start.as_ref()?)?);
+            let end = end.as_ref()?;
+            let measured = end.method().filter(|call| call.name == "len");
+            let end = measured.map_or_else(|| function.constant(end), |it| length(&it.receiver))?;
+            let span = end.saturating_sub(function.constant(start.as_ref()?)?);
             Some(span.saturating_add((*is_inclusive).into()))
         }
         Source::Elements { sequence, .. } => length(sequence),
