@@ -8,6 +8,8 @@ use simd_core::__private::trace;
 use simd_core::{Target, vectorize, with_target};
 use simd_harness::vector_bytes;
 
+use crate::domain::REVERSED;
+
 /// The scripts name what each emulated CPU must offer. Of a real one, only the baseline is known.
 #[test]
 fn the_cpu_offers_exactly_the_expected_targets() {
@@ -185,4 +187,20 @@ fn a_small_triangle_does_not_keep_a_long_loop_from_its_kernel() {
 
     let (_, runs) = trace(|| predict(&[1.0; 4096], 3, &mut [0.0; 3]));
     assert_eq!(runs.is_empty(), variant() == Target::Scalar);
+}
+
+#[test]
+fn a_loop_over_a_short_tables_len_unrolls_into_one_kernel() {
+    #[vectorize]
+    fn reverse(groups: &[[u8; 4]], out: &mut [[u8; 4]]) {
+        for (group, out) in groups.iter().zip(out) {
+            for k in 0..REVERSED.len() {
+                out[k] = group[REVERSED[k] as usize] / 2;
+            }
+        }
+    }
+
+    let mut out = [[0; 4]; 4096];
+    let (_, runs) = trace(|| reverse(&[[2, 4, 6, 8]; 4096], &mut out));
+    assert_eq!((out[4095], runs.len()), ([4, 3, 2, 1], usize::from(variant() != Target::Scalar)));
 }

@@ -23,7 +23,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
             call.arguments.iter().for_each(|error| self.discard(error));
         }
         let optional = |payload| Val::Optional { is_present, payload: Box::new(payload) };
-        let is_sequence = matches!(self.function.types[call.receiver.ty], Type::Optional(ty) if matches!(self.function.types[ty], Type::Sequence(..)));
+        let types = &self.function.types;
+        let is_sequence = matches!(types[call.receiver.ty], Type::Optional(held)
+            if matches!(types[held], Type::Sequence(..)));
         let nothing = |_: &mut Self| Ok(Val::Nothing);
         let is_lazy =
             |argument: &Expr| argument.is_inert() || matches!(argument.kind, Kind::Callable(_));
