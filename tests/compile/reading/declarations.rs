@@ -126,6 +126,14 @@ cases! {
         for (q, v) in quotients.by_ref().zip(&mut x[..150]) { *v = q; }
     }"
 
+    kept_chain_beside_an_item_from_a_macro: "f(x)"
+    "macro_rules! declare { () => { const STEP: i32 = 5; } }
+    const STEP: i32 = 2;
+    #[vectorize] fn f(x: &[i32]) {
+        let values = x.iter().map(|v| v + STEP);
+        { note(values.sum::<i32>()); declare!(); }
+    }"
+
     kept_chain_that_owns_a_capture: "f(&std::rc::Rc::new(vec![1; 256]), x)"
     "#[vectorize] fn f(table: &std::rc::Rc<Vec<i32>>, x: &[i32]) -> (bool, usize) {
         let own = table.clone();

@@ -7,6 +7,7 @@ use std::collections::HashSet;
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
+use simd_source::words;
 use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};
@@ -17,7 +18,7 @@ use super::bindings::Bindings;
 use crate::front::chain::{self, Pieces};
 use crate::front::guess::{Method, Owner};
 use crate::front::items::Reader;
-use crate::front::resolve::{is_same_name, names_in};
+use crate::front::resolve::{is_same_name, is_standard_macro, names_in};
 use crate::front::rivals::{Receiver, receiver};
 use crate::front::{attributes_of, has_attribute, library};
 
@@ -417,6 +418,22 @@ impl Uses<'_> {
                 && takes_shared_self())
     }
 
+    /// Whether a macro's call may write an item under one of the chain's names.
+    fn may_declare_free_name(&self, call: &syn::Macro) -> bool {
+        let Some(name) = call.path.segments.last().filter(|_| !is_standard_macro(call)) else {
+            return false;
+        };
+        let (source, input) = (self.reader.source(), call.tokens.to_string());
+        let own = source.named(&name.ident.to_string()).iter().filter_map(|&id| source.body(id));
+        let texts = Vec::from_iter(own.chain([input.as_str()]));
+        let has = |word: &str| texts.iter().any(|text| words(text).any(|it| it == word));
+        let is_foreign = texts.len() == 1;
+        let has_items = ["const", "fn", "static", "struct", "use"].into_iter().any(has);
+        self.free.iter().map(Ident::to_string).any(|name| {
+            has(&name) && (has_items || (is_foreign && name.starts_with(char::is_uppercase)))
+        })
+    }
+
     fn consume(&mut self, expr: &mut Expr, how: Use) {
         if self.is_variable(expr) {
             let (is_borrowed, chain) = (!matches!(bare(expr), Expr::Path(_)), self.chain);
@@ -493,8 +510,13 @@ impl VisitMut for Uses<'_> {
     fn visit_block_mut(&mut self, block: &mut syn::Block) {
         let before = self.consumers;
         visit_mut::visit_block_mut(self, block);
-        let has_items = block.stmts.iter().any(|statement| matches!(statement, Stmt::Item(item) if !matches!(item, syn::Item::Verbatim(_))));
-        self.is_safe &= self.consumers == before || !has_items || self.free.is_empty();
+        let may_hide = |statement: &Stmt| match statement {
+            Stmt::Item(item) => !matches!(item, syn::Item::Verbatim(_)),
+            Stmt::Macro(call) => self.may_declare_free_name(&call.mac),
+            _ => false,
+        };
+        self.is_safe &=
+            self.consumers == before || self.free.is_empty() || !block.stmts.iter().any(may_hide);
     }
 
     fn visit_pat_ident_mut(&mut self, binding: &mut syn::PatIdent) {
