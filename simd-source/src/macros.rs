@@ -93,9 +93,10 @@ impl Crate {
         self.known.macro_words.get_or_init(index).candidates(word)
     }
 
-    /// The aliases whose text has a word.
-    pub(crate) fn aliases_with(&self, word: &str) -> impl Iterator<Item = ItemId> {
-        let all = (0..self.items.len()).map(ItemId).filter(|&id| self[id].kind == Kind::Alias);
+    /// The aliases whose text has a word, but for associated types.
+    fn aliases_with(&self, word: &str) -> impl Iterator<Item = ItemId> {
+        let is_alias = |&id: &ItemId| self[id].kind == Kind::Alias && self[id].owner.is_none();
+        let all = (0..self.items.len()).map(ItemId).filter(is_alias);
         let index = || WordIndex::new(all.map(|id| (id, self.text(id))));
         let near = self.known.alias_words.get_or_init(index).candidates(word);
         near.iter().copied().filter(move |&id| has_word(self.text(id), word))
@@ -168,11 +169,8 @@ impl Crate {
             let (mut all, mut done) = (vec![ty.to_owned()], 0);
             let mut seen = BTreeSet::from_iter(all.clone());
             while let Some(name) = all.get(done).cloned() {
-                let mut next = Vec::from_iter(
-                    self.aliases_with(&name)
-                        .filter(|&id| self[id].owner.is_none())
-                        .map(|id| self[id].name.clone()),
-                );
+                let mut next =
+                    Vec::from_iter(self.aliases_with(&name).map(|id| self[id].name.clone()));
                 for &call in self.writers_of(&name).intersection(&declaring) {
                     let written = || self.aliases_written_by(call).into_iter().collect();
                     next.extend_from_slice(&self.known.aliases.get(&call, written));

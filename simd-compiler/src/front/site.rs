@@ -61,7 +61,7 @@ fn iterates(expr: &Expr, function: &Function) -> bool {
 
 impl<'t, 'a> Site<'t, 'a> {
     pub fn read(expr: &'t Expr<'a>, function: &Function) -> Refusable<Self> {
-        let (terminal, source) = match (&expr.kind, Terminal::named(expr)) {
+        let (terminal, chain) = match (&expr.kind, Terminal::named(expr)) {
             (Kind::While(..), _) => return Ok(Self { expr, source: None, terminal: None }),
             (_, Some((terminal @ Terminal::Retain(_), _))) => {
                 return Ok(Self { expr, source: None, terminal: Some(terminal) });
@@ -72,17 +72,18 @@ impl<'t, 'a> Site<'t, 'a> {
                 return Err(refusal(&head(expr), Reason::UnknownTerminal(head(expr).to_string())));
             }
         };
-        let is_borrowed_chain = |part: &Expr| {
+        let source = match terminal {
+            Some(_) => Source::consumed(chain, expr, &function.types)?,
+            None => Source::resumed(chain, &function.types)?,
+        };
+        let is_borrowed = |part: &&Expr| {
             matches!((&part.kind, &function.types[part.ty]), (Kind::Borrow(_), Type::Iterator(_)))
         };
-        let borrowed = function.reached(source).into_iter().find(|it| is_borrowed_chain(it));
-        let source = match terminal {
-            Some(_) => Source::consumed(source, expr, &function.types)?,
-            None => Source::resumed(source, &function.types)?,
-        };
         // The borrow decides whether `zip` makes one more item on its left.
-        if let Some(chain) = borrowed.filter(|_| source.may_overrun(function)) {
-            return Err(refusal(chain, Reason::BorrowedIterator));
+        if source.may_overrun(function)
+            && let Some(borrowed) = function.reached(chain).into_iter().find(is_borrowed)
+        {
+            return Err(refusal(borrowed, Reason::BorrowedIterator));
         }
         source.check_repeats(function, terminal, &head(expr))?;
         Ok(Self { expr, source: Some(source), terminal })

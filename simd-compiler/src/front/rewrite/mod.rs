@@ -5,6 +5,7 @@ mod items;
 mod kept;
 mod rows;
 mod stepped;
+mod uses;
 mod zips;
 
 pub use kept::inline_kept_chains;
